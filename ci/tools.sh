@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# Finds, installs and builds what gpu-opt and the scripts in ci/ need. Messages go to stderr.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+target=${CARGO_TARGET_DIR:-$root/target}
+
+say() { echo "gpu-legalize: $*" >&2; }
+
+die() {
+  say "$*"
+  exit 1
+}
+
+# Installs those of these Debian packages that are missing. Fails if it cannot.
+apt_install() {
+  local missing=() sudo=() package
+  command -v apt-get >/dev/null || return 1
+  for package; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || return 1
+    sudo=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq >&2 </dev/null || true
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    "${missing[@]}" >/dev/null </dev/null
+}
+
+# need COMMAND PACKAGE: installs the package unless the command is there.
+need() {
+  command -v "$1" >/dev/null || apt_install "$2" || die "$1 is missing: install $2"
+}
+
+# Prints the prefix of an LLVM of this major version that has its headers and opt.
+find_llvm() {
+  local config configs=("llvm-config-$1" llvm-config) prefix
+  [[ -z ${LLVM_PREFIX:-} ]] || configs=("$LLVM_PREFIX/bin/llvm-config")
+  for config in "${configs[@]}"; do
+    [[ $("$config" --version 2>/dev/null) == "$1".* ]] || continue
+    prefix=$("$config" --prefix)
+    if [[ -x $prefix/bin/opt && -f $("$config" --includedir)/llvm/Passes/PassBuilder.h ]]; then
+      echo "$prefix"
+      return
+    fi
+  done
+  return 1
+}
+
+# Sets $llvm to the prefix of this LLVM, $plugin to its library, and the options that cargo needs for it.
+use_llvm() {
+  [[ $1 =~ ^(1[4-9]|2[0-2])$ ]] || die "LLVM '$1' is not supported: choose one of 14 to 22"
+  if ! llvm=$(find_llvm "$1"); then
+    [[ -z ${LLVM_PREFIX:-} ]] || die "LLVM_PREFIX=$LLVM_PREFIX holds no LLVM $1 with opt and its headers"
+    { apt_install "llvm-$1-dev" && llvm=$(find_llvm "$1"); } ||
+      die "LLVM $1 is missing: install llvm-$1-dev, or set LLVM_PREFIX to where it is"
+  fi
+  export "LLVM_SYS_$1$(($1 > 17))_PREFIX=$llvm"
+  cargo_options=(--manifest-path "$root/Cargo.toml" --locked --release --target-dir "$target/llvm$1"
+    --no-default-features --features "llvm$1")
+  plugin=$(readlink -m "$target/llvm$1/release/libgpu_legalize.so")
+}
+
+# Builds $plugin unless it is newer than every source.
+build_plugin() {
+  if [[ -f $plugin && -z $(find "$root"/{src,llvm,build.rs,Cargo.toml,Cargo.lock} -newer "$plugin" -print -quit) ]]; then
+    return
+  fi
+  command -v cargo >/dev/null || die "cargo is missing: install Rust 1.88 or later, for example with rustup"
+  need c++ g++
+  say "building the plugin for LLVM $("$llvm/bin/llvm-config" --version)"
+  cargo build --quiet "${cargo_options[@]}" >&2 </dev/null || die "the build failed"
+  touch "$plugin"
+}

@@ -1,0 +1,64 @@
+// Errors, warnings and optimization remarks.
+#include "Bridge.h"
+
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DiagnosticInfo.h"
+
+using namespace llvm;
+
+enum class GpuRemarkKind { Passed, Missed, Analysis };
+
+namespace {
+
+/// `At` is an instruction or a function.
+Function &functionAt(LLVMValueRef At) {
+  auto *I = dyn_cast<Instruction>(unwrap(At));
+  return I ? *I->getFunction() : function(At);
+}
+
+DiagnosticLocation locationAt(LLVMValueRef At) {
+  auto *I = dyn_cast<Instruction>(unwrap(At));
+  if (I && I->getDebugLoc())
+    return I->getDebugLoc();
+  return functionAt(At).getSubprogram();
+}
+
+template <typename Remark>
+void emit(const char *Pass, GpuText Name, LLVMValueRef At, GpuText Message) {
+  Function &F = functionAt(At);
+  auto *I = dyn_cast<Instruction>(unwrap(At));
+  Remark R(Pass, Name.ref(), locationAt(At), I ? I->getParent() : &F.getEntryBlock());
+  R << Message.ref();
+  OptimizationRemarkEmitter(&F).emit(R);
+}
+
+} // namespace
+
+extern "C" {
+
+void gpuModuleError(LLVMModuleRef M, GpuText Message) {
+  unwrap(M)->getContext().emitError(Message.ref());
+}
+
+void gpuDiagnose(LLVMValueRef At, GpuText Message, bool IsError) {
+  Function &F = functionAt(At);
+  F.getContext().diagnose(
+      DiagnosticInfoUnsupported(F, Message.ref(), locationAt(At), IsError ? DS_Error : DS_Warning));
+}
+
+bool gpuRemarksEnabled(LLVMModuleRef M, const char *Pass) {
+  return OptimizationRemarkEmitter::allowExtraAnalysis(unwrap(M)->getContext(), Pass);
+}
+
+void gpuRemark(GpuRemarkKind Kind, const char *Pass, GpuText Name, LLVMValueRef At,
+               GpuText Message) {
+  switch (Kind) {
+  case GpuRemarkKind::Passed:
+    return emit<OptimizationRemark>(Pass, Name, At, Message);
+  case GpuRemarkKind::Missed:
+    return emit<OptimizationRemarkMissed>(Pass, Name, At, Message);
+  case GpuRemarkKind::Analysis:
+    return emit<OptimizationRemarkAnalysis>(Pass, Name, At, Message);
+  }
+}
+}

@@ -1,0 +1,114 @@
+// LLVM's utilities for editing instructions and blocks.
+#include "Bridge.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+
+extern "C" {
+
+/// Takes an instruction out of its block and cuts all its ties. gpuFree frees it later.
+void gpuRetire(LLVMValueRef V) {
+  Instruction *I = instruction(V);
+  if (I->isUsedByMetadata())
+    salvageDebugInfo(*I);
+  if (!I->getType()->isVoidTy())
+    I->replaceAllUsesWith(UndefValue::get(I->getType()));
+  I->removeFromParent();
+  I->dropAllReferences();
+}
+
+/// Empties a block that no live block branches to, and takes it out of its function.
+void gpuRetireBlock(LLVMBasicBlockRef B) {
+  BasicBlock *Block = unwrap(B);
+  for (Instruction &I : *Block)
+    if (!I.use_empty())
+      I.replaceAllUsesWith(UndefValue::get(I.getType()));
+  Block->dropAllReferences();
+  Block->removeFromParent();
+}
+
+void gpuFree(LLVMValueRef V) { unwrap(V)->deleteValue(); }
+
+LLVMBasicBlockRef gpuSplitBlock(LLVMValueRef Before, GpuText Name) {
+  Instruction *I = instruction(Before);
+  return wrap(I->getParent()->splitBasicBlock(I->getIterator(), Name.ref()));
+}
+
+/// Undoes gpuSplitBlock, but leaves the emptied block to the caller.
+void gpuMoveIntoPredecessor(LLVMBasicBlockRef B) {
+  BasicBlock *Block = unwrap(B), *Before = Block->getSinglePredecessor();
+  Block->replaceSuccessorsPhiUsesWith(Before);
+#if LLVM_VERSION_MAJOR >= 16
+  Before->splice(Before->getTerminator()->getIterator(), Block);
+#else
+  Before->getInstList().splice(Before->getTerminator()->getIterator(), Block->getInstList());
+#endif
+}
+
+void gpuSetIncoming(LLVMValueRef V, const LLVMValueRef *Values, const LLVMBasicBlockRef *Blocks,
+                    size_t Count) {
+  auto *Phi = unwrap<PHINode>(V);
+  while (unsigned Left = Phi->getNumIncomingValues())
+    Phi->removeIncomingValue(Left - 1, /*DeletePHIIfEmpty=*/false);
+  for (size_t I = 0; I < Count; ++I)
+    Phi->addIncoming(unwrap(Values[I]), unwrap(Blocks[I]));
+}
+
+/// Case I becomes what case Order[I] was, with its branch weight.
+void gpuPermuteCases(LLVMValueRef V, const unsigned *Order) {
+  auto *Switch = unwrap<SwitchInst>(V);
+  SwitchInstProfUpdateWrapper Weights(*Switch);
+  using Weight = SwitchInstProfUpdateWrapper::CaseWeightOpt;
+  std::vector<std::tuple<ConstantInt *, BasicBlock *, Weight>> Old;
+  for (auto Case : Switch->cases())
+    Old.emplace_back(Case.getCaseValue(), Case.getCaseSuccessor(),
+                     Weights.getSuccessorWeight(Case.getSuccessorIndex()));
+  for (auto Case : Switch->cases()) {
+    auto [Label, Target, Weight] = Old[Order[Case.getCaseIndex()]];
+    Case.setValue(Label);
+    Case.setSuccessor(Target);
+    Weights.setSuccessorWeight(Case.getSuccessorIndex(), Weight);
+  }
+}
+
+void gpuSetMetadata(LLVMValueRef I, unsigned Kind, LLVMMetadataRef M) {
+  instruction(I)->setMetadata(Kind, cast_or_null<MDNode>(unwrap(M)));
+}
+
+/// Copies the location, and all other metadata but branch weights.
+void gpuCopyMetadata(LLVMValueRef To, LLVMValueRef From) {
+  instruction(To)->copyMetadata(*instruction(From));
+  instruction(To)->setMetadata(LLVMContext::MD_prof, nullptr);
+}
+
+void gpuTakeName(LLVMValueRef To, LLVMValueRef From) { unwrap(To)->takeName(unwrap(From)); }
+
+LLVMValueRef gpuInsertPhi(LLVMBasicBlockRef B, LLVMTypeRef T, unsigned Edges, const char *Name) {
+  BasicBlock *Block = unwrap(B);
+  IRBuilder<> Builder(Block->getContext());
+  Builder.SetInsertPoint(Block, Block->begin());
+  Builder.SetCurrentDebugLocation({});
+  return wrap(Builder.CreatePHI(unwrap(T), Edges, Name));
+}
+
+SSAUpdater *gpuNewSsaUpdater(LLVMTypeRef T, GpuText Name) {
+  auto *Updater = new SSAUpdater;
+  Updater->Initialize(unwrap(T), Name.ref());
+  return Updater;
+}
+
+void gpuDeleteSsaUpdater(SSAUpdater *Updater) { delete Updater; }
+
+void gpuSsaDefine(SSAUpdater *Updater, LLVMBasicBlockRef B, LLVMValueRef V) {
+  Updater->AddAvailableValue(unwrap(B), unwrap(V));
+}
+
+LLVMValueRef gpuSsaValueOnEntry(SSAUpdater *Updater, LLVMBasicBlockRef B) {
+  return wrap(Updater->GetValueInMiddleOfBlock(unwrap(B)));
+}
+}

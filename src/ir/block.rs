@@ -1,0 +1,54 @@
+//! Reading basic blocks.
+
+use std::iter::successors;
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::llvm_sys::core::LLVMBasicBlockAsValue;
+use inkwell::llvm_sys::prelude::LLVMBasicBlockRef;
+
+use super::{Inst, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Block(pub(super) BasicBlock<'static>);
+
+impl From<Block> for Value {
+    fn from(block: Block) -> Self {
+        // SAFETY: the block is live.
+        Self(unsafe { LLVMBasicBlockAsValue(block.raw()) })
+    }
+}
+
+impl Block {
+    pub(super) fn new(raw: LLVMBasicBlockRef) -> Option<Self> {
+        // SAFETY: LLVM gave this pointer as a live block or as null, which inkwell tests for.
+        unsafe { BasicBlock::new(raw) }.map(Self)
+    }
+
+    pub(super) fn raw(self) -> LLVMBasicBlockRef {
+        self.0.as_mut_ptr()
+    }
+
+    pub fn name(self) -> String {
+        Value::from(self).name()
+    }
+
+    pub fn next(self) -> Option<Self> {
+        self.0.get_next_basic_block().map(Self)
+    }
+
+    pub fn insts(self) -> impl Iterator<Item = Inst> {
+        successors(self.0.get_first_instruction().map(Inst), |inst| inst.next())
+    }
+
+    pub fn phis(self) -> impl Iterator<Item = Inst> {
+        self.insts().take_while(|inst| inst.is_phi())
+    }
+
+    pub fn first_after_phis(self) -> Inst {
+        self.insts().find(|inst| !inst.is_phi()).expect("the block has a terminator")
+    }
+
+    pub fn terminator(self) -> Inst {
+        Inst(self.0.get_terminator().expect("the block has a terminator"))
+    }
+}

@@ -1,0 +1,139 @@
+//! Declarations of the C++ bridge. Each function is described where `llvm/` defines it.
+
+use std::ffi::{c_char, c_uint, c_void};
+use std::marker::PhantomData;
+
+use inkwell::llvm_sys::prelude::*;
+
+use super::Remark;
+
+/// Borrowed bytes that cross the bridge.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    data: *const u8,
+    size: usize,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { data: text.as_ptr(), size: text.len(), borrow: PhantomData }
+    }
+
+    pub fn bytes(self) -> &'a [u8] {
+        // SAFETY: a `Text` spans `size` bytes that outlive `'a`.
+        unsafe { bytes(self.data.cast(), self.size) }
+    }
+}
+
+/// # Safety
+/// `data` spans `size` bytes that outlive `'a`, or `size` is 0.
+pub(super) unsafe fn bytes<'a>(data: *const c_char, size: usize) -> &'a [u8] {
+    // SAFETY: the caller's promise; LLVM gives null for empty text, which a slice may not hold.
+    if size == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data.cast(), size) } }
+}
+
+/// Appends the bridge's text to a string.
+#[repr(C)]
+pub struct Sink<'a> {
+    string: &'a mut String,
+    take: extern "C" fn(&mut String, Text),
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(string: &'a mut String) -> Self {
+        extern "C" fn take(string: &mut String, text: Text) {
+            string.push_str(&String::from_utf8_lossy(text.bytes()));
+        }
+        Self { string, take }
+    }
+}
+
+#[repr(C)]
+pub struct Pass<'a> {
+    pub name: Text<'static>,
+    pub pipeline: Text<'a>,
+    pub on_module: bool,
+    pub state: *mut c_void,
+    pub run: unsafe extern "C" fn(state: *mut c_void, unit: *mut c_void, analyses: *mut c_void) -> bool,
+    pub drop: unsafe extern "C" fn(state: *mut c_void),
+}
+
+#[repr(C)]
+pub struct Query {
+    pub analyses: *mut c_void,
+    pub function: LLVMValueRef,
+    pub blocks: *const LLVMBasicBlockRef,
+    pub count: usize,
+}
+
+#[allow(improper_ctypes, reason = "C++ only hands a sink's string back to Rust")]
+unsafe extern "C" {
+    // Passes.cpp
+    pub fn gpuAddToFunctionManager(manager: *mut c_void, pass: Pass);
+    pub fn gpuAddToModuleManager(manager: *mut c_void, pass: Pass);
+    pub fn gpuRegisterName(builder: *mut c_void, name: Text);
+    #[cfg(not(with_llvm_plugin))]
+    pub fn gpuRegisterParser(
+        builder: *mut c_void,
+        parse: unsafe extern "C" fn(Text, *mut c_void, bool) -> bool,
+    );
+
+    // Analyses.cpp
+    pub fn gpuDominators(query: Query, out: *mut LLVMBasicBlockRef);
+    pub fn gpuPostDominators(query: Query, out: *mut LLVMBasicBlockRef);
+    pub fn gpuEnclosingLoops(query: Query, out: *mut LLVMBasicBlockRef);
+    pub fn gpuCycleHeaders(query: Query, out: *mut LLVMBasicBlockRef);
+    pub fn gpuInvalidate(analyses: *mut c_void, function: LLVMValueRef);
+
+    // Diagnostics.cpp
+    pub fn gpuModuleError(module: LLVMModuleRef, message: Text);
+    pub fn gpuDiagnose(at: LLVMValueRef, message: Text, is_error: bool);
+    pub fn gpuRemarksEnabled(module: LLVMModuleRef, pass: *const c_char) -> bool;
+    pub fn gpuRemark(kind: Remark, pass: *const c_char, name: Text, at: LLVMValueRef, message: Text);
+
+    // Queries.cpp
+    pub fn gpuIsConvergent(inst: LLVMValueRef) -> bool;
+    pub fn gpuConvergenceToken(inst: LLVMValueRef) -> LLVMValueRef;
+    pub fn gpuCallee(inst: LLVMValueRef) -> LLVMValueRef;
+    pub fn gpuIsMustTail(inst: LLVMValueRef) -> bool;
+    pub fn gpuOperandNumber(usage: LLVMUseRef) -> c_uint;
+    pub fn gpuAddressedBlock(value: LLVMValueRef) -> LLVMBasicBlockRef;
+    pub fn gpuTypeName(ty: LLVMTypeRef) -> Text<'static>;
+    pub fn gpuGetMetadata(inst: LLVMValueRef, kind: c_uint) -> LLVMMetadataRef;
+    pub fn gpuMetadataSize(node: LLVMMetadataRef) -> c_uint;
+    pub fn gpuMetadataOperand(node: LLVMMetadataRef, index: c_uint) -> LLVMMetadataRef;
+    pub fn gpuMetadataText(node: LLVMMetadataRef) -> Text<'static>;
+    pub fn gpuMetadataValue(node: LLVMMetadataRef) -> LLVMValueRef;
+    pub fn gpuNewNamer(module: LLVMModuleRef) -> *mut c_void;
+    pub fn gpuDeleteNamer(namer: *mut c_void);
+    pub fn gpuPrintOperand(namer: *mut c_void, value: LLVMValueRef, sink: Sink);
+
+    // Edits.cpp
+    pub fn gpuRetire(inst: LLVMValueRef);
+    pub fn gpuRetireBlock(block: LLVMBasicBlockRef);
+    pub fn gpuFree(value: LLVMValueRef);
+    pub fn gpuSplitBlock(before: LLVMValueRef, name: Text) -> LLVMBasicBlockRef;
+    pub fn gpuMoveIntoPredecessor(block: LLVMBasicBlockRef);
+    pub fn gpuSetIncoming(
+        phi: LLVMValueRef,
+        values: *const LLVMValueRef,
+        blocks: *const LLVMBasicBlockRef,
+        count: usize,
+    );
+    pub fn gpuPermuteCases(switch: LLVMValueRef, order: *const c_uint);
+    pub fn gpuSetMetadata(inst: LLVMValueRef, kind: c_uint, node: LLVMMetadataRef);
+    pub fn gpuCopyMetadata(to: LLVMValueRef, from: LLVMValueRef);
+    pub fn gpuTakeName(to: LLVMValueRef, from: LLVMValueRef);
+    pub fn gpuInsertPhi(
+        block: LLVMBasicBlockRef,
+        ty: LLVMTypeRef,
+        edges: c_uint,
+        name: *const c_char,
+    ) -> LLVMValueRef;
+    pub fn gpuNewSsaUpdater(ty: LLVMTypeRef, name: Text) -> *mut c_void;
+    pub fn gpuDeleteSsaUpdater(updater: *mut c_void);
+    pub fn gpuSsaDefine(updater: *mut c_void, block: LLVMBasicBlockRef, value: LLVMValueRef);
+    pub fn gpuSsaValueOnEntry(updater: *mut c_void, block: LLVMBasicBlockRef) -> LLVMValueRef;
+}

@@ -1,0 +1,124 @@
+//! Making instructions.
+
+use std::ffi::{CStr, c_char};
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
+use inkwell::llvm_sys::prelude::*;
+
+use super::{Block, Editor, Function, Inst, IntPredicate, Type, Value};
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+/// A place to insert instructions. Operations on constants fold, so most give a [`Value`].
+#[derive(Clone, Copy)]
+pub struct Builder<'e> {
+    editor: &'e Editor<'e>,
+    block: Block,
+    before: Option<Inst>,
+    /// Whose source location new instructions take.
+    like: Option<Inst>,
+}
+
+impl Editor<'_> {
+    /// New instructions take the source location of `inst`.
+    pub fn before(&self, inst: Inst) -> Builder<'_> {
+        Builder { editor: self, block: inst.block(), before: Some(inst), like: Some(inst) }
+    }
+
+    pub fn at_end(&self, block: Block) -> Builder<'_> {
+        Builder { editor: self, block, before: None, like: None }
+    }
+}
+
+/// Calls one of LLVM's `LLVMBuild` functions at a builder's place.
+macro_rules! build {
+    ($builder:expr, $function:ident($($argument:expr),*)) => {{
+        let raw = $builder.positioned();
+        // SAFETY: the builder has a place, all handles are live, and names are C strings.
+        Value(unsafe { $function(raw, $($argument),*) })
+    }};
+}
+
+impl Builder<'_> {
+    /// New instructions take the source location of `inst`.
+    pub fn like(self, inst: Inst) -> Self {
+        Self { like: Some(inst), ..self }
+    }
+
+    fn positioned(self) -> LLVMBuilderRef {
+        let raw = self.editor.builder;
+        // SAFETY: the builder, the block and the instruction are live.
+        unsafe {
+            match self.before {
+                Some(inst) => LLVMPositionBuilderBefore(raw, inst.raw()),
+                None => LLVMPositionBuilderAtEnd(raw, self.block.raw()),
+            }
+            let location =
+                self.like.map_or(std::ptr::null_mut(), |inst| LLVMInstructionGetDebugLoc(inst.raw()));
+            LLVMSetCurrentDebugLocation2(raw, location);
+        }
+        raw
+    }
+
+    pub fn branch(self, target: Block) -> Inst {
+        Inst::from_value(build!(self, LLVMBuildBr(target.raw())))
+    }
+
+    pub fn branch_if(self, condition: Value, yes: Block, no: Block) -> Inst {
+        Inst::from_value(build!(self, LLVMBuildCondBr(condition.0, yes.raw(), no.raw())))
+    }
+
+    pub fn ret(self, value: Option<Value>) -> Inst {
+        Inst::from_value(match value {
+            Some(value) => build!(self, LLVMBuildRet(value.0)),
+            None => build!(self, LLVMBuildRetVoid()),
+        })
+    }
+
+    pub fn unreachable(self) -> Inst {
+        Inst::from_value(build!(self, LLVMBuildUnreachable()))
+    }
+
+    pub fn compare(self, predicate: IntPredicate, left: Value, right: Value, name: &CStr) -> Value {
+        build!(self, LLVMBuildICmp(predicate.into(), left.0, right.0, name.as_ptr()))
+    }
+
+    pub fn subtract(self, left: Value, right: Value) -> Value {
+        build!(self, LLVMBuildSub(left.0, right.0, UNNAMED))
+    }
+
+    pub fn select(self, condition: Value, yes: Value, no: Value, name: &CStr) -> Value {
+        build!(self, LLVMBuildSelect(condition.0, yes.0, no.0, name.as_ptr()))
+    }
+
+    pub fn alloca(self, ty: Type, name: &CStr) -> Value {
+        build!(self, LLVMBuildAlloca(ty.0, name.as_ptr()))
+    }
+
+    pub fn load(self, ty: Type, pointer: Value) -> Value {
+        build!(self, LLVMBuildLoad2(ty.0, pointer.0, UNNAMED))
+    }
+
+    pub fn store(self, value: Value, pointer: Value) -> Inst {
+        Inst::from_value(build!(self, LLVMBuildStore(value.0, pointer.0)))
+    }
+
+    pub fn call(self, callee: Function, arguments: &[Value]) -> Inst {
+        let (raw, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
+        let signature = callee.signature();
+        Inst::from_value(build!(self, LLVMBuildCall2(signature.0, callee.raw(), raw, count, UNNAMED)))
+    }
+
+    /// Inserts a copy of `original`, with its metadata, location and name.
+    pub fn copy(self, original: Inst) -> Inst {
+        let name = original.value().name();
+        // SAFETY: the original is live; its clone is inserted once; the pointer and length span `name`.
+        Inst::from_value(Value(unsafe {
+            let copy = LLVMInstructionClone(original.raw());
+            LLVMInsertIntoBuilder(self.like(original).positioned(), copy);
+            LLVMSetValueName2(copy, name.as_ptr().cast(), name.len());
+            copy
+        }))
+    }
+}

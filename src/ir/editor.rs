@@ -1,0 +1,174 @@
+//! Every change to a function goes through its editor.
+
+use std::ffi::{CStr, CString};
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::*;
+
+use super::bridge::{self, Text};
+use super::{Block, Function, Inst, Metadata, MetadataKind, Module, Opcode, Session, Type, Value};
+
+/// Dropping it invalidates the function's analyses.
+pub struct Editor<'s> {
+    session: &'s Session,
+    function: Function,
+    pub(super) builder: LLVMBuilderRef,
+}
+
+impl<'s> Editor<'s> {
+    pub(super) fn new(session: &'s Session, function: Function) -> Self {
+        // SAFETY: the context is live.
+        Self { session, function, builder: unsafe { LLVMCreateBuilderInContext(session.module().context()) } }
+    }
+
+    pub fn module(&self) -> Module {
+        self.session.module()
+    }
+
+    pub fn function(&self) -> Function {
+        self.function
+    }
+
+    pub fn append_block(&self, name: &str) -> Block {
+        let name = CString::new(name.replace('\0', "")).expect("no NUL is left");
+        // SAFETY: the context and the function are live.
+        Block::new(unsafe {
+            LLVMAppendBasicBlockInContext(self.module().context(), self.function.raw(), name.as_ptr())
+        })
+        .expect("LLVM made a block")
+    }
+
+    pub fn move_block_after(&self, block: Block, previous: Block) {
+        block.0.move_after(previous.0).expect("both blocks are in the function");
+    }
+
+    /// Moves `first` and all that follows it into a new block, which the old one branches to.
+    pub fn split_block(&self, first: Inst, name: &str) -> Block {
+        assert!(!first.is_phi() && first.block().0.get_terminator().is_some());
+        // SAFETY: the instruction is live, no phi, and in a complete block.
+        Block::new(unsafe { bridge::gpuSplitBlock(first.raw(), Text::new(name)) }).expect("LLVM made a block")
+    }
+
+    /// Undoes the [`Self::split_block`] that made `block`.
+    pub fn rejoin_block(&self, block: Block) {
+        let [branch] = Value::from(block).uses()[..] else { panic!("the block has one predecessor") };
+        // SAFETY: the block is live and has one predecessor.
+        unsafe { bridge::gpuMoveIntoPredecessor(block.raw()) };
+        self.remove(branch.user);
+        self.remove_blocks(&[block]);
+    }
+
+    /// Removes blocks that no other block branches to. Phis must have forgotten them first.
+    pub fn remove_blocks(&self, blocks: &[Block]) {
+        for &block in blocks {
+            assert!(block.0.get_parent().is_some());
+            // SAFETY: the block is live and in a function.
+            unsafe { bridge::gpuRetireBlock(block.raw()) };
+            self.session.retired.borrow_mut().push(block.into());
+        }
+    }
+
+    /// Removes an instruction. Any use that is left becomes `undef`.
+    pub fn remove(&self, inst: Inst) {
+        assert!(inst.0.get_parent().is_some());
+        // SAFETY: the instruction is live and in a block.
+        unsafe { bridge::gpuRetire(inst.raw()) };
+        self.session.retired.borrow_mut().push(inst.into());
+    }
+
+    /// Gives all uses of `old`, debug records among them, to `new`, and removes `old`.
+    pub fn replace(&self, old: Inst, new: Value) {
+        assert!(old.ty() == new.ty() && old.value() != new);
+        // SAFETY: both are live, distinct and of one type.
+        unsafe { LLVMReplaceAllUsesWith(old.raw(), new.0) };
+        self.remove(old);
+    }
+
+    pub fn set_operand(&self, user: Inst, index: usize, value: Value) {
+        assert!(user.operand(index).ty() == value.ty());
+        // SAFETY: both are live, and the operand exists and keeps its type.
+        unsafe { LLVMSetOperand(user.raw(), index as u32, value.0) }
+    }
+
+    /// Redirects one edge, and leaves phis to the caller.
+    pub fn set_successor(&self, terminator: Inst, index: usize, target: Block) {
+        assert!(index < terminator.successors().len());
+        // SAFETY: it is a live terminator with that edge.
+        unsafe { LLVMSetSuccessor(terminator.raw(), index as u32, target.raw()) }
+    }
+
+    /// Case `i` becomes what case `order[i]` was.
+    pub fn permute_cases(&self, switch: Inst, order: &[u32]) {
+        assert!(switch.opcode() == Opcode::Switch && order.len() + 1 == switch.successors().len());
+        assert!(order.iter().all(|&case| (case as usize) < order.len()));
+        // SAFETY: it is a live switch, and `order` has an index in range for each case.
+        unsafe { bridge::gpuPermuteCases(switch.raw(), order.as_ptr()) }
+    }
+
+    /// Adds a phi without entries at the start of a block.
+    pub fn add_phi(&self, block: Block, ty: Type, edges: usize, name: &CStr) -> Inst {
+        // SAFETY: the block and the type are live.
+        Inst::from_value(Value(unsafe {
+            bridge::gpuInsertPhi(block.raw(), ty.0, edges as u32, name.as_ptr())
+        }))
+    }
+
+    /// Replaces all entries of a phi.
+    pub fn set_incoming(&self, phi: Inst, entries: impl IntoIterator<Item = (Value, Block)>) {
+        type Column<T> = smallvec::SmallVec<[T; 8]>;
+        assert!(phi.is_phi());
+        let (values, blocks): (Column<LLVMValueRef>, Column<LLVMBasicBlockRef>) =
+            entries.into_iter().map(|(value, block)| (value.0, block.raw())).unzip();
+        // SAFETY: it is a live phi, and both arrays hold `len` live handles.
+        unsafe { bridge::gpuSetIncoming(phi.raw(), values.as_ptr(), blocks.as_ptr(), values.len()) }
+    }
+
+    pub fn set_metadata(&self, inst: Inst, kind: MetadataKind, node: Option<Metadata>) {
+        // SAFETY: the instruction and the node are live; null removes the attachment.
+        unsafe {
+            bridge::gpuSetMetadata(inst.raw(), kind.0, node.map_or(std::ptr::null_mut(), |node| node.0))
+        }
+    }
+
+    /// Copies the source location, and all other metadata but branch weights.
+    pub fn copy_metadata(&self, to: Inst, from: Inst) {
+        // SAFETY: both are live.
+        unsafe { bridge::gpuCopyMetadata(to.raw(), from.raw()) }
+    }
+
+    pub fn take_name(&self, to: impl Into<Value>, from: impl Into<Value>) {
+        // SAFETY: both are live.
+        unsafe { bridge::gpuTakeName(to.into().0, from.into().0) }
+    }
+
+    pub fn block_address(&self, block: Block) -> Value {
+        // SAFETY: the block is live and in this function.
+        Value(unsafe { LLVMBlockAddress(self.function.raw(), block.raw()) })
+    }
+
+    /// Declares an intrinsic that this LLVM knows, for the given overloaded types.
+    pub fn intrinsic(&self, name: &str, overloads: &[Type]) -> Function {
+        assert!(self.module().knows_intrinsic(name));
+        // SAFETY: the id exists, and `Type` is transparent over live pointers that LLVM only reads.
+        Function::new(unsafe {
+            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
+            LLVMGetIntrinsicDeclaration(
+                self.module().0,
+                id,
+                overloads.as_ptr().cast_mut().cast(),
+                overloads.len(),
+            )
+        })
+        .expect("LLVM declared it")
+    }
+}
+
+impl Drop for Editor<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this is the builder's only owner; the manager and the function are live.
+        unsafe {
+            LLVMDisposeBuilder(self.builder);
+            bridge::gpuInvalidate(self.session.analyses, self.function.raw());
+        }
+    }
+}

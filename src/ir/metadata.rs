@@ -1,0 +1,76 @@
+//! Reading and making metadata. Readers return `None` on any shape, so that broken input is no fault.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::*;
+
+use super::{Module, Value, bridge};
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Metadata(pub(super) LLVMMetadataRef);
+
+/// The name under which metadata is attached, such as `llvm.loop`.
+#[derive(Clone, Copy)]
+pub struct MetadataKind(pub(super) u32);
+
+impl Metadata {
+    pub(super) fn new(raw: LLVMMetadataRef) -> Option<Self> {
+        (!raw.is_null()).then_some(Self(raw))
+    }
+
+    /// A node's count of operands; 0 for strings and values.
+    pub fn size(self) -> usize {
+        // SAFETY: the metadata is live.
+        unsafe { bridge::gpuMetadataSize(self.0) as usize }
+    }
+
+    pub fn get(self, index: usize) -> Option<Self> {
+        // SAFETY: it is a live node with that operand.
+        (index < self.size())
+            .then(|| Self::new(unsafe { bridge::gpuMetadataOperand(self.0, index as u32) }))?
+    }
+
+    /// The operands that are not null.
+    pub fn operands(self) -> impl Iterator<Item = Self> {
+        (0..self.size()).filter_map(move |index| self.get(index))
+    }
+
+    pub fn is_text(self, text: &str) -> bool {
+        // SAFETY: the metadata is live.
+        unsafe { bridge::gpuMetadataText(self.0) }.bytes() == text.as_bytes()
+    }
+
+    pub fn as_value(self) -> Option<Value> {
+        // SAFETY: the metadata is live.
+        Value::new(unsafe { bridge::gpuMetadataValue(self.0) })
+    }
+
+    pub fn as_integer(self) -> Option<u64> {
+        self.as_value()?.as_integer()
+    }
+}
+
+impl Module {
+    pub fn metadata_kind(self, name: &str) -> MetadataKind {
+        // SAFETY: the context is live; the pointer and length span `name`.
+        MetadataKind(unsafe {
+            LLVMGetMDKindIDInContext(self.context(), name.as_ptr().cast(), name.len() as u32)
+        })
+    }
+
+    pub fn metadata_node(self, operands: &[Metadata]) -> Metadata {
+        let raw = operands.as_ptr().cast_mut().cast();
+        // SAFETY: `Metadata` is transparent over live pointers, which LLVM only reads.
+        Metadata(unsafe { LLVMMDNodeInContext2(self.context(), raw, operands.len()) })
+    }
+
+    pub fn metadata_text(self, text: &str) -> Metadata {
+        // SAFETY: the context is live; the pointer and length span `text`.
+        Metadata(unsafe { LLVMMDStringInContext2(self.context(), text.as_ptr().cast(), text.len()) })
+    }
+
+    pub fn metadata_i32(self, value: u32) -> Metadata {
+        // SAFETY: the constant is live.
+        Metadata(unsafe { LLVMValueAsMetadata(self.i32(value).0) })
+    }
+}

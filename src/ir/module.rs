@@ -1,0 +1,61 @@
+//! Reading a module, and making the types and constants of its context.
+
+use std::ffi::{CStr, CString};
+use std::iter::successors;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::*;
+
+use super::{Function, Type, Value};
+
+/// The major version of the LLVM that this plugin is built for.
+const LLVM_MAJOR: &str = env!("GPU_LEGALIZE_LLVM_MAJOR");
+
+#[derive(Clone, Copy)]
+pub struct Module(pub(super) LLVMModuleRef);
+
+impl Module {
+    pub(super) fn context(self) -> LLVMContextRef {
+        // SAFETY: the module is live.
+        unsafe { LLVMGetModuleContext(self.0) }
+    }
+
+    pub fn llvm_version(self) -> &'static str {
+        LLVM_MAJOR
+    }
+
+    pub fn triple(self) -> String {
+        // SAFETY: the module is live, and its triple is a C string.
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
+    }
+
+    pub fn functions(self) -> impl Iterator<Item = Function> {
+        // SAFETY: the module is live.
+        let first = Function::new(unsafe { LLVMGetFirstFunction(self.0) });
+        successors(first, |function| function.0.get_next_function().map(Function))
+    }
+
+    pub fn function(self, name: &str) -> Option<Function> {
+        let name = CString::new(name).ok()?;
+        // SAFETY: the module is live.
+        Function::new(unsafe { LLVMGetNamedFunction(self.0, name.as_ptr()) })
+    }
+
+    pub fn knows_intrinsic(self, name: &str) -> bool {
+        // SAFETY: the pointer and length span `name`.
+        unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) != 0 }
+    }
+
+    pub fn int_type(self, bits: u32) -> Type {
+        // SAFETY: the context is live.
+        Type(unsafe { LLVMIntTypeInContext(self.context(), bits) })
+    }
+
+    pub fn bool(self, value: bool) -> Value {
+        self.int_type(1).constant(value.into())
+    }
+
+    pub fn i32(self, value: u32) -> Value {
+        self.int_type(32).constant(value.into())
+    }
+}

@@ -1,0 +1,195 @@
+//! The stored format: `!gpu.*` metadata on terminators, and the merge intrinsics of `form=spv`.
+
+use rustc_hash::FxHashMap;
+
+use crate::dialect::hints::Hint;
+use crate::ir::{Block, Editor, Error, Function, Inst, Metadata, MetadataKind, Module, Result};
+
+const SELECTION_INTRINSIC: &str = "llvm.spv.selection.merge";
+const LOOP_INTRINSIC: &str = "llvm.spv.loop.merge";
+const HINTS: [Hint; 3] = [Hint::None, Hint::Remove, Hint::Keep];
+const SELECTION_WORDS: [&str; 3] = ["none", "flatten", "dont_flatten"];
+const LOOP_WORDS: [&str; 3] = ["none", "unroll", "dont_unroll"];
+
+/// What a header declares. `B` names a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Merge<B> {
+    pub block: B,
+    /// Present for a loop.
+    pub continue_target: Option<B>,
+    pub hint: Hint,
+}
+
+impl<B> Merge<B> {
+    pub fn map<T>(self, mut name: impl FnMut(B) -> T) -> Merge<T> {
+        Merge { block: name(self.block), continue_target: self.continue_target.map(name), hint: self.hint }
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.continue_target.is_some()
+    }
+
+    pub fn hint_word(&self) -> &'static str {
+        (if self.is_loop() { LOOP_WORDS } else { SELECTION_WORDS })[self.hint as usize]
+    }
+}
+
+pub struct Annotations {
+    module: Module,
+    selection: MetadataKind,
+    looping: MetadataKind,
+    label: MetadataKind,
+    added: MetadataKind,
+}
+
+impl Annotations {
+    pub fn new(module: Module) -> Self {
+        let [selection, looping, label, added] =
+            ["gpu.selection.merge", "gpu.loop.merge", "gpu.label", "gpu.added"]
+                .map(|name| module.metadata_kind(name));
+        Self { module, selection, looping, label, added }
+    }
+
+    pub fn supports_intrinsics(&self) -> bool {
+        self.module.knows_intrinsic(SELECTION_INTRINSIC) && self.module.knows_intrinsic(LOOP_INTRINSIC)
+    }
+
+    /// Whether the block carries any part of a structure.
+    pub fn are_on(&self, block: Block) -> bool {
+        let terminator = block.terminator();
+        [self.selection, self.looping, self.label].iter().any(|&kind| terminator.metadata(kind).is_some())
+            || merge_call(block).is_some()
+    }
+
+    pub fn is_added(&self, block: Block) -> bool {
+        block.terminator().metadata(self.added).is_some()
+    }
+
+    /// The hint that a header already declares, if it is of that kind and has one.
+    pub fn hint(&self, terminator: Inst, of_loop: bool) -> Option<Hint> {
+        let (kind, words) =
+            if of_loop { (self.looping, LOOP_WORDS) } else { (self.selection, SELECTION_WORDS) };
+        read_hint(terminator.metadata(kind)?, words).filter(|&hint| hint != Hint::None)
+    }
+
+    /// Every header of the function, in layout order.
+    pub fn read(&self, function: Function) -> Result<Vec<(Block, Merge<Block>)>> {
+        let mut labelled = FxHashMap::default();
+        for block in function.blocks() {
+            let terminator = block.terminator();
+            let Some(node) = terminator.metadata(self.label) else { continue };
+            let label = node.get(0).and_then(Metadata::as_integer).filter(|_| node.size() == 1);
+            let label = label.ok_or_else(|| Error::at(terminator, "!gpu.label is not one integer"))?;
+            if labelled.insert(label, block).is_some() {
+                return Err(Error::at(terminator, format!("label {label} is on two blocks")));
+            }
+        }
+        let mut headers = Vec::new();
+        for block in function.blocks() {
+            headers.extend(self.read_header(block.terminator(), &labelled)?.map(|merge| (block, merge)));
+        }
+        Ok(headers)
+    }
+
+    fn read_header(
+        &self,
+        terminator: Inst,
+        labelled: &FxHashMap<u64, Block>,
+    ) -> Result<Option<Merge<Block>>> {
+        let (node, is_loop) = match (terminator.metadata(self.selection), terminator.metadata(self.looping)) {
+            (None, None) => return Ok(None),
+            (Some(node), None) => (node, false),
+            (None, Some(node)) => (node, true),
+            (Some(_), Some(_)) => {
+                return Err(Error::at(terminator, "one block declares a selection and a loop"));
+            }
+        };
+        let (name, words) = if is_loop { ("loop", LOOP_WORDS) } else { ("selection", SELECTION_WORDS) };
+        let malformed = || Error::at(terminator, format!("!gpu.{name}.merge is malformed"));
+        let named_block = |index| {
+            let label = node.get(index).and_then(Metadata::as_integer).ok_or_else(malformed)?;
+            labelled
+                .get(&label)
+                .copied()
+                .ok_or_else(|| Error::at(terminator, format!("no block has label {label}")))
+        };
+        let hint = read_hint(node, words)
+            .filter(|_| node.size() == 2 + usize::from(is_loop))
+            .ok_or_else(malformed)?;
+        let continue_target = is_loop.then(|| named_block(1)).transpose()?;
+        Ok(Some(Merge { block: named_block(0)?, continue_target, hint }))
+    }
+
+    pub fn erase(&self, editor: &Editor, block: Block) {
+        for kind in [self.selection, self.looping, self.label] {
+            editor.set_metadata(block.terminator(), kind, None);
+        }
+        if let Some(call) = merge_call(block) {
+            editor.remove(call);
+        }
+    }
+
+    /// Declares `headers`, and numbers the blocks that they name in order of first mention.
+    pub fn write(&self, editor: &Editor, headers: &[(Block, Merge<Block>)]) {
+        let module = self.module;
+        let mut labels: FxHashMap<Block, Metadata> = FxHashMap::default();
+        for &(header, merge) in headers {
+            let labelled = merge.map(|block| {
+                let next = labels.len() as u32;
+                *labels.entry(block).or_insert_with(|| {
+                    let label = module.metadata_i32(next);
+                    editor.set_metadata(block.terminator(), self.label, Some(module.metadata_node(&[label])));
+                    label
+                })
+            });
+            let word = module.metadata_text(merge.hint_word());
+            let (kind, node) = match labelled.continue_target {
+                Some(continue_target) => {
+                    (self.looping, module.metadata_node(&[labelled.block, continue_target, word]))
+                }
+                None => (self.selection, module.metadata_node(&[labelled.block, word])),
+            };
+            editor.set_metadata(header.terminator(), kind, Some(node));
+        }
+    }
+
+    pub fn mark_added(&self, editor: &Editor, blocks: impl Iterator<Item = Block>) {
+        let mark = self.module.metadata_node(&[]);
+        blocks.for_each(|block| editor.set_metadata(block.terminator(), self.added, Some(mark)));
+    }
+}
+
+fn read_hint(node: Metadata, words: [&str; 3]) -> Option<Hint> {
+    let word = node.get(node.size().checked_sub(1)?)?;
+    words.iter().position(|known| word.is_text(known)).map(|index| HINTS[index])
+}
+
+/// The merge intrinsic right before a block's terminator.
+pub fn merge_call(block: Block) -> Option<Inst> {
+    let call = block.terminator().previous()?;
+    let is_merge = |name: &[u8]| {
+        [SELECTION_INTRINSIC, LOOP_INTRINSIC].iter().any(|base| name.starts_with(base.as_bytes()))
+    };
+    call.callee()?.value().with_name(is_merge).then_some(call)
+}
+
+pub fn read_merge_call(call: Inst) -> Option<Merge<Block>> {
+    let is_loop = call.callee()?.name() == LOOP_INTRINSIC;
+    let continue_target = if is_loop { Some(call.argument(1)?.addressed_block()?) } else { None };
+    let control = call.argument(1 + usize::from(is_loop))?.as_integer()?;
+    let hint = HINTS.into_iter().find(|&hint| hint as u64 == control)?;
+    Some(Merge { block: call.argument(0)?.addressed_block()?, continue_target, hint })
+}
+
+impl Merge<Block> {
+    /// Declares the merge in the way of LLVM's SPIR-V back end.
+    pub fn write_call(self, editor: &Editor, header: Block) {
+        let (merge, control) = (editor.block_address(self.block), editor.module().i32(self.hint as u32));
+        let at = editor.before(header.terminator());
+        match self.continue_target {
+            Some(target) => at
+                .call(editor.intrinsic(LOOP_INTRINSIC, &[]), &[merge, editor.block_address(target), control]),
+            None => at.call(editor.intrinsic(SELECTION_INTRINSIC, &[merge.ty()]), &[merge, control]),
+        };
+    }
+}

@@ -1,0 +1,76 @@
+//! Turns a pipeline's text into a pass in LLVM's manager, and keeps panics out of LLVM.
+
+use std::ffi::{CStr, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::parameters::Arguments;
+use super::table::{self, Job};
+use crate::ir::bridge::{self, Text};
+use crate::ir::{Error, Function, Result, Session};
+
+struct Instance {
+    name: &'static CStr,
+    job: Job,
+    /// Wrong parameters are raised when the pass runs: a parser has no way to tell its host why.
+    arguments: std::result::Result<Arguments, String>,
+    on_module: bool,
+}
+
+impl Instance {
+    fn run(&self, session: &Session, function: Option<Function>) -> Result {
+        let arguments = self.arguments.as_ref().map_err(Error::general)?;
+        match self.job {
+            Job::Function(job) => job(session, function.expect("function passes get a function"), arguments),
+        }
+    }
+}
+
+/// Adds the pass that `text` names, and says whether it is one of ours.
+///
+/// # Safety
+/// `manager` is a module pass manager if `of_module`, else a function pass manager.
+pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) -> bool {
+    let text = String::from_utf8_lossy(text.bytes());
+    let Some((pass, rest)) = table::find(&text) else { return false };
+    let arguments = Arguments::parse(rest, pass.parameters);
+    // As a module pass, the error is raised once, and on a module without functions too.
+    let on_module = of_module && arguments.is_err();
+    let instance = Box::new(Instance { name: pass.name, job: pass.job, arguments, on_module });
+    let pass = bridge::Pass {
+        name: Text::new(pass.name()),
+        pipeline: Text::new(&text),
+        on_module,
+        state: Box::into_raw(instance).cast(),
+        run,
+        drop: free,
+    };
+    // SAFETY: the caller's promise; the manager takes over `state`.
+    unsafe {
+        if of_module {
+            bridge::gpuAddToModuleManager(manager, pass);
+        } else {
+            bridge::gpuAddToFunctionManager(manager, pass);
+        }
+    }
+    true
+}
+
+unsafe extern "C" fn run(state: *mut c_void, unit: *mut c_void, analyses: *mut c_void) -> bool {
+    // SAFETY: `state` is the instance from `add`, which the manager owns while it runs the pass.
+    let instance = unsafe { &*state.cast::<Instance>() };
+    // SAFETY: the manager lends the unit and the analyses for this call.
+    let (session, function) = unsafe { Session::new(instance.name, unit, instance.on_module, analyses) };
+    let outcome = catch_unwind(AssertUnwindSafe(|| instance.run(&session, function))).unwrap_or_else(|_| {
+        let message = "internal error; please report it with the input and the message above";
+        Err(function.map_or_else(|| Error::general(message), |function| Error::at(function, message)))
+    });
+    if let Err(error) = outcome {
+        session.raise(&error);
+    }
+    session.changed()
+}
+
+unsafe extern "C" fn free(state: *mut c_void) {
+    // SAFETY: `state` is the box from `add`, and the manager frees it once.
+    drop(unsafe { Box::from_raw(state.cast::<Instance>()) });
+}

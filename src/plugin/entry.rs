@@ -1,0 +1,68 @@
+//! The symbol that `opt` and `clang` look up, and what it registers.
+
+use std::ffi::{c_char, c_void};
+
+use super::{adapter, table};
+use crate::ir::bridge::{self, Text};
+
+/// LLVM's `PassPluginLibraryInfo`.
+#[repr(C)]
+pub struct PluginInfo {
+    api_version: u32,
+    name: *const c_char,
+    version: *const c_char,
+    register: unsafe extern "C" fn(builder: *mut c_void),
+    #[cfg(feature = "llvm22")]
+    before_code_generation: Option<unsafe extern "C" fn()>,
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    PluginInfo {
+        api_version: if cfg!(feature = "llvm22") { 2 } else { 1 },
+        name: c"gpu-legalize".as_ptr(),
+        version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
+        register,
+        #[cfg(feature = "llvm22")]
+        before_code_generation: None,
+    }
+}
+
+/// # Safety
+/// `builder` is the host's `PassBuilder`.
+unsafe extern "C" fn register(builder: *mut c_void) {
+    // A host may make many builders; only the first sets the logger.
+    let _ = env_logger::try_init_from_env(env_logger::Env::new().filter("GPU_LEGALIZE_LOG"));
+    // SAFETY: the caller's promise.
+    unsafe {
+        for pass in table::PASSES {
+            bridge::gpuRegisterName(builder, Text::new(pass.name()));
+        }
+        register_parser(builder);
+    }
+}
+
+#[cfg(with_llvm_plugin)]
+unsafe fn register_parser(builder: *mut c_void) {
+    use llvm_plugin::{PassBuilder, PipelineParsing};
+
+    /// `llvm-plugin`'s own pass adapter has no name, skips `optnone` functions and hides LLVM's
+    /// analyses. So ours goes straight into the manager, whose address is the wrapper's only field.
+    fn parse<Manager>(text: &str, manager: &mut Manager, of_module: bool) -> PipelineParsing {
+        const { assert!(size_of::<Manager>() == size_of::<*mut c_void>()) };
+        // SAFETY: the wrapper is exactly one pointer, to a manager of the kind that `of_module` says.
+        let added = unsafe { adapter::add(Text::new(text), std::mem::transmute_copy(manager), of_module) };
+        if added { PipelineParsing::Parsed } else { PipelineParsing::NotParsed }
+    }
+
+    // SAFETY: `builder` is the host's `PassBuilder`.
+    let mut builder = unsafe { PassBuilder::from_raw(builder) };
+    builder.add_module_pipeline_parsing_callback(|text, manager| parse(text, manager, true));
+    builder.add_function_pipeline_parsing_callback(|text, manager| parse(text, manager, false));
+}
+
+#[cfg(not(with_llvm_plugin))]
+unsafe fn register_parser(builder: *mut c_void) {
+    // SAFETY: `builder` is the host's `PassBuilder`.
+    unsafe { bridge::gpuRegisterParser(builder, adapter::add) }
+}

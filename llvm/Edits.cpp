@@ -1,6 +1,7 @@
 // LLVM's utilities for editing instructions and blocks.
 #include "Bridge.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -78,6 +79,15 @@ void gpuPermuteCases(LLVMValueRef V, const unsigned *Order) {
 
 void gpuSetMetadata(LLVMValueRef I, unsigned Kind, LLVMMetadataRef M) {
   instruction(I)->setMetadata(Kind, cast_or_null<MDNode>(unwrap(M)));
+}
+
+void gpuSetLoopProperty(LLVMValueRef V, GpuText Replaced, GpuText Name) {
+  Instruction *I = instruction(V);
+  LLVMContext &Context = I->getContext();
+  MDNode *Old = I->getMetadata(LLVMContext::MD_loop);
+  MDNode *Property = MDNode::get(Context, MDString::get(Context, Name.ref()));
+  I->setMetadata(LLVMContext::MD_loop,
+                 makePostTransformationMetadata(Context, Old, {Replaced.ref()}, {Property}));
 }
 
 /// Copies the location, and all other metadata but branch weights.

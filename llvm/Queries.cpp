@@ -34,6 +34,10 @@ bool gpuIsMustTail(LLVMValueRef V) {
   return Call && Call->isMustTailCall();
 }
 
+LLVMValueRef gpuCaseLabel(LLVMValueRef V, unsigned Case) {
+  return wrap((unwrap<SwitchInst>(V)->case_begin() + Case)->getCaseValue());
+}
+
 unsigned gpuOperandNumber(LLVMUseRef U) { return unwrap(U)->getOperandNo(); }
 
 LLVMBasicBlockRef gpuAddressedBlock(LLVMValueRef V) {

@@ -1,8 +1,8 @@
 //! What the source asked for a branch or a loop.
 
-use crate::ir::{Inst, Metadata, MetadataKind, Module};
+use crate::ir::{Editor, Inst, Metadata, MetadataKind, Module};
 
-/// SPIR-V's selection and loop controls, which share their numbers.
+/// The numbers are those of SPIR-V's loop controls.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub enum Hint {
     #[default]
@@ -12,6 +12,8 @@ pub enum Hint {
     /// Do not.
     Keep = 2,
 }
+
+const HLSL_BRANCH_HINT: &str = "hlsl.controlflow.hint";
 
 /// The numbers in `!dx.controlflow.hints` and `!hlsl.controlflow.hint`.
 const BRANCH_HINTS: &[(u64, Hint)] = &[(1, Hint::Keep), (2, Hint::Remove)];
@@ -24,6 +26,15 @@ const LOOP_HINTS: &[(&str, Hint)] = &[
     ("llvm.loop.unroll.enable", Hint::Remove),
 ];
 
+impl Hint {
+    pub const ALL: [Self; 3] = [Self::None, Self::Remove, Self::Keep];
+
+    /// The number by which HLSL's metadata, and so `llvm.spv.selection.merge`, asks this of a branch.
+    pub fn branch_number(self) -> u32 {
+        BRANCH_HINTS.iter().find(|row| row.1 == self).map_or(0, |row| row.0 as u32)
+    }
+}
+
 pub struct Hints {
     branch_kinds: [MetadataKind; 2],
     pub loop_kind: MetadataKind,
@@ -32,8 +43,7 @@ pub struct Hints {
 impl Hints {
     pub fn new(module: Module) -> Self {
         Self {
-            branch_kinds: ["dx.controlflow.hints", "hlsl.controlflow.hint"]
-                .map(|name| module.metadata_kind(name)),
+            branch_kinds: [HLSL_BRANCH_HINT, "dx.controlflow.hints"].map(|name| module.metadata_kind(name)),
             loop_kind: module.metadata_kind("llvm.loop"),
         }
     }
@@ -48,5 +58,25 @@ impl Hints {
         let mut names =
             terminator.metadata(self.loop_kind)?.operands().filter_map(|property| property.get(0));
         names.find_map(|name| LOOP_HINTS.iter().find(|row| name.is_text(row.0))).map(|row| row.1)
+    }
+
+    /// Says the hint in the one way that `llc` reads.
+    pub fn set_branch(&self, editor: &Editor, terminator: Inst, hint: Hint) {
+        let module = editor.module();
+        let node = module.metadata_node(&[
+            module.metadata_text(HLSL_BRANCH_HINT),
+            module.metadata_i32(hint.branch_number()),
+        ]);
+        editor.set_metadata(terminator, self.branch_kinds[0], Some(node));
+    }
+
+    pub fn set_back_edge(&self, editor: &Editor, terminator: Inst, hint: Hint) {
+        if let Some(row) = LOOP_HINTS
+            .iter()
+            .find(|row| row.1 == hint)
+            .filter(|_| self.of_back_edge(terminator) != Some(hint))
+        {
+            editor.set_loop_property(terminator, "llvm.loop.unroll.", row.0);
+        }
     }
 }

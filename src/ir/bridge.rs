@@ -98,6 +98,7 @@ unsafe extern "C" {
     pub fn gpuConvergenceToken(inst: LLVMValueRef) -> LLVMValueRef;
     pub fn gpuCallee(inst: LLVMValueRef) -> LLVMValueRef;
     pub fn gpuIsMustTail(inst: LLVMValueRef) -> bool;
+    pub fn gpuCaseLabel(switch: LLVMValueRef, case: c_uint) -> LLVMValueRef;
     pub fn gpuOperandNumber(usage: LLVMUseRef) -> c_uint;
     pub fn gpuAddressedBlock(value: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn gpuTypeName(ty: LLVMTypeRef) -> Text<'static>;
@@ -124,6 +125,7 @@ unsafe extern "C" {
     );
     pub fn gpuPermuteCases(switch: LLVMValueRef, order: *const c_uint);
     pub fn gpuSetMetadata(inst: LLVMValueRef, kind: c_uint, node: LLVMMetadataRef);
+    pub fn gpuSetLoopProperty(terminator: LLVMValueRef, replaced: Text, name: Text);
     pub fn gpuCopyMetadata(to: LLVMValueRef, from: LLVMValueRef);
     pub fn gpuTakeName(to: LLVMValueRef, from: LLVMValueRef);
     pub fn gpuInsertPhi(

@@ -130,6 +130,12 @@ impl<'s> Editor<'s> {
         }
     }
 
+    /// Puts the property `name` in the `!llvm.loop` of a back edge, in place of all that start with `replaced`.
+    pub fn set_loop_property(&self, terminator: Inst, replaced: &str, name: &str) {
+        // SAFETY: the instruction is live.
+        unsafe { bridge::gpuSetLoopProperty(terminator.raw(), Text::new(replaced), Text::new(name)) }
+    }
+
     /// Copies the source location, and all other metadata but branch weights.
     pub fn copy_metadata(&self, to: Inst, from: Inst) {
         // SAFETY: both are live.

@@ -98,6 +98,13 @@ impl Inst {
         self.operand(0)
     }
 
+    /// The label of a switch's case. Case 0 is successor 1.
+    pub fn case_label(self, case: usize) -> Value {
+        assert!(self.opcode() == Opcode::Switch && case + 1 < self.successors().len());
+        // SAFETY: it is a live switch with that case.
+        Value(unsafe { bridge::gpuCaseLabel(self.raw(), case as u32) })
+    }
+
     pub fn incoming_block(self, index: usize) -> Block {
         assert!(self.is_phi() && index < self.operand_count());
         // SAFETY: it is a live phi with that entry.

@@ -7,7 +7,6 @@ use crate::ir::{Block, Editor, Error, Function, Inst, Metadata, MetadataKind, Mo
 
 const SELECTION_INTRINSIC: &str = "llvm.spv.selection.merge";
 const LOOP_INTRINSIC: &str = "llvm.spv.loop.merge";
-const HINTS: [Hint; 3] = [Hint::None, Hint::Remove, Hint::Keep];
 const SELECTION_WORDS: [&str; 3] = ["none", "flatten", "dont_flatten"];
 const LOOP_WORDS: [&str; 3] = ["none", "unroll", "dont_unroll"];
 
@@ -161,7 +160,7 @@ impl Annotations {
 
 fn read_hint(node: Metadata, words: [&str; 3]) -> Option<Hint> {
     let word = node.get(node.size().checked_sub(1)?)?;
-    words.iter().position(|known| word.is_text(known)).map(|index| HINTS[index])
+    words.iter().position(|known| word.is_text(known)).map(|index| Hint::ALL[index])
 }
 
 /// The merge intrinsic right before a block's terminator.
@@ -173,18 +172,26 @@ pub fn merge_call(block: Block) -> Option<Inst> {
     call.callee()?.value().with_name(is_merge).then_some(call)
 }
 
+/// `llc` takes SPIR-V's own numbers for a loop, but HLSL's for a selection.
+fn control_number(hint: Hint, of_loop: bool) -> u32 {
+    if of_loop { hint as u32 } else { hint.branch_number() }
+}
+
 pub fn read_merge_call(call: Inst) -> Option<Merge<Block>> {
     let is_loop = call.callee()?.name() == LOOP_INTRINSIC;
     let continue_target = if is_loop { Some(call.argument(1)?.addressed_block()?) } else { None };
     let control = call.argument(1 + usize::from(is_loop))?.as_integer()?;
-    let hint = HINTS.into_iter().find(|&hint| hint as u64 == control)?;
+    let hint = Hint::ALL.into_iter().find(|&hint| u64::from(control_number(hint, is_loop)) == control)?;
     Some(Merge { block: call.argument(0)?.addressed_block()?, continue_target, hint })
 }
 
 impl Merge<Block> {
     /// Declares the merge in the way of LLVM's SPIR-V back end.
     pub fn write_call(self, editor: &Editor, header: Block) {
-        let (merge, control) = (editor.block_address(self.block), editor.module().i32(self.hint as u32));
+        let (merge, control) = (
+            editor.block_address(self.block),
+            editor.module().i32(control_number(self.hint, self.is_loop())),
+        );
         let at = editor.before(header.terminator());
         match self.continue_target {
             Some(target) => at

@@ -1,5 +1,7 @@
 //! What `form=strict` and `form=spv` promise beyond SPIR-V's rules.
 
+use rustc_hash::FxHashSet;
+
 use super::Form;
 use super::annotations::{merge_call, read_merge_call};
 use super::constructs::{Constructs, Id, Scope};
@@ -44,6 +46,10 @@ fn strict(of: &Constructs, block: Id) -> Result {
     let (scope, targets) = (of.place(block).scope, &of.successors[block]);
     if let Some(merge) = of.merges[block] {
         let Some(latch) = merge.continue_target else {
+            let mut cases = FxHashSet::default();
+            if !targets.iter().all(|&target| target == merge.block || cases.insert(target)) {
+                return Err(of.fault(block, "has two labels for one case"));
+            }
             return targets.iter().try_for_each(|&target| stays_in_construct(of, block, target));
         };
         if targets.len() != 1 || latch == block || of.predecessors[latch].len() != 1 {

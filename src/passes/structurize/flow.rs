@@ -16,7 +16,7 @@ pub struct Stop {
 
 /// A set of stops that gives up the nearest first. Joining moves the smaller set, so all joins
 /// together take O(n log n) moves.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stops {
     /// All but the last, some more than once. Most sets have just one stop, and allocate nothing.
     nearer: BinaryHeap<Reverse<Stop>>,
@@ -88,5 +88,10 @@ impl Flow {
         }
         self.edges.extend(other.edges);
         self.stops.join(other.stops);
+    }
+
+    /// A flow for each edge.
+    pub fn split(self) -> Vec<Self> {
+        self.edges.iter().map(|&edge| Self::new(edge, self.stops.clone())).collect()
     }
 }

@@ -101,8 +101,8 @@ pub struct Plan {
 impl Plan {
     pub const ENTRY: NodeId = NodeId::from_raw_unchecked(0);
 
-    pub fn new(mut nodes: IndexVec<NodeId, Node>, fallthroughs: Vec<(NodeId, NodeId)>) -> Self {
-        fold_merges(&mut nodes);
+    pub fn new(mut nodes: IndexVec<NodeId, Node>, fallthroughs: Vec<(NodeId, NodeId)>, form: Form) -> Self {
+        fold_merges(&mut nodes, form);
         let order = reverse_postorder(nodes.len(), Self::ENTRY, |node| {
             let Node { links, merge, heads, .. } = &nodes[node];
             let ends = [*merge, heads.map(|header| header.continue_target), heads.map(|header| header.merge)];
@@ -167,14 +167,15 @@ impl Plan {
 
 /// Layout gives each construct a merge node of its own. Where that node is the only way into the
 /// next one, the next one can be the merge instead.
-fn fold_merges(nodes: &mut IndexVec<NodeId, Node>) {
+fn fold_merges(nodes: &mut IndexVec<NodeId, Node>, form: Form) {
     let mut entries: IndexVec<NodeId, u32> = index_vec![0; nodes.len()];
     for node in nodes.iter() {
         node.links.iter().for_each(|link| entries[link.to] += 1);
     }
     for (id, node) in nodes.iter_enumerated() {
         // A back edge is no way in, and a block that is already declared as something cannot be a merge.
-        if let Some(header) = node.heads {
+        // In `form=strict`, neither can a loop header.
+        if let Some(header) = node.heads.filter(|_| form != Form::Strict) {
             entries[id] -=
                 nodes[header.continue_target].links.iter().filter(|link| link.to == id).count() as u32;
         }

@@ -54,8 +54,17 @@ impl Site<'_> {
             }
         }
         annotations.write(&self.editor, &headers);
-        if options.form == Form::Spv {
-            headers.iter().for_each(|&(header, merge)| merge.write_call(&self.editor, header));
+        for (header, merge) in headers {
+            match (options.form, merge.continue_target) {
+                (Form::Spv, _) => merge.write_call(&self.editor, header),
+                (Form::Strict, Some(latch)) => {
+                    hints.set_back_edge(&self.editor, latch.terminator(), merge.hint)
+                }
+                (Form::Strict, None) if merge.hint != Hint::None => {
+                    hints.set_branch(&self.editor, header.terminator(), merge.hint)
+                }
+                _ => {}
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 
 use super::{Site, start_of};
-use crate::ir::{Inst, Value};
+use crate::ir::{Inst, IntPredicate, Value};
 use crate::passes::structurize::plan::NodeId;
 use crate::passes::structurize::values::{Source, StepId, StepKind};
 
@@ -19,7 +19,7 @@ impl Made {
     }
 
     fn inst(&self, step: StepId) -> Inst {
-        self.get(Source::Step(step)).as_inst().expect("only selects fold")
+        self.get(Source::Step(step)).as_inst().expect("phis do not fold")
     }
 }
 
@@ -39,6 +39,12 @@ impl Site<'_> {
                 StepKind::Select => {
                     editor.before(blocks.bottom.terminator()).select(operand(0), operand(1), operand(2), name)
                 }
+                StepKind::Equal => editor.before(blocks.bottom.terminator()).compare(
+                    IntPredicate::EQ,
+                    operand(0),
+                    operand(1),
+                    c"is.case",
+                ),
                 StepKind::Copy(original) => {
                     start = start.filter(|&(node, _)| node == step.node);
                     let copy = editor

@@ -83,7 +83,7 @@ pub fn lay_out(input: &Input, placement: &Placement) -> Plan {
         layout.fragments.insert(unit, Fragment { entry, leaving, size: placement.tree.span(unit).len() });
     }
     layout.keep_only_return();
-    Plan::new(layout.nodes, layout.fallthroughs)
+    Plan::new(layout.nodes, layout.fallthroughs, input.options.form)
 }
 
 impl<'a> Layout<'a> {

@@ -4,9 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::Layout;
 use crate::ir::BlockId;
+use crate::passes::structure::Form;
 use crate::passes::structurize::flow::Flow;
 use crate::passes::structurize::placement::UnitId;
 use crate::passes::structurize::plan::{NodeId, Plan, Role};
+
+/// Every lane pays for each select, but only for the case that it takes. The forms for `llc` use none:
+/// Mesa 22's lavapipe loses a selector that leaves a loop unless it is a phi of constants.
+const MAX_SELECTS: usize = 2;
 
 impl Layout<'_> {
     /// A switch, its cases, and what is behind it.
@@ -16,21 +21,30 @@ impl Layout<'_> {
         cases.iter().for_each(|&case| self.end_case(unit, case));
         let mut breaks = self.take_waiting(unit);
 
-        // The labels of one goal may go straight to the merge. Any others need a case to set the selector.
+        // The labels of one goal go straight to the merge, and a few more can if selects tell them apart.
+        // Any others need a case to set the selector.
         let ends_iteration = |layout: &Self, flow: &Flow| {
             !layout.strict
                 && flow.stops.nearest().is_some_and(|stop| layout.loop_ended_at(unit, stop).is_some())
         };
         let direct = others.iter().position(|(_, flow)| !ends_iteration(self, flow));
         let direct = direct.or(breaks.is_empty().then_some(0));
-        for (index, (target, mut flow)) in others.into_iter().enumerate() {
-            if direct != Some(index) {
-                flow = self.gather(flow, Role::Case, target).1;
-                if ends_iteration(self, &flow) {
-                    flow = self.jump_if_allowed(unit, flow);
-                }
+        let passing = others.iter().filter(|(_, flow)| !ends_iteration(self, flow));
+        let by_selects = self.input.options.form == Form::Metadata
+            && passing.skip(1).map(|(_, flow)| flow.edges.len()).sum::<usize>() <= MAX_SELECTS;
+        for (index, (target, flow)) in others.into_iter().enumerate() {
+            if direct == Some(index) || (by_selects && !ends_iteration(self, &flow)) {
+                breaks.join(flow);
+                continue;
             }
-            breaks.join(flow);
+            for labels in if self.strict { flow.split() } else { vec![flow] } {
+                let flow = self.gather(labels, Role::Case, target).1;
+                breaks.join(if ends_iteration(self, &flow) {
+                    self.jump_if_allowed(unit, flow)
+                } else {
+                    flow
+                });
+            }
         }
 
         let node = Plan::node_of(block);

@@ -2,7 +2,7 @@
 //!
 //! A case is a target of the switch that falls into at most one other, and that at most one falls into.
 //! Only lanes with equal selectors are sure to run a case together, so convergent code is a case only
-//! if one label is the only way into it.
+//! if one label is the only way into it. In `form=strict` all code is: `llc` mishandles shared labels.
 
 use index_vec::{IndexVec, index_vec};
 
@@ -66,7 +66,8 @@ impl Cases<'_, '_> {
             let has_one_selector = sources[child].len() == 1 && child != default;
             sibling.behind = !sources[child].contains(&unit)
                 || is_dispatch
-                || sibling.sources.len() > usize::from(!strict)
+                || sibling.sources.len() > 1
+                || (strict && sources[child].len() > 1)
                 || (self.convergent[child] && !has_one_selector);
         }
         if strict {
@@ -92,8 +93,9 @@ impl Cases<'_, '_> {
         keep_one_fallthrough_each(&mut siblings);
         if may_be_free && escaping == 0 && !siblings.any_behind() {
             siblings.put_best_behind(|sibling| {
-                let is_join = sibling.unit == default && !sibling.sources.is_empty();
-                (sibling.is_sink, is_join, Draft::size(&self.tree, sibling.unit), sibling.unit == default)
+                // Any number of edges may break to a merge, but only one may fall into a case for free.
+                let from_cases = sources[sibling.unit].iter().filter(|&&from| from != unit).count();
+                (sibling.is_sink, from_cases, Draft::size(&self.tree, sibling.unit), sibling.unit == default)
             });
         }
         siblings

@@ -7,8 +7,9 @@ use index_vec::{IndexVec, index_vec};
 
 use super::siblings::Siblings;
 use super::{Aim, Draft, Unit, UnitId};
-use crate::ir::{BlockId, Tree};
+use crate::ir::{BlockId, Opcode, Tree};
 use crate::passes::structure::Form;
+use crate::passes::structurize::Input;
 use crate::passes::structurize::nest::LoopId;
 
 struct Exits<'d, 'a> {
@@ -77,14 +78,29 @@ impl Exits<'_, '_> {
         siblings.0.iter_mut().for_each(|sibling| sibling.behind = self.convergent[sibling.unit]);
         self.choose_merge(id, aim, &mut siblings);
         siblings.close();
+        let alone = siblings.0.iter().filter(|sibling| sibling.behind).count() == 1;
         for sibling in siblings.0 {
-            if sibling.behind {
-                self.draft.parents[sibling.unit] = Some(self.draft.units.id(Unit::Loop(id)));
-                self.draft.behind[sibling.unit] = true;
-            } else {
+            let later = (sibling.behind && alone).then(|| self.cheaper_merge(sibling.unit)).flatten();
+            if let Some(unit) = later.or(sibling.behind.then_some(sibling.unit)) {
+                self.draft.parents[unit] = Some(self.draft.units.id(Unit::Loop(id)));
+                self.draft.behind[unit] = true;
+            }
+            if later.is_some() || !sibling.behind {
                 self.put_within(sibling.unit, Some(id));
             }
         }
+    }
+
+    /// A switch cannot branch straight to a loop's merge. If `unit` is a plain block that one leads to,
+    /// it can be the case, and its successor the merge.
+    fn cheaper_merge(&self, unit: UnitId) -> Option<UnitId> {
+        let (Input { cfg, survey, .. }, units) = (self.draft.input, &self.draft.units);
+        let (Unit::Block(block), &[next]) = (units.get(unit), self.dominators.children(unit)) else {
+            return None;
+        };
+        let is_case =
+            cfg.predecessors(block).iter().any(|&from| cfg.terminator(from).opcode() == Opcode::Switch);
+        (is_case && cfg.successors(block).len() == 1 && survey.convergent[block].is_empty()).then_some(next)
     }
 
     fn choose_merge(&self, id: LoopId, aim: Aim, siblings: &mut Siblings) {

@@ -229,36 +229,56 @@ impl Shipment<'_> {
         }
     }
 
-    /// The cargo on an edge. Where a branch collapsed into it, selects choose between that of its two sides.
+    /// The cargo on an edge. Where one block reaches the node with several goals, selects choose it.
     fn load_edge(&mut self, edge: Edge, items: &mut Vec<Item>) {
-        let from = &self.plan.nodes[edge.from];
+        let (from, input) = (&self.plan.nodes[edge.from], self.planner.input);
+        let first = self.plan.link(edge);
         items.clear();
-        self.load(edge.from, self.plan.link(edge), items);
-        if !from.is_collapsed() {
-            return;
+        if from.is_collapsed() {
+            self.load(edge.from, from.links[1], items);
+            let condition = self.resolve(input.cfg.terminator(from.near).condition(), from.near);
+            return self.load_instead_if(condition, edge.from, first, items);
         }
-        let input = self.planner.input;
-        let condition = self.resolve(input.cfg.terminator(from.near).condition(), from.near);
-        let identity = [true, false].map(|value| Source::Ir(input.session.module().bool(value)));
-        self.load(edge.from, from.links[1], items);
-        items.sort_by_key(|item| item.slot);
-        items.dedup_by(|no, yes| {
-            if no.slot == yes.slot && no.source != yes.source {
-                yes.source = if [yes.source, no.source] == identity {
-                    condition
-                } else {
-                    self.add_step_for(
-                        *yes,
+        self.load(edge.from, first, items);
+        if from.is_switch && from.merge == Some(first.to) {
+            let switch = input.cfg.terminator(from.near);
+            let tested = self.resolve(switch.condition(), from.near);
+            for (case, &link) in from.links[1..].iter().enumerate() {
+                if link.to == first.to && link.goal != first.goal {
+                    let operands = smallvec![tested, Source::Ir(switch.case_label(case))];
+                    let is_case = self.add_step(
                         edge.from,
-                        StepKind::Select,
-                        smallvec![condition, yes.source, no.source],
-                    )
-                };
+                        input.session.module().int_type(1),
+                        StepKind::Equal,
+                        operands,
+                    );
+                    self.load_instead_if(Source::Step(is_case), edge.from, link, items);
+                }
             }
-            if no.slot == yes.slot {
-                yes.until = yes.until.max(no.until);
+        }
+    }
+
+    /// Makes `items` the cargo of `link` for the lanes in which `condition` holds.
+    fn load_instead_if(&mut self, condition: Source, from: NodeId, link: Link, items: &mut Vec<Item>) {
+        let identity = [true, false].map(|value| Source::Ir(self.planner.input.session.module().bool(value)));
+        self.load(from, link, items);
+        items.sort_by_key(|item| item.slot);
+        items.dedup_by(|yes, no| {
+            if yes.slot != no.slot {
+                return false;
             }
-            no.slot == yes.slot
+            no.until = no.until.max(yes.until);
+            if [yes.source, no.source] == identity {
+                no.source = condition;
+            } else if yes.source != no.source {
+                no.source = self.add_step_for(
+                    *no,
+                    from,
+                    StepKind::Select,
+                    smallvec![condition, yes.source, no.source],
+                );
+            }
+            true
         });
     }
 
@@ -267,7 +287,10 @@ impl Shipment<'_> {
         let (edges, mut items) = (&self.plan.incoming[node], Vec::new());
         let mut columns: SmallVec<[Column; 2]> = SmallVec::new();
         for (index, &edge) in edges.iter().enumerate() {
-            self.load_edge(edge, &mut items);
+            // A phi must have one value for all edges from a switch.
+            if index == 0 || edges[index - 1].from != edge.from {
+                self.load_edge(edge, &mut items);
+            }
             for &item in &items {
                 let place = *self.places[item.slot].get_or_insert_with(|| {
                     columns.push(Column { item, entries: smallvec![None; edges.len()] });

@@ -55,8 +55,10 @@ pub struct Step {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StepKind {
     Phi,
-    /// At the end of a collapsed branch.
+    /// At the end of a block that reaches one node with several goals.
     Select,
+    /// Tests such a block's switch for one label.
+    Equal,
     /// At the start of a goal.
     Copy(Inst),
 }

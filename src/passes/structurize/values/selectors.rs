@@ -8,12 +8,12 @@ use std::ops::Range;
 use index_vec::{IndexVec, index_vec};
 
 use crate::ir::{Module, Type, Value};
+use crate::passes::structure::Form;
 use crate::passes::structurize::Input;
 use crate::passes::structurize::plan::{Goal, NodeId, Plan, Role};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 enum Goals {
-    #[default]
     None,
     One(Goal),
     /// The first is `true`.
@@ -39,7 +39,10 @@ impl Selectors {
                 webs[a.max(b)] = a.min(b);
             }
         }
-        let mut goals = index_vec![Goals::None; plan.nodes.len()];
+        // Drivers turn a phi of `true` and `false` back into a condition, which Mesa 22's lavapipe then
+        // loses on the way out of a loop.
+        let start = if input.options.form == Form::Metadata { Goals::None } else { Goals::Many };
+        let mut goals = index_vec![start; plan.nodes.len()];
         // Collapsed branches first: with their `true` side as `true`, the condition is the selector.
         for collapsed in [true, false] {
             for node in selecting() {

@@ -1,0 +1,185 @@
+//! Runs a compute shader that has one storage buffer, at set 0 and binding 0.
+
+use ash::prelude::VkResult;
+use ash::vk;
+
+const TIMEOUT_NS: u64 = 60_000_000_000;
+
+pub struct Gpu {
+    _library: ash::Entry,
+    instance: ash::Instance,
+    device: ash::Device,
+    queue_family: u32,
+    host_memory: u32,
+    pub name: String,
+    pub subgroup_size: usize,
+}
+
+impl Gpu {
+    /// Opens the first device that can compute. `VK_ICD_FILENAMES` chooses the driver.
+    pub fn open() -> Result<Self, Box<dyn std::error::Error>> {
+        // SAFETY: each Vulkan call gets live handles and descriptions that outlive it.
+        unsafe {
+            let library = ash::Entry::load()?;
+            let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+            let instance = library
+                .create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None)?;
+            let computing = instance.enumerate_physical_devices()?.into_iter().find_map(|physical| {
+                let families = instance.get_physical_device_queue_family_properties(physical);
+                let family = families
+                    .iter()
+                    .position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE))?;
+                Some((physical, family as u32))
+            });
+            let (physical, queue_family) = computing.ok_or("no Vulkan device can compute")?;
+
+            let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+            instance.get_physical_device_properties2(physical, &mut properties);
+            let name = properties.properties.device_name_as_c_str()?.to_string_lossy().into_owned();
+            let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+            let memory = instance.get_physical_device_memory_properties(physical);
+            let host_memory =
+                memory.memory_types.iter().position(|kind| kind.property_flags.contains(mappable));
+            let host_memory = host_memory.ok_or("the device has no mappable memory")? as u32;
+
+            let queues = [vk::DeviceQueueCreateInfo::default()
+                .queue_family_index(queue_family)
+                .queue_priorities(&[1.0])];
+            let device = instance.create_device(
+                physical,
+                &vk::DeviceCreateInfo::default().queue_create_infos(&queues),
+                None,
+            )?;
+            let subgroup_size = subgroups.subgroup_size as usize;
+            Ok(Self { _library: library, instance, device, queue_family, host_memory, name, subgroup_size })
+        }
+    }
+
+    /// Runs one workgroup of `main` over `words`. The SPIR-V must be valid.
+    pub fn run(&mut self, spirv: &[u8], words: &mut [u32]) -> Result<(), Box<dyn std::error::Error>> {
+        let (device, size) = (&self.device, size_of_val(words) as u64);
+        let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
+        // SAFETY: as in `open`; the mapping spans `words`, and is read only after the fence.
+        unsafe {
+            let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+            let buffer =
+                device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
+            let allocation = vk::MemoryAllocateInfo::default().memory_type_index(self.host_memory);
+            let memory = device.allocate_memory(
+                &allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size),
+                None,
+            )?;
+            device.bind_buffer_memory(buffer, memory, 0)?;
+            let mapped = device.map_memory(memory, 0, size, vk::MemoryMapFlags::empty())?.cast::<u32>();
+            mapped.copy_from(words.as_ptr(), words.len());
+            self.dispatch(&code, buffer)?;
+            mapped.copy_to(words.as_mut_ptr(), words.len());
+            device.destroy_buffer(buffer, None);
+            device.free_memory(memory, None);
+        }
+        Ok(())
+    }
+
+    fn dispatch(&self, code: &[u32], buffer: vk::Buffer) -> VkResult<()> {
+        const KIND: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
+        const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+        let device = &self.device;
+        // SAFETY: as in `open`; nothing is destroyed before the fence says that the device is done.
+        unsafe {
+            let bindings = [vk::DescriptorSetLayoutBinding::default()
+                .descriptor_type(KIND)
+                .descriptor_count(1)
+                .stage_flags(STAGE)];
+            let set_layouts = [device.create_descriptor_set_layout(
+                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
+                None,
+            )?];
+            let layout = device.create_pipeline_layout(
+                &vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts),
+                None,
+            )?;
+            let shader =
+                device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)?;
+            let stage =
+                vk::PipelineShaderStageCreateInfo::default().stage(STAGE).module(shader).name(c"main");
+            let description = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
+            let pipeline = device
+                .create_compute_pipelines(vk::PipelineCache::null(), &description, None)
+                .map_err(|error| error.1)?[0];
+
+            let sizes = [vk::DescriptorPoolSize::default().ty(KIND).descriptor_count(1)];
+            let set_pool = device.create_descriptor_pool(
+                &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+                None,
+            )?;
+            let sets = device.allocate_descriptor_sets(
+                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(set_pool).set_layouts(&set_layouts),
+            )?;
+            let whole = [vk::DescriptorBufferInfo::default().buffer(buffer).range(vk::WHOLE_SIZE)];
+            device.update_descriptor_sets(
+                &[vk::WriteDescriptorSet::default()
+                    .dst_set(sets[0])
+                    .descriptor_type(KIND)
+                    .buffer_info(&whole)],
+                &[],
+            );
+
+            let pool = device.create_command_pool(
+                &vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family),
+                None,
+            )?;
+            let commands = device.allocate_command_buffers(
+                &vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1),
+            )?;
+            device.begin_command_buffer(commands[0], &vk::CommandBufferBeginInfo::default())?;
+            device.cmd_bind_pipeline(commands[0], vk::PipelineBindPoint::COMPUTE, pipeline);
+            device.cmd_bind_descriptor_sets(
+                commands[0],
+                vk::PipelineBindPoint::COMPUTE,
+                layout,
+                0,
+                &sets,
+                &[],
+            );
+            device.cmd_dispatch(commands[0], 1, 1, 1);
+            let written = [vk::MemoryBarrier::default()
+                .src_access_mask(vk::AccessFlags::SHADER_WRITE)
+                .dst_access_mask(vk::AccessFlags::HOST_READ)];
+            let (from, to) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
+            device.cmd_pipeline_barrier(
+                commands[0],
+                from,
+                to,
+                vk::DependencyFlags::empty(),
+                &written,
+                &[],
+                &[],
+            );
+            device.end_command_buffer(commands[0])?;
+            let fence = device.create_fence(&vk::FenceCreateInfo::default(), None)?;
+            let queue = device.get_device_queue(self.queue_family, 0);
+            device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&commands)], fence)?;
+            device.wait_for_fences(&[fence], true, TIMEOUT_NS)?;
+
+            device.destroy_fence(fence, None);
+            device.destroy_command_pool(pool, None);
+            device.destroy_descriptor_pool(set_pool, None);
+            device.destroy_pipeline(pipeline, None);
+            device.destroy_shader_module(shader, None);
+            device.destroy_pipeline_layout(layout, None);
+            device.destroy_descriptor_set_layout(set_layouts[0], None);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: each run waited for its work and destroyed its objects.
+        unsafe {
+            self.device.destroy_device(None);
+            self.instance.destroy_instance(None);
+        }
+    }
+}

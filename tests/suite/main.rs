@@ -1,0 +1,6 @@
+//! Property tests and end-to-end tests. They drive the plugin through `opt`, as its users do.
+//!
+//! `GPU_TEST_SEED` picks other inputs, and `GPU_TEST_SCALE` multiplies their number.
+
+mod structurize;
+mod support;

@@ -1,0 +1,5 @@
+mod lanes;
+mod properties;
+#[cfg(feature = "llvm22")]
+mod shaders;
+mod skeleton;

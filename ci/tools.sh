@@ -34,6 +34,24 @@ need() {
   command -v "$1" >/dev/null || apt_install "$2" || die "$1 is missing: install $2"
 }
 
+need_cargo() {
+  command -v cargo >/dev/null || die "cargo is missing: install Rust 1.88 or later, for example with rustup"
+}
+
+# Prints the first of these files that exists.
+first_of() {
+  local file
+  for file; do
+    [[ -f $file ]] && echo "$file" && return
+  done
+  return 1
+}
+
+find_lit() { command -v lit || first_of /usr/lib/llvm-*/bin/lit /usr/lib/llvm-*/build/utils/lit/lit.py; }
+
+# Prints the manifest of the Vulkan driver that tests run on.
+find_lavapipe() { first_of "${VK_ICD_FILENAMES:-}" /usr/share/vulkan/icd.d/lvp_icd*.json; }
+
 # Prints the prefix of an LLVM of this major version that has its headers and opt.
 find_llvm() {
   local config configs=("llvm-config-$1" llvm-config) prefix
@@ -68,7 +86,7 @@ build_plugin() {
   if [[ -f $plugin && -z $(find "$root"/{src,llvm,build.rs,Cargo.toml,Cargo.lock} -newer "$plugin" -print -quit) ]]; then
     return
   fi
-  command -v cargo >/dev/null || die "cargo is missing: install Rust 1.88 or later, for example with rustup"
+  need_cargo
   need c++ g++
   say "building the plugin for LLVM $("$llvm/bin/llvm-config" --version)"
   cargo build --quiet "${cargo_options[@]}" >&2 </dev/null || die "the build failed"

@@ -64,9 +64,10 @@ void gpuAddToFunctionManager(FunctionPassManager *Manager, GpuPass Pass) {
 void gpuAddToModuleManager(ModulePassManager *Manager, GpuPass Pass) {
   if (Pass.OnModule)
     return PassList<Module>::add(*Manager, Pass);
-  FunctionPassManager Inner;
-  gpuAddToFunctionManager(&Inner, Pass);
-  Manager->addPass(createModuleToFunctionPassAdaptor(std::move(Inner)));
+  // No FunctionPassManager of our own may run it. A cdylib keeps private copies of the type ids in
+  // llvm::Any, so LLVM's instrumentation would not recognise the function that it is handed.
+  Manager->addPass(ModuleToFunctionPassAdaptor(std::make_unique<Adapter<Function>>(Pass),
+                                               /*EagerlyInvalidate=*/false));
 }
 
 /// Lets -print-after and its kin find the pass.

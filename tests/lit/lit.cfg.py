@@ -1,0 +1,39 @@
+"""Hides the differences between LLVM versions from the tests. Run it through ci/lit."""
+
+import os
+import shlex
+
+import lit.formats
+
+config, lit_config = globals()["config"], globals()["lit_config"]
+version = int(lit_config.params["version"])
+llvm, plugin = lit_config.params["llvm"], lit_config.params["plugin"]
+
+config.name = f"llvm{version}"
+config.suffixes = [".ll", ".cl", ".hlsl", ".test"]
+config.excludes = ["Inputs"]
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(os.path.dirname(plugin), "lit")
+root = os.path.dirname(os.path.dirname(config.test_source_root))
+
+config.environment["PATH"] = os.pathsep.join([f"{llvm}/bin", f"{llvm}/libexec/llvm", os.environ["PATH"]])
+config.environment["LLVM_VERSION"] = str(version)
+for name in ("HOME", "CARGO_HOME", "CARGO_TARGET_DIR", "RUSTUP_HOME", "LLVM_PREFIX", "VK_ICD_FILENAMES"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+# `REQUIRES: llvm17` means 17 or later.
+config.available_features.update(f"llvm{major}" for major in range(14, version + 1))
+if os.path.exists(f"{llvm}/bin/clang"):
+    config.available_features.add("clang")
+
+opaque = " -opaque-pointers" if version == 14 else ""
+loaded = f"opt -load-pass-plugin {shlex.quote(plugin)}"
+config.substitutions += [
+    ("%opt-typed", loaded),
+    ("%opt", loaded + opaque),
+    ("%lli", "lli" + opaque),
+    ("%plugin", shlex.quote(plugin)),
+    ("%root", shlex.quote(root)),
+]

@@ -1,6 +1,7 @@
 // Reads the pass manager's analyses. Each function answers for a whole array of blocks at once.
 #include "Bridge.h"
 
+#include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CycleAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -57,6 +58,17 @@ void gpuCycleHeaders(GpuQuery Query, LLVMBasicBlockRef *Out) {
     auto *Inner = Cycles.getCycle(Block);
     return Inner ? Inner->getHeader() : nullptr;
   });
+}
+
+/// One block of the outermost cycle that holds the block. Unlike CycleInfo, this takes linear time.
+void gpuOutermostCycles(GpuQuery Query, LLVMBasicBlockRef *Out) {
+  DenseMap<BasicBlock *, BasicBlock *> Cycles;
+  for (auto Component = scc_begin(&function(Query.Function)); !Component.isAtEnd(); ++Component)
+    if (Component.hasCycle())
+      for (BasicBlock *Block : *Component)
+        Cycles[Block] = Component->back();
+  for (size_t I = 0; I < Query.Count; ++I)
+    Out[I] = wrap(Cycles.lookup(unwrap(Query.Blocks[I])));
 }
 
 void gpuInvalidate(FunctionAnalysisManager *Analyses, LLVMValueRef F) {

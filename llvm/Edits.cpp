@@ -3,10 +3,11 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
-#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
 
@@ -106,19 +107,53 @@ LLVMValueRef gpuInsertPhi(LLVMBasicBlockRef B, LLVMTypeRef T, unsigned Edges, co
   return wrap(Builder.CreatePHI(unwrap(T), Edges, Name));
 }
 
-SSAUpdater *gpuNewSsaUpdater(LLVMTypeRef T, GpuText Name) {
-  auto *Updater = new SSAUpdater;
-  Updater->Initialize(unwrap(T), Name.ref());
-  return Updater;
+/// Leads the edges from these predecessors through one new block.
+LLVMBasicBlockRef gpuSplitPredecessors(LLVMBasicBlockRef B, LLVMBasicBlockRef *From, size_t Count,
+                                       const char *Suffix) {
+  ArrayRef<BasicBlock *> Predecessors(reinterpret_cast<BasicBlock **>(From), Count);
+  return wrap(SplitBlockPredecessors(unwrap(B), Predecessors, Suffix,
+                                     static_cast<DomTreeUpdater *>(nullptr)));
 }
 
-void gpuDeleteSsaUpdater(SSAUpdater *Updater) { delete Updater; }
-
-void gpuSsaDefine(SSAUpdater *Updater, LLVMBasicBlockRef B, LLVMValueRef V) {
-  Updater->AddAvailableValue(unwrap(B), unwrap(V));
+/// Lets debuggers find a slot's variable in the values that are stored there.
+void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Count) {
+  if (!unwrap(Slot)->isUsedByMetadata())
+    return;
+  DIBuilder Builder(*instruction(Slot)->getModule());
+  [[maybe_unused]] auto Convert = [&](auto Declarations) {
+    for (auto *Declaration : Declarations) {
+      for (size_t I = 0; I < Count; ++I)
+        ConvertDebugDeclareToDebugValue(Declaration, unwrap<StoreInst>(Stores[I]), Builder);
+      Declaration->eraseFromParent();
+    }
+  };
+#if LLVM_VERSION_MAJOR >= 19
+  Convert(findDVRDeclares(unwrap(Slot)));
+#endif
+#if LLVM_VERSION_MAJOR < 18
+  Convert(FindDbgDeclareUses(unwrap(Slot)));
+#elif LLVM_VERSION_MAJOR < 21
+  Convert(findDbgDeclares(unwrap(Slot)));
+#endif
 }
 
-LLVMValueRef gpuSsaValueOnEntry(SSAUpdater *Updater, LLVMBasicBlockRef B) {
-  return wrap(Updater->GetValueInMiddleOfBlock(unwrap(B)));
+/// Builds a call in its callee's calling convention. The token may be null.
+LLVMValueRef gpuBuildCall(LLVMBuilderRef Builder, LLVMValueRef F, LLVMValueRef *Arguments,
+                          size_t Count, LLVMValueRef Token) {
+  SmallVector<OperandBundleDef, 1> Bundles;
+  if (Token)
+    Bundles.emplace_back("convergencectrl", unwrap(Token));
+  CallInst *Call = unwrap(Builder)->CreateCall(&function(F), {unwrap(Arguments), Count}, Bundles);
+  Call->setCallingConv(function(F).getCallingConv());
+  return wrap(Call);
+}
+
+/// Adds an attribute such as `nounwind` to a function or a call.
+void gpuAddAttribute(LLVMValueRef V, GpuText Name) {
+  Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref());
+  if (auto *Call = dyn_cast<CallBase>(unwrap(V)))
+    Call->addFnAttr(Kind);
+  else
+    function(V).addFnAttr(Kind);
 }
 }

@@ -3,6 +3,8 @@
 
 #include "llvm/Passes/PassBuilder.h"
 
+#include <dlfcn.h>
+
 using namespace llvm;
 
 struct GpuPass {
@@ -46,11 +48,45 @@ public:
   bool isRequired() const override { return true; }
 };
 
+/// Runs one of several pipelines, chosen for each module.
+class Choice : public detail::PassConcept<Module, ModuleAnalysisManager> {
+  StringRef Name;
+  std::string Pipeline;
+  size_t (*Choose)(LLVMModuleRef);
+
+public:
+  std::vector<ModulePassManager> Managers;
+
+  Choice(StringRef Name, StringRef Pipeline, size_t (*Choose)(LLVMModuleRef), size_t Count)
+      : Name(Name), Pipeline(Pipeline), Choose(Choose), Managers(Count) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) override {
+    // LLVM's own copy of this function must run, not one inlined here: see gpuAddToModuleManager.
+    auto volatile Run = &ModulePassManager::run;
+    return (Managers[Choose(wrap(&M))].*Run)(M, Analyses);
+  }
+  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override {
+    OS << Pipeline;
+  }
+  StringRef name() const override { return Name; }
+  bool isRequired() const override { return true; }
+};
+
+/// Stands for a pipeline that does not parse.
+struct Failure : PassInfoMixin<Failure> {
+  std::string Message;
+
+  explicit Failure(std::string Message) : Message(std::move(Message)) {}
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    M.getContext().emitError(Message);
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
 /// Reaches a manager's protected list of passes.
 template <typename Unit> struct PassList : PassManager<Unit> {
-  static void add(PassManager<Unit> &Manager, GpuPass Pass) {
-    (Manager.*&PassList::Passes).push_back(std::make_unique<Adapter<Unit>>(Pass));
-  }
+  static auto &of(PassManager<Unit> &Manager) { return Manager.*&PassList::Passes; }
 };
 
 } // namespace
@@ -58,16 +94,51 @@ template <typename Unit> struct PassList : PassManager<Unit> {
 extern "C" {
 
 void gpuAddToFunctionManager(FunctionPassManager *Manager, GpuPass Pass) {
-  PassList<Function>::add(*Manager, Pass);
+  PassList<Function>::of(*Manager).push_back(std::make_unique<Adapter<Function>>(Pass));
 }
 
 void gpuAddToModuleManager(ModulePassManager *Manager, GpuPass Pass) {
   if (Pass.OnModule)
-    return PassList<Module>::add(*Manager, Pass);
+    return PassList<Module>::of(*Manager).push_back(std::make_unique<Adapter<Module>>(Pass));
   // No FunctionPassManager of our own may run it. A cdylib keeps private copies of the type ids in
   // llvm::Any, so LLVM's instrumentation would not recognise the function that it is handed.
   Manager->addPass(ModuleToFunctionPassAdaptor(std::make_unique<Adapter<Function>>(Pass),
                                                /*EagerlyInvalidate=*/false));
+}
+
+/// Hands out the managers to choose from, which are empty.
+void gpuAddChoice(ModulePassManager *Manager, GpuText Name, GpuText Pipeline,
+                  size_t (*Choose)(LLVMModuleRef), ModulePassManager **Choices, size_t Count) {
+  auto Pass = std::make_unique<Choice>(Name.ref(), Pipeline.ref(), Choose, Count);
+  for (size_t I = 0; I < Count; ++I)
+    Choices[I] = &Pass->Managers[I];
+  PassList<Module>::of(*Manager).push_back(std::move(Pass));
+}
+
+void gpuAppendToDefaultPipelines(PassBuilder *Builder, GpuText Pipeline) {
+  // The pipeline may itself name a default one.
+  auto IsParsing = std::make_shared<bool>(false);
+  Builder->registerOptimizerLastEPCallback(
+      [=, Text = Pipeline.ref().str()](ModulePassManager &Manager, auto...) {
+        if (std::exchange(*IsParsing, true))
+          return;
+        if (Error Problem = Builder->parsePassPipeline(Manager, Text))
+          Manager.addPass(Failure("GPU_LEGALIZE_PASSES: " + toString(std::move(Problem))));
+        *IsParsing = false;
+      });
+}
+
+/// The major version of the LLVM that has loaded us, or 0 if it does not say.
+unsigned gpuHostVersion() {
+  unsigned Major = 0, Minor, Patch;
+  using Getter = void (*)(unsigned *, unsigned *, unsigned *);
+  if (auto Get = reinterpret_cast<Getter>(dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
+    Get(&Major, &Minor, &Patch);
+  else if (dlsym(RTLD_DEFAULT, "LLVMContextSetOpaquePointers"))
+    Major = 15;
+  else if (dlsym(RTLD_DEFAULT, "LLVMGetGEPSourceElementType"))
+    Major = 14;
+  return Major;
 }
 
 /// Lets -print-after and its kin find the pass.

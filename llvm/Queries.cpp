@@ -1,10 +1,20 @@
 // Questions about IR that the C API cannot ask in every supported version.
 #include "Bridge.h"
 
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/ModuleSlotTracker.h"
 
 using namespace llvm;
+
+struct GpuSize {
+  uint64_t Stored, Allocated, Alignment;
+};
+
+struct GpuPassing {
+  bool NoCapture, ReadOnly, SignExtended;
+  LLVMTypeRef ByValue;
+};
 
 extern "C" {
 
@@ -55,8 +65,73 @@ GpuText gpuTypeName(LLVMTypeRef T) {
   return GpuText::of(Struct && Struct->hasName() ? Struct->getName() : "");
 }
 
-LLVMMetadataRef gpuGetMetadata(LLVMValueRef I, unsigned Kind) {
-  return wrap(instruction(I)->getMetadata(Kind));
+/// An integer parameter of a target type, or -1.
+int64_t gpuTargetTypeParameter([[maybe_unused]] LLVMTypeRef T, [[maybe_unused]] unsigned Index) {
+#if LLVM_VERSION_MAJOR >= 16
+  auto *Target = dyn_cast<TargetExtType>(unwrap(T));
+  if (Target && Index < Target->getNumIntParameters())
+    return Target->getIntParameter(Index);
+#endif
+  return -1;
+}
+
+/// The count of a struct's fields, or of the elements of an array or a fixed vector.
+uint64_t gpuMemberCount(LLVMTypeRef Ref) {
+  Type *T = unwrap(Ref);
+  if (auto *Vector = dyn_cast<FixedVectorType>(T))
+    return Vector->getNumElements();
+  return T->isArrayTy() ? T->getArrayNumElements() : T->isStructTy() ? T->getStructNumElements() : 0;
+}
+
+/// The alignment is 0 for a type without a fixed size.
+GpuSize gpuSizeOf(LLVMModuleRef M, LLVMTypeRef Ref) {
+  const DataLayout &Layout = unwrap(M)->getDataLayout();
+  Type *T = unwrap(Ref);
+  if (!T->isSized() || Layout.getTypeStoreSize(T).isScalable())
+    return {};
+  return {Layout.getTypeStoreSize(T), Layout.getTypeAllocSize(T), Layout.getABITypeAlign(T).value()};
+}
+
+LLVMValueRef gpuConstantMember(LLVMValueRef C, unsigned Index) {
+  return wrap(unwrap<Constant>(C)->getAggregateElement(Index));
+}
+
+/// Whether the linker cannot replace the definition, and nothing can change a variable.
+bool gpuIsFinal(LLVMValueRef V) {
+  if (auto *Variable = dyn_cast<GlobalVariable>(unwrap(V)))
+    return Variable->isConstant() && Variable->hasDefinitiveInitializer();
+  return !unwrap<GlobalValue>(V)->isDeclaration() && !unwrap<GlobalValue>(V)->isInterposable();
+}
+
+/// How a call or a function passes an argument. Index -1 is the result.
+GpuPassing gpuPassing(LLVMValueRef V, int Index) {
+  if (auto *Call = dyn_cast<CallBase>(unwrap(V))) {
+    if (Index < 0)
+      return {false, false, Call->hasRetAttr(Attribute::SExt), nullptr};
+    return {Call->doesNotCapture(Index), Call->onlyReadsMemory(Index) || Call->onlyReadsMemory(),
+            Call->paramHasAttr(Index, Attribute::SExt), wrap(Call->getParamByValType(Index))};
+  }
+  Function &F = function(V);
+  if (Index < 0)
+    return {false, false, F.hasRetAttribute(Attribute::SExt), nullptr};
+  return {false, false, F.hasParamAttribute(Index, Attribute::SExt), wrap(F.getParamByValType(Index))};
+}
+
+/// The parameter list in a function's mangled name, such as `(int, float)`, or nothing.
+void gpuDemangledParameters(LLVMValueRef F, GpuSink Sink) {
+  std::string Name = function(F).getName().str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Name.c_str()))
+    return;
+  if (char *Text = Demangler.getFunctionParameters(nullptr, nullptr)) {
+    Sink(Text);
+    std::free(Text);
+  }
+}
+
+LLVMMetadataRef gpuGetMetadata(LLVMValueRef V, unsigned Kind) {
+  auto *I = dyn_cast<Instruction>(unwrap(V));
+  return wrap(I ? I->getMetadata(Kind) : function(V).getMetadata(Kind));
 }
 
 unsigned gpuMetadataSize(LLVMMetadataRef M) {
@@ -85,12 +160,14 @@ void gpuDeleteNamer(ModuleSlotTracker *Namer) { delete Namer; }
 /// Prints a value as an operand: `%name`, `%7`, `@global` or `i32 18`.
 void gpuPrintOperand(ModuleSlotTracker *Namer, LLVMValueRef Ref, GpuSink Sink) {
   Value *V = unwrap(Ref);
-  if (auto *I = dyn_cast<Instruction>(V))
-    Namer->incorporateFunction(*I->getFunction());
-  else if (auto *Block = dyn_cast<BasicBlock>(V))
-    Namer->incorporateFunction(*Block->getParent());
-  else if (auto *Arg = dyn_cast<Argument>(V))
-    Namer->incorporateFunction(*Arg->getParent());
+  if (!V->hasName()) {
+    if (auto *I = dyn_cast<Instruction>(V))
+      Namer->incorporateFunction(*I->getFunction());
+    else if (auto *Block = dyn_cast<BasicBlock>(V))
+      Namer->incorporateFunction(*Block->getParent());
+    else if (auto *Arg = dyn_cast<Argument>(V))
+      Namer->incorporateFunction(*Arg->getParent());
+  }
   std::string Text;
   raw_string_ostream OS(Text);
   V->printAsOperand(OS, isa<Constant>(V) && !isa<GlobalValue>(V), *Namer);

@@ -2,10 +2,10 @@
 
 use std::cell::OnceCell;
 
-use super::pattern::Pattern::{self, Dxil, Named, Prefix};
+use super::pattern::Pattern::{self, Dxil, Igc, Named, Prefix};
 use super::pattern::{self, dxil};
 use super::target;
-use crate::ir::{Inst, Module};
+use crate::ir::{Block, Inst, Module};
 
 /// Final DXIL carries no `convergent` attribute.
 const CONVERGENT: &[Pattern] = &[
@@ -31,12 +31,12 @@ const BARRIERS: &[Pattern] = &[
     Dxil(244..=246),
     Named("llvm.dx.group.memory.barrier.with.group.sync"),
     Named("llvm.spv.group.memory.barrier.with.group.sync"),
-    Named("llvm.genx.GenISA.threadgroupbarrier"),
-    Named("llvm.genx.GenISA.threadgroupbarrier_signal"),
-    Named("llvm.genx.GenISA.threadgroupbarrier_wait"),
-    Named("llvm.genx.GenISA.threadgroupnamedbarriers_signal"),
-    Named("llvm.genx.GenISA.threadgroupnamedbarriers_wait"),
-    Named("llvm.genx.GenISA.wavebarrier"),
+    Igc("threadgroupbarrier"),
+    Igc("threadgroupbarrier_signal"),
+    Igc("threadgroupbarrier_wait"),
+    Igc("threadgroupnamedbarriers_signal"),
+    Igc("threadgroupnamedbarriers_wait"),
+    Igc("wavebarrier"),
     Prefix("_Z7barrier"),
     Prefix("_Z18work_group_barrier"),
     Prefix("_Z17sub_group_barrier"),
@@ -51,14 +51,22 @@ pub enum TokenKind {
     Anchor,
 }
 
+pub const ANCHOR: &str = "llvm.experimental.convergence.anchor";
+
 const TOKENS: &[(Pattern, TokenKind)] = &[
     (Named("llvm.experimental.convergence.entry"), TokenKind::Entry),
     (Named("llvm.experimental.convergence.loop"), TokenKind::Loop),
-    (Named("llvm.experimental.convergence.anchor"), TokenKind::Anchor),
+    (Named(ANCHOR), TokenKind::Anchor),
 ];
 
 pub fn token_kind(inst: Inst) -> Option<TokenKind> {
-    pattern::find(TOKENS, |row| &row.0, inst).map(|row| row.1)
+    pattern::look_up(TOKENS, inst)
+}
+
+/// The first place for new code: after the phis, and after a convergence token that must come first.
+pub fn start_of(block: Block) -> Inst {
+    let first = block.first_after_phis();
+    first.next().filter(|_| token_kind(first).is_some()).unwrap_or(first)
 }
 
 pub fn is_barrier(inst: Inst) -> bool {

@@ -5,5 +5,12 @@
 pub mod convergence;
 pub mod handles;
 pub mod hints;
-mod pattern;
+pub mod igc;
+pub mod images;
+pub mod intrinsics;
+pub mod kernels;
+pub mod ordered;
+pub mod pattern;
+pub mod rays;
+pub mod signatures;
 pub mod target;

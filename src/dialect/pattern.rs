@@ -2,17 +2,34 @@
 
 use std::ops::RangeInclusive;
 
-use crate::ir::Inst;
+use crate::ir::{Function, Inst};
 
 pub enum Pattern {
     /// This name, alone or with an overload's suffix after a dot.
     Named(&'static str),
     /// Any name that starts so.
     Prefix(&'static str),
+    /// As `Named`, for an intrinsic of IGC without its prefix.
+    Igc(&'static str),
     /// A `dx.op.*` call with one of these opcodes. One callee serves many, so its name says nothing.
     Dxil(RangeInclusive<u64>),
 }
 
+impl Pattern {
+    /// Whether a callee of this name can match. A DXIL pattern also needs the call's opcode.
+    fn admits(&self, name: &[u8]) -> bool {
+        match self {
+            Self::Named(base) => matches!(name.strip_prefix(base.as_bytes()), Some([] | [b'.', ..])),
+            Self::Prefix(prefix) => name.starts_with(prefix.as_bytes()),
+            Self::Igc(base) => {
+                name.strip_prefix(IGC_PREFIX.as_bytes()).is_some_and(|rest| Self::Named(base).admits(rest))
+            }
+            Self::Dxil(_) => name.starts_with(DXIL_PREFIX.as_bytes()),
+        }
+    }
+}
+
+pub const IGC_PREFIX: &str = "llvm.genx.GenISA.";
 pub const DXIL_PREFIX: &str = "dx.op.";
 
 pub const fn dxil(opcode: u64) -> Pattern {
@@ -25,11 +42,20 @@ pub fn find<Row>(rows: &[Row], pattern: impl Fn(&Row) -> &Pattern, inst: Inst) -
         let opcode =
             name.starts_with(DXIL_PREFIX.as_bytes()).then(|| inst.argument(0)?.as_integer()).flatten();
         rows.iter().find(|row| match pattern(row) {
-            Pattern::Named(base) => matches!(name.strip_prefix(base.as_bytes()), Some([] | [b'.', ..])),
-            Pattern::Prefix(prefix) => name.starts_with(prefix.as_bytes()),
             Pattern::Dxil(opcodes) => opcode.is_some_and(|opcode| opcodes.contains(&opcode)),
+            other => other.admits(name),
         })
     })
+}
+
+/// The value in the first row that `inst` matches.
+pub fn look_up<T: Copy>(rows: &[(Pattern, T)], inst: Inst) -> Option<T> {
+    find(rows, |row| &row.0, inst).map(|row| row.1)
+}
+
+/// Whether any call of this function can match.
+pub fn may_match(patterns: &[Pattern], function: Function) -> bool {
+    function.value().with_name(|name| patterns.iter().any(|pattern| pattern.admits(name)))
 }
 
 pub fn matches(patterns: &[Pattern], inst: Inst) -> bool {

@@ -35,8 +35,6 @@ pub fn holds_dxil(module: Module) -> bool {
     match Target::of(module) {
         Target::Dxil => true,
         Target::Vulkan | Target::OpenCl => false,
-        Target::Other => module
-            .functions()
-            .any(|function| function.value().with_name(|name| name.starts_with(DXIL_PREFIX.as_bytes()))),
+        Target::Other => module.functions().any(|function| function.name_starts_with(DXIL_PREFIX)),
     }
 }

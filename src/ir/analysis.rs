@@ -31,6 +31,11 @@ impl NaturalLoops {
     pub fn innermost(&self, block: BlockId) -> Option<BlockId> {
         if self.is_header[block] { Some(block) } else { self.enclosing[block] }
     }
+
+    /// The loops that hold the block, innermost first.
+    pub fn around(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        std::iter::successors(self.innermost(block), |&header| self.enclosing[header])
+    }
 }
 
 impl Session {
@@ -68,6 +73,14 @@ impl Session {
         }
         let enclosing = if count == 0 { cfg.table(None) } else { self.ask(cfg, bridge::gpuEnclosingLoops) };
         Ok(NaturalLoops { enclosing, is_header })
+    }
+
+    /// For each block that is on a cycle, one block that stands for the outermost such cycle.
+    pub fn outermost_cycles(&self, cfg: &Cfg) -> Answers {
+        if cfg.ids().all(|block| cfg.retreating(block).is_empty()) {
+            return cfg.table(None);
+        }
+        self.ask(cfg, bridge::gpuOutermostCycles)
     }
 }
 

@@ -6,7 +6,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::llvm_sys::core::LLVMBasicBlockAsValue;
 use inkwell::llvm_sys::prelude::LLVMBasicBlockRef;
 
-use super::{Inst, Value};
+use super::{Function, Inst, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Block(pub(super) BasicBlock<'static>);
@@ -50,5 +50,14 @@ impl Block {
 
     pub fn terminator(self) -> Inst {
         Inst(self.0.get_terminator().expect("the block has a terminator"))
+    }
+
+    pub fn function(self) -> Function {
+        Function(self.0.get_parent().expect("the block is in a function"))
+    }
+
+    /// One for each edge, from dead blocks too.
+    pub fn predecessors(self) -> impl Iterator<Item = Self> {
+        Value::from(self).uses().into_iter().map(|usage| usage.user.block())
     }
 }

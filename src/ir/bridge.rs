@@ -1,11 +1,13 @@
 //! Declarations of the C++ bridge. Each function is described where `llvm/` defines it.
 
-use std::ffi::{c_char, c_uint, c_void};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::marker::PhantomData;
 
 use inkwell::llvm_sys::prelude::*;
 
 use super::Remark;
+use super::call::Passing;
+use super::layout::Size;
 
 /// Borrowed bytes that cross the bridge.
 #[repr(C)]
@@ -73,6 +75,16 @@ unsafe extern "C" {
     // Passes.cpp
     pub fn gpuAddToFunctionManager(manager: *mut c_void, pass: Pass);
     pub fn gpuAddToModuleManager(manager: *mut c_void, pass: Pass);
+    pub fn gpuAddChoice(
+        manager: *mut c_void,
+        name: Text<'static>,
+        pipeline: Text,
+        choose: unsafe extern "C" fn(module: *mut c_void) -> usize,
+        choices: *mut *mut c_void,
+        count: usize,
+    );
+    pub fn gpuAppendToDefaultPipelines(builder: *mut c_void, pipeline: Text);
+    pub fn gpuHostVersion() -> c_uint;
     pub fn gpuRegisterName(builder: *mut c_void, name: Text);
     #[cfg(not(with_llvm_plugin))]
     pub fn gpuRegisterParser(
@@ -85,6 +97,7 @@ unsafe extern "C" {
     pub fn gpuPostDominators(query: Query, out: *mut LLVMBasicBlockRef);
     pub fn gpuEnclosingLoops(query: Query, out: *mut LLVMBasicBlockRef);
     pub fn gpuCycleHeaders(query: Query, out: *mut LLVMBasicBlockRef);
+    pub fn gpuOutermostCycles(query: Query, out: *mut LLVMBasicBlockRef);
     pub fn gpuInvalidate(analyses: *mut c_void, function: LLVMValueRef);
 
     // Diagnostics.cpp
@@ -102,7 +115,14 @@ unsafe extern "C" {
     pub fn gpuOperandNumber(usage: LLVMUseRef) -> c_uint;
     pub fn gpuAddressedBlock(value: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn gpuTypeName(ty: LLVMTypeRef) -> Text<'static>;
-    pub fn gpuGetMetadata(inst: LLVMValueRef, kind: c_uint) -> LLVMMetadataRef;
+    pub fn gpuTargetTypeParameter(ty: LLVMTypeRef, index: c_uint) -> i64;
+    pub fn gpuMemberCount(ty: LLVMTypeRef) -> u64;
+    pub(super) fn gpuSizeOf(module: LLVMModuleRef, ty: LLVMTypeRef) -> Size;
+    pub fn gpuConstantMember(constant: LLVMValueRef, index: c_uint) -> LLVMValueRef;
+    pub fn gpuIsFinal(global: LLVMValueRef) -> bool;
+    pub(super) fn gpuPassing(call_or_function: LLVMValueRef, index: c_int) -> Passing;
+    pub fn gpuDemangledParameters(function: LLVMValueRef, sink: Sink);
+    pub fn gpuGetMetadata(inst_or_function: LLVMValueRef, kind: c_uint) -> LLVMMetadataRef;
     pub fn gpuMetadataSize(node: LLVMMetadataRef) -> c_uint;
     pub fn gpuMetadataOperand(node: LLVMMetadataRef, index: c_uint) -> LLVMMetadataRef;
     pub fn gpuMetadataText(node: LLVMMetadataRef) -> Text<'static>;
@@ -134,8 +154,46 @@ unsafe extern "C" {
         edges: c_uint,
         name: *const c_char,
     ) -> LLVMValueRef;
-    pub fn gpuNewSsaUpdater(ty: LLVMTypeRef, name: Text) -> *mut c_void;
-    pub fn gpuDeleteSsaUpdater(updater: *mut c_void);
-    pub fn gpuSsaDefine(updater: *mut c_void, block: LLVMBasicBlockRef, value: LLVMValueRef);
-    pub fn gpuSsaValueOnEntry(updater: *mut c_void, block: LLVMBasicBlockRef) -> LLVMValueRef;
+    pub fn gpuSplitPredecessors(
+        block: LLVMBasicBlockRef,
+        from: *const LLVMBasicBlockRef,
+        count: usize,
+        suffix: *const c_char,
+    ) -> LLVMBasicBlockRef;
+    pub fn gpuDescribeStores(slot: LLVMValueRef, stores: *const LLVMValueRef, count: usize);
+    pub fn gpuBuildCall(
+        builder: LLVMBuilderRef,
+        callee: LLVMValueRef,
+        arguments: *const LLVMValueRef,
+        count: usize,
+        token: LLVMValueRef,
+    ) -> LLVMValueRef;
+    pub fn gpuAddAttribute(call_or_function: LLVMValueRef, name: Text);
+
+    // Retype.cpp
+    pub fn gpuWithSubtypes(ty: LLVMTypeRef, subtypes: *const LLVMTypeRef, count: usize) -> LLVMTypeRef;
+    pub fn gpuRenameStruct(ty: LLVMTypeRef, name: Text);
+    pub fn gpuSetType(value: LLVMValueRef, ty: LLVMTypeRef);
+    pub fn gpuSetInnerType(value: LLVMValueRef, ty: LLVMTypeRef);
+    pub fn gpuMapTypeAttributes(
+        call_or_function: LLVMValueRef,
+        state: *mut c_void,
+        map: unsafe extern "C" fn(*mut c_void, LLVMTypeRef) -> LLVMTypeRef,
+    );
+    pub fn gpuWidenRange(value: LLVMValueRef, index: c_int, bits: c_uint, signed: bool);
+    pub fn gpuDropReturned(call_or_function: LLVMValueRef, index: c_uint);
+    pub fn gpuRebuildConstant(
+        like: LLVMValueRef,
+        ty: LLVMTypeRef,
+        inner: LLVMTypeRef,
+        operands: *const LLVMValueRef,
+        count: usize,
+    ) -> LLVMValueRef;
+    pub fn gpuWidenConstant(
+        module: LLVMModuleRef,
+        constant: LLVMValueRef,
+        ty: LLVMTypeRef,
+        signed: bool,
+    ) -> LLVMValueRef;
+    pub fn gpuRemoveDeadConstants(module: LLVMModuleRef);
 }

@@ -6,7 +6,8 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Block, Editor, Function, Inst, IntPredicate, Type, Value};
+use super::bridge::gpuBuildCall;
+use super::{Block, Editor, Function, Inst, IntPredicate, Opcode, Type, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -84,10 +85,6 @@ impl Builder<'_> {
         build!(self, LLVMBuildICmp(predicate.into(), left.0, right.0, name.as_ptr()))
     }
 
-    pub fn subtract(self, left: Value, right: Value) -> Value {
-        build!(self, LLVMBuildSub(left.0, right.0, UNNAMED))
-    }
-
     pub fn select(self, condition: Value, yes: Value, no: Value, name: &CStr) -> Value {
         build!(self, LLVMBuildSelect(condition.0, yes.0, no.0, name.as_ptr()))
     }
@@ -105,9 +102,44 @@ impl Builder<'_> {
     }
 
     pub fn call(self, callee: Function, arguments: &[Value]) -> Inst {
-        let (raw, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
-        let signature = callee.signature();
-        Inst::from_value(build!(self, LLVMBuildCall2(signature.0, callee.raw(), raw, count, UNNAMED)))
+        self.call_with_token(callee, arguments, None)
+    }
+
+    pub fn call_with_token(self, callee: Function, arguments: &[Value], token: Option<Inst>) -> Inst {
+        let (raw, count) = (arguments.as_ptr().cast(), arguments.len());
+        let token = token.map_or(std::ptr::null_mut(), Inst::raw);
+        Inst::from_value(build!(self, gpuBuildCall(callee.raw(), raw, count, token)))
+    }
+
+    pub fn binary(self, opcode: Opcode, left: Value, right: Value) -> Value {
+        build!(self, LLVMBuildBinOp(opcode.into(), left.0, right.0, UNNAMED))
+    }
+
+    /// Adds nothing if the value has that type already.
+    pub fn cast(self, opcode: Opcode, value: Value, ty: Type) -> Value {
+        build!(self, LLVMBuildCast(opcode.into(), value.0, ty.0, UNNAMED))
+    }
+
+    /// Truncates or extends integers to `ty`.
+    pub fn resize(self, value: Value, ty: Type, signed: bool) -> Value {
+        build!(self, LLVMBuildIntCast2(value.0, ty.0, signed.into(), UNNAMED))
+    }
+
+    pub fn freeze(self, value: Value) -> Value {
+        build!(self, LLVMBuildFreeze(value.0, UNNAMED))
+    }
+
+    pub fn gep(self, ty: Type, base: Value, indices: &[Value]) -> Value {
+        let (raw, count) = (indices.as_ptr().cast_mut().cast(), indices.len() as u32);
+        build!(self, LLVMBuildGEP2(ty.0, base.0, raw, count, UNNAMED))
+    }
+
+    pub fn extract(self, aggregate: Value, index: u32) -> Value {
+        build!(self, LLVMBuildExtractValue(aggregate.0, index, UNNAMED))
+    }
+
+    pub fn insert(self, aggregate: Value, index: u32, member: Value) -> Value {
+        build!(self, LLVMBuildInsertValue(aggregate.0, member.0, index, UNNAMED))
     }
 
     /// Inserts a copy of `original`, with its metadata, location and name.

@@ -106,4 +106,20 @@ impl Cfg {
     pub fn dead(&self) -> &[Block] {
         &self.dead
     }
+
+    /// For each block, whether it is one of `targets` or has a path to one.
+    pub fn reaching(&self, targets: impl IntoIterator<Item = BlockId>) -> IndexVec<BlockId, bool> {
+        let (mut reaches, mut work): (_, Vec<BlockId>) = (self.table(false), targets.into_iter().collect());
+        while let Some(block) = work.pop() {
+            if !std::mem::replace(&mut reaches[block], true) {
+                work.extend(self.predecessors(block));
+            }
+        }
+        reaches
+    }
+
+    /// Every reachable instruction, with its block.
+    pub fn insts(&self) -> impl Iterator<Item = (BlockId, Inst)> {
+        self.ids().flat_map(|id| self.block(id).insts().map(move |inst| (id, inst)))
+    }
 }

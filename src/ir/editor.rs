@@ -78,10 +78,14 @@ impl<'s> Editor<'s> {
 
     /// Gives all uses of `old`, debug records among them, to `new`, and removes `old`.
     pub fn replace(&self, old: Inst, new: Value) {
+        self.replace_uses(old, new);
+        self.remove(old);
+    }
+
+    pub fn replace_uses(&self, old: Inst, new: Value) {
         assert!(old.ty() == new.ty() && old.value() != new);
         // SAFETY: both are live, distinct and of one type.
-        unsafe { LLVMReplaceAllUsesWith(old.raw(), new.0) };
-        self.remove(old);
+        unsafe { LLVMReplaceAllUsesWith(old.raw(), new.0) }
     }
 
     pub fn set_operand(&self, user: Inst, index: usize, value: Value) {
@@ -166,6 +170,51 @@ impl<'s> Editor<'s> {
             )
         })
         .expect("LLVM declared it")
+    }
+
+    /// Leads the edges from `predecessors` through one new block, whose name ends in `suffix`.
+    pub fn split_predecessors(&self, block: Block, predecessors: &[Block], suffix: &CStr) -> Block {
+        let raw: Vec<LLVMBasicBlockRef> = predecessors.iter().map(|block| block.raw()).collect();
+        // SAFETY: all blocks are live, and the suffix is a C string.
+        Block::new(unsafe {
+            bridge::gpuSplitPredecessors(block.raw(), raw.as_ptr(), raw.len(), suffix.as_ptr())
+        })
+        .expect("the block is no exception handler")
+    }
+
+    /// Lets debuggers find the variable of a slot that is about to go in the values of these stores.
+    pub fn describe_stores(&self, slot: Inst, stores: &[Inst]) {
+        assert!(stores.iter().all(|store| store.opcode() == Opcode::Store));
+        let raw: Vec<LLVMValueRef> = stores.iter().map(|store| store.raw()).collect();
+        // SAFETY: all are live. It frees only debug declarations, to which no pass keeps a handle.
+        unsafe { bridge::gpuDescribeStores(slot.raw(), raw.as_ptr(), raw.len()) }
+    }
+
+    /// Of a load or a store.
+    pub fn set_alignment(&self, access: Inst, alignment: u64) {
+        access.0.set_alignment(alignment as u32).expect("it is an access, and that a power of two");
+    }
+
+    /// Adds an attribute such as `nounwind` to a function or a call.
+    pub fn add_attribute(&self, to: impl Into<Value>, name: &str) {
+        let to: Value = to.into();
+        assert!(to.as_function().is_some() || to.as_inst().is_some_and(Inst::is_call));
+        // SAFETY: it is a live function or call.
+        unsafe { bridge::gpuAddAttribute(to.0, Text::new(name)) }
+    }
+
+    /// The function of this name, declared with these attributes if it is new. See [`Module::can_declare`].
+    pub fn declare(&self, name: &str, signature: Type, attributes: &[&str]) -> Function {
+        self.module().function(name).unwrap_or_else(|| {
+            assert!(signature.is_function());
+            let name = CString::new(name).expect("our names hold no NUL");
+            // SAFETY: the module and the function type are live.
+            let function =
+                Function::new(unsafe { LLVMAddFunction(self.module().0, name.as_ptr(), signature.0) });
+            let function = function.expect("LLVM declared it");
+            attributes.iter().for_each(|attribute| self.add_attribute(function, attribute));
+            function
+        })
     }
 }
 

@@ -2,11 +2,13 @@
 
 use std::iter::successors;
 
+use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
+use inkwell::module::Linkage;
 use inkwell::values::{AsValueRef, FunctionValue};
 
-use super::{Block, Module, Type, Value};
+use super::{Block, Inst, Metadata, Module, Type, Use, Value, bridge};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Function(pub(super) FunctionValue<'static>);
@@ -60,5 +62,72 @@ impl Function {
     pub fn return_type(self) -> Type {
         // SAFETY: a function's value type is a live function type.
         Type(unsafe { LLVMGetReturnType(self.signature().0) })
+    }
+
+    pub fn insts(self) -> impl Iterator<Item = Inst> {
+        self.blocks().flat_map(Block::insts)
+    }
+
+    pub fn arguments(self) -> impl ExactSizeIterator<Item = Value> {
+        // SAFETY: the function is live and has each of these arguments.
+        (0..self.0.count_params()).map(move |index| Value(unsafe { LLVMGetParam(self.raw(), index) }))
+    }
+
+    pub fn name_starts_with(self, prefix: &str) -> bool {
+        self.value().with_name(|name| name.starts_with(prefix.as_bytes()))
+    }
+
+    /// Whether it has a body that the linker cannot replace.
+    pub fn is_final(self) -> bool {
+        // SAFETY: the function is live.
+        unsafe { bridge::gpuIsFinal(self.raw()) }
+    }
+
+    /// Whether other modules can call it.
+    pub fn is_exported(self) -> bool {
+        !matches!(self.0.get_linkage(), Linkage::Internal | Linkage::Private)
+    }
+
+    pub fn calling_convention(self) -> u32 {
+        self.0.get_call_conventions()
+    }
+
+    /// The value of a string attribute.
+    pub fn attribute(self, key: &str) -> Option<String> {
+        let attribute = self.0.get_string_attribute(AttributeLoc::Function, key)?;
+        let mut size = 0;
+        // SAFETY: it is a live string attribute, whose value spans `size` bytes.
+        let value = unsafe {
+            bridge::bytes(LLVMGetStringAttributeValue(attribute.as_mut_ptr(), &mut size), size as usize)
+        };
+        Some(String::from_utf8_lossy(value).into_owned())
+    }
+
+    pub fn metadata(self, kind: &str) -> Option<Metadata> {
+        // SAFETY: the function is live.
+        Metadata::new(unsafe { bridge::gpuGetMetadata(self.raw(), self.module().metadata_kind(kind).0) })
+    }
+
+    /// The parameter list in its mangled name, such as `(int, float)`; empty if there is none.
+    pub fn demangled_parameters(self) -> String {
+        let mut text = String::new();
+        // SAFETY: the function is live.
+        unsafe { bridge::gpuDemangledParameters(self.raw(), bridge::Sink::new(&mut text)) };
+        text
+    }
+
+    /// The calls that name it, through casts and aliases too.
+    pub fn calls(self) -> Vec<Inst> {
+        let (mut calls, mut names) = (Vec::new(), vec![self.value()]);
+        while let Some(name) = names.pop() {
+            let is_callee =
+                |usage: &Use| usage.user.is_call() && usage.operand + 1 == usage.user.operand_count();
+            calls.extend(name.uses().into_iter().filter(is_callee).map(|usage| usage.user));
+            names.extend(name.users().into_iter().filter(|user| {
+                user.is(LLVMIsAGlobalAlias) || (user.is_constant() && user.casts().count() > 1)
+            }));
+        }
+        calls.retain(|call| call.callee() == Some(self));
+        calls
     }
 }

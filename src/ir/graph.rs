@@ -145,4 +145,11 @@ impl<I: Idx> Tree<I> {
             }
         }
     }
+
+    /// The lowest node that holds all of `nodes`. It takes as many steps as the first must climb.
+    pub fn common_ancestor(&self, nodes: impl IntoIterator<Item = I>) -> Option<I> {
+        let mut nodes = nodes.into_iter();
+        let first = nodes.next()?;
+        nodes.try_fold(first, |common, node| self.ancestors(common).find(|&above| self.contains(above, node)))
+    }
 }

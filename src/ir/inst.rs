@@ -4,7 +4,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, InstructionValue};
 
-use super::{Block, Function, Metadata, MetadataKind, Opcode, Type, Value, bridge};
+use super::{Block, IntPredicate, Metadata, MetadataKind, Opcode, Type, Value, bridge};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Inst(pub(super) InstructionValue<'static>);
@@ -115,34 +115,47 @@ impl Inst {
         (0..self.operand_count()).map(move |index| (self.operand(index), self.incoming_block(index)))
     }
 
-    /// The function that a call names, through casts and aliases. `None` for any other instruction.
-    pub fn callee(self) -> Option<Function> {
+    pub fn is_terminator(self) -> bool {
+        self.0.is_terminator()
+    }
+
+    /// Of a load or a store.
+    pub fn is_volatile(self) -> bool {
+        // SAFETY: it is a live load or store.
+        matches!(self.opcode(), Opcode::Load | Opcode::Store) && unsafe { LLVMGetVolatile(self.raw()) != 0 }
+    }
+
+    /// Of a load or a store.
+    pub fn alignment(self) -> u64 {
+        self.0.get_alignment().map_or(1, u64::from)
+    }
+
+    pub fn predicate(self) -> Option<IntPredicate> {
+        self.0.get_icmp_predicate()
+    }
+
+    /// The path of an `extractvalue` or an `insertvalue`.
+    pub fn indices(self) -> Vec<u32> {
+        assert!(matches!(self.opcode(), Opcode::ExtractValue | Opcode::InsertValue));
+        // SAFETY: it is a live instruction with that many indices, and has at least one.
+        unsafe {
+            std::slice::from_raw_parts(LLVMGetIndices(self.raw()), LLVMGetNumIndices(self.raw()) as usize)
+        }
+        .to_vec()
+    }
+
+    /// The lane that a `shufflevector` takes for each of its own, if any.
+    pub fn mask(self) -> impl Iterator<Item = Option<u32>> {
+        assert!(self.opcode() == Opcode::ShuffleVector);
+        // SAFETY: it is a live shuffle, and each lane is in its mask.
+        unsafe {
+            (0..LLVMGetNumMaskElements(self.raw()))
+                .map(move |lane| LLVMGetMaskValue(self.raw(), lane).try_into().ok())
+        }
+    }
+
+    pub fn has_location(self) -> bool {
         // SAFETY: the instruction is live.
-        Function::new(unsafe { bridge::gpuCallee(self.raw()) })
-    }
-
-    pub fn argument_count(self) -> usize {
-        // SAFETY: it is a live call.
-        if self.is_call() { unsafe { LLVMGetNumArgOperands(self.raw()) as usize } } else { 0 }
-    }
-
-    pub fn argument(self, index: usize) -> Option<Value> {
-        (index < self.argument_count()).then(|| self.operand(index))
-    }
-
-    pub fn has_convergent_attribute(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuIsConvergent(self.raw()) }
-    }
-
-    /// The definition of the token in a call's `convergencectrl` bundle.
-    pub fn convergence_token(self) -> Option<Self> {
-        // SAFETY: the instruction is live.
-        Value::new(unsafe { bridge::gpuConvergenceToken(self.raw()) })?.as_inst()
-    }
-
-    pub fn is_must_tail_call(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuIsMustTail(self.raw()) }
+        unsafe { LLVMGetDebugLocLine(self.raw()) != 0 }
     }
 }

@@ -1,5 +1,7 @@
 //! Reading and making metadata. Readers return `None` on any shape, so that broken input is no fault.
 
+use std::ffi::CStr;
+
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
@@ -35,9 +37,14 @@ impl Metadata {
         (0..self.size()).filter_map(move |index| self.get(index))
     }
 
+    /// A string's text; empty for all else.
+    pub fn text(self) -> &'static [u8] {
+        // SAFETY: the metadata is live, and strings live as long as their context.
+        unsafe { bridge::gpuMetadataText(self.0) }.bytes()
+    }
+
     pub fn is_text(self, text: &str) -> bool {
-        // SAFETY: the metadata is live.
-        unsafe { bridge::gpuMetadataText(self.0) }.bytes() == text.as_bytes()
+        self.text() == text.as_bytes()
     }
 
     pub fn as_value(self) -> Option<Value> {
@@ -72,5 +79,16 @@ impl Module {
     pub fn metadata_i32(self, value: u32) -> Metadata {
         // SAFETY: the constant is live.
         Metadata(unsafe { LLVMValueAsMetadata(self.i32(value).0) })
+    }
+
+    /// The nodes of module-level metadata such as `!dx.resources`.
+    pub fn named_metadata(self, name: &CStr) -> Vec<Metadata> {
+        // SAFETY: the module is live, and the array has room for all operands, which are live nodes.
+        unsafe {
+            let mut nodes =
+                vec![std::ptr::null_mut(); LLVMGetNamedMetadataNumOperands(self.0, name.as_ptr()) as usize];
+            LLVMGetNamedMetadataOperands(self.0, name.as_ptr(), nodes.as_mut_ptr());
+            nodes.into_iter().map(|node| Metadata(LLVMValueAsMetadata(node))).collect()
+        }
     }
 }

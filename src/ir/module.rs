@@ -1,6 +1,6 @@
 //! Reading a module, and making the types and constants of its context.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_void};
 use std::iter::successors;
 
 use inkwell::llvm_sys::core::*;
@@ -15,6 +15,14 @@ const LLVM_MAJOR: &str = env!("GPU_LEGALIZE_LLVM_MAJOR");
 pub struct Module(pub(super) LLVMModuleRef);
 
 impl Module {
+    /// Lets `read` look at a module outside any session.
+    ///
+    /// # Safety
+    /// `raw` is a module, and `read` keeps no handle.
+    pub unsafe fn lend<T>(raw: *mut c_void, read: impl FnOnce(Self) -> T) -> T {
+        read(Self(raw.cast()))
+    }
+
     pub(super) fn context(self) -> LLVMContextRef {
         // SAFETY: the module is live.
         unsafe { LLVMGetModuleContext(self.0) }
@@ -57,5 +65,28 @@ impl Module {
 
     pub fn i32(self, value: u32) -> Value {
         self.int_type(32).constant(value.into())
+    }
+
+    pub fn void_type(self) -> Type {
+        // SAFETY: the context is live.
+        Type(unsafe { LLVMVoidTypeInContext(self.context()) })
+    }
+
+    /// An identified struct that has no name and no fields yet.
+    pub fn new_struct(self) -> Type {
+        // SAFETY: the context is live.
+        Type(unsafe { LLVMStructCreateNamed(self.context(), c"".as_ptr()) })
+    }
+
+    /// Whether a function of this name and type exists or can be declared.
+    pub fn can_declare(self, name: &str, signature: Type) -> bool {
+        let name_is = |global: &Value| global.with_name(|other| other == name.as_bytes());
+        match self.function(name) {
+            Some(function) => function.signature() == signature,
+            None => !self
+                .globals()
+                .take_while(|global| global.as_function().is_none())
+                .any(|global| name_is(&global)),
+        }
     }
 }

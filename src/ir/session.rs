@@ -63,6 +63,8 @@ pub struct Session {
     module: Module,
     pub(super) analyses: *mut c_void,
     pub(super) changed: Cell<bool>,
+    /// Whether unused constants of the old types may still refer to globals.
+    pub(super) has_stale_constants: Cell<bool>,
     /// What editors removed, freed when the run ends.
     pub(super) retired: RefCell<Vec<Value>>,
 }
@@ -79,7 +81,17 @@ impl Session {
     ) -> (Self, Option<Function>) {
         let function = if on_module { None } else { Function::new(unit.cast()) };
         let module = function.map_or(Module(unit.cast()), Function::module);
-        (Self { pass, module, analyses, changed: Cell::new(false), retired: RefCell::default() }, function)
+        (
+            Self {
+                pass,
+                module,
+                analyses,
+                changed: Cell::new(false),
+                has_stale_constants: Cell::new(false),
+                retired: RefCell::default(),
+            },
+            function,
+        )
     }
 
     pub fn module(&self) -> Module {
@@ -120,6 +132,12 @@ impl Session {
         }
     }
 
+    pub fn warn(&self, place: impl Into<Place>, message: &str) {
+        let message = format!("{}: {message}", self.pass.to_string_lossy());
+        // SAFETY: the place is live.
+        unsafe { bridge::gpuDiagnose(place.into().value().0, Text::new(&message), false) }
+    }
+
     /// Raises the error. `opt` ends there; other hosts may go on.
     pub fn raise(&self, error: &Error) {
         let message = format!("{}: {}", self.pass.to_string_lossy(), error.message);
@@ -138,6 +156,10 @@ impl Drop for Session {
         for value in self.retired.get_mut().drain(..) {
             // SAFETY: it was detached once, nothing uses it, and the run that held handles to it is over.
             unsafe { bridge::gpuFree(value.0) }
+        }
+        if self.has_stale_constants.get() {
+            // SAFETY: the module is live, and the run that held handles to those constants is over.
+            unsafe { bridge::gpuRemoveDeadConstants(self.module.0) }
         }
     }
 }

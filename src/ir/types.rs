@@ -53,17 +53,8 @@ impl Type {
 
     /// A struct's fields, or the one element type of an array or vector.
     pub fn members(self) -> Vec<Self> {
-        // SAFETY: each call is made on a live type of the kind that it takes, with an index in range.
-        unsafe {
-            if self.is_struct() {
-                let fields = 0..LLVMCountStructElementTypes(self.0);
-                fields.map(|index| Self(LLVMStructGetTypeAtIndex(self.0, index))).collect()
-            } else if self.is_array() || self.is_vector() {
-                vec![Self(LLVMGetElementType(self.0))]
-            } else {
-                Vec::new()
-            }
-        }
+        let count = if self.is_struct() { self.member_count() } else { 1 };
+        (0..count).filter_map(|index| self.member(index)).collect()
     }
 
     pub fn constant(self, value: u64) -> Value {
@@ -75,5 +66,117 @@ impl Type {
     pub fn undef(self) -> Value {
         // SAFETY: the type is live.
         Value(unsafe { LLVMGetUndef(self.0) })
+    }
+
+    pub fn is_function(self) -> bool {
+        self.kind() == Kind::LLVMFunctionTypeKind
+    }
+
+    /// A struct that is told from others by its identity, and not by its fields.
+    pub fn is_identified_struct(self) -> bool {
+        // SAFETY: it is a live struct.
+        self.is_struct() && unsafe { LLVMIsLiteralStruct(self.0) == 0 }
+    }
+
+    /// A vector's element, or the type itself.
+    pub fn scalar(self) -> Self {
+        self.is_vector().then(|| self.member(0)).flatten().unwrap_or(self)
+    }
+
+    /// `i1`, or a vector of it.
+    pub fn is_bool(self) -> bool {
+        self.scalar().integer_width() == Some(1)
+    }
+
+    pub fn address_space(self) -> Option<u32> {
+        // SAFETY: it is a live pointer type.
+        self.is_pointer().then(|| unsafe { LLVMGetPointerAddressSpace(self.0) })
+    }
+
+    /// An integer parameter of a target type.
+    pub fn parameter(self, index: u32) -> Option<u32> {
+        // SAFETY: the type is live.
+        unsafe { bridge::gpuTargetTypeParameter(self.0, index) }.try_into().ok()
+    }
+
+    /// The count of a struct's fields, or of the elements of an array or a fixed vector. Else 0.
+    pub fn member_count(self) -> u64 {
+        // SAFETY: the type is live.
+        unsafe { bridge::gpuMemberCount(self.0) }
+    }
+
+    /// A struct's field, or for any index the element of an array or a vector.
+    pub fn member(self, index: u64) -> Option<Self> {
+        // SAFETY: each call is made on a live type of the kind that it takes, with an index in range.
+        unsafe {
+            if self.is_struct() {
+                (index < self.member_count()).then(|| Self(LLVMStructGetTypeAtIndex(self.0, index as u32)))
+            } else {
+                (self.is_array() || self.is_vector()).then(|| Self(LLVMGetElementType(self.0)))
+            }
+        }
+    }
+
+    /// Its members, a typed pointer's pointee, or a function's result and parameters.
+    pub fn subtypes(self) -> Vec<Self> {
+        if !self.is_pointer() && !self.is_function() {
+            return self.members();
+        }
+        // SAFETY: the type is live, and the array has room for all; `Type` is transparent.
+        unsafe {
+            let mut subtypes = vec![self; LLVMGetNumContainedTypes(self.0) as usize];
+            LLVMGetSubtypes(self.0, subtypes.as_mut_ptr().cast());
+            subtypes
+        }
+    }
+
+    /// What a typed pointer points to.
+    pub fn pointee(self) -> Option<Self> {
+        self.is_pointer().then(|| self.subtypes().pop())?
+    }
+
+    /// The same kind of type, made of other [`Self::subtypes`]. A struct comes out literal.
+    pub fn with_subtypes(self, subtypes: &[Self]) -> Self {
+        assert!(!subtypes.is_empty() && subtypes.len() == self.subtypes().len());
+        // SAFETY: all are live, and there are as many as this kind of type needs.
+        Self(unsafe { bridge::gpuWithSubtypes(self.0, subtypes.as_ptr().cast(), subtypes.len()) })
+    }
+
+    pub fn vector_of(self, lanes: u32) -> Self {
+        assert!(lanes > 0);
+        // SAFETY: the type is live.
+        Self(unsafe { LLVMVectorType(self.0, lanes) })
+    }
+
+    /// A function that returns this type.
+    pub fn function_of(self, parameters: &[Self]) -> Self {
+        // SAFETY: `Type` is transparent over live pointers, which LLVM only reads.
+        Self(unsafe {
+            LLVMFunctionType(self.0, parameters.as_ptr().cast_mut().cast(), parameters.len() as u32, 0)
+        })
+    }
+
+    /// Gives a struct from [`super::Module::new_struct`] its fields, packed if `like` is.
+    pub fn set_fields(self, fields: &[Self], like: Self) {
+        assert!(self.is_identified_struct() && self.member_count() == 0 && like.is_struct());
+        let raw = fields.as_ptr().cast_mut().cast();
+        // SAFETY: both are live structs, and `Type` is transparent over pointers that LLVM only reads.
+        unsafe { LLVMStructSetBody(self.0, raw, fields.len() as u32, LLVMIsPackedStruct(like.0)) }
+    }
+
+    /// An integer or a pointer.
+    pub fn is_number(self) -> bool {
+        matches!(self.kind(), Kind::LLVMIntegerTypeKind | Kind::LLVMPointerTypeKind)
+    }
+
+    /// The same pointer type in another address space.
+    pub fn in_address_space(self, space: u32) -> Self {
+        // SAFETY: the type is live. With opaque pointers, LLVM ignores the pointee.
+        Self(unsafe { LLVMPointerType(self.pointee().unwrap_or(self).0, space) })
+    }
+
+    pub fn is_variadic(self) -> bool {
+        // SAFETY: it is a live function type.
+        self.is_function() && unsafe { LLVMIsFunctionVarArg(self.0) != 0 }
     }
 }

@@ -2,17 +2,35 @@
 
 use std::iter::successors;
 
+use inkwell::llvm_sys::LLVMValueKind::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Block, Inst, Type, bridge};
+use super::{Block, Function, Inst, Opcode, Type, bridge};
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Value(pub(super) LLVMValueRef);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Inst,
+    Argument,
+    /// A variable, function, alias or ifunc.
+    Global,
+    /// `undef` or `poison`.
+    Undefined,
+    /// A constant struct, array or vector that has its members as operands.
+    Aggregate,
+    Expression,
+    /// Any other constant.
+    Literal,
+    /// A block, metadata or inline assembly.
+    Other,
+}
+
 /// One operand of one instruction.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Use {
     pub user: Inst,
     pub operand: usize,
@@ -23,7 +41,7 @@ impl Value {
         (!raw.is_null()).then_some(Self(raw))
     }
 
-    fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
+    pub(super) fn is(self, test: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> bool {
         // SAFETY: the `LLVMIsA` tests take any live value.
         unsafe { !test(self.0).is_null() }
     }
@@ -48,8 +66,107 @@ impl Value {
         self.is(LLVMIsAInstruction).then(|| Inst::from_value(self))
     }
 
-    pub fn is_global_variable(self) -> bool {
-        self.is(LLVMIsAGlobalVariable)
+    pub fn kind(self) -> Kind {
+        if self.is(LLVMIsAInstruction) {
+            return Kind::Inst;
+        }
+        // SAFETY: the value is live.
+        match unsafe { LLVMGetValueKind(self.0) } {
+            LLVMArgumentValueKind => Kind::Argument,
+            LLVMFunctionValueKind | LLVMGlobalAliasValueKind => Kind::Global,
+            LLVMGlobalIFuncValueKind | LLVMGlobalVariableValueKind => Kind::Global,
+            LLVMUndefValueValueKind | LLVMPoisonValueValueKind => Kind::Undefined,
+            LLVMConstantStructValueKind | LLVMConstantArrayValueKind | LLVMConstantVectorValueKind => {
+                Kind::Aggregate
+            }
+            LLVMConstantExprValueKind => Kind::Expression,
+            _ if self.is_constant() => Kind::Literal,
+            _ => Kind::Other,
+        }
+    }
+
+    pub fn is_constant(self) -> bool {
+        self.is(LLVMIsAConstant)
+    }
+
+    pub fn as_function(self) -> Option<Function> {
+        self.is(LLVMIsAFunction).then(|| Function::new(self.0))?
+    }
+
+    /// The function that an argument or an instruction belongs to.
+    pub fn owner(self) -> Option<Function> {
+        match self.as_inst() {
+            Some(inst) => Some(inst.block().function()),
+            // SAFETY: it is a live argument.
+            None => self.is(LLVMIsAArgument).then(|| Function::new(unsafe { LLVMGetParamParent(self.0) }))?,
+        }
+    }
+
+    /// The opcode of an instruction or a constant expression.
+    pub fn opcode(self) -> Option<Opcode> {
+        match self.as_inst() {
+            Some(inst) => Some(inst.opcode()),
+            // SAFETY: it is a live constant expression.
+            None => self.is(LLVMIsAConstantExpr).then(|| unsafe { LLVMGetConstOpcode(self.0) }.into()),
+        }
+    }
+
+    /// A global's operand is its initializer, its aliasee or the like, and may be absent.
+    pub fn operands(self) -> impl DoubleEndedIterator<Item = Self> {
+        // SAFETY: it is a live user, and each index is below its count of operands.
+        unsafe {
+            let count = if self.is(LLVMIsAUser) { LLVMGetNumOperands(self.0) as u32 } else { 0 };
+            (0..count).filter_map(move |index| Self::new(LLVMGetOperand(self.0, index)))
+        }
+    }
+
+    pub fn first_operand(self) -> Self {
+        self.operands().next().expect("the value has an operand")
+    }
+
+    /// What a global or a slot holds, what a GEP steps through, or a call's signature.
+    pub fn inner_type(self) -> Option<Type> {
+        // SAFETY: each getter is called on a live value of the kind that it takes.
+        Some(Type(unsafe {
+            match self.opcode() {
+                Some(Opcode::Alloca) => LLVMGetAllocatedType(self.0),
+                Some(Opcode::GetElementPtr) => LLVMGetGEPSourceElementType(self.0),
+                Some(Opcode::Call | Opcode::Invoke | Opcode::CallBr) => LLVMGetCalledFunctionType(self.0),
+                None if self.is(LLVMIsAGlobalValue) => LLVMGlobalGetValueType(self.0),
+                _ => return None,
+            }
+        }))
+    }
+
+    pub fn is_in_bounds_gep(self) -> bool {
+        // SAFETY: it is a live GEP.
+        self.opcode() == Some(Opcode::GetElementPtr) && unsafe { LLVMIsInBounds(self.0) != 0 }
+    }
+
+    /// The value, what it is a cast of, and so on.
+    pub fn casts(self) -> impl Iterator<Item = Self> {
+        use Opcode::*;
+        let is_cast = |value: &Self| {
+            matches!(value.opcode(), Some(BitCast | AddrSpaceCast | PtrToInt | IntToPtr | Trunc | ZExt))
+        };
+        // Dead code may cast in a circle.
+        successors(Some(self), move |value| is_cast(value).then(|| value.first_operand())).take(16)
+    }
+
+    /// The instructions, constants and globals that use a value which is no literal.
+    pub fn users(self) -> Vec<Self> {
+        // SAFETY: each use is live.
+        self.raw_uses().map(|usage| Self(unsafe { LLVMGetUser(usage) })).collect()
+    }
+
+    pub fn is_used(self) -> bool {
+        self.raw_uses().next().is_some()
+    }
+
+    fn raw_uses(self) -> impl Iterator<Item = LLVMUseRef> {
+        let present = |usage: LLVMUseRef| (!usage.is_null()).then_some(usage);
+        // SAFETY: the value is live, and callers finish the walk before anything is edited.
+        unsafe { successors(present(LLVMGetFirstUse(self.0)), move |&usage| present(LLVMGetNextUse(usage))) }
     }
 
     /// The value of an integer constant of at most 64 bits, zero-extended.
@@ -67,16 +184,12 @@ impl Value {
 
     /// The uses by instructions. It is a copy, so that the caller may edit while it walks.
     pub fn uses(self) -> Vec<Use> {
-        // SAFETY: the value is live, and nothing edits its use list during the walk.
-        unsafe {
-            let present = |usage: LLVMUseRef| (!usage.is_null()).then_some(usage);
-            successors(present(LLVMGetFirstUse(self.0)), |&usage| present(LLVMGetNextUse(usage)))
-                .filter_map(|usage| {
-                    let user = Self(LLVMGetUser(usage)).as_inst()?;
-                    Some(Use { user, operand: bridge::gpuOperandNumber(usage) as usize })
-                })
-                .collect()
-        }
+        // SAFETY: each use is live.
+        let read = |usage| unsafe {
+            let user = Self(LLVMGetUser(usage)).as_inst()?;
+            Some(Use { user, operand: bridge::gpuOperandNumber(usage) as usize })
+        };
+        self.raw_uses().filter_map(read).collect()
     }
 }
 
@@ -84,5 +197,9 @@ impl Use {
     /// Where the value must be available: a phi reads it at the end of the incoming block.
     pub fn block(self) -> Block {
         if self.user.is_phi() { self.user.incoming_block(self.operand) } else { self.user.block() }
+    }
+
+    pub fn value(self) -> Value {
+        self.user.operand(self.operand)
     }
 }

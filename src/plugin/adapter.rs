@@ -4,9 +4,10 @@ use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::parameters::Arguments;
-use super::table::{self, Job};
+use super::table::{self, Job, PIPELINES, Pass};
+use crate::dialect::target::Target;
 use crate::ir::bridge::{self, Text};
-use crate::ir::{Error, Function, Result, Session};
+use crate::ir::{Error, Function, Module, Result, Session};
 
 struct Instance {
     name: &'static CStr,
@@ -19,8 +20,10 @@ struct Instance {
 impl Instance {
     fn run(&self, session: &Session, function: Option<Function>) -> Result {
         let arguments = self.arguments.as_ref().map_err(Error::general)?;
-        match self.job {
-            Job::Function(job) => job(session, function.expect("function passes get a function"), arguments),
+        match (self.job, function) {
+            (Job::Function(job), Some(function)) => job(session, function, arguments),
+            (Job::Module(job), None) => job(session, arguments),
+            _ => Err(Error::general("it works on a whole module, so it cannot go inside function(...)")),
         }
     }
 }
@@ -33,8 +36,13 @@ pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) 
     let text = String::from_utf8_lossy(text.bytes());
     let Some((pass, rest)) = table::find(&text) else { return false };
     let arguments = Arguments::parse(rest, pass.parameters);
-    // As a module pass, the error is raised once, and on a module without functions too.
-    let on_module = of_module && arguments.is_err();
+    if let (Job::Pipeline, Ok(arguments), true) = (pass.job, &arguments, of_module) {
+        // SAFETY: the caller's promise.
+        unsafe { add_pipeline(pass, &text, arguments, manager) };
+        return true;
+    }
+    // As a module pass, an error is raised once, and on a module without functions too.
+    let on_module = of_module && (arguments.is_err() || !matches!(pass.job, Job::Function(_)));
     let instance = Box::new(Instance { name: pass.name, job: pass.job, arguments, on_module });
     let pass = bridge::Pass {
         name: Text::new(pass.name()),
@@ -53,6 +61,43 @@ pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) 
         }
     }
     true
+}
+
+/// # Safety
+/// `manager` is a module pass manager.
+unsafe fn add_pipeline(pass: &Pass, text: &str, arguments: &Arguments, manager: *mut c_void) {
+    unsafe extern "C" fn choose(module: *mut c_void) -> usize {
+        // SAFETY: the bridge passes the module that it is about to run a pipeline on.
+        let target = unsafe { Module::lend(module, Target::of) };
+        PIPELINES.iter().position(|pipeline| pipeline.1 == target).unwrap_or(PIPELINES.len())
+    }
+    // SAFETY: the caller's promise, and the bridge's that each choice is a module pass manager.
+    unsafe {
+        let fill = |manager, passes: &[&str]| passes.iter().all(|pass| add(Text::new(pass), manager, true));
+        if let Some(chosen) = PIPELINES.iter().find(|pipeline| Some(pipeline.0) == arguments.get("target")) {
+            fill(manager, chosen.2);
+            return;
+        }
+        let mut choices = [std::ptr::null_mut(); PIPELINES.len()];
+        bridge::gpuAddChoice(
+            manager,
+            Text::new(pass.name()),
+            Text::new(text),
+            choose,
+            choices.as_mut_ptr(),
+            choices.len(),
+        );
+        for (&(_, target, passes), choice) in PIPELINES.iter().zip(choices) {
+            fill(
+                choice,
+                if target == Target::Other && arguments.flag("gpu-only") == Some(true) {
+                    &[]
+                } else {
+                    passes
+                },
+            );
+        }
+    }
 }
 
 unsafe extern "C" fn run(state: *mut c_void, unit: *mut c_void, analyses: *mut c_void) -> bool {

@@ -18,6 +18,13 @@ pub struct PluginInfo {
 
 #[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    // SAFETY: it only looks up symbols.
+    let (host, built_for) = (unsafe { bridge::gpuHostVersion() }, env!("GPU_LEGALIZE_LLVM_MAJOR"));
+    if host != 0 && host.to_string() != built_for {
+        // A host that is told of no failure here would go on to call into a mismatched ABI.
+        eprintln!("gpu-legalize: this plugin is built for LLVM {built_for}, but was loaded into LLVM {host}");
+        std::process::exit(1);
+    }
     PluginInfo {
         api_version: if cfg!(feature = "llvm22") { 2 } else { 1 },
         name: c"gpu-legalize".as_ptr(),
@@ -39,6 +46,12 @@ unsafe extern "C" fn register(builder: *mut c_void) {
             bridge::gpuRegisterName(builder, Text::new(pass.name()));
         }
         register_parser(builder);
+        let pipeline = std::env::var_os("GPU_LEGALIZE_PASSES");
+        let pipeline =
+            pipeline.as_ref().map_or(table::DEFAULT_PIPELINE.into(), |text| text.to_string_lossy());
+        if !pipeline.trim().is_empty() {
+            bridge::gpuAppendToDefaultPipelines(builder, Text::new(pipeline.trim()));
+        }
     }
 }
 

@@ -8,6 +8,8 @@ pub struct Parameter {
 }
 
 pub enum Takes {
+    /// Nothing: `name` turns it on, and `no-name` off.
+    Flag,
     /// One of these words.
     Choice(&'static [&'static str]),
     /// Any text; the string stands for it in messages.
@@ -17,6 +19,7 @@ pub enum Takes {
 impl fmt::Display for Parameter {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.takes {
+            Takes::Flag => write!(out, "[no-]{}", self.name),
             Takes::Choice(words) => write!(out, "{}={}", self.name, words.join("|")),
             Takes::Text(placeholder) => write!(out, "{}={placeholder}", self.name),
         }
@@ -26,15 +29,16 @@ impl fmt::Display for Parameter {
 impl Parameter {
     /// The value that `item` gives this parameter.
     fn read<'a>(&self, item: &'a str) -> Option<&'a str> {
-        let value = item.strip_prefix(self.name)?.strip_prefix('=')?;
+        let value = || item.strip_prefix(self.name)?.strip_prefix('=');
         match self.takes {
-            Takes::Choice(words) => words.contains(&value).then_some(value),
-            Takes::Text(_) => (!value.is_empty()).then_some(value),
+            Takes::Flag => (item.strip_prefix("no-").unwrap_or(item) == self.name).then_some(item),
+            Takes::Choice(words) => value().filter(|value| words.contains(value)),
+            Takes::Text(_) => value().filter(|value| !value.is_empty()),
         }
     }
 }
 
-/// The parameters that one use of a pass was given. Where one is repeated, the last counts.
+/// The parameters that one use of a pass was given. Of a repeated choice, the last counts.
 pub struct Arguments(Vec<(&'static str, String)>);
 
 impl Arguments {
@@ -56,7 +60,15 @@ impl Arguments {
         list.split(';').filter(|item| !item.is_empty()).map(read).collect::<Result<_, _>>().map(Self)
     }
 
+    pub fn all(&self, name: &str) -> Vec<&str> {
+        self.0.iter().filter(|(key, _)| *key == name).map(|(_, value)| value.as_str()).collect()
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().rfind(|(key, _)| *key == name).map(|(_, value)| value.as_str())
+        self.all(name).pop()
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.get(name).map(|item| item == name)
     }
 }

@@ -1,15 +1,18 @@
-//! The one table of passes and their parameters.
+//! The one table of passes, their parameters and their pipelines.
 
 use std::ffi::CStr;
 
 use super::parameters::{Arguments, Parameter, Takes};
 use crate::dialect::hints::Hint;
+use crate::dialect::target::Target;
 use crate::ir::{Function, Result, Session};
+use crate::passes::regions::{interlock, rays};
 use crate::passes::structure::{self, Form};
-use crate::passes::structurize;
+use crate::passes::{bools, handles, resources, structurize};
 
 pub struct Pass {
     pub name: &'static CStr,
+    pub summary: &'static str,
     pub parameters: &'static [Parameter],
     pub job: Job,
 }
@@ -17,55 +20,180 @@ pub struct Pass {
 #[derive(Clone, Copy)]
 pub enum Job {
     Function(fn(&Session, Function, &Arguments) -> Result),
+    Module(fn(&Session, &Arguments) -> Result),
+    /// One of [`PIPELINES`].
+    Pipeline,
 }
 
+/// The name of each for `target=`, the modules that it is for, and its passes.
+pub const PIPELINES: &[(&str, Target, &[&str])] = &[
+    ("vulkan", Target::Vulkan, &["gpu-normalize-handles", "gpu-structurize<form=strict>"]),
+    ("dxil", Target::Dxil, &["gpu-normalize-handles", "gpu-interlock", "gpu-structurize"]),
+    ("opencl", Target::OpenCl, &["gpu-resolve-resources", "gpu-promote-bools", "gpu-ray-regions"]),
+    (
+        "all",
+        Target::Other,
+        &[
+            "gpu-normalize-handles",
+            "gpu-resolve-resources",
+            "gpu-promote-bools",
+            "gpu-ray-regions",
+            "gpu-interlock",
+            "gpu-structurize",
+        ],
+    ),
+];
+
+/// What default pipelines end with, unless `GPU_LEGALIZE_PASSES` is set.
+pub const DEFAULT_PIPELINE: &str = "gpu-legalize<gpu-only>";
+
 const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
+const BOOLS: &[Parameter] = &[choice("vectors", &["pack", "widen"]), text("keep", "PREFIX")];
+const RESOURCES: &[Parameter] = &[text("callee", "NAME"), flag("strict")];
+const RAYS: &[Parameter] = &[
+    choice("cover", &["proceed", "lifetime"]),
+    choice("hoist", &["outer", "inner"]),
+    flag("divergent"),
+    choice("barriers", &["split", "skip"]),
+    flag("simd32"),
+];
 
 pub const PASSES: &[Pass] = &[
     Pass {
+        name: c"gpu-legalize",
+        summary: "Runs the passes that the module's target needs",
+        parameters: &[choice("target", &["vulkan", "dxil", "opencl", "all"]), flag("gpu-only")],
+        job: Job::Pipeline,
+    },
+    Pass {
         name: c"gpu-structurize",
+        summary: "Turns any control flow into SPIR-V's structured control flow",
         parameters: &[
             FORM,
             choice("branch", &["flatten", "dont-flatten"]),
             choice("loop", &["unroll", "dont-unroll"]),
         ],
         job: Job::Function(|session, function, arguments| {
-            let forced = |name| {
-                arguments
-                    .get(name)
-                    .map(|word| if word.starts_with("dont-") { Hint::Keep } else { Hint::Remove })
-            };
-            let options = structurize::Options {
-                form: form(arguments),
-                branch: forced("branch"),
-                loops: forced("loop"),
-            };
-            structurize::run(session, function, options)
+            structurize::run(session, function, structurize_options(arguments))
+        }),
+    },
+    Pass {
+        name: c"gpu-interlock",
+        summary: "Puts one fragment interlock around all rasterizer-ordered accesses",
+        parameters: &[],
+        job: Job::Module(|session, _| interlock::run(session)),
+    },
+    Pass {
+        name: c"gpu-promote-bools",
+        summary: "Takes i1 out of memory, signatures, phis and aggregates",
+        parameters: BOOLS,
+        job: Job::Module(|session, arguments| bools::run(session, &bool_options(arguments))),
+    },
+    Pass {
+        name: c"gpu-normalize-handles",
+        summary: "Takes resource handles out of stack slots, phis and selects",
+        parameters: &[flag("strict")],
+        job: Job::Function(|session, function, arguments| {
+            handles::run(session, function, arguments.flag("strict") == Some(true))
+        }),
+    },
+    Pass {
+        name: c"gpu-resolve-resources",
+        summary: "Replaces image and sampler operands with their sources",
+        parameters: RESOURCES,
+        job: Job::Module(|session, arguments| resources::run(session, &resource_options(arguments))),
+    },
+    Pass {
+        name: c"gpu-ray-regions",
+        summary: "Puts a check and a release around ray queries",
+        parameters: RAYS,
+        job: Job::Function(|session, function, arguments| {
+            rays::run(session, function, ray_options(arguments))
         }),
     },
     Pass {
         name: c"verify<gpu-structure>",
+        summary: "Checks SPIR-V's rules for control flow, and reconvergence",
         parameters: &[FORM],
         job: Job::Function(|session, function, arguments| {
             structure::verify(session, function, form(arguments))
         }),
     },
     Pass {
+        name: c"verify<gpu-interlock>",
+        summary: "Checks the interlock along all paths",
+        parameters: &[],
+        job: Job::Module(|session, _| interlock::verify(session)),
+    },
+    Pass {
+        name: c"verify<gpu-bools>",
+        summary: "Checks that i1 is only in registers and fixed signatures",
+        parameters: BOOLS,
+        job: Job::Module(|session, arguments| bools::verify(session, &bool_options(arguments))),
+    },
+    Pass {
+        name: c"verify<gpu-handles>",
+        summary: "Checks that no handle is in a stack slot, a phi or a select",
+        parameters: &[],
+        job: Job::Function(|session, function, _| handles::verify(session, function)),
+    },
+    Pass {
+        name: c"verify<gpu-resources>",
+        summary: "Checks that image and sampler operands do not hide their sources",
+        parameters: RESOURCES,
+        job: Job::Module(|session, arguments| resources::verify(session, &resource_options(arguments))),
+    },
+    Pass {
+        name: c"verify<gpu-ray-regions>",
+        summary: "Checks the state of ray queries along all paths",
+        parameters: RAYS,
+        job: Job::Function(|_, function, arguments| rays::verify(function, ray_options(arguments))),
+    },
+    Pass {
         name: c"print<gpu-structure>",
+        summary: "Prints the tree of constructs in emission order",
         parameters: &[],
         job: Job::Function(|session, function, _| structure::print(session, function)),
     },
     Pass {
+        name: c"print<gpu-resources>",
+        summary: "Prints the source of each image and sampler operand",
+        parameters: RESOURCES,
+        job: Job::Module(|session, arguments| resources::print(session, &resource_options(arguments))),
+    },
+    Pass {
         name: c"dot-gpu-structure",
-        parameters: &[Parameter { name: "prefix", takes: Takes::Text("PATH") }],
+        summary: "Draws the constructs for Graphviz",
+        parameters: &[text("prefix", "PATH")],
         job: Job::Function(|session, function, arguments| {
             structure::draw(session, function, arguments.get("prefix").unwrap_or("gpu-structure"))
+        }),
+    },
+    Pass {
+        name: c"print<gpu-passes>",
+        summary: "Lists these passes on standard output",
+        parameters: &[],
+        job: Job::Module(|_, _| {
+            // A reader that has seen enough, such as `head`, is no error.
+            let _ = std::io::Write::write_all(
+                &mut std::io::stdout(),
+                PASSES.iter().map(Pass::describe).collect::<String>().as_bytes(),
+            );
+            Ok(())
         }),
     },
 ];
 
 const fn choice(name: &'static str, words: &'static [&'static str]) -> Parameter {
     Parameter { name, takes: Takes::Choice(words) }
+}
+
+const fn text(name: &'static str, placeholder: &'static str) -> Parameter {
+    Parameter { name, takes: Takes::Text(placeholder) }
+}
+
+const fn flag(name: &'static str) -> Parameter {
+    Parameter { name, takes: Takes::Flag }
 }
 
 fn form(arguments: &Arguments) -> Form {
@@ -76,9 +204,39 @@ fn form(arguments: &Arguments) -> Form {
     }
 }
 
+fn structurize_options(arguments: &Arguments) -> structurize::Options {
+    let forced = |name| {
+        arguments.get(name).map(|word| if word.starts_with("dont-") { Hint::Keep } else { Hint::Remove })
+    };
+    structurize::Options { form: form(arguments), branch: forced("branch"), loops: forced("loop") }
+}
+
+fn bool_options(arguments: &Arguments) -> bools::Options<'_> {
+    bools::Options { widens_vectors: arguments.get("vectors") == Some("widen"), keep: arguments.all("keep") }
+}
+
+fn resource_options(arguments: &Arguments) -> resources::Options<'_> {
+    resources::Options { callees: arguments.all("callee"), strict: arguments.flag("strict") == Some(true) }
+}
+
+fn ray_options(arguments: &Arguments) -> rays::Options {
+    rays::Options {
+        covers_lifetime: arguments.get("cover") == Some("lifetime"),
+        stays_in_loops: arguments.get("hoist") == Some("inner"),
+        divergent: arguments.flag("divergent") != Some(false),
+        skips_barriers: arguments.get("barriers") == Some("skip"),
+        simd32: arguments.flag("simd32") != Some(false),
+    }
+}
+
 impl Pass {
     pub fn name(&self) -> &'static str {
         self.name.to_str().expect("names are ASCII")
+    }
+
+    fn describe(&self) -> String {
+        let parameters = self.parameters.iter().map(|parameter| format!("      {parameter}\n"));
+        format!("{:<26}{}\n{}", self.name(), self.summary, parameters.collect::<String>())
     }
 }
 

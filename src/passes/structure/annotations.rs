@@ -39,14 +39,15 @@ pub struct Annotations {
     looping: MetadataKind,
     label: MetadataKind,
     added: MetadataKind,
+    unreachable: MetadataKind,
 }
 
 impl Annotations {
     pub fn new(module: Module) -> Self {
-        let [selection, looping, label, added] =
-            ["gpu.selection.merge", "gpu.loop.merge", "gpu.label", "gpu.added"]
+        let [selection, looping, label, added, unreachable] =
+            ["gpu.selection.merge", "gpu.loop.merge", "gpu.label", "gpu.added", "gpu.unreachable"]
                 .map(|name| module.metadata_kind(name));
-        Self { module, selection, looping, label, added }
+        Self { module, selection, looping, label, added, unreachable }
     }
 
     pub fn supports_intrinsics(&self) -> bool {
@@ -62,6 +63,15 @@ impl Annotations {
 
     pub fn is_added(&self, block: Block) -> bool {
         block.terminator().metadata(self.added).is_some()
+    }
+
+    /// Whether the block ended in `unreachable` before `form=strict` led it to the one return.
+    pub fn was_unreachable(&self, block: Block) -> bool {
+        block.terminator().metadata(self.unreachable).is_some()
+    }
+
+    pub fn mark_unreachable(&self, editor: &Editor, branch: Inst) {
+        editor.set_metadata(branch, self.unreachable, Some(self.module.metadata_node(&[])));
     }
 
     /// The hint that a header already declares, if it is of that kind and has one.

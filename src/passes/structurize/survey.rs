@@ -58,7 +58,9 @@ pub fn refuse_unsupported(session: &Session, cfg: &Cfg, form: Form) -> Result {
                     cfg.successors(block).len() - 1
                 )
             }
-            Opcode::Return if form == Form::Strict && ends_in_tail_call(terminator) && cfg.len() > 1 => {
+            Opcode::Return
+                if form == Form::Strict && terminator.follows_must_tail_call() && cfg.len() > 1 =>
+            {
                 "a musttail call, which form=strict cannot route to the one return".to_owned()
             }
             Opcode::Br | Opcode::Switch | Opcode::Return | Opcode::Unreachable => continue,
@@ -70,9 +72,4 @@ pub fn refuse_unsupported(session: &Session, cfg: &Cfg, form: Form) -> Result {
         ));
     }
     Ok(())
-}
-
-/// A cast may stand between such a call and its return.
-fn ends_in_tail_call(ret: Inst) -> bool {
-    std::iter::successors(ret.previous(), |inst| inst.previous()).take(2).any(Inst::is_must_tail_call)
 }

@@ -17,7 +17,7 @@ entry:
   %n = call i32 @llvm.spv.thread.id(i32 0)
   br label %head
 head:
-  %i = phi i32 [ 0, %entry ], [ %j, %join ]
+  %i = phi i32 [ 0, %entry ], [ %j, %latch ]
   %more = icmp ult i32 %i, %n
   br i1 %more, label %body, label %done
 body:
@@ -27,6 +27,8 @@ skip:
   br label %join
 join:
   %step = phi i32 [ 2, %skip ], [ 1, %body ]
+  br label %latch
+latch:
   %j = add i32 %i, %step
   br label %head
 done:

@@ -9,7 +9,7 @@ use index_vec::IndexVec;
 use super::Input;
 use super::plan::{NodeId, Plan, Role};
 use super::values::Values;
-use crate::dialect::convergence::token_kind;
+use crate::dialect::convergence::start_of;
 use crate::ir::{Block, Editor, Inst};
 use crate::passes::structure::Annotations;
 
@@ -99,10 +99,4 @@ impl Site<'_> {
 pub fn derived_name(near: Block, role: &str) -> String {
     let name = near.name();
     if name.is_empty() { role.to_owned() } else { name + "." + role }
-}
-
-/// The first place for new code: after the phis, and after a convergence token that must come first.
-pub fn start_of(block: Block) -> Inst {
-    let first = block.first_after_phis();
-    first.next().filter(|_| token_kind(first).is_some()).unwrap_or(first)
 }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Site;
 use super::steps::Made;
 use crate::ir::{Block, Inst, IntPredicate, Opcode, Value};
+use crate::passes::structure::Annotations;
 use crate::passes::structurize::plan::{Link, Node, NodeId, Plan, Role};
 
 /// Which case falls into which, by their entries.
@@ -55,7 +56,11 @@ impl Site<'_> {
         if let [link] = *node.distinct_links()
             && (node.is_collapsed() || matches!(terminator.opcode(), Opcode::Return | Opcode::Unreachable))
         {
-            self.editor.copy_metadata(self.editor.before(terminator).branch(self.target(link)), terminator);
+            let branch = self.editor.before(terminator).branch(self.target(link));
+            self.editor.copy_metadata(branch, terminator);
+            if terminator.opcode() == Opcode::Unreachable {
+                Annotations::new(self.editor.module()).mark_unreachable(self.editor, branch);
+            }
             self.editor.remove(terminator);
             return;
         }
@@ -77,7 +82,7 @@ impl Site<'_> {
             let entries =
                 &nest.loops[nest.dispatched[node.near].expect("the guard is named after it")].entries;
             let range = selectors.range(Plan::node_of(entries[0]), entries.len());
-            let offset = at.subtract(selector, module.i32(range.start));
+            let offset = at.binary(Opcode::Sub, selector, module.i32(range.start));
             return (at.compare(IntPredicate::ULT, offset, module.i32(range.len() as u32), c"take"), true);
         };
         let wanted = selectors.constant(module, guard, goal);

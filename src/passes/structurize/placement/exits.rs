@@ -85,6 +85,7 @@ impl Exits<'_, '_> {
                 self.draft.parents[unit] = Some(self.draft.units.id(Unit::Loop(id)));
                 self.draft.behind[unit] = true;
             }
+            self.convergent[sibling.unit] &= later.is_none();
             if later.is_some() || !sibling.behind {
                 self.put_within(sibling.unit, Some(id));
             }
@@ -98,9 +99,12 @@ impl Exits<'_, '_> {
         let (Unit::Block(block), &[next]) = (units.get(unit), self.dominators.children(unit)) else {
             return None;
         };
+        // An outer loop may have taken the successor as its own merge.
+        let is_unplaced = !self.draft.behind[next];
         let is_case =
             cfg.predecessors(block).iter().any(|&from| cfg.terminator(from).opcode() == Opcode::Switch);
-        (is_case && cfg.successors(block).len() == 1 && survey.convergent[block].is_empty()).then_some(next)
+        (is_case && cfg.successors(block).len() == 1 && survey.convergent[block].is_empty() && is_unplaced)
+            .then_some(next)
     }
 
     fn choose_merge(&self, id: LoopId, aim: Aim, siblings: &mut Siblings) {

@@ -1,0 +1,123 @@
+//! IGC's metadata, and the resources that it encodes in address spaces.
+
+use super::pattern::{self, Pattern::Igc};
+use crate::ir::{Function, Inst, Metadata, Module, Opcode, Value};
+
+/// Each buffer type that an address space can encode, with its type in `argAllocMDList` if it has one.
+const BUFFER_TYPES: &[(u64, Option<u64>)] = &[
+    (0, None),    // constant buffer
+    (1, Some(1)), // UAV
+    (2, Some(2)), // read-only resource
+    (5, Some(4)), // bindless
+    (8, Some(3)), // sampler
+    (9, Some(5)), // bindless sampler
+];
+const INDEX_BITS: u32 = 16;
+const TYPE_MASK: u32 = 0x1f;
+
+/// Whether pointers in this address space are images, samplers or UAVs.
+pub fn is_resource_space(space: u32) -> bool {
+    let encoded = u64::from((space >> INDEX_BITS) & TYPE_MASK);
+    BUFFER_TYPES.iter().any(|&(ty, allocated)| ty + 1 == encoded && allocated.is_some())
+}
+
+pub fn is_buffer_pointer(inst: Inst) -> bool {
+    pattern::matches(&[Igc("GetBufferPtr")], inst) && inst.ty().is_pointer()
+}
+
+/// A node in `!IGCMetadata` is a name, followed by a value or by more nodes.
+fn child(node: Metadata, name: &str) -> Option<Metadata> {
+    node.operands().find(|child| child.get(0).is_some_and(|first| first.is_text(name)))
+}
+
+fn number(node: Metadata, name: &str) -> Option<u64> {
+    child(node, name)?.get(1)?.as_integer()
+}
+
+/// The `n` of a node that is named `list[n]`.
+fn position(node: Metadata, list: &str) -> Option<usize> {
+    let name = std::str::from_utf8(node.get(0)?.text()).ok()?;
+    name.strip_prefix(list)?.strip_prefix('[')?.strip_suffix(']')?.parse().ok()
+}
+
+fn module_node(module: Module) -> Option<Metadata> {
+    module.named_metadata(c"IGCMetadata").first().copied()
+}
+
+/// What `!IGCMetadata` says about one function.
+#[derive(Clone, Copy)]
+pub struct FunctionInfo(Metadata);
+
+/// All that is malformed is left out.
+pub fn function_infos(module: Module) -> impl Iterator<Item = (Function, FunctionInfo)> {
+    let map = module_node(module).and_then(|root| child(root, "FuncMD"));
+    let nodes: Vec<Metadata> = map.into_iter().flat_map(Metadata::operands).collect();
+    (1..nodes.len()).filter_map(move |index| {
+        let (key, value) = (nodes[index - 1], nodes[index]);
+        let is_pair = position(key, "FuncMDMap")? == position(value, "FuncMDValue")?;
+        Some((key.get(1)?.as_value()?.as_function().filter(|_| is_pair)?, FunctionInfo(value)))
+    })
+}
+
+/// The number of lanes that the function is forced to.
+pub fn forced_lanes(function: Function) -> Option<u64> {
+    let module = function.module();
+    let of_shader = || {
+        let compute = child(module_node(module)?, "csInfo")?;
+        ["forcedSIMDSize", "waveSize"]
+            .iter()
+            .find_map(|name| number(compute, name).filter(|&lanes| lanes != 0))
+    };
+    let listed = module.named_metadata(c"igc.functions");
+    let entry =
+        listed.iter().find(|entry| entry.get(0).and_then(Metadata::as_value) == Some(function.value()));
+    entry.and_then(|entry| number(entry.get(1)?, "sub_group_size")).or_else(of_shader)
+}
+
+/// The argument whose address space says that it is this `GetBufferPtr`.
+pub fn argument_in_space(buffer_pointer: Inst) -> Option<Value> {
+    let (index, ty) = (buffer_pointer.integer_argument(0)?, buffer_pointer.integer_argument(1)?);
+    BUFFER_TYPES.iter().find(|row| row.0 == ty && index >> INDEX_BITS == 0)?;
+    let space = (index | (ty + 1) << INDEX_BITS) as u32;
+    only(
+        buffer_pointer
+            .block()
+            .function()
+            .arguments()
+            .filter(|argument| argument.ty().address_space() == Some(space)),
+    )
+}
+
+impl FunctionInfo {
+    fn allocations(self, list: &str) -> impl Iterator<Item = Metadata> {
+        child(self.0, "resAllocMD").and_then(|all| child(all, list)).into_iter().flat_map(Metadata::operands)
+    }
+
+    /// The argument that is allocated to this `GetBufferPtr`.
+    pub fn argument_of(self, buffer_pointer: Inst) -> Option<Value> {
+        let (index, ty) = (buffer_pointer.integer_argument(0)?, buffer_pointer.integer_argument(1)?);
+        let allocated = BUFFER_TYPES.iter().find(|row| row.0 == ty)?.1?;
+        let is_it = |&node: &Metadata| {
+            number(node, "type") == Some(allocated) && number(node, "indexType") == Some(index)
+        };
+        let node = only(self.allocations("argAllocMDList").filter(is_it))?;
+        buffer_pointer.block().function().arguments().nth(position(node, "argAllocMDListVec")?)
+    }
+
+    /// The bits of the inline sampler that `ptrtoint (inttoptr index)` or `ptrtoint null` names.
+    pub fn inline_sampler(self, value: Value) -> Option<Value> {
+        let pointer = (value.opcode()? == Opcode::PtrToInt).then(|| value.first_operand())?;
+        let index = match pointer.opcode() {
+            Some(Opcode::IntToPtr) => pointer.first_operand().as_integer()?,
+            _ => pointer.is_zero().then_some(0)?,
+        };
+        let node =
+            only(self.allocations("inlineSamplersMD").filter(|&node| number(node, "index") == Some(index)))?;
+        child(node, "m_Value")?.get(1)?.as_value().filter(|bits| bits.as_integer().is_some())
+    }
+}
+
+/// Where two match, either would be a guess.
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

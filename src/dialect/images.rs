@@ -1,0 +1,123 @@
+//! Which operands are images and samplers, in OpenCL, SPIR-V-friendly IR and IGC.
+
+use super::igc;
+use super::pattern::Pattern::{self, Named, Prefix};
+use super::pattern::{self, IGC_PREFIX};
+use crate::ir::{Function, Inst, Type};
+
+/// How the names of target types, and of the structs behind typed pointers, start.
+const TYPES: &[&str] = &[
+    "opencl.image",
+    "opencl.sampler_t",
+    "spirv.Image",
+    "spirv.SignedImage",
+    "spirv.Sampler",
+    "spirv.SampledImage",
+];
+
+/// How parameters start in a demangled name, and how many `*` they hold there.
+const MANGLED_TYPES: &[(&str, usize)] = &[
+    ("ocl_image", 0),
+    ("ocl_sampler", 0),
+    ("__spirv_Image", 1),
+    ("__spirv_Sampler", 1),
+    ("__spirv_SampledImage", 1),
+];
+
+/// Functions that only their name gives away: how it starts, what else it holds, the least
+/// number of parameters, and how many of the first are resources. The first row that fits counts.
+const BUILTINS: &[(&str, &str, usize, usize)] = &[
+    ("__builtin_IB_OCL_", "_sample", 2, 2),
+    ("__builtin_IB_OCL_", "_ld", 1, 1),
+    ("__builtin_IB_write_1d", "", 1, 1),
+    ("__builtin_IB_write_2d", "", 1, 1),
+    ("__builtin_IB_write_3d", "", 1, 1),
+    ("__builtin_IB_get_image", "", 1, 1),
+    ("__builtin_IB_get_sampler", "", 1, 1),
+    ("__builtin_IB_get_address_mode", "", 1, 1),
+    ("__builtin_IB_is_normalized_coords", "", 1, 1),
+    ("__builtin_IB_get_snap_wa_reqd", "", 1, 1),
+    ("__builtin_IB_image_atomic", "", 1, 1),
+    ("__builtin_IB_", "media_block_", 1, 1),
+    ("__builtin_spirv_OpSampledImage", "", 2, 2),
+    ("__builtin_spirv_OpImage", "", 1, 1),
+    ("__spirv_SampledImage", "", 2, 2),
+    ("__spirv_Image", "", 1, 1),
+    ("read_image", "", 3, 2),
+    ("read_image", "", 1, 1),
+    ("write_image", "", 1, 1),
+    ("get_image_", "", 1, 1),
+];
+
+/// Calls that join an image and a sampler.
+const SAMPLED_IMAGES: &[Pattern] = &[
+    Prefix("_Z20__spirv_SampledImage"),
+    Prefix("__spirv_SampledImage"),
+    Prefix("__builtin_spirv_OpSampledImage"),
+];
+
+pub fn makes_sampled_image(inst: Inst) -> bool {
+    pattern::matches(SAMPLED_IMAGES, inst) && !inst.ty().is_void()
+}
+
+/// Whether the call turns the bits in its one argument into a sampler.
+pub fn makes_sampler(inst: Inst) -> bool {
+    pattern::matches(&[Named("__translate_sampler_initializer")], inst)
+        && inst.callee().map(Function::value) == Some(inst.called())
+        && inst.argument_count() == 1
+        && inst.operand(0).ty().integer_width().is_some()
+        && !inst.ty().is_void()
+}
+
+fn is_resource(ty: Type) -> bool {
+    let name = ty.pointee().unwrap_or(ty).name();
+    TYPES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// The parameters by which a declared function takes images and samplers.
+pub fn resource_parameters(function: Function) -> Vec<usize> {
+    let types = function.signature().subtypes().split_off(1);
+    let name = function.name();
+    let is_intrinsic_of_igc = name.starts_with(IGC_PREFIX);
+    if function.is_defined()
+        || (name.starts_with("llvm.") && !is_intrinsic_of_igc && !name.starts_with("llvm.spv."))
+    {
+        return Vec::new();
+    }
+    let fits = |row: &&(&str, &str, usize, usize)| {
+        name.starts_with(row.0) && name.contains(row.1) && types.len() >= row.2
+    };
+    let leading = BUILTINS.iter().find(fits).map_or(0, |row| row.3);
+    let mangled = if name.contains("ocl_") || name.contains("__spirv_") {
+        mangled_resources(function)
+    } else {
+        Vec::new()
+    };
+    let is_one = |&index: &usize| {
+        let ty = types[index];
+
+        // `this` and `sret` come first and are not mangled, so count from the end.
+        let is_mangled = (index + mangled.len()).checked_sub(types.len()).is_some_and(|index| mangled[index]);
+        is_resource(ty)
+            || (ty.is_number() && (index < leading || is_mangled))
+            || (is_intrinsic_of_igc && ty.address_space().is_some_and(igc::is_resource_space))
+    };
+    (0..types.len()).filter(is_one).collect()
+}
+
+/// For each parameter in the mangled name, whether it is an image or a sampler.
+fn mangled_resources(function: Function) -> Vec<bool> {
+    let list = function.demangled_parameters();
+    let mut depth = 0;
+    let ends_parameter = |letter: char| {
+        depth += i32::from("(<[".contains(letter)) - i32::from(")>]".contains(letter));
+        letter == ',' && depth == 1
+    };
+    let is_one = |parameter: &str| {
+        let parameter = parameter.trim_start_matches(['(', ' ']);
+        MANGLED_TYPES.iter().any(|&(prefix, stars)| {
+            parameter.starts_with(prefix) && parameter.matches(['*', '&']).count() <= stars
+        })
+    };
+    list.split(ends_parameter).map(is_one).collect()
+}

@@ -1,0 +1,28 @@
+//! Functions whose signature the target fixes.
+
+use crate::ir::Function;
+
+const PREFIXES: &[&str] = &["llvm.", "dx.op.", "gpu.", "__builtin_IB_"];
+const PARTS: &[&str] = &["intel_sub_group_ballot", "intel_is_device_barrier_valid"];
+const METADATA: &str = "igc_bif";
+
+pub fn is_fixed(function: Function) -> bool {
+    let name = function.name();
+    PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || PARTS.iter().any(|part| name.contains(part))
+        || is_spirv_builtin(&name)
+        || function.metadata(METADATA).is_some()
+}
+
+/// `_Z<length>__spirv_`, then an opcode such as `Any` or an extended instruction such as `ocl_fabs`.
+fn is_spirv_builtin(name: &str) -> bool {
+    name.match_indices("__spirv_").any(|(at, marker)| {
+        let (before, after) = (&name[..at], &name[at + marker.len()..]);
+        let without_length = before.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let is_builtin = match after.strip_prefix("ocl_") {
+            Some(rest) => rest.starts_with(|letter: char| letter.is_ascii_lowercase()),
+            None => after.starts_with(|letter: char| letter.is_ascii_uppercase()),
+        };
+        without_length.len() < before.len() && without_length.ends_with("_Z") && is_builtin
+    })
+}

@@ -1,0 +1,112 @@
+//! Reading calls.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMTypeRef;
+
+use super::{Function, Inst, Type, Value, bridge};
+
+/// What attributes say about an argument or a result.
+#[repr(C)]
+pub struct Passing {
+    /// The callee keeps no copy of the pointer. Only calls say this.
+    pub no_capture: bool,
+    /// The callee does not write through the pointer. Only calls say this.
+    pub read_only: bool,
+    pub sign_extended: bool,
+    by_value: LLVMTypeRef,
+}
+
+impl Passing {
+    /// The type of the copy that the callee gets.
+    pub fn by_value(&self) -> Option<Type> {
+        (!self.by_value.is_null()).then_some(Type(self.by_value))
+    }
+}
+
+impl Value {
+    /// Of a call's or a function's argument, or with `None` of its result.
+    pub fn passing(self, argument: Option<usize>) -> Passing {
+        let count = match self.as_inst() {
+            Some(call) => call.is_call().then(|| call.argument_count()),
+            None => self.as_function().map(|function| function.arguments().len()),
+        };
+        assert!(count.is_some_and(|count| argument.is_none_or(|index| index < count)));
+        // SAFETY: it is a live call or function with that argument.
+        unsafe { bridge::gpuPassing(self.0, argument.map_or(-1, |index| index as i32)) }
+    }
+
+    /// Calls `visit` with each type in a call's or a function's `byval`, `sret` and like attributes.
+    pub fn visit_attribute_types(self, mut visit: impl FnMut(Type)) {
+        self.map_attribute_types(&mut |ty| {
+            visit(ty);
+            ty
+        });
+    }
+
+    pub(super) fn map_attribute_types(self, mut map: &mut dyn FnMut(Type) -> Type) {
+        unsafe extern "C" fn each(state: *mut std::ffi::c_void, ty: LLVMTypeRef) -> LLVMTypeRef {
+            // SAFETY: `state` is the address of `map`, which outlives the call below.
+            (unsafe { &mut *state.cast::<&mut dyn FnMut(Type) -> Type>() })(Type(ty)).0
+        }
+        assert!(self.is(LLVMIsAFunction) || self.as_inst().is_some_and(Inst::is_call));
+        // SAFETY: it is a live call or function, and `each` reads the state as what it is.
+        unsafe { bridge::gpuMapTypeAttributes(self.0, (&raw mut map).cast(), each) }
+    }
+}
+
+impl Inst {
+    /// The function that a call names, through casts and aliases. `None` for any other instruction.
+    pub fn callee(self) -> Option<Function> {
+        // SAFETY: the instruction is live.
+        Function::new(unsafe { bridge::gpuCallee(self.raw()) })
+    }
+
+    pub fn argument_count(self) -> usize {
+        // SAFETY: it is a live call.
+        if self.is_call() { unsafe { LLVMGetNumArgOperands(self.raw()) as usize } } else { 0 }
+    }
+
+    pub fn argument(self, index: usize) -> Option<Value> {
+        (index < self.argument_count()).then(|| self.operand(index))
+    }
+
+    pub fn has_convergent_attribute(self) -> bool {
+        // SAFETY: the instruction is live.
+        unsafe { bridge::gpuIsConvergent(self.raw()) }
+    }
+
+    /// The definition of the token in a call's `convergencectrl` bundle.
+    pub fn convergence_token(self) -> Option<Self> {
+        // SAFETY: the instruction is live.
+        Value::new(unsafe { bridge::gpuConvergenceToken(self.raw()) })?.as_inst()
+    }
+
+    pub fn is_must_tail_call(self) -> bool {
+        // SAFETY: the instruction is live.
+        unsafe { bridge::gpuIsMustTail(self.raw()) }
+    }
+
+    /// Whether nothing may be put before it. A cast may stand between such a call and its return.
+    pub fn follows_must_tail_call(self) -> bool {
+        std::iter::successors(self.previous(), |inst| inst.previous()).take(2).any(Self::is_must_tail_call)
+    }
+
+    pub fn arguments(self) -> impl Iterator<Item = Value> {
+        self.operands().take(self.argument_count())
+    }
+
+    /// An argument that is an integer constant.
+    pub fn integer_argument(self, index: usize) -> Option<u64> {
+        self.argument(index)?.as_integer()
+    }
+
+    /// What a call calls, as it is written.
+    pub fn called(self) -> Value {
+        assert!(self.is_call());
+        self.operand(self.operand_count() - 1)
+    }
+
+    pub fn calls_assembly(self) -> bool {
+        self.is_call() && self.called().is(LLVMIsAInlineAsm)
+    }
+}

@@ -1,0 +1,116 @@
+//! Reading and making constants and globals.
+
+use inkwell::llvm_sys::core::*;
+
+use super::{Kind, Module, Type, Value, bridge};
+
+impl Value {
+    /// Whether it is a constant of only zeros.
+    pub fn is_zero(self) -> bool {
+        // SAFETY: the value is live.
+        unsafe { LLVMIsNull(self.0) != 0 }
+    }
+
+    /// As [`Self::as_integer`], but sign-extended.
+    pub fn as_signed(self) -> Option<i64> {
+        // SAFETY: it is a live integer constant that fits.
+        self.as_integer().map(|_| unsafe { LLVMConstIntGetSExtValue(self.0) })
+    }
+
+    /// A member of a constant struct, array or vector, however it is written.
+    pub fn member(self, index: u64) -> Option<Self> {
+        let exists = self.is_constant() && index < self.ty().member_count().min(u32::MAX.into());
+        // SAFETY: it is a live constant with that member.
+        exists.then(|| Self::new(unsafe { bridge::gpuConstantMember(self.0, index as u32) }))?
+    }
+
+    /// What a global variable is sure to hold at run time.
+    pub fn final_contents(self) -> Option<Self> {
+        // SAFETY: it is a live global.
+        (self.is(LLVMIsAGlobalVariable) && unsafe { bridge::gpuIsFinal(self.0) })
+            .then(|| self.first_operand())
+    }
+
+    pub fn is_variable(self) -> bool {
+        self.is(LLVMIsAGlobalVariable)
+    }
+
+    /// The operands that a constant is built from. A global is built from none.
+    pub fn constant_parts(self) -> impl DoubleEndedIterator<Item = Self> {
+        let is_built = self.is_constant() && self.kind() != Kind::Global && self.addressed_block().is_none();
+        is_built.then(|| self.operands()).into_iter().flatten()
+    }
+
+    /// Visits each part of a constant before the whole, and skips what `state` has seen.
+    pub fn visit_bottom_up<S>(
+        self,
+        state: &mut S,
+        seen: impl Fn(&S, Self) -> bool,
+        mut visit: impl FnMut(&mut S, Self),
+    ) {
+        let mut stack = smallvec::SmallVec::<[_; 4]>::from_elem((self, false), 1);
+        while let Some((value, parts_done)) = stack.pop() {
+            if parts_done {
+                visit(state, value);
+            } else if !seen(state, value) {
+                stack.push((value, true));
+                stack.extend(value.constant_parts().rev().map(|part| (part, false)));
+            }
+        }
+    }
+}
+
+impl Type {
+    /// The pointer whose address is this number.
+    pub fn pointer_constant(self, address: Value) -> Value {
+        assert!(self.is_pointer() && address.as_integer().is_some());
+        // SAFETY: both are live, and the cast is valid.
+        Value(unsafe { LLVMConstIntToPtr(address.0, self.0) })
+    }
+
+    pub fn zero(self) -> Value {
+        assert!(self.scalar().integer_width().is_some());
+        // SAFETY: the type is live and has a zero.
+        Value(unsafe { LLVMConstNull(self.0) })
+    }
+
+    pub fn all_ones(self) -> Value {
+        assert!(self.scalar().integer_width().is_some());
+        // SAFETY: it is a live type of integers.
+        Value(unsafe { LLVMConstAllOnes(self.0) })
+    }
+
+    /// A constant pointer as this type, which differs only where pointers are typed.
+    pub fn pointer_cast(self, pointer: Value) -> Value {
+        assert!(pointer.is_constant() && self.scalar().is_pointer());
+        // SAFETY: both are live.
+        Value(unsafe { LLVMConstPointerCast(pointer.0, self.0) })
+    }
+}
+
+impl Module {
+    /// Variables, aliases, ifuncs and functions.
+    pub fn globals(self) -> impl Iterator<Item = Value> {
+        type Next = unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef;
+        use inkwell::llvm_sys::prelude::LLVMValueRef;
+        // SAFETY: the module is live, and each `next` gets a live global of its own kind.
+        unsafe {
+            let lists: [(LLVMValueRef, Next); 4] = [
+                (LLVMGetFirstGlobal(self.0), LLVMGetNextGlobal),
+                (LLVMGetFirstGlobalAlias(self.0), LLVMGetNextGlobalAlias),
+                (LLVMGetFirstGlobalIFunc(self.0), LLVMGetNextGlobalIFunc),
+                (LLVMGetFirstFunction(self.0), LLVMGetNextFunction),
+            ];
+            lists.into_iter().flat_map(|(first, next)| {
+                std::iter::successors(Value::new(first), move |global| Value::new(next(global.0)))
+            })
+        }
+    }
+
+    /// Constant bools as `ty`: extended lane by lane, or packed into its bits. `None` if they do not fold.
+    pub fn widen_constant(self, bools: Value, ty: Type, signed: bool) -> Option<Value> {
+        assert!(bools.is_constant() && bools.ty().is_bool() && ty.scalar().integer_width().is_some());
+        // SAFETY: all are live, and of the types that the bridge expects.
+        Value::new(unsafe { bridge::gpuWidenConstant(self.0, bools.0, ty.0, signed) })
+    }
+}

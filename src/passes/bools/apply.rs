@@ -1,0 +1,296 @@
+//! Changes the types, and gives each use the form that it wants.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::constants::Constants;
+use super::convert::Converter;
+use super::layout::Fix;
+use super::plan::{Form, Made, Plan, Want};
+use super::survey::Survey;
+use crate::dialect::convergence::start_of;
+use crate::ir::{Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
+
+pub fn apply(session: &Session, survey: &Survey, plans: &[Plan], fixes: &[Fix]) {
+    let (retyper, types) = (session.retype(), &survey.types);
+    name_structs(&retyper, survey);
+    for &global in survey.globals.iter().filter(|&&global| !survey.is_kept(global)) {
+        let old = global.inner_type().expect("a global has a type");
+        if let Some(function) = global.as_function() {
+            retype_attributes(&retyper, survey, global, old, function.arguments().map(Value::ty).collect());
+            function.arguments().for_each(|argument| retyper.set_type(argument, types.passed(argument.ty())));
+        }
+        retyper.set_inner_type(global, types.stored(old));
+        retyper.set_type(global, types.stored(global.ty()));
+    }
+    let mut constants = Constants::new(survey, &retyper);
+    for &global in
+        survey.globals.iter().filter(|&&global| !survey.is_kept(global) || global.as_function().is_some())
+    {
+        for (index, old) in global.operands().enumerate().collect::<Vec<_>>() {
+            retyper.set_operand(
+                global,
+                index,
+                if global.is_variable() { constants.stored(old) } else { constants.get(old) },
+            );
+        }
+    }
+    for plan in plans {
+        let editor = session.edit(plan.function);
+        let made = plan.made.iter().map(|made| (made.value, made)).collect();
+        Body {
+            editor: &editor,
+            retyper: &retyper,
+            survey,
+            made,
+            converted: FxHashMap::default(),
+            spare: Vec::new(),
+        }
+        .apply(plan, &mut constants);
+    }
+    for fix in fixes {
+        fix.apply(session);
+    }
+}
+
+/// A new struct takes the name of the old one, unless a fixed signature still needs that.
+fn name_structs(retyper: &Retyper, survey: &Survey) {
+    let still_used = survey.types.closure(survey.kept.iter().map(|function| function.signature()).collect());
+    for &old in survey.types.affected().iter().filter(|ty| ty.is_identified_struct() && !ty.name().is_empty())
+    {
+        let mut name = old.name();
+        if still_used.contains(&old) {
+            name += ".promoted";
+        } else {
+            retyper.rename_struct(old, "");
+        }
+        retyper.rename_struct(survey.types.stored(old), &name);
+    }
+}
+
+/// Of a function or a call, whose signature and arguments had these types.
+fn retype_attributes(
+    retyper: &Retyper,
+    survey: &Survey,
+    owner: Value,
+    signature: Type,
+    arguments: Vec<Type>,
+) {
+    retyper.map_attribute_types(owner, |ty| survey.types.stored(ty));
+    let result = (None, signature.subtypes()[0]);
+    let positions = arguments.into_iter().enumerate().map(|(index, ty)| (Some(index), ty)).chain([result]);
+    for (position, _) in positions.filter(|(_, ty)| ty.is_bool()) {
+        let is_signed = owner.passing(position).sign_extended;
+        retyper.widen_range(owner, position, Some(8), is_signed);
+        if let Some(argument) = position.filter(|_| is_signed != owner.passing(None).sign_extended) {
+            retyper.drop_returned(owner, argument);
+        }
+    }
+}
+
+struct Body<'a> {
+    editor: &'a Editor<'a>,
+    retyper: &'a Retyper<'a>,
+    survey: &'a Survey<'a>,
+    made: FxHashMap<Value, &'a Made>,
+    converted: FxHashMap<(Value, Form), Value>,
+    /// Casts whose users may all have been served another way.
+    spare: Vec<Inst>,
+}
+
+impl Body<'_> {
+    fn apply(mut self, plan: &Plan, constants: &mut Constants) {
+        let (retyper, types) = (self.retyper, &self.survey.types);
+        let old_types: FxHashMap<Use, Type> = plan
+            .wants
+            .iter()
+            .filter(|want| want.usage.user.is_call())
+            .map(|want| (want.usage, want.old))
+            .collect();
+        let mut lane_addresses = Vec::new();
+        for &(inst, old) in &plan.inner {
+            if inst.is_call() {
+                let old_type = |(operand, value): (usize, Value)| {
+                    old_types.get(&Use { user: inst, operand }).copied().unwrap_or(value.ty())
+                };
+                retype_attributes(
+                    retyper,
+                    self.survey,
+                    inst.value(),
+                    old,
+                    inst.arguments().enumerate().map(old_type).collect(),
+                );
+            } else if inst.opcode() == Opcode::GetElementPtr
+                && self.survey.picks_packed_lane(old, &inst.operands().skip(1).collect::<Vec<_>>())
+            {
+                lane_addresses.push((inst, old));
+                continue;
+            }
+            retyper.set_inner_type(inst.value(), types.stored(old));
+        }
+        for made in &plan.made {
+            retyper.set_type(made.value, made.form.ty);
+            if made.old.is_bool() && made.value.opcode() == Some(Opcode::Load) {
+                let bits = made
+                    .form
+                    .ty
+                    .scalar()
+                    .integer_width()
+                    .filter(|_| Converter::has_lanes(made.form.ty, made.old));
+                retyper.widen_range(made.value, None, bits, false);
+            }
+        }
+
+        let mut redundant: Vec<Inst> = Vec::new();
+        for want in &plan.wants {
+            let Use { user, operand } = want.usage;
+            let value = want.usage.value();
+            let new = if let Some(direct) = self.extends_directly(want) {
+                direct
+            } else if value.kind() == Kind::Other {
+                continue;
+            } else if value.is_constant() {
+                self.converter(want.usage).convert(constants.get(value), want.old, false, want.form)
+            } else {
+                self.in_form(value, want)
+            };
+            retyper.set_operand(user.value(), operand, new);
+            if matches!(user.opcode(), Opcode::ZExt | Opcode::BitCast)
+                && new.ty() == user.ty()
+                && new != user.value()
+            {
+                redundant.push(user);
+            }
+        }
+        self.unify_phi_entries(plan);
+        lane_addresses.into_iter().for_each(|(gep, old)| self.split_lane_address(gep, old));
+        for cast in redundant.into_iter().filter(|cast| cast.operand(0) != cast.value()) {
+            self.editor.replace(cast, cast.operand(0));
+        }
+        let mut seen = FxHashSet::default();
+        self.spare
+            .iter()
+            .filter(|&&cast| seen.insert(cast) && !cast.value().is_used())
+            .for_each(|&cast| self.editor.remove(cast));
+    }
+
+    /// Whether a promoted value is sure to be 0 or 1. Assembly may leave anything in the other bits.
+    fn is_clean(made: &Made) -> bool {
+        !made.form.is_signed && !made.value.as_inst().is_some_and(Inst::calls_assembly)
+    }
+
+    /// The promoted operand of a `zext` or `bitcast` that can take it as it is.
+    fn extends_directly(&self, want: &Want) -> Option<Value> {
+        let (user, made) = (
+            want.usage.user,
+            self.made.get(&want.usage.value()).filter(|made| made.old.is_bool() && Self::is_clean(made))?,
+        );
+        let width = |ty: Type| ty.scalar().integer_width();
+        let fits = match user.opcode() {
+            Opcode::ZExt => {
+                Converter::has_lanes(made.form.ty, made.old) && width(user.ty()) >= width(made.form.ty)
+            }
+            Opcode::BitCast => user.ty() == made.form.ty,
+            _ => false,
+        };
+        fits.then_some(made.value)
+    }
+
+    fn in_form(&mut self, value: Value, want: &Want) -> Value {
+        let made = self.made.get(&value).copied();
+        let is_signed = made.is_some_and(|made| made.form.is_signed);
+        let is_dirty =
+            made.is_some_and(|made| made.old.is_bool() && !made.form.is_signed && !Self::is_clean(made));
+        if (value.ty(), is_signed, is_dirty) == (want.form.ty, want.form.is_signed, false) {
+            return value;
+        }
+        if let Some(&known) = self.converted.get(&(value, want.form)) {
+            return known;
+        }
+        let after = self.place_after(value);
+        let converter = after.map_or_else(
+            || self.converter(want.usage),
+            |before| {
+                let at = self.editor.before(before);
+                Converter {
+                    at: value.as_inst().filter(|inst| inst.has_location()).map_or(at, |inst| at.like(inst)),
+                    module: self.editor.module(),
+                }
+            },
+        );
+        let new = if let Some(source) = self.truncated_from(value, want.form) {
+            converter.low_bit(source)
+        } else {
+            let clean = if is_dirty && value.ty() == want.form.ty { converter.low_bit(value) } else { value };
+            converter.convert(clean, want.old, is_signed, want.form)
+        };
+        if after.is_some() {
+            self.converted.insert((value, want.form), new);
+        }
+        new
+    }
+
+    /// The byte that a bool was cut from, if a byte is wanted again. A mask then does for two casts.
+    fn truncated_from(&mut self, value: Value, wanted: Form) -> Option<Value> {
+        let cast = value.as_inst().filter(|inst| inst.opcode() == Opcode::Trunc && inst.ty().is_bool())?;
+        let fits = Form::plain(cast.operand(0).ty()) == wanted && !self.made.contains_key(&cast.operand(0));
+        self.spare.extend(fits.then_some(cast));
+        fits.then(|| cast.operand(0))
+    }
+
+    /// `None` where no one place follows the definition, as after an `invoke`.
+    fn place_after(&self, value: Value) -> Option<Inst> {
+        let Some(inst) = value.as_inst() else { return Some(start_of(self.editor.function().entry())) };
+        let place = if inst.is_phi() { start_of(inst.block()) } else { inst.next()? };
+        match place.opcode() {
+            Opcode::LandingPad | Opcode::CatchPad | Opcode::CleanupPad => place.next(),
+            Opcode::CatchSwitch => None,
+            _ => Some(place),
+        }
+    }
+
+    /// One that inserts right before the use.
+    fn converter(&self, usage: Use) -> Converter<'_> {
+        let mut before = if usage.user.is_phi() { usage.block().terminator() } else { usage.user };
+        if before.value() == usage.value() {
+            before = self
+                .editor
+                .split_predecessors(usage.user.block(), &[before.block()], c".result")
+                .terminator();
+        }
+        Converter { at: self.editor.before(before), module: self.editor.module() }
+    }
+
+    /// Entries for one predecessor must be one value, but each may have been converted on its own.
+    fn unify_phi_entries(&self, plan: &Plan) {
+        for wants in plan
+            .wants
+            .chunk_by(|a, b| a.usage.user == b.usage.user)
+            .filter(|wants| wants[0].usage.user.is_phi())
+        {
+            let mut by_block = FxHashMap::default();
+            for Want { usage, .. } in wants {
+                self.retyper.set_operand(
+                    usage.user.value(),
+                    usage.operand,
+                    *by_block.entry(usage.block()).or_insert(usage.value()),
+                );
+            }
+        }
+    }
+
+    /// Takes the last step of a GEP on its own: the packed vector has no lane to step to.
+    fn split_lane_address(&self, gep: Inst, old: Type) {
+        let (at, types, operands) =
+            (self.editor.before(gep), &self.survey.types, gep.operands().collect::<Vec<_>>());
+        let (lane, path) = operands[1..].split_last().expect("it has indices");
+        let vector = at.gep(types.stored(old), operands[0], path);
+        let base = if vector.ty().is_vector() == gep.ty().is_vector() {
+            at.cast(Opcode::BitCast, vector, gep.ty())
+        } else {
+            vector
+        };
+        let new = at.gep(types.stored(self.editor.module().int_type(1)), base, &[*lane]);
+        self.editor.take_name(new, gep);
+        self.editor.replace(gep, new);
+    }
+}

@@ -1,0 +1,91 @@
+//! Rebuilds the constants that change.
+
+use rustc_hash::FxHashMap;
+
+use super::survey::Survey;
+use crate::ir::{Kind, Retyper, Type, Value};
+
+pub struct Constants<'a> {
+    survey: &'a Survey<'a>,
+    retyper: &'a Retyper<'a>,
+    rebuilt: FxHashMap<Value, Value>,
+}
+
+impl<'a> Constants<'a> {
+    /// The globals must have their new types by now.
+    pub fn new(survey: &'a Survey, retyper: &'a Retyper) -> Self {
+        Self { survey, retyper, rebuilt: FxHashMap::default() }
+    }
+
+    /// A bool stays one, and a global stays itself; all else comes in its stored form.
+    pub fn get(&mut self, constant: Value) -> Value {
+        if !self.survey.changes(constant) {
+            return constant;
+        }
+        let is_done =
+            |this: &Self, part: Value| !this.survey.changes(part) || this.rebuilt.contains_key(&part);
+        constant.visit_bottom_up(self, is_done, |this, part| {
+            let new = if part.kind() == Kind::Global { part } else { this.rebuild(part) };
+            this.rebuilt.insert(part, new);
+        });
+        self.rebuilt[&constant]
+    }
+
+    /// As it goes into memory.
+    pub fn stored(&mut self, constant: Value) -> Value {
+        let new = self.in_register(constant);
+        if !new.ty().is_bool() {
+            return new;
+        }
+        self.retyper
+            .module()
+            .widen_constant(new, self.survey.types.stored(new.ty()), false)
+            .expect("the survey has tried it")
+    }
+
+    fn in_register(&mut self, constant: Value) -> Value {
+        let new = self.get(constant);
+        if new.kind() == Kind::Global && self.survey.is_kept(new) {
+            self.survey.types.stored(new.ty()).pointer_cast(new)
+        } else {
+            new
+        }
+    }
+
+    fn rebuild(&mut self, constant: Value) -> Value {
+        let (types, ty) = (&self.survey.types, constant.ty());
+        let is_storage = constant.kind() == Kind::Aggregate && !ty.is_bool();
+        let mut parts: Vec<Value> = constant
+            .constant_parts()
+            .map(|part| if is_storage { self.stored(part) } else { self.in_register(part) })
+            .collect();
+        let inner = constant.inner_type();
+        if let Some(inner) = inner.filter(|&inner| self.survey.picks_packed_lane(inner, &parts[1..])) {
+            return lane_address(self.retyper, self.survey, constant, inner, &mut parts);
+        }
+        self.retyper.rebuild_constant(
+            constant,
+            types.in_register(ty),
+            inner.map(|ty| types.stored(ty)),
+            &parts,
+        )
+    }
+}
+
+/// Takes the last step of a GEP on its own: the packed vector has no lane to step to.
+fn lane_address(
+    retyper: &Retyper,
+    survey: &Survey,
+    gep: Value,
+    inner: Type,
+    parts: &mut Vec<Value>,
+) -> Value {
+    let (lane, ty) = (parts.pop().expect("it has indices"), survey.types.stored(gep.ty()));
+    let vector = retyper.rebuild_constant(gep, ty, Some(survey.types.stored(inner)), parts);
+    retyper.rebuild_constant(
+        gep,
+        ty,
+        Some(survey.types.stored(retyper.module().int_type(1))),
+        &[ty.pointer_cast(vector), lane],
+    )
+}

@@ -1,0 +1,104 @@
+//! Turns a value from one form into another.
+
+use super::plan::Form;
+use crate::ir::{Builder, Module, Opcode, Type, Value};
+
+#[derive(Clone, Copy)]
+pub struct Converter<'e> {
+    pub at: Builder<'e>,
+    pub module: Module,
+}
+
+impl Converter<'_> {
+    /// `old` is the type that the value had in the input.
+    pub fn convert(self, value: Value, old: Type, is_signed: bool, to: Form) -> Value {
+        if !old.is_bool() {
+            return self.compound(value, old, to.ty);
+        }
+        match (value.ty() == to.ty, is_signed, to.is_signed) {
+            (true, true, false) => self.low_bit(value),
+            (true, false, true) => self.at.binary(Opcode::Sub, to.ty.zero(), value),
+            (true, ..) => value,
+            (false, ..) => self.widen(self.narrow(value, old), to),
+        }
+    }
+
+    pub fn low_bit(self, value: Value) -> Value {
+        let bools = if value.ty().is_vector() {
+            value.ty().with_subtypes(&[self.module.int_type(1)])
+        } else {
+            self.module.int_type(1)
+        };
+        self.at.binary(Opcode::And, value, self.at.resize(bools.all_ones(), value.ty(), false))
+    }
+
+    /// Whether `ty` has a lane for each bool of `old`, and is not their bits.
+    pub fn has_lanes(ty: Type, old: Type) -> bool {
+        (ty.is_vector(), ty.member_count()) == (old.is_vector(), old.member_count())
+    }
+
+    fn bits_of(self, ty: Type) -> Type {
+        self.module.int_type(ty.scalar().integer_width().unwrap_or(1) * ty.member_count().max(1) as u32)
+    }
+
+    fn narrow(self, value: Value, old: Type) -> Value {
+        if Self::has_lanes(value.ty(), old) {
+            return self.at.resize(value, old, false);
+        }
+        let bits = self.at.cast(Opcode::BitCast, value, self.bits_of(value.ty()));
+        self.at.cast(Opcode::BitCast, self.at.resize(bits, self.bits_of(old), false), old)
+    }
+
+    fn widen(self, bools: Value, to: Form) -> Value {
+        if bools.ty() == to.ty {
+            return bools;
+        }
+        if let Some(constant) =
+            bools.is_constant().then(|| self.module.widen_constant(bools, to.ty, to.is_signed)).flatten()
+        {
+            return constant;
+        }
+        if Self::has_lanes(to.ty, bools.ty()) {
+            return self.at.resize(bools, to.ty, to.is_signed);
+        }
+        // One poisoned lane would poison all the bits.
+        let bits = self.at.cast(Opcode::BitCast, self.at.freeze(bools), self.bits_of(bools.ty()));
+        self.at.cast(Opcode::BitCast, self.at.resize(bits, self.bits_of(to.ty), false), to.ty)
+    }
+
+    /// Rebuilds an aggregate member by member. Only functions with a fixed signature make that necessary.
+    fn compound(self, value: Value, old: Type, to: Type) -> Value {
+        struct Level {
+            from: Value,
+            old: Type,
+            built: Value,
+            next: u64,
+        }
+        let (mut stack, mut pending) = (Vec::<Level>::new(), (value, old, to));
+        loop {
+            let (from, old, to) = pending;
+            let mut done = match () {
+                () if from.ty() == to => Some(from),
+                () if old.is_bool() => Some(self.widen(self.narrow(from, old), Form::plain(to))),
+                () if old.scalar().is_pointer() => Some(self.at.cast(Opcode::BitCast, from, to)),
+                () => None,
+            };
+            if done.is_none() {
+                stack.push(Level { from, old, built: to.undef(), next: 0 });
+            }
+            pending = loop {
+                let Some(level) = stack.last_mut() else { return done.expect("the outermost is done") };
+                if let Some(member) = done.take() {
+                    level.built = self.at.insert(level.built, level.next as u32, member);
+                    level.next += 1;
+                }
+                match level.old.member(level.next).zip(level.built.ty().member(level.next)) {
+                    Some((old, to)) if level.next < level.old.member_count() => {
+                        break (self.at.extract(level.from, level.next as u32), old, to);
+                    }
+                    _ => done = stack.pop().map(|level| level.built),
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Reads from the old types what each instruction of a function makes, and what each use wants.
+
+use super::survey::Survey;
+use crate::ir::{Error, Function, Inst, Opcode, Result, Type, Use, Value};
+
+/// How a value is held.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Form {
+    pub ty: Type,
+    /// Whether true is all ones, as `signext` passes it, and not 1.
+    pub is_signed: bool,
+}
+
+impl Form {
+    pub fn plain(ty: Type) -> Self {
+        Self { ty, is_signed: false }
+    }
+}
+
+/// A value whose type changes.
+pub struct Made {
+    pub value: Value,
+    pub old: Type,
+    pub form: Form,
+}
+
+pub struct Want {
+    pub usage: Use,
+    pub old: Type,
+    pub form: Form,
+}
+
+pub struct Plan {
+    pub function: Function,
+    pub made: Vec<Made>,
+    pub wants: Vec<Want>,
+    /// Slots, GEPs and calls, with their old inner type.
+    pub inner: Vec<(Inst, Type)>,
+}
+
+pub fn function(survey: &Survey, function: Function) -> Result<Plan> {
+    let types = &survey.types;
+    let mut plan = Plan { function, made: Vec::new(), wants: Vec::new(), inner: Vec::new() };
+    let is_kept = survey.kept.contains(&function);
+    for (index, value) in
+        function.arguments().enumerate().filter(|(_, value)| !is_kept && types.is_affected(value.ty()))
+    {
+        plan.made.push(Made {
+            value,
+            old: value.ty(),
+            form: passed(survey, value.ty(), function.value(), Some(index)),
+        });
+    }
+    for inst in function.insts() {
+        let (value, opcode) = (inst.value(), inst.opcode());
+        let calls_kept = inst.is_call() && survey.calls_kept(inst);
+        if inst.is_call()
+            && calls_kept != is_kept
+            && types.is_affected(function.signature())
+            && inst.is_must_tail_call()
+        {
+            return Err(Error::at(
+                inst,
+                "a musttail call joins a promoted function and one that keeps its signature",
+            ));
+        }
+        let inner = value.inner_type().filter(|_| !calls_kept);
+        plan.inner.extend(inner.filter(|&ty| inst.is_call() || types.is_affected(ty)).map(|ty| (inst, ty)));
+        let in_memory = match opcode {
+            Opcode::Load => Some(inst.ty()),
+            Opcode::Store => Some(inst.operand(0).ty()),
+            _ => inner,
+        };
+        if let Some(ty) = in_memory.filter(|&ty| types.is_affected(ty) && ty.is_bool()) {
+            types.carrier(ty).map_err(|problem| Error::at(inst, problem))?;
+        }
+
+        let old = inst.ty();
+        if let Some(form) =
+            types.is_affected(old).then(|| made(survey, inst, calls_kept)).filter(|form| form.ty != old)
+        {
+            plan.made.push(Made { value, old, form });
+        }
+        for (operand, value) in value.operands().enumerate() {
+            let (usage, old) = (Use { user: inst, operand }, value.ty());
+            if types.is_affected(old) || survey.changes(value) {
+                let form = wanted(survey, usage, calls_kept, is_kept);
+                plan.wants.push(Want { usage, old, form });
+            }
+        }
+    }
+    Ok(plan)
+}
+
+/// Of an argument, or with `None` of the result, of a call or a function.
+pub fn passed(survey: &Survey, ty: Type, owner: Value, argument: Option<usize>) -> Form {
+    Form { ty: survey.types.passed(ty), is_signed: ty.is_bool() && owner.passing(argument).sign_extended }
+}
+
+fn made(survey: &Survey, inst: Inst, calls_kept: bool) -> Form {
+    let (types, old) = (&survey.types, inst.ty());
+    Form::plain(match inst.opcode() {
+        _ if calls_kept => old,
+        _ if inst.is_call() => return passed(survey, old, inst.value(), None),
+        Opcode::Load => types.accessed(old),
+        Opcode::Phi | Opcode::VAArg => types.passed(old),
+        Opcode::ExtractValue if !survey.is_fixed(inst.value()) => types.stored(old),
+        Opcode::ExtractValue if inst.operand(0).opcode() != Some(Opcode::AtomicCmpXchg) => old,
+        // Its flag stays an `i1`, but it may exchange a typed pointer.
+        Opcode::AtomicCmpXchg => old.with_subtypes(
+            &old.members().into_iter().map(|member| types.in_register(member)).collect::<Vec<_>>(),
+        ),
+        _ => types.in_register(old),
+    })
+}
+
+fn wanted(survey: &Survey, usage: Use, calls_kept: bool, in_kept: bool) -> Form {
+    let (types, Use { user, operand }, old) = (&survey.types, usage, usage.value().ty());
+    let is_argument = operand < user.argument_count();
+    Form::plain(match (user.opcode(), operand) {
+        _ if calls_kept && (is_argument || operand + 1 == user.operand_count()) => old,
+        _ if is_argument => return passed(survey, old, user.value(), Some(operand)),
+        (Opcode::Return, _) if in_kept => old,
+        (Opcode::Return, _) => return passed(survey, old, user.block().function().value(), None),
+        (Opcode::Store, 0) => types.accessed(old),
+        (Opcode::Phi, _) => types.passed(old),
+        (Opcode::InsertValue, _) => types.stored(old),
+        (Opcode::ExtractValue, _) if survey.is_fixed(user.value()) => {
+            let maker = usage.value().as_inst().expect("only instructions make fixed aggregates");
+            return made(survey, maker, maker.is_call());
+        }
+        _ => types.in_register(old),
+    })
+}

@@ -1,0 +1,267 @@
+//! Finds what holds a bool. It is all that runs on a module that has none, so it must be quick.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Options;
+use super::types::Types;
+use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
+
+pub struct Survey<'s> {
+    session: &'s Session,
+    options: &'s Options<'s>,
+    pub types: Types,
+    /// Functions with a bool in their signature or attributes that keep it.
+    pub kept: FxHashSet<Function>,
+    /// Globals whose type, attributes or operands change.
+    pub globals: Vec<Value>,
+    /// Functions whose body changes.
+    pub functions: Vec<Function>,
+    /// Whether each constant changes. A bool does only if its parts do.
+    constants: FxHashMap<Value, bool>,
+    /// Aggregates from an instruction whose type is fixed, and the parts of those.
+    fixed: FxHashMap<Inst, bool>,
+    has_typed_pointers: bool,
+    has_indirect_calls: bool,
+    /// A bool constant that must be widened inside another, and cannot be.
+    stubborn: Option<Value>,
+}
+
+impl<'s> Survey<'s> {
+    pub fn new(session: &'s Session, options: &'s Options) -> Result<Self> {
+        let module = session.module();
+        let mut survey = Self {
+            session,
+            options,
+            types: Types::new(module, options.widens_vectors),
+            kept: FxHashSet::default(),
+            globals: Vec::new(),
+            functions: Vec::new(),
+            constants: FxHashMap::default(),
+            fixed: FxHashMap::default(),
+            has_typed_pointers: module.globals().next().is_some_and(|global| global.ty().pointee().is_some()),
+            has_indirect_calls: false,
+            stubborn: None,
+        };
+        for function in module.functions() {
+            if survey.holds_bool(function.value()) && options.keeps(function) {
+                survey.kept.insert(function);
+            }
+        }
+        for global in module.globals() {
+            let changes = !survey.is_kept(global) && survey.holds_bool(global);
+            if changes && global.is_variable() {
+                global.operands().for_each(|initializer| survey.widen(initializer));
+            }
+            if global.operands().fold(changes, |changes, operand| survey.constant_changes(operand) | changes)
+            {
+                survey.globals.push(global);
+            }
+        }
+        for function in module.functions().filter(|function| function.is_defined()) {
+            let has_promoted_signature =
+                !survey.kept.contains(&function) && survey.types.is_affected(function.signature());
+            let mut changes = has_promoted_signature;
+            for block in function.blocks() {
+                changes = block.insts().fold(changes, |changes, inst| survey.inst_changes(inst) | changes);
+            }
+            survey.functions.extend(changes.then_some(function));
+        }
+        survey.refuse_impossible()?;
+        Ok(survey)
+    }
+
+    /// Whether the global is a kept function, or an alias of one.
+    pub fn is_kept(&self, global: Value) -> bool {
+        let target = |value: &Value| {
+            (!value.is_variable() && value.as_function().is_none()).then(|| value.operands().next())?
+        };
+        !self.kept.is_empty()
+            && std::iter::successors(Some(global), target)
+                .take(16)
+                .any(|value| value.as_function().is_some_and(|function| self.kept.contains(&function)))
+    }
+
+    pub fn calls_kept(&self, call: Inst) -> bool {
+        call.callee().is_some_and(|callee| self.kept.contains(&callee))
+    }
+
+    pub fn is_fixed(&self, value: Value) -> bool {
+        value.as_inst().is_some_and(|inst| self.fixed.get(&inst) == Some(&true))
+    }
+
+    pub fn changes(&self, constant: Value) -> bool {
+        self.constants.get(&constant) == Some(&true)
+    }
+
+    /// Whether a GEP with these indices ends at a lane of a vector of bools.
+    pub fn steps_into_bools(&self, ty: Type, indices: &[Value]) -> bool {
+        let Some((_, [_, path @ ..])) = indices.split_last() else { return false };
+        let field = |index: &Value| index.member(0).unwrap_or(*index).as_integer().unwrap_or(0);
+        path.iter()
+            .try_fold(ty, |ty, index| ty.member(field(index)))
+            .is_some_and(|last| last.is_vector() && last.is_bool())
+    }
+
+    pub fn picks_packed_lane(&self, ty: Type, indices: &[Value]) -> bool {
+        !self.options.widens_vectors && self.steps_into_bools(ty, indices)
+    }
+
+    /// Of a global or a call.
+    fn holds_bool(&mut self, value: Value) -> bool {
+        let mut holds = value.inner_type().is_some_and(|ty| self.types.examine(ty));
+        if self.has_typed_pointers {
+            self.types.examine(value.ty());
+        }
+        if value.as_function().is_some() || value.as_inst().is_some() {
+            value.visit_attribute_types(|ty| holds |= self.types.examine(ty));
+        }
+        holds
+    }
+
+    fn inst_changes(&mut self, inst: Inst) -> bool {
+        let (opcode, ty) = (inst.opcode(), inst.ty());
+        let is_affected = self.types.examine(ty);
+        let mut changes = match opcode {
+            Opcode::Alloca | Opcode::GetElementPtr => {
+                inst.value().inner_type().is_some_and(|ty| self.types.examine(ty)) || is_affected
+            }
+            Opcode::Load | Opcode::Phi | Opcode::VAArg => is_affected,
+            Opcode::Store => self.types.examine(inst.operand(0).ty()),
+            Opcode::Call | Opcode::Invoke | Opcode::CallBr => self.call_changes(inst),
+            Opcode::ExtractValue => self.types.examine(inst.operand(0).ty()) && !self.comes_fixed(inst),
+            Opcode::AtomicCmpXchg => self.types.examine(inst.operand(1).ty()),
+            _ => is_affected && !ty.is_bool(),
+        };
+        for operand in inst.value().operands() {
+            changes |= match operand.kind() {
+                Kind::Expression | Kind::Aggregate => self.constant_changes(operand),
+                Kind::Literal | Kind::Undefined if self.types.examine(operand.ty()) => {
+                    self.constant_changes(operand)
+                }
+                Kind::Global if self.has_typed_pointers => self.constant_changes(operand),
+                // Any other operand needs another form only where its maker or its user changes.
+                _ => false,
+            };
+        }
+        changes
+    }
+
+    fn call_changes(&mut self, call: Inst) -> bool {
+        let mut holds = self.holds_bool(call.value());
+        if call.value().inner_type().is_some_and(Type::is_variadic) {
+            holds = call.arguments().fold(holds, |holds, argument| self.types.examine(argument.ty()) | holds);
+        }
+        self.has_indirect_calls |= holds && call.callee().is_none() && !call.calls_assembly();
+        if holds && !self.calls_kept(call) {
+            // A fixed function may have no bool but among its variadic arguments, or in a call's attributes.
+            match call
+                .callee()
+                .filter(|&callee| !self.types.is_affected(callee.signature()) && self.options.keeps(callee))
+            {
+                Some(callee) => drop(self.kept.insert(callee)),
+                None => return true,
+            }
+        }
+        false
+    }
+
+    /// Follows a chain of `extractvalue` to where its aggregate is made.
+    fn comes_fixed(&mut self, mut extract: Inst) -> bool {
+        let mut chain = Vec::new();
+        let is_fixed = loop {
+            if let Some(&known) = self.fixed.get(&extract) {
+                break known;
+            }
+            chain.push(extract);
+            match extract.operand(0).as_inst() {
+                Some(inner) if inner.opcode() == Opcode::ExtractValue => extract = inner,
+                Some(maker) => {
+                    break (maker.is_call() && self.calls_kept(maker))
+                        || maker.opcode() == Opcode::AtomicCmpXchg;
+                }
+                None => break false,
+            }
+        };
+        self.fixed.extend(chain.into_iter().map(|link| (link, is_fixed)));
+        is_fixed
+    }
+
+    fn constant_changes(&mut self, constant: Value) -> bool {
+        constant.visit_bottom_up(
+            self,
+            |this, part| this.constants.contains_key(&part),
+            |this, part| {
+                let ty = part.ty();
+                let is_retyped = this.types.examine(ty)
+                    && !ty.is_bool()
+                    && !(part.kind() == Kind::Global && this.is_kept(part));
+                let steps_through_bools = part.kind() == Kind::Expression
+                    && part.inner_type().is_some_and(|ty| this.types.examine(ty));
+                // A kept function's address, wherever it is not called, takes the type that all others have.
+                let is_kept_address =
+                    |part: Value| part.kind() == Kind::Global && this.types.is_affected(part.ty());
+                let has_changed_part =
+                    part.constant_parts().any(|part| this.constants[&part] || is_kept_address(part));
+                if is_retyped && part.kind() == Kind::Aggregate {
+                    part.constant_parts().for_each(|member| this.widen(member));
+                }
+                this.constants.insert(part, is_retyped || steps_through_bools || has_changed_part);
+            },
+        );
+        self.constants[&constant]
+    }
+
+    /// Notes a constant that will have to be widened without an instruction.
+    fn widen(&mut self, constant: Value) {
+        let is_computed =
+            constant.ty().is_bool() && matches!(constant.kind(), Kind::Expression | Kind::Aggregate);
+        if let Some(carrier) = is_computed.then(|| self.types.carrier(constant.ty()).ok()).flatten()
+            && self.session.module().widen_constant(constant, carrier, false).is_none()
+        {
+            self.stubborn = Some(constant);
+        }
+    }
+
+    fn refuse_impossible(&self) -> Result {
+        let (session, byte) = (self.session, self.session.module().int_type(8));
+        if self.globals.is_empty() && self.functions.is_empty() {
+            return Ok(());
+        }
+        if let Some(constant) = self.stubborn {
+            return Err(Error::general(format!(
+                "the constant {} cannot be widened",
+                session.name_of(constant)
+            )));
+        }
+        let members = self
+            .types
+            .affected()
+            .iter()
+            .filter(|ty| !ty.is_bool() && !ty.is_function())
+            .flat_map(|ty| ty.subtypes());
+        let held = self.globals.iter().filter_map(|global| global.inner_type());
+        for ty in members.chain(held).filter(|ty| ty.is_bool()) {
+            let carrier = self.types.carrier(ty).map_err(Error::general)?;
+            if self.has_typed_pointers && !ty.is_vector() && carrier != byte {
+                return Err(Error::general(
+                    "with typed pointers, the data layout must align i1 and i8 alike",
+                ));
+            }
+        }
+        for function in session
+            .module()
+            .functions()
+            .filter(|function| self.has_indirect_calls && self.kept.contains(function))
+        {
+            if self.types.is_affected(function.signature())
+                && function.calls().len() < function.value().users().len()
+            {
+                let name = session.name_of(function);
+                return Err(Error::general(format!(
+                    "{name} keeps its signature, but its address is taken and indirect calls are promoted"
+                )));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! The call graph, of those calls whose callee's body is sure to be what runs.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::ir::{Function, Inst, Module, Opcode};
+
+/// The function whose body this call runs, if its arguments and result are that function's own.
+pub fn followed_callee(inst: Inst) -> Option<Function> {
+    let callee = (inst.opcode() == Opcode::Call).then(|| inst.called().as_function())??;
+    (callee.is_final() && inst.value().inner_type() == Some(callee.signature())).then_some(callee)
+}
+
+type Edges = FxHashMap<Function, Vec<Function>>;
+
+#[derive(Default)]
+pub struct CallGraph {
+    callers: Edges,
+    callees: Edges,
+    /// Functions that may also be called in other ways, as through a pointer.
+    pub address_taken: FxHashSet<Function>,
+}
+
+impl CallGraph {
+    pub fn new(module: Module) -> Self {
+        let mut graph = Self::default();
+        for callee in module.functions().filter(|function| function.is_defined()) {
+            for user in callee.value().users().into_iter().filter(|user| user.addressed_block().is_none()) {
+                let only_calls = |&call: &Inst| {
+                    followed_callee(call) == Some(callee)
+                        && call.arguments().all(|argument| argument != callee.value())
+                };
+                if let Some(caller) = user.as_inst().filter(only_calls).map(|call| call.block().function()) {
+                    graph.callers.entry(callee).or_default().push(caller);
+                    graph.callees.entry(caller).or_default().push(callee);
+                } else {
+                    graph.address_taken.insert(callee);
+                }
+            }
+        }
+        graph
+    }
+
+    pub fn has_callers(&self, function: Function) -> bool {
+        self.callers.contains_key(&function)
+    }
+
+    /// Whether anything but the function itself calls it.
+    pub fn has_other_callers(&self, function: Function) -> bool {
+        self.callers.get(&function).is_some_and(|callers| callers.iter().any(|&caller| caller != function))
+    }
+
+    /// These functions, and all that call them through any number of others.
+    pub fn with_callers(&self, functions: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
+        closure(&self.callers, functions)
+    }
+
+    /// These functions, and all that they call through any number of others.
+    pub fn with_callees(&self, functions: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
+        closure(&self.callees, functions)
+    }
+}
+
+fn closure(edges: &Edges, start: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
+    let (mut work, mut found): (Vec<Function>, _) = (start.into_iter().collect(), FxHashSet::default());
+    while let Some(function) = work.pop() {
+        if found.insert(function) {
+            work.extend(edges.get(&function).into_iter().flatten());
+        }
+    }
+    found
+}

@@ -1,0 +1,50 @@
+//! `gpu-normalize-handles`: no resource handle in a stack slot, a phi or a select.
+//!
+//! ```text
+//! LLVM_VERSION=22 ./gpu-opt -passes=gpu-normalize-handles -S examples/handles.ll
+//! ```
+//!
+//! | Phase | Does |
+//! |---|---|
+//! | [`slots`] | finds the slots that hold only handles, and their loads and stores |
+//! | [`web`] | puts them in SSA form on the side, together with the phis and selects of handles |
+//! | [`resource`] | says which resource a handle is of, and at which index |
+//! | [`plan`] | decides what each use gets, and which meetings of handles cannot be undone |
+//! | [`apply`] | edits the IR |
+
+mod apply;
+mod plan;
+mod resource;
+mod slots;
+mod verify;
+mod web;
+
+pub use verify::verify;
+
+use crate::ir::{Cfg, Error, Function, Remark, Result, Session};
+use plan::Plan;
+use slots::Survey;
+use web::Web;
+
+pub fn run(session: &Session, function: Function, strict: bool) -> Result {
+    let survey = Survey::new(session, function);
+    if survey.slots.is_empty() && survey.merges.is_empty() {
+        return Ok(());
+    }
+    let cfg = Cfg::new(function);
+    let dominators = session.dominators(&cfg);
+    let web = Web::new(&cfg, &dominators, &survey);
+    let plan = Plan::new(session, &cfg, &dominators, &survey, &web);
+    for (place, message) in plan.conflicts(session) {
+        if strict {
+            return Err(Error::at(place, message));
+        }
+        session.warn(place, &message);
+    }
+    let summary = apply::apply(session, &plan);
+    if let Some(summary) = summary {
+        log::debug!("@{}: {summary}", function.name());
+        session.remark(Remark::Passed, "Normalized", function, || summary);
+    }
+    Ok(())
+}

@@ -1,0 +1,203 @@
+//! Finds the instructions of each entry point that access an ordered resource, or call something that does.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::dialect::intrinsics::{self, Effect};
+use crate::dialect::ordered::{self, Resources};
+use crate::dialect::{handles, kernels};
+use crate::ir::{Error, Function, Inst, Kind, Namer, Opcode, Remark, Result, Session, Type, Use, Value};
+use crate::passes::calls::{CallGraph, followed_callee};
+use crate::passes::tracker::{Answer, Query, Tracker, Wanted};
+
+pub struct Entry {
+    pub function: Function,
+    /// In program order within each block.
+    pub sites: Vec<Inst>,
+    pub is_called: bool,
+}
+
+pub fn by_entry(session: &Session) -> Result<Vec<Entry>> {
+    let module = session.module();
+    let resources = Resources::read(module).map_err(Error::general)?;
+    let calls = CallGraph::new(module);
+    let marked = kernels::marked(module);
+    let is_entry = |function: &Function| match marked.is_empty() {
+        true => {
+            function.is_defined()
+                && !calls.has_other_callers(*function)
+                && !calls.address_taken.contains(function)
+        }
+        false => marked.contains(function),
+    };
+    let entry =
+        |function: Function| Entry { function, sites: Vec::new(), is_called: !function.calls().is_empty() };
+    let mut entries: Vec<Entry> = module.functions().filter(is_entry).map(entry).collect();
+    if resources.has_ordered {
+        let mut survey = Survey {
+            resources,
+            certain: FxHashSet::default(),
+            queries: Vec::new(),
+            opaque_calls: Vec::new(),
+            handle_types: FxHashMap::default(),
+        };
+        module.functions().flat_map(Function::insts).for_each(|inst| survey.read(inst));
+        survey.find_sites(session, &calls, &mut entries);
+    }
+    Ok(entries)
+}
+
+struct Survey {
+    resources: Resources,
+    /// Accesses that are plainly ordered.
+    certain: FxHashSet<Inst>,
+    /// Handles and pointers whose origin is not plain.
+    queries: Vec<Query>,
+    /// Calls that may run any function whose address is taken.
+    opaque_calls: Vec<Inst>,
+    handle_types: FxHashMap<Type, bool>,
+}
+
+fn owner(inst: &Inst) -> Function {
+    inst.block().function()
+}
+
+impl Survey {
+    fn read(&mut self, inst: Inst) {
+        let pointers = match inst.opcode() {
+            Opcode::Load | Opcode::AtomicRMW | Opcode::AtomicCmpXchg => 0..1,
+            Opcode::Store => 1..2,
+            _ if !inst.is_call() || followed_callee(inst).is_some() => return,
+            _ if matches!(
+                intrinsics::effect(inst),
+                Some(Effect::Nothing | Effect::Lifetime | Effect::Identity)
+            ) =>
+            {
+                return;
+            }
+            _ => {
+                if inst.callee().is_none_or(Function::is_defined) && !inst.calls_assembly() {
+                    self.opaque_calls.push(inst);
+                }
+                if ordered::may_access_handles(inst) {
+                    (0..inst.argument_count())
+                        .for_each(|operand| self.read_handle(Use { user: inst, operand }));
+                }
+                if handles::is_repeatable(inst) { 0..0 } else { 0..inst.argument_count() }
+            }
+        };
+        for operand in pointers
+            .filter(|_| self.resources.has_ordered_pointers)
+            .map(|operand| Use { user: inst, operand })
+        {
+            let pointer = operand.value();
+            if pointer.ty().is_pointer() && !pointer.is_constant() && pointer.opcode() != Some(Opcode::Alloca)
+            {
+                self.add(
+                    operand,
+                    Wanted::Base,
+                    pointer
+                        .as_inst()
+                        .filter(|&inst| handles::gives_pointer(inst))
+                        .map(|_| self.is_ordered(pointer)),
+                );
+            }
+        }
+    }
+
+    fn read_handle(&mut self, operand: Use) {
+        let handle = operand.value();
+        if !handle.ty().is_number()
+            && *self.handle_types.entry(handle.ty()).or_insert_with(|| handles::is_handle(handle.ty()))
+        {
+            let is_plain = handle.as_inst().is_some_and(|inst| handles::creation(inst).is_some());
+            self.add(
+                operand,
+                Wanted::Value,
+                ordered::type_is_ordered(handle.ty()).or_else(|| is_plain.then(|| self.is_ordered(handle))),
+            );
+        }
+    }
+
+    fn add(&mut self, operand: Use, wanted: Wanted, is_ordered: Option<bool>) {
+        match is_ordered {
+            Some(true) => drop(self.certain.insert(operand.user)),
+            Some(false) => {}
+            None => self.queries.push(Query { operand, wanted }),
+        }
+    }
+
+    /// Of a handle or a pointer that is a source. What cannot be told counts as ordered.
+    fn is_ordered(&self, source: Value) -> bool {
+        match source.as_inst() {
+            Some(call) if handles::gives_pointer(call) => {
+                ordered::type_is_ordered(call.operand(0).ty()).unwrap_or(true)
+            }
+            Some(call) => self.resources.is_ordered(call).unwrap_or(true),
+            None => !source.ty().is_pointer() || source.kind() == Kind::Argument,
+        }
+    }
+
+    fn find_sites(mut self, session: &Session, calls: &CallGraph, entries: &mut [Entry]) {
+        let in_doubt = calls.with_callers(self.queries.iter().map(|query| owner(&query.operand.user)));
+        let may_access = |function: &Function, certain: &FxHashSet<Function>| {
+            certain.contains(function) || in_doubt.contains(function)
+        };
+        let mut certain = calls.with_callers(self.certain.iter().map(owner));
+        if calls.address_taken.iter().any(|function| may_access(function, &certain)) {
+            self.certain.extend(&self.opaque_calls);
+            certain = calls.with_callers(self.certain.iter().map(owner));
+        }
+
+        let mut tracker = Tracker::new(session, self.queries.clone());
+        for entry in entries.iter_mut().filter(|entry| may_access(&entry.function, &certain)) {
+            let (mut traced, mut is_lost) = (FxHashSet::default(), false);
+            if in_doubt.contains(&entry.function) {
+                let trace = tracker.by_site(entry.function);
+                for seen in trace.sightings {
+                    let is_ordered = match &seen.answer {
+                        Answer::Sources(sources) => {
+                            sources.iter().any(|source| self.is_ordered(source.value))
+                        }
+                        Answer::Unknown(reason) => {
+                            let why = || {
+                                format!(
+                                    "this access counts as ordered: {}",
+                                    reason.describe(&Namer::new(session.module()))
+                                )
+                            };
+                            session.remark(
+                                Remark::Analysis,
+                                "UnknownResource",
+                                self.queries[seen.query].operand.user,
+                                why,
+                            );
+                            true
+                        }
+                    };
+                    traced.extend(is_ordered.then_some(seen.site));
+                }
+                is_lost = trace.skipped.iter().any(|skipped| skipped.1.is_none());
+                traced.extend(
+                    trace
+                        .skipped
+                        .iter()
+                        .filter(|skipped| in_doubt.contains(&skipped.0))
+                        .filter_map(|skipped| skipped.1),
+                );
+            }
+            if is_lost {
+                traced.extend(self.queries.iter().map(|query| query.operand.user));
+            }
+            let calls_one = |inst: Inst| {
+                followed_callee(inst).is_some_and(|callee| {
+                    certain.contains(&callee) || (is_lost && in_doubt.contains(&callee))
+                })
+            };
+            entry.sites = entry
+                .function
+                .insts()
+                .filter(|&inst| self.certain.contains(&inst) || traced.contains(&inst) || calls_one(inst))
+                .collect();
+        }
+    }
+}

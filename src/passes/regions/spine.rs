@@ -1,0 +1,68 @@
+//! The points that every returning path passes exactly once, and the closest two around some calls.
+
+use super::markers::Point;
+use crate::ir::{BlockId, Cfg, Inst, Opcode, Session};
+
+fn returning_blocks(cfg: &Cfg) -> Vec<BlockId> {
+    cfg.ids().filter(|&block| cfg.terminator(block).opcode() == Opcode::Return).collect()
+}
+
+/// The smallest region around `calls`, which are in program order. It has no end if nothing returns.
+pub fn enclose(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> (Point, Option<Point>) {
+    let (dominators, cycles) = (session.dominators(cfg), session.outermost_cycles(cfg));
+    let returns = returning_blocks(cfg);
+    let first_in = |block: BlockId| {
+        calls.iter().find(|call| call.0 == block).map_or(cfg.terminator(block), |call| call.1)
+    };
+    let Some(last) = dominators.common_ancestor(returns.iter().copied()) else {
+        return (Point::Before(first_in(Cfg::ENTRY)), None);
+    };
+
+    // A dominator of all returns is on the spine if it is on no cycle. So is the way into a cycle that
+    // has it as its only entry.
+    let mut entries = cfg.table(0);
+    for (block, cycle) in cfg.ids().filter_map(|block| Some((block, cycles[block]?))) {
+        entries[cycle] +=
+            usize::from(cfg.predecessors(block).iter().any(|&from| cycles[from] != Some(cycle)));
+    }
+    let way_in = |block: BlockId| {
+        let mut sources: Vec<BlockId> =
+            cfg.predecessors(block).iter().copied().filter(|&from| cycles[from] != cycles[block]).collect();
+        sources.dedup();
+        sources
+    };
+    let is_cut =
+        |&block: &BlockId| cycles[block].is_none_or(|cycle| entries[cycle] == 1 && !way_in(block).is_empty());
+    let mut spine: Vec<BlockId> = dominators.ancestors(last).filter(is_cut).collect();
+    spine.reverse();
+    let segment = |block: BlockId| spine.partition_point(|&cut| dominators.contains(cut, block)) - 1;
+
+    // A call that no return follows counts where its path leaves those that do return.
+    let (can_return, leads_to_call) =
+        (cfg.reaching(returns.iter().copied()), cfg.reaching(calls.iter().map(|call| call.0)));
+    let forks = cfg.ids().filter(|&block| {
+        can_return[block] && cfg.successors(block).iter().any(|&to| !can_return[to] && leads_to_call[to])
+    });
+    let on_the_way = calls.iter().copied().filter(|call| can_return[call.0]);
+    let marks: Vec<(BlockId, Inst)> =
+        on_the_way.chain(forks.map(|block| (block, cfg.terminator(block)))).collect();
+    let (low, high) = marks
+        .iter()
+        .map(|mark| segment(mark.0))
+        .fold((usize::MAX, 0), |(low, high), at| (low.min(at), high.max(at)));
+
+    let entering = |block: BlockId| {
+        if cycles[block].is_some() { Point::Entering(way_in(block), block) } else { Point::start(cfg, block) }
+    };
+    let begin =
+        if cycles[spine[low]].is_some() { entering(spine[low]) } else { Point::Before(first_in(spine[low])) };
+    let in_last: Vec<_> = marks.iter().filter(|mark| segment(mark.0) == high).collect();
+    let ends_in_block = cycles[spine[high]].is_none()
+        && in_last.iter().all(|mark| mark.0 == spine[high] && !mark.1.is_terminator());
+    let end = match spine.get(high + 1) {
+        _ if ends_in_block => Point::after(in_last[in_last.len() - 1].1),
+        Some(&next) => entering(next),
+        None => Point::Returning(returns),
+    };
+    (begin, Some(end))
+}

@@ -1,0 +1,314 @@
+//! Control flow and calls.
+//!
+//! A *pass* runs each block once, in reverse postorder, and steps into each call. What a back edge or
+//! a recursive call would add is set aside for the next pass, and passes repeat until one adds nothing.
+
+mod branches;
+mod calls;
+
+use std::rc::Rc;
+
+use index_vec::{IndexVec, define_index_type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::access::{Access, Pointer};
+use super::body::{Action, Body, Operand, Parameter, Register, Step};
+use super::bytes::Bytes;
+use super::compute::Machine;
+use super::facts::{Atom, Facts, Origin, Part, SlotId};
+use super::memory::{MAX_SIZE, Memory, Slots};
+use super::{Answer, Reason, Sighting, Source, Trace, Tracker};
+use crate::ir::{BlockId, Cfg, Function, Inst};
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    /// How many instructions of called functions it may step into.
+    pub allowance: usize,
+    /// Whether the arguments are unknown, and not sources.
+    pub unknown_caller: bool,
+    /// Whether each of the root's calls needs sightings of its own.
+    pub by_site: bool,
+}
+
+define_index_type! {
+    struct ContextId = u32;
+}
+
+/// What earlier passes found for a point that lanes come back to.
+#[derive(Default)]
+struct Carried {
+    memory: Memory,
+    values: FxHashMap<Register, Bytes>,
+}
+
+/// A function under one chain of call sites.
+struct Context {
+    first_slot: SlotId,
+    /// By the block that it is carried to. Recursive calls are carried to the entry.
+    carried: FxHashMap<BlockId, Carried>,
+    /// For a recursive function: what its calls return, as register 0, and what they leave in memory.
+    recursion: Option<Carried>,
+}
+
+/// The memory of all the edges that have reached a block.
+#[derive(Clone)]
+struct Arrival {
+    joined: Memory,
+    /// That of the last edge, which the next is likely to differ little from.
+    last: Memory,
+}
+
+struct Frame {
+    function: Function,
+    context: ContextId,
+    body: Rc<Body>,
+    registers: Vec<Bytes>,
+    arrivals: IndexVec<BlockId, Option<Arrival>>,
+    exit: Option<Arrival>,
+    result: Bytes,
+    /// The memory at its start.
+    entered: Memory,
+    block: BlockId,
+    step: usize,
+    /// The arguments, if the result depends on them alone.
+    arguments: Option<Vec<Bytes>>,
+}
+
+pub struct Run<'t, 's> {
+    tracker: &'t mut Tracker<'s>,
+    options: Options,
+    contexts: IndexVec<ContextId, Context>,
+    /// By the caller and its step. `None` where the allowance was spent.
+    children: FxHashMap<(ContextId, usize), Option<ContextId>>,
+    slots: Slots,
+    /// Whether a branch on a known condition takes only its edge.
+    folds_branches: bool,
+
+    // The state of one pass.
+    stack: Vec<Frame>,
+    depth_of: FxHashMap<Function, usize>,
+    memory: Memory,
+    results: FxHashMap<(Function, Vec<Bytes>), Bytes>,
+    seen: Vec<(usize, Inst, Bytes)>,
+    skipped: Vec<(Function, Option<Inst>)>,
+    has_folded: bool,
+    is_stable: bool,
+}
+
+impl<'t, 's> Run<'t, 's> {
+    pub fn trace(tracker: &'t mut Tracker<'s>, root: Function, options: Options) -> Trace {
+        let body = tracker.body(root);
+        let mut run = Self {
+            tracker,
+            options,
+            contexts: IndexVec::new(),
+            children: FxHashMap::default(),
+            slots: IndexVec::new(),
+            folds_branches: true,
+            stack: Vec::new(),
+            depth_of: FxHashMap::default(),
+            memory: Memory::default(),
+            results: FxHashMap::default(),
+            seen: Vec::new(),
+            skipped: Vec::new(),
+            has_folded: false,
+            is_stable: false,
+        };
+        let context = run.new_context(&body);
+        let start = run.tracker.facts.steps;
+        let mut is_complete = run.settle(root, context, start);
+        let mut seen = std::mem::take(&mut run.seen);
+        // An operand behind a folded branch never runs here, but a back end must still compile it.
+        let known: FxHashSet<usize> = seen.iter().map(|sighting| sighting.0).collect();
+        if is_complete && run.has_folded && !options.by_site && known.len() < run.tracker.queries.len() {
+            let skipped = std::mem::take(&mut run.skipped);
+            run.folds_branches = false;
+            is_complete = run.settle(root, context, start);
+            seen.extend(run.seen.drain(..).filter(|sighting| !known.contains(&sighting.0)));
+            run.skipped.extend(skipped);
+        }
+        let Self { tracker, skipped, .. } = run;
+        tracker.steps_left = tracker.steps_left.saturating_sub(tracker.facts.steps - start);
+        if !is_complete {
+            return Trace { sightings: Vec::new(), skipped: vec![(root, None)] };
+        }
+        let is_little_endian = tracker.session.module().is_little_endian();
+        let sighting = |(query, site, bytes): (usize, Inst, Bytes)| {
+            let answer = if is_little_endian {
+                tracker.answer(tracker.queries[query], &bytes)
+            } else {
+                Answer::Unknown(Reason::BigEndian)
+            };
+            Sighting { query, site, answer }
+        };
+        Trace { sightings: seen.into_iter().map(sighting).collect(), skipped }
+    }
+
+    /// Repeats passes until one is stable. Fails once it has used half of the steps that are left.
+    fn settle(&mut self, root: Function, context: ContextId, start: usize) -> bool {
+        self.is_stable = false;
+        while !std::mem::replace(&mut self.is_stable, true) {
+            self.memory = Memory::default();
+            self.results.clear();
+            self.seen.clear();
+            self.skipped.clear();
+            let arguments = self.root_arguments(root, context);
+            self.enter(root, context, arguments, None);
+            while !self.stack.is_empty() {
+                self.tracker.facts.steps += 1;
+                if self.tracker.facts.steps - start > self.tracker.steps_left / 2 {
+                    return false;
+                }
+                self.advance();
+            }
+        }
+        true
+    }
+
+    fn root_arguments(&mut self, root: Function, context: ContextId) -> Vec<Bytes> {
+        let (body, recursive) = (self.tracker.body(root), self.contexts[context].carried.get(&Cfg::ENTRY));
+        let facts = &mut self.tracker.facts;
+        let argument = |(register, &Parameter { source, size, .. }): (Register, &Parameter)| {
+            if self.options.unknown_caller {
+                return Bytes::of(facts.unknown(Reason::CalledIndirectly), size);
+            }
+            // If the root calls itself with something else, its argument is not the same at each depth.
+            let current = Bytes::of(facts.source(source, size), size);
+            match recursive.and_then(|carried| carried.values.get(&register)) {
+                Some(passed) if *passed != current => {
+                    Bytes::of(facts.source(Source { is_current: false, ..source }, size), size)
+                }
+                _ => current,
+            }
+        };
+        body.parameters.iter().enumerate().map(argument).collect()
+    }
+
+    fn new_context(&mut self, body: &Body) -> ContextId {
+        let first_slot = self.slots.next_idx();
+        self.slots.extend(body.slots.iter().copied());
+        self.contexts.push(Context { first_slot, carried: FxHashMap::default(), recursion: None })
+    }
+
+    fn frame(&mut self) -> &mut Frame {
+        self.stack.last_mut().expect("a function is running")
+    }
+
+    fn machine(&mut self) -> Machine<'_> {
+        let frame = self.stack.last().expect("a function is running");
+        Machine {
+            facts: &mut self.tracker.facts,
+            registers: &frame.registers,
+            is_on_cycle: frame.body.blocks[frame.block].is_on_cycle || self.stack.len() > 1,
+            is_root: self.stack.len() == 1 && self.contexts[frame.context].recursion.is_none(),
+        }
+    }
+
+    fn access(&mut self) -> Access<'_, 's> {
+        Access { tracker: self.tracker, slots: &self.slots, memory: &mut self.memory }
+    }
+
+    fn value(&mut self, operand: &Operand) -> Bytes {
+        self.machine().get(operand).clone()
+    }
+
+    fn pointer(&mut self, operand: &Operand) -> Pointer {
+        Pointer { fact: self.machine().scalar(operand), width: operand.size }
+    }
+
+    fn length(&mut self, operand: &Operand) -> Option<u32> {
+        self.machine().int(operand).filter(|&length| length < MAX_SIZE.into()).map(|length| length as u32)
+    }
+
+    /// The root's instruction that is running.
+    fn site(&self) -> Inst {
+        self.stack[0].body.steps[self.stack[0].step].inst
+    }
+
+    fn advance(&mut self) {
+        let Frame { body, block, step, .. } = self.frame();
+        let (body, block, step) = (body.clone(), *block, *step);
+        if step == body.blocks[block].steps.end {
+            self.leave_block(&body, block);
+        } else if let Some(result) = self.execute(&body.steps[step]) {
+            self.finish_step(result);
+        }
+    }
+
+    fn finish_step(&mut self, result: Bytes) {
+        let frame = self.frame();
+        if let Some(register) = frame.body.steps[frame.step].result {
+            frame.registers[register] = result;
+        }
+        frame.step += 1;
+    }
+
+    /// `None` if it has entered a callee.
+    fn execute(&mut self, step: &Step) -> Option<Bytes> {
+        match &step.action {
+            Action::Compute(compute) => return Some(self.machine().compute(compute, step.size)),
+            Action::Slot(index, space) => return Some(self.address(*index, *space, step.size)),
+            Action::Load { pointer, is_volatile } => {
+                let pointer = self.pointer(pointer);
+                let bytes = self.access().load(pointer, Some(step.size));
+                let facts = &mut self.tracker.facts;
+                return Some(if *is_volatile {
+                    Bytes::of(facts.mangled(bytes.facts(), Reason::Volatile), step.size)
+                } else {
+                    bytes
+                });
+            }
+            Action::Store(operands) => {
+                let (value, pointer) = (self.value(&operands[0]), self.pointer(&operands[1]));
+                self.access().store(pointer, &value, Some(operands[0].size));
+            }
+            Action::Copy(operands) => {
+                let (to, from, length) =
+                    (self.pointer(&operands[0]), self.pointer(&operands[1]), self.length(&operands[2]));
+                if length != Some(0) {
+                    let bytes = self.access().load(from, length);
+                    self.access().store(to, &bytes, length);
+                }
+            }
+            Action::Fill(operands) => {
+                let (to, byte, length) =
+                    (self.pointer(&operands[0]), self.machine().int(&operands[1]), self.length(&operands[2]));
+                if length != Some(0) {
+                    self.access().fill(to, byte, length);
+                }
+            }
+            Action::Clear(pointer) => {
+                let pointer = self.pointer(pointer);
+                self.access().clear(pointer);
+            }
+            Action::Call(callee, operands) => return self.call(*callee, operands, step.size),
+            Action::Expose(operands, for_slots, for_result) => {
+                for (operand, exposure) in operands {
+                    let value = self.value(operand);
+                    self.access().expose(&value, *exposure, *for_slots);
+                }
+                return Some(Bytes::of(self.tracker.facts.unknown(*for_result), step.size));
+            }
+            Action::Observe(query, operand) => {
+                let sighting = (*query, self.site(), self.value(operand));
+                self.seen.push(sighting);
+            }
+        }
+        Some(Bytes::default())
+    }
+
+    fn address(&mut self, index: usize, space: Option<u32>, size: u32) -> Bytes {
+        let context = self.frame().context;
+        let origin = Origin::Slot(self.contexts[context].first_slot + index);
+        Bytes::of(self.tracker.facts.atom(Atom::Part(Part::whole(origin, space, size))), size)
+    }
+}
+
+impl Carried {
+    /// Says whether it added a possibility.
+    fn add_value(&mut self, facts: &mut Facts, register: Register, value: &Bytes) -> bool {
+        let old = self.values.entry(register).or_default();
+        let new = old.join(facts, value);
+        std::mem::replace(old, new) != *old
+    }
+}

@@ -67,6 +67,13 @@ find_llvm() {
   return 1
 }
 
+# That of the LLVM at LLVM_PREFIX, or 16.
+default_version() {
+  local found=16
+  [[ -z ${LLVM_PREFIX:-} ]] || found=$("$LLVM_PREFIX/bin/llvm-config" --version 2>/dev/null) || found=16
+  echo "${found%%.*}"
+}
+
 # Sets $llvm to the prefix of this LLVM, $plugin to its library, and the options that cargo needs for it.
 use_llvm() {
   [[ $1 =~ ^(1[4-9]|2[0-2])$ ]] || die "LLVM '$1' is not supported: choose one of 14 to 22"

@@ -80,7 +80,9 @@ uint64_t gpuMemberCount(LLVMTypeRef Ref) {
   Type *T = unwrap(Ref);
   if (auto *Vector = dyn_cast<FixedVectorType>(T))
     return Vector->getNumElements();
-  return T->isArrayTy() ? T->getArrayNumElements() : T->isStructTy() ? T->getStructNumElements() : 0;
+  return T->isArrayTy()    ? T->getArrayNumElements()
+         : T->isStructTy() ? T->getStructNumElements()
+                           : 0;
 }
 
 /// The alignment is 0 for a type without a fixed size.
@@ -89,7 +91,8 @@ GpuSize gpuSizeOf(LLVMModuleRef M, LLVMTypeRef Ref) {
   Type *T = unwrap(Ref);
   if (!T->isSized() || Layout.getTypeStoreSize(T).isScalable())
     return {};
-  return {Layout.getTypeStoreSize(T), Layout.getTypeAllocSize(T), Layout.getABITypeAlign(T).value()};
+  return {Layout.getTypeStoreSize(T), Layout.getTypeAllocSize(T),
+          Layout.getABITypeAlign(T).value()};
 }
 
 LLVMValueRef gpuConstantMember(LLVMValueRef C, unsigned Index) {
@@ -114,7 +117,8 @@ GpuPassing gpuPassing(LLVMValueRef V, int Index) {
   Function &F = function(V);
   if (Index < 0)
     return {false, false, F.hasRetAttribute(Attribute::SExt), nullptr};
-  return {false, false, F.hasParamAttribute(Index, Attribute::SExt), wrap(F.getParamByValType(Index))};
+  return {false, false, F.hasParamAttribute(Index, Attribute::SExt),
+          wrap(F.getParamByValType(Index))};
 }
 
 /// The parameter list in a function's mangled name, such as `(int, float)`, or nothing.

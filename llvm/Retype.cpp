@@ -1,6 +1,7 @@
 // Changes types in place, so that names, properties, metadata and debug records all stay.
 #include "Bridge.h"
 
+#include "llvm-c/Core.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Constants.h"
@@ -83,9 +84,9 @@ void gpuSetInnerType(LLVMValueRef Ref, LLVMTypeRef TypeRef) {
     auto *Signature = cast<FunctionType>(T);
     Call->mutateFunctionType(Signature);
     if (auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-      Call->setCalledOperand(InlineAsm::get(Signature, Asm->getAsmString(),
-                                            Asm->getConstraintString(), Asm->hasSideEffects(),
-                                            Asm->isAlignStack(), Asm->getDialect(), Asm->canThrow()));
+      Call->setCalledOperand(InlineAsm::get(
+          Signature, Asm->getAsmString(), Asm->getConstraintString(), Asm->hasSideEffects(),
+          Asm->isAlignStack(), Asm->getDialect(), Asm->canThrow()));
   }
 }
 
@@ -131,7 +132,8 @@ void gpuWidenRange(LLVMValueRef Ref, int Index, unsigned Bits, bool Signed) {
 
 void gpuDropReturned(LLVMValueRef Ref, unsigned Index) {
   Value *V = unwrap(Ref);
-  setAttributes(V, attributesOf(V).removeParamAttribute(V->getContext(), Index, Attribute::Returned));
+  setAttributes(V,
+                attributesOf(V).removeParamAttribute(V->getContext(), Index, Attribute::Returned));
 }
 
 /// A constant like `Ref`, of another type and with other operands. `Inner` is for a GEP.
@@ -168,7 +170,8 @@ LLVMValueRef gpuWidenConstant(LLVMModuleRef M, LLVMValueRef Ref, LLVMTypeRef Typ
   Type *T = unwrap(TypeRef);
   const DataLayout &Layout = unwrap(M)->getDataLayout();
   auto Fold = [&](unsigned Opcode, Constant *From, Type *To) {
-    return !From || From->getType() == To ? From : ConstantFoldCastOperand(Opcode, From, To, Layout);
+    return !From || From->getType() == To ? From
+                                          : ConstantFoldCastOperand(Opcode, From, To, Layout);
   };
   if (isa<UndefValue>(C))
     return wrap(isa<PoisonValue>(C) ? PoisonValue::get(T) : Constant::getNullValue(T));

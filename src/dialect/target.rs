@@ -26,6 +26,10 @@ const ARCHITECTURES: &[(&str, Target)] = &[
 impl Target {
     pub fn of(module: Module) -> Self {
         let triple = module.triple();
+        // LLVM 14 opens DXIL only if its architecture is replaced, as `gpu-opt` does.
+        if triple.ends_with("-ms-dx") {
+            return Self::Dxil;
+        }
         ARCHITECTURES.iter().find(|(prefix, _)| triple.starts_with(prefix)).map_or(Self::Other, |row| row.1)
     }
 }

@@ -75,7 +75,7 @@ impl Value {
             LLVMArgumentValueKind => Kind::Argument,
             LLVMFunctionValueKind | LLVMGlobalAliasValueKind => Kind::Global,
             LLVMGlobalIFuncValueKind | LLVMGlobalVariableValueKind => Kind::Global,
-            LLVMUndefValueValueKind | LLVMPoisonValueValueKind => Kind::Undefined,
+            LLVMUndefValueValueKind | LLVMPoisonValueKind => Kind::Undefined,
             LLVMConstantStructValueKind | LLVMConstantArrayValueKind | LLVMConstantVectorValueKind => {
                 Kind::Aggregate
             }

@@ -206,7 +206,7 @@ impl Body<'_> {
         if let Some(&known) = self.converted.get(&(value, want.form)) {
             return known;
         }
-        let after = self.place_after(value);
+        let (after, source) = (self.place_after(value), self.truncated_from(value, want.form));
         let converter = after.map_or_else(
             || self.converter(want.usage),
             |before| {
@@ -217,7 +217,7 @@ impl Body<'_> {
                 }
             },
         );
-        let new = if let Some(source) = self.truncated_from(value, want.form) {
+        let new = if let Some(source) = source {
             converter.low_bit(source)
         } else {
             let clean = if is_dirty && value.ty() == want.form.ty { converter.low_bit(value) } else { value };

@@ -85,10 +85,10 @@ impl Survey {
                 if handles::is_repeatable(inst) { 0..0 } else { 0..inst.argument_count() }
             }
         };
-        for operand in pointers
-            .filter(|_| self.resources.has_ordered_pointers)
-            .map(|operand| Use { user: inst, operand })
-        {
+        if !self.resources.has_ordered_pointers {
+            return;
+        }
+        for operand in pointers.map(|operand| Use { user: inst, operand }) {
             let pointer = operand.value();
             if pointer.ty().is_pointer() && !pointer.is_constant() && pointer.opcode() != Some(Opcode::Alloca)
             {

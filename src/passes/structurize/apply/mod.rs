@@ -10,7 +10,7 @@ use super::Input;
 use super::plan::{NodeId, Plan, Role};
 use super::values::Values;
 use crate::dialect::convergence::start_of;
-use crate::ir::{Block, Editor, Inst};
+use crate::ir::{Block, Editor};
 use crate::passes::structure::Annotations;
 
 /// The blocks of a node. A loop header that must also head a selection has two.

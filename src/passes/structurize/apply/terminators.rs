@@ -59,7 +59,7 @@ impl Site<'_> {
             let branch = self.editor.before(terminator).branch(self.target(link));
             self.editor.copy_metadata(branch, terminator);
             if terminator.opcode() == Opcode::Unreachable {
-                Annotations::new(self.editor.module()).mark_unreachable(self.editor, branch);
+                Annotations::new(self.editor.module()).mark_unreachable(&self.editor, branch);
             }
             self.editor.remove(terminator);
             return;

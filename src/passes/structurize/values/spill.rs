@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Planner;
 use super::needs::stranded_uses;
+use crate::dialect::convergence::start_of;
 use crate::ir::{BlockId, Inst, Type, Value};
-use crate::passes::structurize::apply::start_of;
 use crate::passes::structurize::plan::Plan;
 
 pub fn spill(planner: &Planner) {

@@ -105,6 +105,7 @@ impl<'f> Lane<'f> {
             "sub" => last_two().map(|(a, b)| a.wrapping_sub(b)),
             "urem" => last_two().map(|(a, b)| a % b),
             "xor" => last_two().map(|(a, b)| a ^ b),
+            "zext" | "trunc" => self.get(&line[2]),
             "alloca" => None,
             "load" => self.memory.get(line[3].as_str()).copied().flatten(),
             "store" => self.memory.insert(&line[4], self.get(&line[2])).flatten(),

@@ -1,5 +1,6 @@
 //! Makes the function what the plan says.
 
+mod bytes;
 mod declare;
 mod steps;
 mod terminators;
@@ -8,9 +9,10 @@ use index_vec::IndexVec;
 
 use super::Input;
 use super::plan::{NodeId, Plan, Role};
-use super::values::Values;
+use super::values::{StepKind, Values};
 use crate::dialect::convergence::start_of;
-use crate::ir::{Block, Editor};
+use crate::dialect::target::Target;
+use crate::ir::{Block, Editor, Function, Inst};
 use crate::passes::structure::Annotations;
 
 /// The blocks of a node. A loop header that must also head a selection has two.
@@ -34,6 +36,9 @@ struct Site<'a> {
 pub fn apply(input: &Input, plan: &Plan, values: &Values, annotated: bool) {
     let (cfg, annotations) = (input.cfg, Annotations::new(input.session.module()));
     let loop_hints = declare::loop_hints(input, &annotations);
+    let avoids_bool_phis = matches!(Target::of(input.session.module()), Target::OpenCl | Target::Other)
+        && values.steps.iter().any(|step| step.is_used && step.kind == StepKind::Phi && step.ty.is_bool())
+        && bool_phis(cfg.function()).next().is_none();
     let editor = input.session.edit(cfg.function());
     if annotated {
         cfg.ids().for_each(|block| annotations.erase(&editor, cfg.block(block)));
@@ -51,8 +56,15 @@ pub fn apply(input: &Input, plan: &Plan, values: &Values, annotated: bool) {
     site.write_terminators(&made);
     site.rewrite_phis(&made);
     site.editor.remove_blocks(cfg.dead());
+    if avoids_bool_phis {
+        bytes::widen(&site.editor, &bool_phis(cfg.function()).collect::<Vec<_>>());
+    }
     site.declare(&annotations, &loop_hints);
     annotations.mark_added(&site.editor, added.into_iter());
+}
+
+fn bool_phis(function: Function) -> impl Iterator<Item = Inst> {
+    function.blocks().flat_map(Block::phis).filter(|phi| phi.ty().is_bool())
 }
 
 impl Site<'_> {

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 
 import lit.formats
 
@@ -27,6 +28,9 @@ for name in ("HOME", "CARGO_HOME", "CARGO_TARGET_DIR", "RUSTUP_HOME", "LLVM_PREF
 config.available_features.update(f"llvm{major}" for major in range(14, version + 1))
 if os.path.exists(f"{llvm}/bin/clang"):
     config.available_features.add("clang")
+
+if shutil.which("ocloc"):
+    config.available_features.add("ocloc")
 
 opaque = " -opaque-pointers" if version == 14 else ""
 loaded = f"opt -load-pass-plugin {shlex.quote(plugin)}"

@@ -2,5 +2,11 @@
 //!
 //! `GPU_TEST_SEED` picks other inputs, and `GPU_TEST_SCALE` multiplies their number.
 
+mod bools;
+mod handles;
+mod limits;
+mod regions;
+mod resources;
 mod structurize;
 mod support;
+mod trust;

@@ -8,7 +8,7 @@ use super::layout::Fix;
 use super::plan::{Form, Made, Plan, Want};
 use super::survey::Survey;
 use crate::dialect::convergence::start_of;
-use crate::ir::{Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
+use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
 
 pub fn apply(session: &Session, survey: &Survey, plans: &[Plan], fixes: &[Fix]) {
     let (retyper, types) = (session.retype(), &survey.types);
@@ -252,12 +252,28 @@ impl Body<'_> {
     fn converter(&self, usage: Use) -> Converter<'_> {
         let mut before = if usage.user.is_phi() { usage.block().terminator() } else { usage.user };
         if before.value() == usage.value() {
-            before = self
-                .editor
-                .split_predecessors(usage.user.block(), &[before.block()], c".result")
-                .terminator();
+            before = self.split_edge(before, usage.user.block());
         }
         Converter { at: self.editor.before(before), module: self.editor.module() }
+    }
+
+    /// Returns the new block's branch. Unlike LLVM's own splitting, it keeps each phi's entries in order.
+    fn split_edge(&self, terminator: Inst, to: Block) -> Inst {
+        let (editor, from) = (self.editor, terminator.block());
+        let between = editor.append_block("result");
+        editor.move_block_after(between, from);
+        for (index, _) in terminator.successors().enumerate().filter(|&(_, target)| target == to).take(1) {
+            editor.set_successor(terminator, index, between);
+        }
+        for phi in to.phis() {
+            let first = phi.incoming().position(|entry| entry.1 == from);
+            let entries = phi
+                .incoming()
+                .enumerate()
+                .map(|(index, (value, block))| (value, if Some(index) == first { between } else { block }));
+            editor.set_incoming(phi, entries);
+        }
+        editor.at_end(between).like(terminator).branch(to)
     }
 
     /// Entries for one predecessor must be one value, but each may have been converted on its own.

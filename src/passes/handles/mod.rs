@@ -1,7 +1,7 @@
 //! `gpu-normalize-handles`: no resource handle in a stack slot, a phi or a select.
 //!
 //! ```text
-//! LLVM_VERSION=22 ./gpu-opt -passes=gpu-normalize-handles -S examples/handles.ll
+//! ./gpu-opt -passes=gpu-normalize-handles -S examples/handles.ll
 //! ```
 //!
 //! | Phase | Does |

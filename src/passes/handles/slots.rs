@@ -120,13 +120,16 @@ impl Survey {
                         pointers.push((user.value(), moved));
                         continue;
                     }
-                    (Opcode::Store, 0) if offset.terms.is_empty() && alloca.block() == alloca.block().function().entry() => {
+                    (Opcode::Store, 0)
+                        if offset.terms.is_empty() && alloca.block() == alloca.block().function().entry() =>
+                    {
                         let loads = copies_of_address(user).ok_or((user, "its address is stored"))?;
                         pointers.extend(loads.iter().map(|load| (load.value(), offset.clone())));
                         slot.helpers.extend(loads.into_iter().chain([user]));
                         continue;
                     }
-                    _ if intrinsics::effect(user) == Some(Effect::Lifetime) => { slot.helpers.push(user);
+                    _ if intrinsics::effect(user) == Some(Effect::Lifetime) => {
+                        slot.helpers.push(user);
                         if offset.constant == 0 && offset.terms.is_empty() {
                             accesses.push((user, (0..layout.len()).map(cell).collect(), Offset::default()));
                         }
@@ -154,8 +157,13 @@ fn copies_of_address(store: Inst) -> Option<Vec<Inst>> {
     let holder = Some(store.operand(1)).filter(|&holder| holder.opcode() == Some(Opcode::Alloca))?;
     let users = holder.uses().into_iter().map(|usage| usage.user);
     let others = users.filter(|&user| user != store && intrinsics::effect(user) != Some(Effect::Lifetime));
-    let is_copy = |load: &Inst| load.opcode() == Opcode::Load && !load.is_volatile() && load.ty() == store.operand(0).ty();
-    others.map(|user| Some(user).filter(is_copy)).collect::<Option<_>>().filter(|_| holder != store.operand(0))
+    let is_copy = |load: &Inst| {
+        load.opcode() == Opcode::Load && !load.is_volatile() && load.ty() == store.operand(0).ty()
+    };
+    others
+        .map(|user| Some(user).filter(is_copy))
+        .collect::<Option<_>>()
+        .filter(|_| holder != store.operand(0))
 }
 
 /// The handles that an access can reach, if it can reach nothing but whole handles of its type.

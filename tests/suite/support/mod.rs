@@ -1,8 +1,11 @@
 //! What the tests and the benchmarks share.
 
+pub mod bools;
 pub mod graphs;
 pub mod interpreter;
+pub mod kernels;
 pub mod program;
+pub mod scaled;
 pub mod text;
 pub mod tools;
 

@@ -20,15 +20,38 @@ pub fn llvm_at_least(major: u32) -> bool {
 
 /// A tool of the LLVM that the plugin is built for.
 pub fn llvm(tool: &str) -> Command {
-    let mut command = Command::new(Path::new(env!("GPU_LEGALIZE_LLVM_BIN")).join(tool));
-    if !llvm_at_least(15) {
+    Command::new(Path::new(env!("GPU_LEGALIZE_LLVM_BIN")).join(tool))
+}
+
+/// As [`llvm`], ready for this module. LLVM 14 keeps typed pointers unless it is told otherwise.
+pub fn llvm_for(tool: &str, source: &str) -> Command {
+    let mut command = llvm(tool);
+    if !llvm_at_least(15) && [" ptr ", " ptr,", " ptr)", "(ptr "].iter().any(|word| source.contains(word)) {
         command.arg("-opaque-pointers");
     }
     command
 }
 
-pub fn opt_command(passes: &str) -> Command {
-    let mut command = llvm("opt");
+/// C as clang emits it at `-O0`, but open to optimization.
+pub fn compile_c(source: &str) -> String {
+    let own = Path::new(llvm("clang").get_program()).exists();
+    let mut clang = if own { llvm("clang") } else { Command::new("clang-14") };
+    clang.args("-xc - -w -O1 -Xclang -disable-llvm-passes -fno-strict-aliasing -fno-discard-value-names -S -emit-llvm -o -".split(' '));
+    String::from_utf8(run(&mut clang, source.as_bytes()).unwrap().stdout).unwrap()
+}
+
+/// What the module prints under `lli`, with the help of a second one.
+pub fn execute(source: &str, runtime: &str) -> String {
+    let file = tempfile::Builder::new().suffix(".ll").tempfile().unwrap();
+    std::fs::write(&file, runtime).unwrap();
+    let mut lli = llvm_for("lli", source);
+    lli.args(["-O0", "-jit-kind=mcjit", "-extra-module"]).arg(file.path());
+    let output = run(&mut lli, source.as_bytes()).unwrap_or_else(|error| super::fail(source, &error));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn opt_command(passes: &str, source: &str) -> Command {
+    let mut command = llvm_for("opt", source);
     command.args(["-load-pass-plugin", &PLUGIN, &format!("-passes={passes}")]);
     command
 }
@@ -56,12 +79,18 @@ pub fn run(command: &mut Command, input: &[u8]) -> Result<std::process::Output, 
 }
 
 pub fn try_opt(passes: &str, source: &str) -> Result<String, String> {
-    run(opt_command(passes).arg("-S"), source.as_bytes())
+    run(opt_command(passes, source).arg("-S"), source.as_bytes())
         .map(|output| String::from_utf8(output.stdout).unwrap())
 }
 
 pub fn opt(passes: &str, source: &str) -> String {
     try_opt(passes, source).unwrap_or_else(|error| super::fail(source, &format!("{passes}: {error}")))
+}
+
+/// What the passes print.
+pub fn messages(passes: &str, source: &str) -> String {
+    let output = run(opt_command(passes, source).arg("-disable-output"), source.as_bytes());
+    String::from_utf8(output.unwrap_or_else(|error| super::fail(source, &error)).stderr).unwrap()
 }
 
 /// Checks that the passes leave the module as it is, and tell LLVM so.
@@ -70,8 +99,11 @@ pub fn assert_unchanged(passes: &str, source: &str) {
         super::fail(source, &format!("{passes} changed it"));
     }
     let pipeline = format!("function(require<domtree>),{passes}");
-    let log = run(opt_command(&pipeline).args(["-disable-output", "-debug-pass-manager"]), source.as_bytes())
-        .unwrap();
+    let log = run(
+        opt_command(&pipeline, source).args(["-disable-output", "-debug-pass-manager"]),
+        source.as_bytes(),
+    )
+    .unwrap();
     if String::from_utf8_lossy(&log.stderr).contains("Invalidating") {
         super::fail(source, &format!("{passes} did not preserve the analyses"));
     }

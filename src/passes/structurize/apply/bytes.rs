@@ -18,7 +18,11 @@ pub fn widen(editor: &Editor, phis: &[Inst]) {
         let new = wide[&phi.value()];
         let entry = |(value, from): (Value, Block)| {
             let extend = || editor.before(from.terminator()).resize(value, new.ty(), false);
-            (wide.get(&value).map_or_else(|| *extended.entry((value, from)).or_insert_with(extend), |phi| phi.value()), from)
+            (
+                wide.get(&value)
+                    .map_or_else(|| *extended.entry((value, from)).or_insert_with(extend), |phi| phi.value()),
+                from,
+            )
         };
         editor.set_incoming(new, phi.incoming().map(entry));
         editor.set_incoming(phi, []);
@@ -26,7 +30,10 @@ pub fn widen(editor: &Editor, phis: &[Inst]) {
     }
     for &phi in phis {
         if phi.value().is_used() {
-            editor.replace_uses(phi, editor.before(start_of(phi.block())).resize(wide[&phi.value()].value(), phi.ty(), false));
+            editor.replace_uses(
+                phi,
+                editor.before(start_of(phi.block())).resize(wide[&phi.value()].value(), phi.ty(), false),
+            );
         }
         editor.remove(phi);
     }

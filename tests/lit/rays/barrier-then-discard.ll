@@ -1,0 +1,35 @@
+; Barrier, then discard, inside the region.
+; RUN: %opt -passes='gpu-ray-regions,verify<gpu-ray-regions>' -S %s \
+; RUN:   | FileCheck %s --implicit-check-not='call void @{{.*}}{{RayQuery(Check|Release)}}'
+; RUN: %opt -passes='gpu-ray-regions<no-divergent>,verify<gpu-ray-regions><no-divergent>' -S %s \
+; RUN:   | FileCheck %s --check-prefix=UNIFORM --implicit-check-not='call void @{{.*}}{{RayQuery(Check|Release)}}'
+
+; CHECK: call {{.*}}AllocateRayQuery
+; CHECK: call {{.*}}RayQueryCheck
+; CHECK: call {{.*}}TraceRayInlineHL
+; CHECK: call {{.*}}RayQueryRelease
+; CHECK: call {{.*}}threadgroupbarrier
+; CHECK: call {{.*}}discard
+; CHECK: call {{.*}}RayQueryCheck
+; CHECK: call {{.*}}TraceRaySyncProceedHL
+; CHECK: call {{.*}}RayQueryRelease
+
+; UNIFORM: call {{.*}}AllocateRayQuery
+; UNIFORM: call {{.*}}TraceRayInlineHL
+; UNIFORM: call {{.*}}threadgroupbarrier
+; UNIFORM: call {{.*}}discard
+; UNIFORM: call {{.*}}TraceRaySyncProceedHL
+
+declare i32 @llvm.genx.GenISA.AllocateRayQuery(i32, i16)
+declare i1 @llvm.genx.GenISA.TraceRaySyncProceedHL(i32)
+declare void @llvm.genx.GenISA.TraceRayInlineHL.p1(i32, ptr addrspace(1), i32, i32, float, float, float, float, float, float, float, float, i32)
+declare void @llvm.genx.GenISA.threadgroupbarrier() convergent
+declare void @llvm.genx.GenISA.discard(i1)
+define void @f(ptr addrspace(1) %bvh, i1 %c) {
+  %q = call i32 @llvm.genx.GenISA.AllocateRayQuery(i32 0, i16 0)
+  call void @llvm.genx.GenISA.TraceRayInlineHL.p1(i32 %q, ptr addrspace(1) %bvh, i32 0, i32 255, float 0.0, float 0.0, float 0.0, float 1.0, float 0.0, float 0.0, float 0.0, float 1.0, i32 0)
+  call void @llvm.genx.GenISA.threadgroupbarrier()
+  call void @llvm.genx.GenISA.discard(i1 %c)
+  %p = call i1 @llvm.genx.GenISA.TraceRaySyncProceedHL(i32 %q)
+  ret void
+}

@@ -1,0 +1,31 @@
+; Query made in a conditional loop and advanced after it.
+; RUN: %opt -passes='gpu-ray-regions,verify<gpu-ray-regions>' -S %s \
+; RUN:   | FileCheck %s --implicit-check-not='call void @{{.*}}{{RayQuery(Check|Release)}}'
+
+; CHECK: entry:
+; CHECK: loop.marker:
+; CHECK: call {{.*}}RayQueryCheck
+; CHECK: loop:
+; CHECK: call {{.*}}AllocateRayQuery
+; CHECK: call {{.*}}TraceRayInlineHL
+; CHECK: after:
+; CHECK: call {{.*}}TraceRaySyncProceedHL
+; CHECK: call {{.*}}RayQueryRelease
+; CHECK: exit:
+
+declare i32 @llvm.genx.GenISA.AllocateRayQuery(i32, i16)
+declare i1 @llvm.genx.GenISA.TraceRaySyncProceedHL(i32)
+declare void @llvm.genx.GenISA.TraceRayInlineHL.p1(i32, ptr addrspace(1), i32, i32, float, float, float, float, float, float, float, float, i32)
+define void @f(ptr addrspace(1) %bvh, i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %loop, label %exit
+loop:
+  %q = call i32 @llvm.genx.GenISA.AllocateRayQuery(i32 0, i16 0)
+  call void @llvm.genx.GenISA.TraceRayInlineHL.p1(i32 %q, ptr addrspace(1) %bvh, i32 0, i32 255, float 0.0, float 0.0, float 0.0, float 1.0, float 0.0, float 0.0, float 0.0, float 1.0, i32 0)
+  br i1 %d, label %after, label %loop
+after:
+  %p = call i1 @llvm.genx.GenISA.TraceRaySyncProceedHL(i32 %q)
+  br label %exit
+exit:
+  ret void
+}

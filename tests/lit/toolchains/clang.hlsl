@@ -1,0 +1,19 @@
+// REQUIRES: llvm22, clang
+// RUN: clang --driver-mode=dxc -T cs_6_6 -I %root/examples/inc -O1 -Xclang -fpass-plugin=%plugin -Xclang -emit-llvm \
+// RUN:   -Vd %s -Fc %t.ll
+// RUN: FileCheck %s < %t.ll
+// RUN: %opt -passes='verify<gpu-interlock>,verify<gpu-structure>,verify<gpu-handles>' -disable-output %t.ll
+RWBuffer<float> Plain : register(u0);
+RasterizerOrderedBuffer<float> Ordered : register(u1);
+
+// CHECK: store float 1.0
+// CHECK: call void @gpu.interlock.begin()
+// CHECK: !gpu.selection.merge
+// CHECK: store float 2.0
+// CHECK: call void @gpu.interlock.end()
+[numthreads(1, 1, 1)]
+void main(uint i : SV_GroupIndex) {
+  Plain[i] = 1;
+  [branch] if (i > 2)
+    Ordered[i] = 2;
+}

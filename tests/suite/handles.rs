@@ -1,0 +1,137 @@
+//! Handles in slots, arrays, phis and selects, over every kind of control flow.
+
+use fastrand::Rng;
+
+use crate::support::graphs::{FAMILIES, Graph};
+use crate::support::program::{Mode, Program};
+use crate::support::tools::{assert_unchanged, compile_c, execute, opt};
+use crate::support::{cases, fail};
+
+const HANDLE: &str = "%dx.types.Handle";
+const FUNCTIONS: usize = 60;
+
+/// A handle is the number `range * 1000 + index`, with the non-uniform flag below it.
+fn runtime() -> String {
+    let calls: String = (0..FUNCTIONS)
+        .map(|f| format!("int f{f}(int); fuel = 60; if (!setjmp(out)) f{f}(seed);\n"))
+        .collect();
+    compile_c(&format!(
+        "int printf(const char *, ...), setjmp(void *) __asm__(\"_setjmp\") __attribute__((returns_twice)); void longjmp(void *, int);
+        static long out[64], fuel, seed;
+        unsigned visit(unsigned b, unsigned p, unsigned a) {{ if (!fuel--) longjmp(out, 1); p = (p + b + 1 ^ a >> 3) * 0x2c1b3c6d; return p ^ p >> 15; }}
+        long create(int, char, int, int, _Bool) __asm__(\"dx.op.createHandle\");
+        long create(int op, char class, int range, int index, _Bool flag) {{ return (range * 1000 + index) * 2 + flag; }}
+        void use(long handle) {{ printf(\"%ld %ld\\n\", handle / 2, handle % 2); }}
+        int main(void) {{ for (; seed < 6; ++seed) {{ {calls} }} return 0; }}"
+    ))
+}
+
+/// The slots are `%s0` to `%s2`, and the three of `%array`.
+fn function(number: usize, ranges: u32, rng: &mut Rng) -> String {
+    let graph = Graph::generate(*rng.choice(&FAMILIES).unwrap(), rng.usize(4..25), rng);
+    let program = Program::new(graph, Mode::Plain, rng);
+    let lines: Vec<String> =
+        (0..program.graph.len()).map(|block| lines(&program, block, ranges, rng)).collect();
+    program.function(&format!("f{number}"), |block| lines[block].clone())
+}
+
+fn lines(program: &Program, b: usize, ranges: u32, rng: &mut Rng) -> String {
+    let (sources, mut text) = (&program.graph.predecessors[b], String::new());
+    let number = if b == 0 { "%seed".to_owned() } else { format!("%v{}", program.above[b]) };
+    let mut handles = vec![format!("%made{b}")];
+    if b > 0 && rng.u8(..3) == 0 {
+        let entries: Vec<String> = sources.iter().map(|from| format!("[ %h{from}, %b{from} ]")).collect();
+        text += &format!("  %merged{b} = phi {HANDLE} {}\n", entries.join(", "));
+        handles.push(format!("%merged{b}"));
+    }
+    let index = if rng.bool() { rng.u32(..3).to_string() } else { format!("%i{b}") };
+    text += &format!("  %i{b} = urem i32 {number}, 3\n  %odd{b} = trunc i32 {number} to i1\n");
+    text += &format!(
+        "  %made{b} = call {HANDLE} @dx.op.createHandle(i32 57, i8 1, i32 {}, i32 {index}, i1 zeroext {})\n",
+        rng.u32(..ranges),
+        rng.u8(..8) == 0
+    );
+    if b == 0 {
+        text += &format!("  %array = alloca [3 x {HANDLE}]\n");
+        for slot in 0..3 {
+            text += &format!(
+                "  %s{slot}.slot = alloca {HANDLE}\n  %e{slot} = getelementptr {HANDLE}, ptr %array, i32 {slot}\n"
+            );
+            text += &format!(
+                "  store {HANDLE} %made0, ptr %s{slot}.slot\n  store {HANDLE} %made0, ptr %e{slot}\n"
+            );
+        }
+    } else {
+        handles.push(format!("%h{}", program.above[b]));
+    }
+    text += &format!("  %any{b} = getelementptr [3 x {HANDLE}], ptr %array, i32 0, i32 %i{b}\n");
+    for step in 0..rng.u8(..5) {
+        let places = ["%s0.slot", "%s1.slot", "%s2.slot", "%e0", "%e2", &format!("%any{b}")];
+        let (place, handle) = (rng.choice(places).unwrap(), rng.choice(&handles).unwrap().clone());
+        text += &match rng.u8(..4) {
+            0 | 1 => {
+                handles.push(format!("%loaded{b}.{step}"));
+                format!("  %loaded{b}.{step} = load {HANDLE}, ptr {place}\n")
+            }
+            _ => format!("  store {HANDLE} {handle}, ptr {place}\n"),
+        };
+    }
+    let [yes, no, used] = [(); 3].map(|()| rng.choice(&handles).unwrap());
+    text + &format!(
+        "  %h{b} = select i1 %odd{b}, {HANDLE} {yes}, {HANDLE} {no}\n  call void @use({HANDLE} {used})\n"
+    )
+}
+
+/// Returns the module before and after.
+fn check(name: &str, ranges: u32, passes: &str) -> Vec<[String; 2]> {
+    let runtime = runtime();
+    let module = |mut rng: Rng| {
+        let functions: String = (0..FUNCTIONS).map(|number| function(number, ranges, &mut rng)).collect();
+        let source = format!(
+            "{HANDLE} = type {{ i64 }}\n{functions}declare i32 @visit(i32, i32, i32)\ndeclare void @use({HANDLE})
+declare {HANDLE} @dx.op.createHandle(i32, i8, i32, i32, i1 zeroext)\n"
+        );
+        let output = opt(passes, &source);
+        let [before, after] = [&source, &output].map(|module| execute(module, &runtime));
+        let keeps = |(old, new): (&str, &str)| old == new || old.replace(" 0", " 1") == new;
+        if before.lines().count() != after.lines().count() || !before.lines().zip(after.lines()).all(keeps) {
+            fail(&source, "a use gets another handle, or loses its non-uniform flag");
+        }
+        assert_unchanged("gpu-normalize-handles", &output);
+        [source, output]
+    };
+    cases(name, 2).map(module).collect()
+}
+
+#[test]
+fn handles_of_one_resource_always_merge() {
+    for [_, output] in check("one resource", 1, "gpu-normalize-handles<strict>,verify<gpu-handles>") {
+        assert!(!output.contains("alloca") && !output.contains(&format!("phi {HANDLE}")));
+    }
+}
+
+#[test]
+fn other_slots_stay_after_reg2mem() {
+    for [source, output] in
+        check("reg2mem", 1, "function(reg2mem),gpu-normalize-handles<strict>,verify<gpu-handles>")
+    {
+        assert!(!output.contains(&format!("alloca {HANDLE}")));
+        assert_eq!(
+            output.matches("alloca i32").count(),
+            opt("function(reg2mem)", &source).matches("alloca i32").count()
+        );
+    }
+}
+
+#[test]
+fn handles_of_two_resources_gain_no_phi() {
+    for [source, output] in check("two resources", 2, "gpu-normalize-handles") {
+        let names = |module: &str| {
+            module
+                .lines()
+                .filter(|line| line.contains(&format!("phi {HANDLE}")))
+                .all(|line| line.starts_with("  %merged"))
+        };
+        assert!(names(&output) && output.matches("alloca").count() < source.matches("alloca").count());
+    }
+}

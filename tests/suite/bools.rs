@@ -8,8 +8,10 @@ use crate::support::{bools, cases, fail};
 const PROGRAMS: usize = 40;
 
 fn check(vectors: &str) {
-    let runtime =
-        compile_c("int printf(const char *, ...); void print(int hash) { printf(\"%d\\n\", hash); }");
+    let runtime = compile_c(
+        "int printf(const char *, ...); int run(void); int main(void) { return run(); }
+        void print(int hash) { printf(\"%d\\n\", hash); }",
+    );
     let parameters = format!("<vectors={vectors};keep=kept>");
     for mut rng in cases(vectors, 1) {
         let source = bools::module((0..PROGRAMS).map(|_| rng.fork()), vectors == "pack");

@@ -169,9 +169,9 @@ fn any_parameters_are_taken_or_refused_by_name() {
 fn the_way_a_file_is_saved_changes_nothing() {
     for source in examples() {
         // Without names, comments and debug info, what is left can be compared.
-        let essence = |prefix: &str, input: &[u8]| {
-            let passes = format!("{prefix}gpu-legalize<target=all>,strip");
-            let output = run(opt_command(&passes, &source).arg("-S"), input)
+        let essence = |option: &str, input: &[u8]| {
+            let passes = "gpu-legalize<target=all>,strip";
+            let output = run(opt_command(passes, &source).arg("-S").args(option.split_whitespace()), input)
                 .unwrap_or_else(|error| fail(&source, &error));
             let text = String::from_utf8(output.stdout).unwrap();
             let bodies = text
@@ -188,7 +188,7 @@ fn the_way_a_file_is_saved_changes_nothing() {
         assert_eq!(essence("", source.replace('\n', "\r\n").as_bytes()), clean);
         assert_eq!(essence("", &bitcode), clean);
         assert_eq!(essence("", quoted.as_bytes()), clean);
-        assert_eq!(essence("strip,", source.as_bytes()), clean);
-        assert_eq!(essence("debugify,", source.as_bytes()), clean);
+        assert_eq!(essence("-discard-value-names", &bitcode), clean);
+        assert_eq!(essence("-enable-debugify", source.as_bytes()), clean);
     }
 }

@@ -101,6 +101,7 @@ fn made(survey: &Survey, inst: Inst, calls_kept: bool) -> Form {
     let (types, old) = (&survey.types, inst.ty());
     Form::plain(match inst.opcode() {
         _ if calls_kept => old,
+        Opcode::InsertValue | Opcode::BitCast if survey.is_fixed(inst.value()) => old,
         _ if inst.is_call() => return passed(survey, old, inst.value(), None),
         Opcode::Load => types.accessed(old),
         Opcode::Phi | Opcode::VAArg => types.passed(old),
@@ -124,10 +125,13 @@ fn wanted(survey: &Survey, usage: Use, calls_kept: bool, in_kept: bool) -> Form 
         (Opcode::Return, _) => return passed(survey, old, user.block().function().value(), None),
         (Opcode::Store, 0) => types.accessed(old),
         (Opcode::Phi, _) => types.passed(old),
+        (Opcode::InsertValue, _) if survey.is_fixed(user.value()) => old,
         (Opcode::InsertValue, _) => types.stored(old),
         (Opcode::ExtractValue, _) if survey.is_fixed(user.value()) => {
-            let maker = usage.value().as_inst().expect("only instructions make fixed aggregates");
-            return made(survey, maker, maker.is_call());
+            return usage
+                .value()
+                .as_inst()
+                .map_or(Form::plain(old), |maker| made(survey, maker, maker.is_call()));
         }
         _ => types.in_register(old),
     })

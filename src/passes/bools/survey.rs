@@ -6,6 +6,16 @@ use super::Options;
 use super::types::Types;
 use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
 
+/// How a constant changes. A bool does only if its parts do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    None,
+    /// Where its old type is wanted, it can stay.
+    Type,
+    /// It steps through bools, or names a global whose type changes.
+    Parts,
+}
+
 pub struct Survey<'s> {
     session: &'s Session,
     options: &'s Options<'s>,
@@ -16,9 +26,9 @@ pub struct Survey<'s> {
     pub globals: Vec<Value>,
     /// Functions whose body changes.
     pub functions: Vec<Function>,
-    /// Whether each constant changes. A bool does only if its parts do.
-    constants: FxHashMap<Value, bool>,
-    /// Aggregates from an instruction whose type is fixed, and the parts of those.
+    constants: FxHashMap<Value, Change>,
+    /// Instructions that keep their old types, because they only take apart what a fixed signature gives,
+    /// or put together what it takes.
     fixed: FxHashMap<Inst, bool>,
     has_typed_pointers: bool,
     has_indirect_calls: bool,
@@ -52,7 +62,9 @@ impl<'s> Survey<'s> {
             if changes && global.is_variable() {
                 global.operands().for_each(|initializer| survey.widen(initializer));
             }
-            if global.operands().fold(changes, |changes, operand| survey.constant_changes(operand) | changes)
+            if global
+                .operands()
+                .fold(changes, |changes, operand| (survey.constant(operand) != Change::None) | changes)
             {
                 survey.globals.push(global);
             }
@@ -90,7 +102,7 @@ impl<'s> Survey<'s> {
     }
 
     pub fn changes(&self, constant: Value) -> bool {
-        self.constants.get(&constant) == Some(&true)
+        self.constants.get(&constant).is_some_and(|&change| change != Change::None)
     }
 
     /// Whether a GEP with these indices ends at a lane of a vector of bools.
@@ -130,20 +142,46 @@ impl<'s> Survey<'s> {
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => self.call_changes(inst),
             Opcode::ExtractValue => self.types.examine(inst.operand(0).ty()) && !self.comes_fixed(inst),
             Opcode::AtomicCmpXchg => self.types.examine(inst.operand(1).ty()),
+            Opcode::InsertValue | Opcode::BitCast if is_affected && !ty.is_bool() => !self.goes_fixed(inst),
             _ => is_affected && !ty.is_bool(),
         };
         for operand in inst.value().operands() {
-            changes |= match operand.kind() {
-                Kind::Expression | Kind::Aggregate => self.constant_changes(operand),
-                Kind::Literal | Kind::Undefined if self.types.examine(operand.ty()) => {
-                    self.constant_changes(operand)
-                }
-                Kind::Global if self.has_typed_pointers => self.constant_changes(operand),
+            let change = match operand.kind() {
+                Kind::Expression | Kind::Aggregate => self.constant(operand),
+                Kind::Literal | Kind::Undefined if self.types.examine(operand.ty()) => self.constant(operand),
+                Kind::Global if self.has_typed_pointers => self.constant(operand),
                 // Any other operand needs another form only where its maker or its user changes.
-                _ => false,
+                _ => Change::None,
             };
+            changes |= change == Change::Parts || (change == Change::Type && !self.takes_fixed(inst));
         }
         changes
+    }
+
+    fn takes_fixed(&self, user: Inst) -> bool {
+        match user.opcode() {
+            Opcode::Return => self.kept.contains(&user.block().function()),
+            Opcode::InsertValue | Opcode::BitCast => self.is_fixed(user.value()),
+            _ => user.is_call() && self.calls_kept(user),
+        }
+    }
+
+    /// Whether all that the instruction builds ends up in fixed signatures.
+    fn goes_fixed(&mut self, inst: Inst) -> bool {
+        let mut stack = vec![(inst, false)];
+        while let Some((inst, users_done)) = stack.pop() {
+            let users = || inst.value().uses().into_iter().map(|usage| usage.user);
+            if users_done {
+                self.fixed.insert(inst, inst.value().is_used() && users().all(|user| self.takes_fixed(user)));
+            } else if !self.kept.is_empty() && !self.fixed.contains_key(&inst) {
+                self.fixed.insert(inst, false);
+                stack.push((inst, true));
+                stack.extend(
+                    users().filter(|user| user.opcode() == Opcode::InsertValue).map(|user| (user, false)),
+                );
+            }
+        }
+        self.is_fixed(inst.value())
     }
 
     fn call_changes(&mut self, call: Inst) -> bool {
@@ -179,14 +217,14 @@ impl<'s> Survey<'s> {
                     break (maker.is_call() && self.calls_kept(maker))
                         || maker.opcode() == Opcode::AtomicCmpXchg;
                 }
-                None => break false,
+                None => break extract.operand(0).owner().is_some_and(|owner| self.kept.contains(&owner)),
             }
         };
         self.fixed.extend(chain.into_iter().map(|link| (link, is_fixed)));
         is_fixed
     }
 
-    fn constant_changes(&mut self, constant: Value) -> bool {
+    fn constant(&mut self, constant: Value) -> Change {
         constant.visit_bottom_up(
             self,
             |this, part| this.constants.contains_key(&part),
@@ -197,15 +235,23 @@ impl<'s> Survey<'s> {
                     && !(part.kind() == Kind::Global && this.is_kept(part));
                 let steps_through_bools = part.kind() == Kind::Expression
                     && part.inner_type().is_some_and(|ty| this.types.examine(ty));
-                // A kept function's address, wherever it is not called, takes the type that all others have.
-                let is_kept_address =
-                    |part: Value| part.kind() == Kind::Global && this.types.is_affected(part.ty());
-                let has_changed_part =
-                    part.constant_parts().any(|part| this.constants[&part] || is_kept_address(part));
+                let of_part = |part: Value| match this.constants[&part] {
+                    // A kept function's address, wherever it is not called, takes the type that all others have.
+                    Change::None if part.kind() == Kind::Global && this.types.is_affected(part.ty()) => {
+                        Change::Type
+                    }
+                    change => change,
+                };
+                let own = match steps_through_bools || (is_retyped && part.kind() == Kind::Global) {
+                    true => Change::Parts,
+                    false if is_retyped => Change::Type,
+                    false => Change::None,
+                };
+                let change = part.constant_parts().map(of_part).fold(own, Change::max);
                 if is_retyped && part.kind() == Kind::Aggregate {
                     part.constant_parts().for_each(|member| this.widen(member));
                 }
-                this.constants.insert(part, is_retyped || steps_through_bools || has_changed_part);
+                this.constants.insert(part, change);
             },
         );
         self.constants[&constant]

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Opcode, Result, Value};
-use crate::passes::numbers::{arithmetic, compare};
+use crate::passes::numbers::{arithmetic, compare, low_bits};
 use crate::passes::structure::Annotations;
 
 /// Visits allowed for each block, and in all. Beyond them paths forget their constants.
@@ -52,7 +52,7 @@ struct Paths<'c> {
 }
 
 impl<'c> Paths<'c> {
-    /// Flags are what branches and events depend on through phis, selects, logic and compares.
+    /// Flags are what branches and events depend on through phis, selects, casts, logic and compares.
     fn with_flags(cfg: &'c Cfg, events: &[(BlockId, Inst)]) -> Self {
         let deciding = cfg
             .ids()
@@ -70,7 +70,7 @@ impl<'c> Paths<'c> {
                 continue;
             };
             let is_flag = match inst.opcode() {
-                Opcode::Phi | Opcode::Select | Opcode::ICmp => true,
+                Opcode::Phi | Opcode::Select | Opcode::ICmp | Opcode::ZExt | Opcode::Trunc => true,
                 Opcode::And | Opcode::Or | Opcode::Xor => inst.ty().is_bool(),
                 // A range test. Elsewhere arithmetic would unroll loops.
                 Opcode::Sub => {
@@ -174,6 +174,7 @@ fn evaluate(inst: Inst, known: &Known) -> Option<u64> {
     let bits = inst.operand(0).ty().integer_width()?;
     match inst.opcode() {
         Opcode::Select => operand(if operand(0)? != 0 { 1 } else { 2 }),
+        Opcode::ZExt | Opcode::Trunc => Some(low_bits(operand(0)?, inst.ty().integer_width()?)),
         Opcode::ICmp => Some(compare(inst.predicate()?, operand(0)?, operand(1)?, bits).into()),
         opcode => arithmetic(opcode, operand(0)?, operand(1)?, bits),
     }

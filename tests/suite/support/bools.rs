@@ -54,7 +54,7 @@ define void @copy{n}({ty}* sret({ty}) %to, {ty}* byval({ty}) %from) {{
         )
         .unwrap();
     }
-    let mut main = "define i32 @main() {\n".to_owned();
+    let mut main = "define i32 @run() {\n".to_owned();
     for (number, rng) in programs.enumerate() {
         let mut writer = Writer {
             rng,

@@ -40,13 +40,13 @@ pub fn compile_c(source: &str) -> String {
     String::from_utf8(run(&mut clang, source.as_bytes()).unwrap().stdout).unwrap()
 }
 
-/// What the module prints under `lli`, with the help of a second one.
+/// What the module prints under `lli`, driven by the `main` of a second one.
 pub fn execute(source: &str, runtime: &str) -> String {
     let file = tempfile::Builder::new().suffix(".ll").tempfile().unwrap();
-    std::fs::write(&file, runtime).unwrap();
+    std::fs::write(&file, source).unwrap();
     let mut lli = llvm_for("lli", source);
     lli.args(["-O0", "-jit-kind=mcjit", "-extra-module"]).arg(file.path());
-    let output = run(&mut lli, source.as_bytes()).unwrap_or_else(|error| super::fail(source, &error));
+    let output = run(&mut lli, runtime.as_bytes()).unwrap_or_else(|error| super::fail(source, &error));
     String::from_utf8(output.stdout).unwrap()
 }
 

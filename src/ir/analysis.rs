@@ -10,6 +10,9 @@ use super::{Block, BlockId, Cfg, Error, Result, Session, Tree};
 /// SPIR-V's limit on nested constructs, and so ours on nested loops.
 pub const MAX_NESTING: usize = 1023;
 
+/// `LoopInfo` lists each block in every loop around it, so it is not asked about deeper nests.
+const DEEP_NEST: usize = 32;
+
 type Answers = IndexVec<BlockId, Option<BlockId>>;
 
 /// LLVM's `LoopInfo`. A loop goes by its header.
@@ -60,18 +63,26 @@ impl Session {
 
     /// The header of each block's innermost cycle, irreducible ones included.
     pub fn cycle_headers(&self, cfg: &Cfg) -> Answers {
-        self.ask(cfg, bridge::gpuCycleHeaders)
+        // `CycleInfo` is several times slower, and in a reducible graph finds just the loops.
+        let dominators = self.dominators(cfg);
+        let is_reducible = cfg.ids().all(|block| latches(cfg, &dominators, block).count() == cfg.retreating(block).len());
+        match is_reducible.then(|| self.natural_loops(cfg, &dominators)) {
+            Some(Ok(loops)) => cfg.ids().map(|block| loops.innermost(block)).collect(),
+            _ => self.ask(cfg, bridge::gpuCycleHeaders),
+        }
     }
 
     pub fn natural_loops(&self, cfg: &Cfg, dominators: &Tree<BlockId>) -> Result<NaturalLoops> {
-        let is_header: IndexVec<BlockId, bool> =
-            cfg.ids().map(|block| latches(cfg, dominators, block).next().is_some()).collect();
+        let is_header: IndexVec<BlockId, bool> = cfg.ids().map(|block| latches(cfg, dominators, block).next().is_some()).collect();
         let count = is_header.iter().filter(|&&header| header).count();
-        // `LoopInfo` takes time and memory quadratic in the depth, so refuse before it runs.
-        if count > MAX_NESTING && loop_depth(cfg, dominators) > MAX_NESTING {
-            return Err(Error::at(cfg.function(), format!("loops nest more than {MAX_NESTING} deep")));
-        }
-        let enclosing = if count == 0 { cfg.table(None) } else { self.ask(cfg, bridge::gpuEnclosingLoops) };
+        let enclosing = match (count > DEEP_NEST).then(|| collapse_loops(cfg, dominators)) {
+            Some((_, depth)) if depth > MAX_NESTING => {
+                return Err(Error::at(cfg.function(), format!("loops nest more than {MAX_NESTING} deep")));
+            }
+            Some((enclosing, depth)) if depth > DEEP_NEST => enclosing,
+            _ if count == 0 => cfg.table(None),
+            _ => self.ask(cfg, bridge::gpuEnclosingLoops),
+        };
         Ok(NaturalLoops { enclosing, is_header })
     }
 
@@ -88,8 +99,9 @@ fn latches(cfg: &Cfg, dominators: &Tree<BlockId>, header: BlockId) -> impl Itera
     cfg.retreating(header).iter().copied().filter(move |&from| dominators.contains(header, from))
 }
 
-/// The depth of the deepest nest, in near-linear time: inner loops collapse into their headers.
-fn loop_depth(cfg: &Cfg, dominators: &Tree<BlockId>) -> usize {
+/// The loop around each block and the depth of the deepest nest, in near-linear time.
+fn collapse_loops(cfg: &Cfg, dominators: &Tree<BlockId>) -> (Answers, usize) {
+    let mut enclosing = cfg.table(None);
     let mut collapsed_into: IndexVec<BlockId, BlockId> = cfg.ids().collect();
     let mut height = cfg.table(0);
     for header in cfg.ids().rev() {
@@ -103,10 +115,11 @@ fn loop_depth(cfg: &Cfg, dominators: &Tree<BlockId>) -> usize {
                 height[header] = height[header].max(1);
             } else {
                 collapsed_into[block] = header;
+enclosing[block] = Some(header);
                 height[header] = height[header].max(height[block] + 1);
                 work.extend(cfg.predecessors(block));
             }
         }
     }
-    height.into_iter().max().unwrap_or(0)
+    (enclosing, height.into_iter().max().unwrap_or(0))
 }

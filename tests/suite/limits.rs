@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::scaled;
-use crate::support::tools::{opt_command, run};
+use crate::support::tools::{opt, opt_command, run};
 
 /// What the passes print. The caps turn runaway growth into a failure, and are far from any normal run.
 fn capped(passes: &str, source: &str) -> Result<String, String> {
@@ -39,6 +39,11 @@ fn long_chains_do_not_nest() {
 }
 
 #[test]
+fn edges_that_all_cross_stay_linear() {
+    capped(STRUCTURIZE, &scaled::crossing(10_000)).unwrap();
+}
+
+#[test]
 fn a_switch_has_16383_cases() {
     capped(STRUCTURIZE, &scaled::switch(16_383)).unwrap();
     assert_refused(STRUCTURIZE, &scaled::switch(16_384), "a switch of 16384 cases, and SPIR-V allows 16383");
@@ -48,6 +53,7 @@ fn a_switch_has_16383_cases() {
 fn the_tracker_gives_up_on_an_exponential_call_tree() {
     let print = "print<gpu-resources><callee=use>";
     assert_eq!(capped(print, &scaled::helpers(20_000, 1, true)).unwrap().matches("= @k:%a").count(), 20_000);
+    assert_eq!(capped(print, &scaled::image_slots(20_000)).unwrap().matches("= %a").count(), 20_000);
     assert_eq!(capped(print, &scaled::helpers(40, 2, false)).unwrap().matches("= @k:%a").count(), 40);
     assert!(
         capped(print, &scaled::helpers(40, 2, true))
@@ -78,10 +84,7 @@ fn a_slot_holds_1024_handles() {
             "%dx.types.Handle = type {{ i64 }}\ndefine void @f() {{\n  %s = alloca [{count} x %dx.types.Handle]\n  ret void\n}}\n"
         )
     };
-    let stays = |count| {
-        crate::support::tools::opt("gpu-normalize-handles,verify<gpu-handles>", &source(count))
-            .contains("alloca")
-    };
+    let stays = |count| opt("gpu-normalize-handles,verify<gpu-handles>", &source(count)).contains("alloca");
     assert!(!stays(1024) && stays(1025));
     capped("gpu-normalize-handles", &source(1 << 40)).unwrap();
 }

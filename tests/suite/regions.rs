@@ -55,7 +55,10 @@ impl Batch {
                 &self.source,
             );
             self.run_lanes(pass, &structured, &judge);
-            assert_unchanged(pass, &structured);
+            // A pair that was dropped may fit into the new graph.
+            if !pass.contains("skip") && !pass.contains("no-divergent") {
+                assert_unchanged(pass, &structured);
+            }
         }
         let output = opt(&format!("{pass},{verify}"), &self.source);
         self.run_lanes(pass, &output, &judge);

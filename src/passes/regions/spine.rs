@@ -3,7 +3,7 @@
 use super::markers::Point;
 use crate::ir::{BlockId, Cfg, Inst, Opcode, Session};
 
-fn returning_blocks(cfg: &Cfg) -> Vec<BlockId> {
+pub fn returning_blocks(cfg: &Cfg) -> Vec<BlockId> {
     cfg.ids().filter(|&block| cfg.terminator(block).opcode() == Opcode::Return).collect()
 }
 

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::body::Exposure;
 use super::bytes::{Bytes, Cell};
 use super::compute::whole;
-use super::facts::{Atom, Fact, Facts, Origin};
+use super::facts::{Atom, Fact, Facts, Origin, Set};
 use super::memory::{MAX_SIZE, Memory, Places, Slots, starts_in};
 use super::{Reason, Tracker};
 
@@ -29,11 +29,13 @@ impl Access<'_, '_> {
     pub fn load(&mut self, pointer: Pointer, size: Option<u32>) -> Bytes {
         let size = size.filter(|&size| size < MAX_SIZE).ok_or(size.unwrap_or(1));
         let (Ok(length) | Err(length)) = size;
-        let set = self.tracker.facts[pointer.fact].clone();
-        let mut bytes = set
-            .unknown
-            .map_or_else(Bytes::default, |reason| Bytes::of(self.tracker.facts.unknown(reason), length));
-        for atom in set.atoms {
+        let Set { unknown, ref atoms } = self.tracker.facts[pointer.fact];
+        let (count, mut bytes) = (atoms.len(), Bytes::default());
+        if let Some(reason) = unknown {
+            bytes = Bytes::of(self.tracker.facts.unknown(reason), length);
+        }
+        for index in 0..count {
+            let atom = self.tracker.facts[pointer.fact].atoms[index];
             let loaded = match Places::of(atom, pointer.width, size.ok(), self.slots) {
                 Some(places) => self.memory.load(&mut self.tracker.facts, &places, length),
                 None => self
@@ -66,10 +68,9 @@ impl Access<'_, '_> {
     /// Without a size, it writes pieces of `bytes` anywhere in what the pointer leads into.
     pub fn store(&mut self, pointer: Pointer, bytes: &Bytes, size: Option<u32>) {
         let (facts, size) = (&mut self.tracker.facts, size.filter(|&size| size < MAX_SIZE));
-        let set = facts[pointer.fact].clone();
+        
         let is_sure = facts.only(pointer.fact).is_some();
-        let mut is_seen_outside = set.unknown.is_some();
-        for atom in set.atoms {
+        let mut is_seen_outside = facts[pointer.fact].unknown.is_some(); for index in 0..facts[pointer.fact].atoms.len() { let atom = facts[pointer.fact].atoms[index];
             let places = Places::of(atom, pointer.width, size, self.slots);
             is_seen_outside |=
                 places.as_ref().is_none_or(|places| self.memory.escaped(places.slot).is_some());

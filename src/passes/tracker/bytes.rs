@@ -29,8 +29,15 @@ impl Cell {
 }
 
 /// Cells in order. The bytes between them are undefined.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 pub struct Bytes(pub SmallVec<[Cell; 1]>);
+
+impl Clone for Bytes {
+    /// `SmallVec` clones through an iterator, which shows in profiles.
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Bytes {
     pub fn of(fact: Fact, size: u32) -> Self {
@@ -81,6 +88,9 @@ impl Bytes {
             return other.clone();
         } else if other.0.is_empty() || self == other {
             return self.clone();
+        }
+        if let ([a], [b]) = (&self.0[..], &other.0[..]) && (a.start, a.size) == (b.start, b.size) {
+            return Self(smallvec![Cell { fact: facts.union(a.fact, b.fact), ..*a }]);
         }
         let mut bounds: SmallVec<[u32; 8]> =
             self.0.iter().chain(&other.0).flat_map(|cell| [cell.start, cell.end()]).collect();

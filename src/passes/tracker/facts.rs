@@ -102,9 +102,15 @@ pub fn gcd(mut a: u64, mut b: u64) -> u64 {
     a
 }
 
+#[derive(Default)]
 pub struct Facts {
     sets: IndexVec<Fact, Set>,
     ids: FxHashMap<Set, Fact>,
+    /// Each pass repeats most of the last one's work, so results are remembered.
+    unions: FxHashMap<(Fact, Fact), Fact>,
+    unknowns: FxHashMap<Reason, Fact>,
+    slices: FxHashMap<(Fact, u32, u32), Fact>,
+    pub moves: FxHashMap<(Fact, u32, i64, u64), Fact>,
     pub sources: IndexVec<SourceId, Source>,
     source_ids: FxHashMap<Source, SourceId>,
     /// A running count of the work that was done, for the budget.
@@ -123,10 +129,8 @@ impl Facts {
     pub const UNDEFINED: Fact = Fact::from_raw_unchecked(0);
 
     pub fn new() -> Self {
-        let (sets, sources) = (IndexVec::new(), IndexVec::new());
-        let mut facts =
-            Self { sets, ids: FxHashMap::default(), sources, source_ids: FxHashMap::default(), steps: 0 };
-        facts.intern(Set::default());
+        let mut facts = Self::default();
+facts.intern(Set::default());
         facts
     }
 
@@ -151,7 +155,11 @@ impl Facts {
     }
 
     pub fn unknown(&mut self, reason: Reason) -> Fact {
-        self.intern(Set { atoms: SmallVec::new(), unknown: Some(reason) })
+        if let Some(&known) = self.unknowns.get(&reason) {
+            return known;
+        }
+        let fact = self.intern(Set { atoms: SmallVec::new(), unknown: Some(reason) });
+        *self.unknowns.entry(reason).or_insert(fact)
     }
 
     pub fn source_id(&mut self, source: Source) -> SourceId {
@@ -179,12 +187,9 @@ impl Facts {
 
     pub fn union(&mut self, a: Fact, b: Fact) -> Fact {
         if a == b || b == Self::UNDEFINED {
-            return a;
-        }
-        let mut set = self[a].clone();
+            return a; } else if let Some(&known) = self.unions.get(&(a, b)) { return known; } let mut set = self[a].clone();
         set.atoms.extend_from_slice(&self[b].atoms);
-        set.unknown = set.unknown.or(self[b].unknown);
-        self.intern(set)
+        set.unknown = set.unknown.or(self[b].unknown); let union = self.intern(set); *self.unions.entry((a, b)).or_insert(union)
     }
 
     /// Changes each atom. If `change` fails for any, the result is [`Self::mangled`].
@@ -203,21 +208,19 @@ impl Facts {
             let anywhere = |slot| Atom::Part(Part { stride: 1, ..Part::whole(Origin::Slot(slot), None, 0) });
             set.atoms.extend(self[input].slots().map(anywhere));
         }
-        set.unknown.get_or_insert(reason);
-        self.intern(set)
+        let reason = *set.unknown.get_or_insert(reason);
+if set.atoms.is_empty() { self.unknown(reason) } else { self.intern(set) }
     }
 
     /// `size` bytes from `start` on.
     pub fn slice(&mut self, fact: Fact, start: u32, size: u32) -> Fact {
-        self.map(fact, Reason::Pieces, |atom| {
+        if let Some(&known) = self.slices.get(&(fact, start, size)) { return known; }
+let slice = self.map(fact, Reason::Pieces, |atom| {
             Some(match atom {
                 Atom::Int(number) if start < 8 => Atom::Int(low_bits(number >> (8 * start), 8 * size.min(8))),
                 Atom::Int(_) => Atom::Int(0),
                 Atom::Part(part) if part.width == 0 => atom,
-                Atom::Part(part) => Atom::Part(Part { skip: part.skip + start, ..part }),
-            })
-        })
-    }
+                Atom::Part(part) => Atom::Part(Part { skip: part.skip + start, ..part }), }) }); *self.slices.entry((fact, start, size)).or_insert(slice) }
 }
 
 /// The atoms are sorted, so those that differ only in their offset are neighbours.

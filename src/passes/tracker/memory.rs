@@ -84,8 +84,10 @@ impl Memory {
     }
 
     fn read(&self, facts: &mut Facts, slot: SlotId, start: u32, size: u32) -> Bytes {
-        let mut bytes = Bytes::default();
-        for cell in self.cells(slot, start, size) {
+        if let Some(cell) = self.0.get(key(slot, start)).filter(|cell| cell.size == size) {
+            return Bytes::of(cell.fact, size);
+        }
+        let mut bytes = Bytes::default(); for cell in self.cells(slot, start, size) {
             if let Some(cell) = cell.clip(facts, start, start + size) {
                 bytes.push(facts, Cell { start: cell.start - start, ..cell });
             }
@@ -97,8 +99,11 @@ impl Memory {
         if size == 0 {
             return;
         }
-        let old = self.cells(slot, start, size);
-        let placed = bytes.0.iter().map(|&cell| Cell { start: cell.start + start, ..cell });
+        if let (Some(old), [new]) = (self.0.get(key(slot, start)), &bytes.0[..]) && (old.size, new.size) == (size, size) {
+            if old.fact != new.fact { self.0.insert(key(slot, start), Cell { start, ..*new }); }
+return;
+        }
+        let old = self.cells(slot, start, size); let placed = bytes.0.iter().map(|&cell| Cell { start: cell.start + start, ..cell });
         if old.iter().copied().eq(placed.clone()) {
             return;
         }
@@ -150,7 +155,7 @@ impl Memory {
 
     /// Something unknown if the slot has escaped.
     pub fn escaped(&self, slot: SlotId) -> Option<Fact> {
-        self.0.last_in(keys(slot, ESCAPE_FLAG, 1)).map(|cell| cell.fact)
+        self.0.get(key(slot, ESCAPE_FLAG)).map(|cell| cell.fact)
     }
 
     pub fn contents(&self, facts: &mut Facts, slot: SlotId) -> SmallVec<[Fact; 4]> {

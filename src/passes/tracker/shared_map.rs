@@ -33,6 +33,16 @@ impl<V: Copy + PartialEq> SharedMap<V> {
         }
     }
 
+    pub fn get(&self, key: u64) -> Option<V> {
+        let mut node = self.0.as_deref()?;
+        loop {
+            match node {
+                Node::Leaf(found, value) => return (*found == key).then_some(*value),
+                Node::Branch { bit, children, .. } => node = &children[usize::from(key & bit != 0)],
+            }
+        }
+    }
+
     pub fn remove(&mut self, keys: RangeInclusive<u64>) {
         self.0 = self.0.take().and_then(|root| Node::without(&root, &keys));
     }

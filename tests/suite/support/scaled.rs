@@ -23,14 +23,10 @@ fn of_graph(blocks: Vec<Vec<usize>>) -> String {
 }
 
 /// `count` functions of about `size` blocks each.
-pub fn family_with(family: Family, size: usize, count: usize, extra: impl Fn(usize) -> String) -> String {
+pub fn family(family: Family, size: usize, count: usize, extra: impl Fn(usize) -> String) -> String {
     repeat(count, |number| {
         function(Graph::generate(family, size, &mut Rng::with_seed(number as u64)), number, &extra)
     }) + DECLARATIONS
-}
-
-pub fn family(family: Family, size: usize, count: usize) -> String {
-    family_with(family, size, count, |_| String::new())
 }
 
 pub fn diamonds(blocks: usize) -> String {
@@ -149,7 +145,7 @@ pub fn rays(blocks: usize) -> String {
         _ if b % 30 == 0 => "  call void @dx.op.barrier(i32 80, i32 1)\n".to_owned(),
         _ => String::new(),
     };
-    family_with(Family::Shader, blocks, 1, lines)
+    family(Family::Shader, blocks, 1, lines)
         + "declare i32 @dx.op.allocateRayQuery(i32, i32)\ndeclare i1 @dx.op.rayQuery_Proceed.i1(i32, i32)\ndeclare void @dx.op.barrier(i32, i32)\n"
 }
 
@@ -163,7 +159,7 @@ pub fn ordered(blocks: usize) -> String {
     format!(
         "{HANDLES}{}declare void @dx.op.bufferUpdateCounter(i32, %dx.types.Handle)\n!dx.resources = !{{!0}}
 !0 = !{{null, !{{!{{i32 0, null, null, i32 0, i32 0, i32 1, i32 11, i1 0, i1 0, i1 1}}}}, null, null}}\n",
-        family_with(Family::Shader, blocks, 1, |b| lines(b).to_owned())
+        family(Family::Shader, blocks, 1, |b| lines(b).to_owned())
     )
 }
 

@@ -121,8 +121,20 @@ impl Finder<'_> {
 
     /// Where returns or `unreachable` leave no post-dominator.
     fn on_spine(&self, session: &Session, calls: &[(BlockId, Inst)]) -> Region {
-        let (check, release) = spine::enclose(session, self.cfg, calls);
-        self.between(check, release, None).expect("the spine is on no cycle")
+        let enclose = |calls: &[(BlockId, Inst)]| {
+            let (check, release) = spine::enclose(session, self.cfg, calls);
+            self.between(check, release, None).expect("the spine is on no cycle")
+        };
+        let (region, can_return) = (enclose(calls), self.cfg.reaching(spine::returning_blocks(self.cfg)));
+        if region.inside.iter().all(|call| can_return[call.0]) {
+            return region;
+        }
+        // Code that never returns may be entered from outside too, so all ways there must come inside.
+        let mut all: Vec<(BlockId, Inst)> = calls.iter().copied().filter(|call| can_return[call.0]).collect();
+        for block in self.cfg.ids().filter(|&block| !can_return[block]) {
+            all.extend(self.survey.needs[block].iter().map(|need| (block, need.0)));
+        }
+        enclose(&all)
     }
 
     /// Walks from the check to the release. Fails if a path gets to the scope's next iteration first.

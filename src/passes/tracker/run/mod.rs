@@ -148,8 +148,8 @@ impl<'t, 's> Run<'t, 's> {
     fn settle(&mut self, root: Function, context: ContextId, start: usize) -> bool {
         self.is_stable = false;
         while !std::mem::replace(&mut self.is_stable, true) {
-            self.memory = Memory::default();
-            self.results.clear();
+            log::trace!("a pass over @{}", root.name());
+self.memory = Memory::default(); self.results.clear();
             self.seen.clear();
             self.skipped.clear();
             let arguments = self.root_arguments(root, context);

@@ -1,0 +1,178 @@
+//! Prints the tables of docs/performance.md: each pass beside its peer in LLVM, and how it scales.
+//!
+//! Arguments pick tables by name: `time`, `size`, `peers`, `scaling`. `PLOT=FILE.svg` draws the first.
+
+mod measure;
+mod plot;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/suite/support/mod.rs"]
+mod support;
+
+use fastrand::Rng;
+use measure::{PATIENCE, cost};
+use support::graphs::{FAMILIES, Family};
+use support::tools::{compile_c, opt};
+use support::{bools, kernels, scaled, text};
+
+const CHAIN: &str = "function(lower-switch,fix-irreducible,unify-loop-exits,structurizecfg)";
+const ANALYSES: &str = "function(require<domtree>,require<postdomtree>,require<loops>)";
+const TRACKER: &str = "gpu-resolve-resources<callee=use>";
+
+fn main() {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let tables: [(&str, fn()); 4] = [("time", time), ("size", size), ("peers", peers), ("scaling", scaling)];
+    for (_, table) in
+        tables.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
+        table();
+        println!();
+    }
+}
+
+fn heading(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+fn chain() -> String {
+    if support::tools::llvm_at_least(19) {
+        CHAIN.to_owned()
+    } else {
+        CHAIN.replace("lower-switch", "lowerswitch")
+    }
+}
+
+fn graphs(family: Family, size: usize, count: usize) -> String {
+    scaled::family(family, size, count, |_| String::new())
+}
+
+fn name(family: Family) -> String {
+    format!("{family:?}").to_lowercase()
+}
+
+/// Blocks, phis and instructions.
+fn totals(module: &str) -> [f64; 3] {
+    let sizes: Vec<[usize; 3]> =
+        text::functions(&format!("\n{module}")).iter().map(text::Function::size).collect();
+    [0, 1, 2].map(|kind| sizes.iter().map(|size| size[kind] as f64).sum())
+}
+
+fn time() {
+    heading(&["Family", "Blocks", "µs a block", "LLVM's chain", "Ratio", "MB", "LLVM's chain"]);
+    let mut all = Vec::new();
+    for &family in &FAMILIES[..5] {
+        let mut series = plot::Series { name: name(family), points: Vec::new() };
+        for size in [100, 1000, 10_000] {
+            let source = graphs(family, size, 20_000 / size);
+            let costs = [cost("gpu-structurize", &source), cost(&chain(), &source)];
+            let [ours, theirs] = costs.map(|cost| cost.seconds * 1e6 / totals(&source)[0]);
+            let [above, below] = if costs[1].seconds == PATIENCE { [">", "<"] } else { ["", ""] };
+            let (ratio, [our_memory, their_memory]) = (ours / theirs, costs.map(|cost| cost.megabytes));
+            println!(
+                "| {} | {size} | {ours:.1} | {above}{theirs:.0} | {below}{ratio:.3} | {our_memory:.0} | {above}{their_memory:.0} |",
+                series.name
+            );
+            series.points.push((size as f64, [ours, theirs]));
+        }
+        all.push(series);
+    }
+    if let Ok(path) = std::env::var("PLOT") {
+        plot::draw(&path, &all).expect("the plot can be written");
+    }
+}
+
+fn size() {
+    heading(&["Family", "`form=metadata`", "`form=strict`", "LLVM's chain"]);
+    for &family in &FAMILIES[..5] {
+        let source: String = graphs(family, 60, 200);
+        let growth = |passes: &str| {
+            let output = opt(&format!("{passes},function(instnamer)"), &source);
+            let (before, after) = (totals(&source), totals(&output));
+            [0, 1, 2].map(|kind| format!("{:.2}", after[kind] / before[kind])).join(", ")
+        };
+        println!(
+            "| {} | {} |",
+            name(family),
+            ["gpu-structurize", "gpu-structurize<form=strict>", &chain()].map(growth).join(" | ")
+        );
+    }
+}
+
+fn seeds(count: usize) -> impl Iterator<Item = Rng> {
+    (0..count as u64).map(Rng::with_seed)
+}
+
+fn peers() {
+    heading(&["Pass", "Input", "ms", "Peer", "ms", "Ratio"]);
+    let many = |function: String, count: usize| {
+        let (head, body) = function.split_once("define void @f").expect("it has one function");
+        head.to_owned()
+            + &(0..count).map(|number| format!("define void @f{number}{body}")).collect::<String>()
+    };
+    let kernels = compile_c(&kernels::module(seeds(100)));
+    let rows = [
+        (
+            "gpu-normalize-handles",
+            "200 functions of 50 slots",
+            many(scaled::handle_slots(50), 200),
+            "mem2reg",
+        ),
+        ("gpu-normalize-handles", "one function of 5,000 slots", scaled::handle_slots(5000), "mem2reg"),
+        (TRACKER, "100 C kernels, unoptimized", kernels.clone(), "inline,sroa"),
+        (TRACKER, "1,000 helpers deep", scaled::helpers(1000, 1, true), "inline,sroa"),
+        (TRACKER, "2,000 slots and calls", scaled::image_slots(2000), "inline,sroa"),
+        ("gpu-ray-regions", "10,000 blocks", scaled::rays(10_000), ANALYSES),
+        ("gpu-ray-regions<no-divergent;hoist=inner>", "10,000 blocks", scaled::rays(10_000), ANALYSES),
+        ("gpu-interlock", "10,000 blocks", scaled::ordered(10_000), ANALYSES),
+        ("gpu-promote-bools", "500 programs full of bools", bools::module(seeds(500), true), "instcombine"),
+        ("gpu-promote-bools", "no bools: 100,000 blocks", graphs(Family::Shader, 100, 1000), "verify"),
+    ];
+    for (pass, input, source, peer) in rows {
+        let runnable = match peer {
+            "inline,sroa" => "cgscc(inline),function(sroa)",
+            "instcombine" if support::tools::llvm_at_least(18) => "instcombine<no-verify-fixpoint>",
+            _ => peer,
+        };
+        let [ours, theirs] = [pass, runnable].map(|passes| cost(passes, &source).seconds * 1e3);
+        let peer = if peer == ANALYSES { "three analyses".to_owned() } else { format!("`{peer}`") };
+        println!(
+            "| `{}` | {input} | {ours:.1} | {peer} | {theirs:.1} | {:.2} |",
+            pass.replace("<callee=use>", ""),
+            ours / theirs
+        );
+    }
+}
+
+fn scaling() {
+    type Generator = fn(usize) -> String;
+    heading(&["Pass", "Input", "Size", "ms", "MB", "Time, over a tenth the size", "Memory"]);
+    let rows: [(&str, &str, usize, Generator); 16] = [
+        ("gpu-structurize", "shader, blocks", 100_000, |size| graphs(Family::Shader, size, 1)),
+        ("gpu-structurize", "threaded, blocks", 100_000, |size| graphs(Family::Threaded, size, 1)),
+        ("gpu-structurize", "acyclic, blocks", 100_000, |size| graphs(Family::Acyclic, size, 1)),
+        ("gpu-structurize", "irreducible, blocks", 100_000, |size| graphs(Family::Irreducible, size, 1)),
+        ("gpu-structurize", "diamonds, blocks", 100_000, scaled::diamonds),
+        ("gpu-structurize", "nested loops", 1000, scaled::nested_loops),
+        ("gpu-structurize", "nested ifs", 1000, scaled::nested_ifs),
+        ("gpu-structurize", "switch cases", 10_000, scaled::switch),
+        ("gpu-normalize-handles", "slots", 20_000, scaled::handle_slots),
+        (TRACKER, "slots and uses", 20_000, scaled::image_slots),
+        (TRACKER, "call depth", 10_000, |depth| scaled::helpers(depth, 1, true)),
+        ("gpu-ray-regions", "blocks", 100_000, scaled::rays),
+        ("gpu-interlock", "blocks", 100_000, scaled::ordered),
+        ("gpu-promote-bools", "programs", 1000, |count| bools::module(seeds(count), true)),
+        ("gpu-promote-bools", "chained phis", 100_000, scaled::bool_phis),
+        ("gpu-promote-bools", "nested structs", 20_000, scaled::bool_nest),
+    ];
+    for (pass, input, size, generate) in rows {
+        let [small, large] = [size / 10, size].map(|size| cost(pass, &generate(size)));
+        println!(
+            "| `{}` | {input} | {size} | {:.1} | {:.0} | {:.1} | {:.1} |",
+            pass.replace("<callee=use>", ""),
+            large.seconds * 1e3,
+            large.megabytes,
+            large.seconds / small.seconds,
+            large.megabytes / small.megabytes.max(1.0)
+        );
+    }
+}

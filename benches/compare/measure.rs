@@ -18,7 +18,7 @@ pub struct Cost {
 
 /// The best of several runs, or of one if it is slow.
 pub fn cost(passes: &str, source: &str) -> Cost {
- let mut best = once(passes, source);
+    let mut best = once(passes, source);
     for _ in (1..RUNS).take_while(move |_| best.seconds < 2.0) {
         best.seconds = best.seconds.min(once(passes, source).seconds);
     }

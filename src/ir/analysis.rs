@@ -65,7 +65,8 @@ impl Session {
     pub fn cycle_headers(&self, cfg: &Cfg) -> Answers {
         // `CycleInfo` is several times slower, and in a reducible graph finds just the loops.
         let dominators = self.dominators(cfg);
-        let is_reducible = cfg.ids().all(|block| latches(cfg, &dominators, block).count() == cfg.retreating(block).len());
+        let is_reducible =
+            cfg.ids().all(|block| latches(cfg, &dominators, block).count() == cfg.retreating(block).len());
         match is_reducible.then(|| self.natural_loops(cfg, &dominators)) {
             Some(Ok(loops)) => cfg.ids().map(|block| loops.innermost(block)).collect(),
             _ => self.ask(cfg, bridge::gpuCycleHeaders),
@@ -73,7 +74,8 @@ impl Session {
     }
 
     pub fn natural_loops(&self, cfg: &Cfg, dominators: &Tree<BlockId>) -> Result<NaturalLoops> {
-        let is_header: IndexVec<BlockId, bool> = cfg.ids().map(|block| latches(cfg, dominators, block).next().is_some()).collect();
+        let is_header: IndexVec<BlockId, bool> =
+            cfg.ids().map(|block| latches(cfg, dominators, block).next().is_some()).collect();
         let count = is_header.iter().filter(|&&header| header).count();
         let enclosing = match (count > DEEP_NEST).then(|| collapse_loops(cfg, dominators)) {
             Some((_, depth)) if depth > MAX_NESTING => {
@@ -115,7 +117,7 @@ fn collapse_loops(cfg: &Cfg, dominators: &Tree<BlockId>) -> (Answers, usize) {
                 height[header] = height[header].max(1);
             } else {
                 collapsed_into[block] = header;
-enclosing[block] = Some(header);
+                enclosing[block] = Some(header);
                 height[header] = height[header].max(height[block] + 1);
                 work.extend(cfg.predecessors(block));
             }

@@ -182,12 +182,15 @@ impl Tokens {
         let definitions: Vec<(Inst, TokenKind)> =
             cfg.function().insts().filter_map(|inst| Some((inst, token_kind(inst)?))).collect();
         definitions.first()?;
-        let (cycles, loops) = (session.cycle_headers(cfg), session.natural_loops(cfg, &session.dominators(cfg)).ok());
+        let (cycles, loops) =
+            (session.cycle_headers(cfg), session.natural_loops(cfg, &session.dominators(cfg)).ok());
         let home = |inst: Inst| cfg.id(inst.block()).and_then(|block| cycles[block]);
         let is_plain = |&(token, kind): &(Inst, TokenKind)| {
             let is_used_at_home = |user: Inst| match cfg.id(user.block()) {
                 // A loop's own token takes that of the loop around it.
-                Some(header) if token_kind(user) == Some(TokenKind::Loop) => loops.as_ref().is_some_and(|loops| loops.enclosing(header) == home(token)),
+                Some(header) if token_kind(user) == Some(TokenKind::Loop) => {
+                    loops.as_ref().is_some_and(|loops| loops.enclosing(header) == home(token))
+                }
                 _ => home(user) == home(token),
             };
             let is_at_home =

@@ -57,7 +57,7 @@ pub fn plan(session: &Session, survey: &mut Survey) -> Vec<Replacement> {
             let by_callers = || {
                 usable(&survey.verdicts[index].answer, is_top).filter(|_| !survey.exposed.contains(&function))
             };
-            let by_itself = || usable(&own.get(index - start)?.1, true);
+            let by_itself = || usable(own.get(index - start)?, true);
             replacements.extend(
                 by_callers().or_else(by_itself).filter(|replacement| replacement.changes_something()),
             );

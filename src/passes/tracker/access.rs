@@ -68,9 +68,11 @@ impl Access<'_, '_> {
     /// Without a size, it writes pieces of `bytes` anywhere in what the pointer leads into.
     pub fn store(&mut self, pointer: Pointer, bytes: &Bytes, size: Option<u32>) {
         let (facts, size) = (&mut self.tracker.facts, size.filter(|&size| size < MAX_SIZE));
-        
+
         let is_sure = facts.only(pointer.fact).is_some();
-        let mut is_seen_outside = facts[pointer.fact].unknown.is_some(); for index in 0..facts[pointer.fact].atoms.len() { let atom = facts[pointer.fact].atoms[index];
+        let mut is_seen_outside = facts[pointer.fact].unknown.is_some();
+        for index in 0..facts[pointer.fact].atoms.len() {
+            let atom = facts[pointer.fact].atoms[index];
             let places = Places::of(atom, pointer.width, size, self.slots);
             is_seen_outside |=
                 places.as_ref().is_none_or(|places| self.memory.escaped(places.slot).is_some());

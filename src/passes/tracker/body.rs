@@ -130,6 +130,7 @@ pub struct Body {
     /// Their registers come first.
     pub parameters: Vec<Parameter>,
     pub registers: usize,
+    pub calls_itself: bool,
     pub slots: Vec<Slot>,
     pub steps: Vec<Step>,
     /// In reverse postorder.

@@ -89,7 +89,9 @@ impl Bytes {
         } else if other.0.is_empty() || self == other {
             return self.clone();
         }
-        if let ([a], [b]) = (&self.0[..], &other.0[..]) && (a.start, a.size) == (b.start, b.size) {
+        if let ([a], [b]) = (&self.0[..], &other.0[..])
+            && (a.start, a.size) == (b.start, b.size)
+        {
             return Self(smallvec![Cell { fact: facts.union(a.fact, b.fact), ..*a }]);
         }
         let mut bounds: SmallVec<[u32; 8]> =

@@ -150,9 +150,13 @@ impl<'a> Machine<'a> {
         if (offset, stride) == (0, 0) {
             return fact;
         }
-        if let Some(&known) = self.facts.moves.get(&(fact, size, offset, stride)) { return known; }
-let moved = self.facts.map(fact, Reason::computed_by(Opcode::Add), |atom| { whole(atom, size).map(|part| Atom::Part(part.moved(offset, stride))) });
-*self.facts.moves.entry((fact, size, offset, stride)).or_insert(moved)
+        if let Some(&known) = self.facts.moves.get(&(fact, size, offset, stride)) {
+            return known;
+        }
+        let moved = self.facts.map(fact, Reason::computed_by(Opcode::Add), |atom| {
+            whole(atom, size).map(|part| Atom::Part(part.moved(offset, stride)))
+        });
+        *self.facts.moves.entry((fact, size, offset, stride)).or_insert(moved)
     }
 
     fn binary(&mut self, opcode: Opcode, operands: &[Operand; 2], size: u32) -> Bytes {

@@ -86,6 +86,7 @@ impl Decoder<'_, '_> {
         let mut body = Body {
             parameters: Vec::new(),
             registers: 0,
+            calls_itself: false,
             slots: Vec::new(),
             steps: Vec::new(),
             blocks: Default::default(),
@@ -135,7 +136,11 @@ impl Decoder<'_, '_> {
                     .then(|| terminator.operands().next().map(|value| self.operand(value))),
             });
         }
-        Body { registers: self.registers.len(), ..body }
+        let calls_itself = body
+            .steps
+            .iter()
+            .any(|step| matches!(step.action, Action::Call(callee, _) if callee == function));
+        Body { registers: self.registers.len(), calls_itself, ..body }
     }
 
     fn phi_moves(&mut self, cfg: &Cfg) -> FxHashMap<(BlockId, BlockId), Vec<(Register, Operand)>> {

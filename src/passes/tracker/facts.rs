@@ -130,7 +130,7 @@ impl Facts {
 
     pub fn new() -> Self {
         let mut facts = Self::default();
-facts.intern(Set::default());
+        facts.intern(Set::default());
         facts
     }
 
@@ -187,9 +187,15 @@ facts.intern(Set::default());
 
     pub fn union(&mut self, a: Fact, b: Fact) -> Fact {
         if a == b || b == Self::UNDEFINED {
-            return a; } else if let Some(&known) = self.unions.get(&(a, b)) { return known; } let mut set = self[a].clone();
+            return a;
+        } else if let Some(&known) = self.unions.get(&(a, b)) {
+            return known;
+        }
+        let mut set = self[a].clone();
         set.atoms.extend_from_slice(&self[b].atoms);
-        set.unknown = set.unknown.or(self[b].unknown); let union = self.intern(set); *self.unions.entry((a, b)).or_insert(union)
+        set.unknown = set.unknown.or(self[b].unknown);
+        let union = self.intern(set);
+        *self.unions.entry((a, b)).or_insert(union)
     }
 
     /// Changes each atom. If `change` fails for any, the result is [`Self::mangled`].
@@ -209,18 +215,24 @@ facts.intern(Set::default());
             set.atoms.extend(self[input].slots().map(anywhere));
         }
         let reason = *set.unknown.get_or_insert(reason);
-if set.atoms.is_empty() { self.unknown(reason) } else { self.intern(set) }
+        if set.atoms.is_empty() { self.unknown(reason) } else { self.intern(set) }
     }
 
     /// `size` bytes from `start` on.
     pub fn slice(&mut self, fact: Fact, start: u32, size: u32) -> Fact {
-        if let Some(&known) = self.slices.get(&(fact, start, size)) { return known; }
-let slice = self.map(fact, Reason::Pieces, |atom| {
+        if let Some(&known) = self.slices.get(&(fact, start, size)) {
+            return known;
+        }
+        let slice = self.map(fact, Reason::Pieces, |atom| {
             Some(match atom {
                 Atom::Int(number) if start < 8 => Atom::Int(low_bits(number >> (8 * start), 8 * size.min(8))),
                 Atom::Int(_) => Atom::Int(0),
                 Atom::Part(part) if part.width == 0 => atom,
-                Atom::Part(part) => Atom::Part(Part { skip: part.skip + start, ..part }), }) }); *self.slices.entry((fact, start, size)).or_insert(slice) }
+                Atom::Part(part) => Atom::Part(Part { skip: part.skip + start, ..part }),
+            })
+        });
+        *self.slices.entry((fact, start, size)).or_insert(slice)
+    }
 }
 
 /// The atoms are sorted, so those that differ only in their offset are neighbours.

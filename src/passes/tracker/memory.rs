@@ -87,7 +87,8 @@ impl Memory {
         if let Some(cell) = self.0.get(key(slot, start)).filter(|cell| cell.size == size) {
             return Bytes::of(cell.fact, size);
         }
-        let mut bytes = Bytes::default(); for cell in self.cells(slot, start, size) {
+        let mut bytes = Bytes::default();
+        for cell in self.cells(slot, start, size) {
             if let Some(cell) = cell.clip(facts, start, start + size) {
                 bytes.push(facts, Cell { start: cell.start - start, ..cell });
             }
@@ -99,11 +100,16 @@ impl Memory {
         if size == 0 {
             return;
         }
-        if let (Some(old), [new]) = (self.0.get(key(slot, start)), &bytes.0[..]) && (old.size, new.size) == (size, size) {
-            if old.fact != new.fact { self.0.insert(key(slot, start), Cell { start, ..*new }); }
-return;
+        if let (Some(old), [new]) = (self.0.get(key(slot, start)), &bytes.0[..])
+            && (old.size, new.size) == (size, size)
+        {
+            if old.fact != new.fact {
+                self.0.insert(key(slot, start), Cell { start, ..*new });
+            }
+            return;
         }
-        let old = self.cells(slot, start, size); let placed = bytes.0.iter().map(|&cell| Cell { start: cell.start + start, ..cell });
+        let old = self.cells(slot, start, size);
+        let placed = bytes.0.iter().map(|&cell| Cell { start: cell.start + start, ..cell });
         if old.iter().copied().eq(placed.clone()) {
             return;
         }

@@ -37,7 +37,7 @@ use crate::ir::{Function, Inst, Session, Use, Value};
 use body::Body;
 use bytes::Bytes;
 use facts::Facts;
-use run::Run;
+use run::{Options, Run};
 
 /// Instructions of called functions that one trace may step into, each counted once for each call site.
 const CALLED_INSTRUCTIONS: usize = 1_000_000;
@@ -114,21 +114,27 @@ impl<'s> Tracker<'s> {
         if queries.is_empty() {
             return Vec::new();
         }
-        Self::new(session, queries).for_any_caller(function).into_iter().map(|(_, answer)| answer).collect()
+        Self::new(session, queries).for_any_caller(function)
     }
 
     /// The answer for each query of the function, in terms of its own arguments.
-    pub fn for_any_caller(&mut self, function: Function) -> Vec<(usize, Answer)> {
-        let mut answers = self.answers_within(function, 0);
-        if answers.iter().any(|(_, answer)| *answer == Answer::Unknown(Reason::Budget)) {
-            let allowance = CALLED_LOCALLY + 8 * self.body(function).size();
-            answers = self.answers_within(function, allowance);
+    pub fn for_any_caller(&mut self, function: Function) -> Vec<Answer> {
+        let mut options = Options::default();
+        loop {
+            let answers = self.answers_within(function, options);
+            let has = |reason| answers.iter().any(|answer| *answer == Answer::Unknown(reason));
+            if options.allowance == 0 && has(Reason::Budget) {
+                options.allowance = CALLED_LOCALLY + 8 * self.body(function).size();
+            } else if !options.takes_all_edges && has(Reason::NeverRuns) {
+                options.takes_all_edges = true;
+            } else {
+                return answers;
+            }
         }
-        answers
     }
 
-    fn answers_within(&mut self, function: Function, allowance: usize) -> Vec<(usize, Answer)> {
-        let trace = Run::trace(self, function, run::Options { allowance, ..run::Options::default() });
+    fn answers_within(&mut self, function: Function, options: Options) -> Vec<Answer> {
+        let trace = Run::trace(self, function, options);
         let unseen =
             if trace.skipped.contains(&(function, None)) { Reason::Budget } else { Reason::NeverRuns };
         let mut seen: FxHashMap<usize, Answer> = FxHashMap::default();
@@ -136,14 +142,21 @@ impl<'s> Tracker<'s> {
             seen.entry(query).and_modify(|earlier| earlier.add(&answer)).or_insert(answer);
         }
         let own = self.queries_in.get(&function).into_iter().flatten();
-        own.map(|&query| (query, seen.remove(&query).unwrap_or(Answer::Unknown(unseen)))).collect()
+        own.map(|query| seen.remove(query).unwrap_or(Answer::Unknown(unseen))).collect()
     }
 
     /// Every sighting below `function`, separately for each of its calls.
     pub fn by_site(&mut self, function: Function) -> Trace {
-        let options =
-            run::Options { allowance: CALLED_INSTRUCTIONS, by_site: true, ..run::Options::default() };
-        Run::trace(self, function, options)
+        Run::trace(
+            self,
+            function,
+            Options {
+                allowance: CALLED_INSTRUCTIONS,
+                by_site: true,
+                takes_all_edges: true,
+                unknown_caller: false,
+            },
+        )
     }
 
     /// The verdict for each query, over all the ways in which the module can reach it from `roots`.
@@ -152,22 +165,32 @@ impl<'s> Tracker<'s> {
             |query: &Query| self.evident(*query, |owner| roots.contains(&owner) && !owner.value().is_used());
         let mut verdicts: Vec<Option<Verdict>> =
             self.queries.iter().map(|query| evident(query).map(Verdict::new)).collect();
-        let open = self.queries.iter().zip(&verdicts).filter(|(_, verdict)| verdict.is_none());
-        let leading_there = calls.with_callers(open.map(|(query, _)| query.operand.user.block().function()));
-
-        let mut skipped = Vec::new();
         let starts = |function: &Function| roots.contains(function) || calls.address_taken.contains(function);
-        for root in
-            self.session.module().functions().filter(starts).filter(|root| leading_there.contains(root))
-        {
-            let options = run::Options {
-                allowance: CALLED_INSTRUCTIONS,
-                unknown_caller: !roots.contains(&root),
-                by_site: false,
-            };
-            let trace = Run::trace(self, root, options);
-            trace.sightings.into_iter().for_each(|seen| Verdict::add(&mut verdicts[seen.query], seen.answer));
-            skipped.extend(trace.skipped.into_iter().map(|(function, _)| function));
+        let mut skipped = Vec::new();
+        // An operand behind a branch that is never taken has no source, but a back end must still compile it.
+        for takes_all_edges in [false, true] {
+            let is_open: Vec<bool> = verdicts.iter().map(Option::is_none).collect();
+            let open = self.queries.iter().zip(&is_open).filter(|(_, is_open)| **is_open);
+            let leading_there =
+                calls.with_callers(open.map(|(query, _)| query.operand.user.block().function()));
+            for root in
+                self.session.module().functions().filter(starts).filter(|root| leading_there.contains(root))
+            {
+                let options = Options {
+                    allowance: CALLED_INSTRUCTIONS,
+                    unknown_caller: !roots.contains(&root),
+                    by_site: false,
+                    takes_all_edges,
+                };
+                let trace = Run::trace(self, root, options);
+                for seen in trace.sightings.into_iter().filter(|seen| is_open[seen.query]) {
+                    Verdict::add(&mut verdicts[seen.query], seen.answer);
+                }
+                skipped.extend(trace.skipped.into_iter().map(|(function, _)| function));
+            }
+            if !skipped.is_empty() {
+                break;
+            }
         }
         for function in calls.with_callees(skipped) {
             for &query in self.queries_in.get(&function).into_iter().flatten() {

@@ -44,7 +44,12 @@ impl<V: Copy + PartialEq> SharedMap<V> {
     }
 
     pub fn remove(&mut self, keys: RangeInclusive<u64>) {
-        self.0 = self.0.take().and_then(|root| Node::without(&root, &keys));
+        // Without this test, the way to keys that are not there would be copied.
+        if self.last_in(keys.clone()).is_some()
+            && self.0.as_mut().is_some_and(|root| Node::remove(root, &keys))
+        {
+            self.0 = None;
+        }
     }
 
     /// In rising order.
@@ -96,23 +101,19 @@ impl<V: Copy + PartialEq> Node<V> {
         *node = Rc::new(Self::Branch { prefix: key & !(bit | (bit - 1)), bit, children });
     }
 
-    fn without(node: &Rc<Self>, keys: &RangeInclusive<u64>) -> Option<Rc<Self>> {
+    /// Says whether nothing is left of the node.
+    fn remove(node: &mut Rc<Self>, keys: &RangeInclusive<u64>) -> bool {
         let (low, high) = node.span();
-        match &**node {
-            _ if keys.contains(&low) && keys.contains(&high) => None,
-            Self::Branch { prefix, bit, children } if node.meets(keys) => {
-                match children.each_ref().map(|child| Self::without(child, keys)) {
-                    [Some(a), Some(b)] if Rc::ptr_eq(&a, &children[0]) && Rc::ptr_eq(&b, &children[1]) => {
-                        Some(node.clone())
-                    }
-                    [Some(a), Some(b)] => {
-                        Some(Rc::new(Self::Branch { prefix: *prefix, bit: *bit, children: [a, b] }))
-                    }
-                    [a, b] => a.or(b),
-                }
-            }
-            _ => Some(node.clone()),
+        if !node.meets(keys) || (keys.contains(&low) && keys.contains(&high)) {
+            return node.meets(keys);
         }
+        let Self::Branch { children, .. } = Rc::make_mut(node) else { return false };
+        match children.each_mut().map(|child| Self::remove(child, keys)) {
+            [true, true] => return true,
+            [false, false] => {}
+            [first_is_gone, _] => *node = children[usize::from(first_is_gone)].clone(),
+        }
+        false
     }
 
     fn for_each_in(&self, keys: &RangeInclusive<u64>, visit: &mut impl FnMut(u64, V)) {

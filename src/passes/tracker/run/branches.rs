@@ -21,14 +21,14 @@ impl Run<'_, '_> {
             arrive(&mut frame.exit, &self.memory, facts);
         }
         // On a cycle the first pass would see only the first iteration, and stop at each loop in turn.
-        let may_fold = self.folds_branches && !block.is_on_cycle;
+        let may_fold = !self.options.takes_all_edges && !block.is_on_cycle;
         let known =
             block.condition.as_ref().filter(|_| may_fold).and_then(|condition| self.machine().int(condition));
         let taken = known.and_then(|known| {
             let with = |label| block.edges.iter().find(|edge| edge.label == label);
             with(Some(known)).or_else(|| with(None))
         });
-        self.has_folded |= taken.is_some();
+
         for edge in taken.map_or(&block.edges[..], std::slice::from_ref) {
             if edge.to > id { self.go_forward(edge) } else { self.go_back(edge) }
         }
@@ -64,7 +64,7 @@ impl Run<'_, '_> {
         let (frame, facts) = (self.stack.last_mut().expect("a function is running"), &mut self.tracker.facts);
         let Some(arrival) = &mut frame.arrivals[edge.to] else {
             // A folded branch has left this entry of an irreducible cycle to be reached only from behind.
-            (self.folds_branches, self.is_stable) = (false, false);
+            (self.options.takes_all_edges, self.is_stable) = (true, false);
             return;
         };
         let carried = self.contexts[frame.context].carried.entry(edge.to).or_default();

@@ -2,13 +2,13 @@
 
 use index_vec::index_vec;
 
-use super::{Carried, ContextId, Frame, Run};
+use super::{ContextId, Frame, Run};
 use crate::ir::{Cfg, Function};
 use crate::passes::tracker::Reason;
 use crate::passes::tracker::access::Pointer;
 use crate::passes::tracker::body::{Exposure, Operand};
 use crate::passes::tracker::bytes::Bytes;
-use crate::passes::tracker::facts::SlotId;
+
 use crate::passes::tracker::memory::Memory;
 
 impl Run<'_, '_> {
@@ -82,7 +82,9 @@ impl Run<'_, '_> {
             body: body.clone(),
         });
         self.add_carried(Cfg::ENTRY);
-        self.frame().entered = self.memory.clone();
+        if self.contexts[context].recursion.is_some() {
+            self.frame().entered = self.memory.clone();
+        }
         // The root's copies are its caller's business, unless it calls itself.
         let makes_copies = self.stack.len() > 1 || self.contexts[context].recursion.is_some();
         for (register, parameter) in body.parameters.iter().enumerate().filter(|_| makes_copies) {
@@ -101,8 +103,10 @@ impl Run<'_, '_> {
     pub(super) fn leave_function(&mut self) {
         let frame = self.stack.pop().expect("a function is running");
         self.depth_of.remove(&frame.function);
-        // A call that never returns is taken to change nothing.
-        self.memory = frame.exit.map_or_else(|| frame.entered.clone(), |exit| exit.joined);
+        // After a call that never returns, any memory will do.
+        if let Some(exit) = frame.exit {
+            self.memory = exit.joined;
+        }
         let (context, facts) = (&mut self.contexts[frame.context], &mut self.tracker.facts);
         if let Some(recursion) = &mut context.recursion {
             self.is_stable &= !recursion.add_value(facts, 0, &frame.result);
@@ -122,14 +126,11 @@ impl Run<'_, '_> {
     /// A call of the function that is running at `depth`. All its calls share that one frame.
     fn recurse(&mut self, depth: usize, arguments: Vec<Bytes>) -> Bytes {
         self.tracker.facts.steps += self.stack.len() - depth;
-        for frame in &self.stack[depth..] {
+        for frame in &mut self.stack[depth..] {
             let context = &mut self.contexts[frame.context];
             if context.recursion.is_none() {
-                context.recursion = Some(Carried::default());
-                self.slots[context.first_slot..][..SlotId::new(frame.body.slots.len())]
-                    .iter_mut()
-                    .for_each(|slot| slot.is_many = true);
-                self.is_stable = false;
+                context.mark_recursive(&frame.body, &mut self.slots);
+                (frame.entered, self.is_stable) = (self.memory.clone(), false);
             }
         }
         let (frame, facts) = (&self.stack[depth], &mut self.tracker.facts);

@@ -9,7 +9,7 @@ mod calls;
 use std::rc::Rc;
 
 use index_vec::{IndexVec, define_index_type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::access::{Access, Pointer};
 use super::body::{Action, Body, Operand, Parameter, Register, Step};
@@ -28,6 +28,8 @@ pub struct Options {
     pub unknown_caller: bool,
     /// Whether each of the root's calls needs sightings of its own.
     pub by_site: bool,
+    /// Whether a branch on a known condition still takes all its edges.
+    pub takes_all_edges: bool,
 }
 
 define_index_type! {
@@ -66,7 +68,7 @@ struct Frame {
     arrivals: IndexVec<BlockId, Option<Arrival>>,
     exit: Option<Arrival>,
     result: Bytes,
-    /// The memory at its start.
+    /// The memory at its start, if it is recursive.
     entered: Memory,
     block: BlockId,
     step: usize,
@@ -81,8 +83,6 @@ pub struct Run<'t, 's> {
     /// By the caller and its step. `None` where the allowance was spent.
     children: FxHashMap<(ContextId, usize), Option<ContextId>>,
     slots: Slots,
-    /// Whether a branch on a known condition takes only its edge.
-    folds_branches: bool,
 
     // The state of one pass.
     stack: Vec<Frame>,
@@ -91,7 +91,7 @@ pub struct Run<'t, 's> {
     results: FxHashMap<(Function, Vec<Bytes>), Bytes>,
     seen: Vec<(usize, Inst, Bytes)>,
     skipped: Vec<(Function, Option<Inst>)>,
-    has_folded: bool,
+
     is_stable: bool,
 }
 
@@ -104,30 +104,20 @@ impl<'t, 's> Run<'t, 's> {
             contexts: IndexVec::new(),
             children: FxHashMap::default(),
             slots: IndexVec::new(),
-            folds_branches: true,
+
             stack: Vec::new(),
             depth_of: FxHashMap::default(),
             memory: Memory::default(),
             results: FxHashMap::default(),
             seen: Vec::new(),
             skipped: Vec::new(),
-            has_folded: false,
+
             is_stable: false,
         };
         let context = run.new_context(&body);
         let start = run.tracker.facts.steps;
-        let mut is_complete = run.settle(root, context, start);
-        let mut seen = std::mem::take(&mut run.seen);
-        // An operand behind a folded branch never runs here, but a back end must still compile it.
-        let known: FxHashSet<usize> = seen.iter().map(|sighting| sighting.0).collect();
-        if is_complete && run.has_folded && !options.by_site && known.len() < run.tracker.queries.len() {
-            let skipped = std::mem::take(&mut run.skipped);
-            run.folds_branches = false;
-            is_complete = run.settle(root, context, start);
-            seen.extend(run.seen.drain(..).filter(|sighting| !known.contains(&sighting.0)));
-            run.skipped.extend(skipped);
-        }
-        let Self { tracker, skipped, .. } = run;
+        let is_complete = run.settle(root, context, start);
+        let Self { tracker, seen, skipped, .. } = run;
         tracker.steps_left = tracker.steps_left.saturating_sub(tracker.facts.steps - start);
         if !is_complete {
             return Trace { sightings: Vec::new(), skipped: vec![(root, None)] };
@@ -149,7 +139,8 @@ impl<'t, 's> Run<'t, 's> {
         self.is_stable = false;
         while !std::mem::replace(&mut self.is_stable, true) {
             log::trace!("a pass over @{}", root.name());
-self.memory = Memory::default(); self.results.clear();
+            self.memory = Memory::default();
+            self.results.clear();
             self.seen.clear();
             self.skipped.clear();
             let arguments = self.root_arguments(root, context);
@@ -187,7 +178,11 @@ self.memory = Memory::default(); self.results.clear();
     fn new_context(&mut self, body: &Body) -> ContextId {
         let first_slot = self.slots.next_idx();
         self.slots.extend(body.slots.iter().copied());
-        self.contexts.push(Context { first_slot, carried: FxHashMap::default(), recursion: None })
+        let mut context = Context { first_slot, carried: FxHashMap::default(), recursion: None };
+        if body.calls_itself {
+            context.mark_recursive(body, &mut self.slots);
+        }
+        self.contexts.push(context)
     }
 
     fn frame(&mut self) -> &mut Frame {
@@ -301,6 +296,13 @@ self.memory = Memory::default(); self.results.clear();
         let context = self.frame().context;
         let origin = Origin::Slot(self.contexts[context].first_slot + index);
         Bytes::of(self.tracker.facts.atom(Atom::Part(Part::whole(origin, space, size))), size)
+    }
+}
+
+impl Context {
+    fn mark_recursive(&mut self, body: &Body, slots: &mut Slots) {
+        self.recursion = Some(Carried::default());
+        (0..body.slots.len()).for_each(|index| slots[self.first_slot + index].is_many = true);
     }
 }
 

@@ -27,9 +27,9 @@ impl Metadata {
     }
 
     pub fn get(self, index: usize) -> Option<Self> {
+        let index = Some(index).filter(|&index| index < self.size())?;
         // SAFETY: it is a live node with that operand.
-        (index < self.size())
-            .then(|| Self::new(unsafe { bridge::gpuMetadataOperand(self.0, index as u32) }))?
+        Self::new(unsafe { bridge::gpuMetadataOperand(self.0, index as u32) })
     }
 
     /// The operands that are not null.

@@ -105,7 +105,7 @@ fn ray_lines(program: &Program, b: usize, rng: &mut Rng) -> String {
         false => format!("  %q{b} = xor i32 %q{}, 0\n", program.above[b]),
     };
     for step in 0..2 {
-        text += &match rng.u8(..if program.graph.len() % 2 == 0 { 30 } else { 26 }) {
+        text += &match rng.u8(..if program.graph.len().is_multiple_of(2) { 30 } else { 26 }) {
             0..4 => format!("  %more{b}.{step} = call i1 @dx.op.proceed(i32 180, i32 %q{b})\n"),
             4 => format!("  %status{b}.{step} = call i32 @dx.op.status(i32 184, i32 %q{b})\n"),
             26..29 => "  call void @dx.op.barrier(i32 80, i32 1)\n".to_owned(),

@@ -102,7 +102,7 @@ impl<'a> Machine<'a> {
     }
 
     fn resize(&mut self, from: &Operand, bits: u32, signed: bool, size: u32) -> Bytes {
-        let are_bytes = from.bits % 8 == 0 && bits % 8 == 0;
+        let are_bytes = from.bits.is_multiple_of(8) && bits.is_multiple_of(8);
         if are_bytes && size <= from.size {
             return self.get(from).slice(self.facts, 0, size);
         }
@@ -171,7 +171,7 @@ impl<'a> Machine<'a> {
         }
         let (value, zero) = (self.get(left), self.facts.atom(Atom::Int(0)));
         let mut bytes = Bytes::default();
-        match (opcode, self.int(right).filter(|_| bits <= 64 && bits % 8 == 0)) {
+        match (opcode, self.int(right).filter(|_| bits <= 64 && bits.is_multiple_of(8))) {
             (Or | Xor | Shl | LShr | AShr, Some(0)) | (Mul | UDiv | SDiv, Some(1)) => return value.clone(),
             (Add | Sub, Some(number)) => {
                 let (fact, offset) = (self.scalar(left), sign_extend(number, bits));
@@ -190,7 +190,7 @@ impl<'a> Machine<'a> {
                 bytes.append(self.facts, 0, value, count, size - count);
                 bytes.push(self.facts, Cell { start: size - count, size: count, fact: zero });
             }
-            (And | Or, _) if bits <= 64 && bits % 8 == 0 => {
+            (And | Or, _) if bits <= 64 && bits.is_multiple_of(8) => {
                 return self
                     .merge_bytes(opcode, operands, size)
                     .unwrap_or_else(|| self.unknown(operands, Reason::computed_by(opcode), size));

@@ -33,7 +33,7 @@ pub fn diamonds(blocks: usize) -> String {
     let last = blocks / 3 * 3;
     of_graph(
         (0..last)
-            .map(|b| if b % 3 == 0 { vec![b + 1, b + 2] } else { vec![b / 3 * 3 + 3] })
+            .map(|b| if b.is_multiple_of(3) { vec![b + 1, b + 2] } else { vec![b / 3 * 3 + 3] })
             .chain([vec![]])
             .collect(),
     )
@@ -54,7 +54,10 @@ pub fn nested_ifs(depth: usize) -> String {
 pub fn ladder(rungs: usize) -> String {
     let end = 2 * rungs;
     of_graph(
-        (0..end).map(|b| if b % 2 == 0 { vec![b + 1, b + 2] } else { vec![end] }).chain([vec![]]).collect(),
+        (0..end)
+            .map(|b| if b.is_multiple_of(2) { vec![b + 1, b + 2] } else { vec![end] })
+            .chain([vec![]])
+            .collect(),
     )
 }
 
@@ -79,7 +82,7 @@ pub fn handle_slots(count: usize) -> String {
         )
     };
     let step = |n: usize| {
-        let other = if n % 4 == 0 { make("g", n, 1) } else { String::new() };
+        let other = if n.is_multiple_of(4) { make("g", n, 1) } else { String::new() };
         format!(
             "{}  br i1 %c, label %t{n}, label %j{n}\nt{n}:\n{other}  br label %j{n}\nj{n}:
   %l{n} = load %dx.types.Handle, ptr %s{n}\n  call void @use(%dx.types.Handle %l{n})\n",
@@ -117,7 +120,7 @@ pub fn helpers(depth: usize, calls: usize, passes_slot: bool) -> String {
 /// One kernel that hands an image from slot to slot through a helper, with a loop after every tenth.
 pub fn image_slots(count: usize) -> String {
     let step = |n: usize| {
-        let next = if n % 10 == 0 {
+        let next = if n.is_multiple_of(10) {
             format!("br i1 %c, label %b{n}, label %b{}", n + 1)
         } else {
             format!("br label %b{}", n + 1)
@@ -141,8 +144,10 @@ define void @k(ptr %a, i1 %c) {{\n{}  store ptr %a, ptr %s0\n  br label %b0\n{}b
 pub fn rays(blocks: usize) -> String {
     let lines = |b: usize| match b {
         0 => "  %q = call i32 @dx.op.allocateRayQuery(i32 178, i32 0)\n".to_owned(),
-        _ if b % 8 == 0 => format!("  %more{b} = call i1 @dx.op.rayQuery_Proceed.i1(i32 180, i32 %q)\n"),
-        _ if b % 30 == 0 => "  call void @dx.op.barrier(i32 80, i32 1)\n".to_owned(),
+        _ if b.is_multiple_of(8) => {
+            format!("  %more{b} = call i1 @dx.op.rayQuery_Proceed.i1(i32 180, i32 %q)\n")
+        }
+        _ if b.is_multiple_of(30) => "  call void @dx.op.barrier(i32 80, i32 1)\n".to_owned(),
         _ => String::new(),
     };
     family(Family::Shader, blocks, 1, lines)
@@ -153,7 +158,7 @@ pub fn rays(blocks: usize) -> String {
 pub fn ordered(blocks: usize) -> String {
     let lines = |b: usize| match b {
         0 => "  %h = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 0, i32 0, i1 false)\n",
-        _ if b % 8 == 0 => "  call void @dx.op.bufferUpdateCounter(i32 70, %dx.types.Handle %h)\n",
+        _ if b.is_multiple_of(8) => "  call void @dx.op.bufferUpdateCounter(i32 70, %dx.types.Handle %h)\n",
         _ => "",
     };
     format!(

@@ -130,15 +130,24 @@ void gpuAppendToDefaultPipelines(PassBuilder *Builder, GpuText Pipeline) {
 
 /// The major version of the LLVM that has loaded us, or 0 if it does not say.
 unsigned gpuHostVersion() {
-  unsigned Major = 0, Minor, Patch;
-  using Getter = void (*)(unsigned *, unsigned *, unsigned *);
-  if (auto Get = reinterpret_cast<Getter>(dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
-    Get(&Major, &Minor, &Patch);
-  else if (dlsym(RTLD_DEFAULT, "LLVMContextSetOpaquePointers"))
-    Major = 15;
-  else if (dlsym(RTLD_DEFAULT, "LLVMGetGEPSourceElementType"))
-    Major = 14;
-  return Major;
+  // Loading us may have loaded our own LLVM too. The host's comes first in the search.
+  auto Owner = [](const char *Name) -> void * {
+    Dl_info Info;
+    void *Symbol = dlsym(RTLD_DEFAULT, Name);
+    return Symbol && dladdr(Symbol, &Info) ? Info.dli_fbase : nullptr;
+  };
+  void *Host = Owner("LLVMContextCreate");
+  if (!Host)
+    return 0;
+  if (Owner("LLVMGetVersion") == Host) {
+    using Getter = void (*)(unsigned *, unsigned *, unsigned *);
+    unsigned Major, Minor, Patch;
+    reinterpret_cast<Getter>(dlsym(RTLD_DEFAULT, "LLVMGetVersion"))(&Major, &Minor, &Patch);
+    return Major;
+  }
+  if (Owner("LLVMContextSetOpaquePointers") == Host)
+    return 15;
+  return Owner("LLVMGetGEPSourceElementType") == Host ? 14 : 0;
 }
 
 /// Lets -print-after and its kin find the pass.

@@ -32,9 +32,14 @@ if os.path.exists(f"{llvm}/bin/clang"):
 if shutil.which("ocloc"):
     config.available_features.add("ocloc")
 
+others = [path for major in range(14, 23) if major != version and (path := shutil.which(f"opt-{major}"))]
+if others:
+    config.available_features.add("other-llvm")
+
 opaque = " -opaque-pointers" if version == 14 else ""
 loaded = f"opt -load-pass-plugin {shlex.quote(plugin)}"
 config.substitutions += [
+    ("%other-opts", shlex.join(others)),
     ("%opt-typed", loaded),
     ("%opt", loaded + opaque),
     ("%lli", "lli" + opaque),

@@ -98,6 +98,12 @@ void gpuCopyMetadata(LLVMValueRef To, LLVMValueRef From) {
   instruction(To)->setMetadata(LLVMContext::MD_prof, nullptr);
 }
 
+void gpuMoveToStart(LLVMValueRef V) {
+  BasicBlock *Block = instruction(V)->getParent();
+  if (&*Block->getFirstInsertionPt() != instruction(V))
+    instruction(V)->moveBefore(*Block, Block->getFirstInsertionPt());
+}
+
 void gpuTakeName(LLVMValueRef To, LLVMValueRef From) { unwrap(To)->takeName(unwrap(From)); }
 
 LLVMValueRef gpuInsertPhi(LLVMBasicBlockRef B, LLVMTypeRef T, unsigned Edges, const char *Name) {

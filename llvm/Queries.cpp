@@ -39,6 +39,10 @@ LLVMValueRef gpuCallee(LLVMValueRef V) {
   return wrap(dyn_cast<Function>(Call->getCalledOperand()->stripPointerCastsAndAliases()));
 }
 
+bool gpuCallHasAttribute(LLVMValueRef V, GpuText Name) {
+  return unwrap<CallBase>(V)->hasFnAttr(Attribute::getAttrKindFromName(Name.ref()));
+}
+
 bool gpuIsMustTail(LLVMValueRef V) {
   auto *Call = dyn_cast<CallInst>(unwrap(V));
   return Call && Call->isMustTailCall();

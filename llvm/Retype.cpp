@@ -130,10 +130,11 @@ void gpuWidenRange(LLVMValueRef Ref, int Index, unsigned Bits, bool Signed) {
 #endif
 }
 
-void gpuDropReturned(LLVMValueRef Ref, unsigned Index) {
+/// Does nothing if this LLVM has no attribute of that name.
+void gpuDropAttribute(LLVMValueRef Ref, unsigned Index, GpuText Name) {
   Value *V = unwrap(Ref);
-  setAttributes(V,
-                attributesOf(V).removeParamAttribute(V->getContext(), Index, Attribute::Returned));
+  if (Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref()))
+    setAttributes(V, attributesOf(V).removeParamAttribute(V->getContext(), Index, Kind));
 }
 
 /// A constant like `Ref`, of another type and with other operands. `Inner` is for a GEP.
@@ -144,9 +145,16 @@ LLVMValueRef gpuRebuildConstant(LLVMValueRef Ref, LLVMTypeRef TypeRef, LLVMTypeR
   ArrayRef<Constant *> Operands(reinterpret_cast<Constant **>(Values), Count);
   if (auto *Address = dyn_cast<GEPOperator>(C))
     return wrap(ConstantExpr::getGetElementPtr(unwrap(Inner), Operands[0], Operands.drop_front(),
-                                               Address->isInBounds()));
-  if (auto *Expression = dyn_cast<ConstantExpr>(C))
-    return wrap(Expression->getWithOperands(Operands, T));
+#if LLVM_VERSION_MAJOR >= 19
+                                               Address->getNoWrapFlags(), Address->getInRange()));
+#else
+                                               Address->isInBounds(), Address->getInRangeIndex()));
+#endif
+  if (auto *Expression = dyn_cast<ConstantExpr>(C)) {
+    // LLVM 14's `extractvalue` takes its type from the promoted aggregate.
+    Constant *New = Expression->getWithOperands(Operands, T);
+    return wrap(New->getType() == T ? New : ConstantExpr::getTruncOrBitCast(New, T));
+  }
   if (isa<PoisonValue>(C))
     return wrap(PoisonValue::get(T));
   if (isa<UndefValue>(C))
@@ -185,8 +193,17 @@ LLVMValueRef gpuWidenConstant(LLVMModuleRef M, LLVMValueRef Ref, LLVMTypeRef Typ
   return wrap(Fold(Instruction::BitCast, Fold(Instruction::ZExt, C, Integer(T)), T));
 }
 
-void gpuRemoveDeadConstants(LLVMModuleRef M) {
-  for (GlobalValue &Global : unwrap(M)->global_values())
-    Global.removeDeadConstantUsers();
+void gpuReplaceInMetadata(LLVMValueRef Old, LLVMValueRef New) {
+  // LLVM insists that the two have one type, though metadata does not care.
+  Type *Own = unwrap(Old)->getType();
+  unwrap(Old)->mutateType(unwrap(New)->getType());
+  if (unwrap(Old)->isUsedByMetadata())
+    ValueAsMetadata::handleRAUW(unwrap(Old), unwrap(New));
+  unwrap(Old)->mutateType(Own);
+}
+
+void gpuDestroyIfUnused(LLVMValueRef C) {
+  if (unwrap(C)->use_empty())
+    unwrap<Constant>(C)->destroyConstant();
 }
 }

@@ -110,6 +110,7 @@ unsafe extern "C" {
     pub fn gpuIsConvergent(inst: LLVMValueRef) -> bool;
     pub fn gpuConvergenceToken(inst: LLVMValueRef) -> LLVMValueRef;
     pub fn gpuCallee(inst: LLVMValueRef) -> LLVMValueRef;
+    pub fn gpuCallHasAttribute(call: LLVMValueRef, name: Text) -> bool;
     pub fn gpuIsMustTail(inst: LLVMValueRef) -> bool;
     pub fn gpuCaseLabel(switch: LLVMValueRef, case: c_uint) -> LLVMValueRef;
     pub fn gpuOperandNumber(usage: LLVMUseRef) -> c_uint;
@@ -147,6 +148,7 @@ unsafe extern "C" {
     pub fn gpuSetMetadata(inst: LLVMValueRef, kind: c_uint, node: LLVMMetadataRef);
     pub fn gpuSetLoopProperty(terminator: LLVMValueRef, replaced: Text, name: Text);
     pub fn gpuCopyMetadata(to: LLVMValueRef, from: LLVMValueRef);
+    pub fn gpuMoveToStart(inst: LLVMValueRef);
     pub fn gpuTakeName(to: LLVMValueRef, from: LLVMValueRef);
     pub fn gpuInsertPhi(
         block: LLVMBasicBlockRef,
@@ -181,7 +183,7 @@ unsafe extern "C" {
         map: unsafe extern "C" fn(*mut c_void, LLVMTypeRef) -> LLVMTypeRef,
     );
     pub fn gpuWidenRange(value: LLVMValueRef, index: c_int, bits: c_uint, signed: bool);
-    pub fn gpuDropReturned(call_or_function: LLVMValueRef, index: c_uint);
+    pub fn gpuDropAttribute(call_or_function: LLVMValueRef, index: c_uint, name: Text);
     pub fn gpuRebuildConstant(
         like: LLVMValueRef,
         ty: LLVMTypeRef,
@@ -195,5 +197,6 @@ unsafe extern "C" {
         ty: LLVMTypeRef,
         signed: bool,
     ) -> LLVMValueRef;
-    pub fn gpuRemoveDeadConstants(module: LLVMModuleRef);
+    pub fn gpuReplaceInMetadata(old: LLVMValueRef, new: LLVMValueRef);
+    pub fn gpuDestroyIfUnused(constant: LLVMValueRef);
 }

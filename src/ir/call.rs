@@ -109,4 +109,10 @@ impl Inst {
     pub fn calls_assembly(self) -> bool {
         self.is_call() && self.called().is(LLVMIsAInlineAsm)
     }
+
+    /// Whether a call has an attribute that every LLVM knows, such as `nomerge`.
+    pub fn has_attribute(self, name: &str) -> bool {
+        // SAFETY: it is a live call.
+        self.is_call() && unsafe { bridge::gpuCallHasAttribute(self.raw(), bridge::Text::new(name)) }
+    }
 }

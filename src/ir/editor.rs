@@ -216,6 +216,13 @@ impl<'s> Editor<'s> {
             function
         })
     }
+
+    /// Moves an instruction to the first place after its block's phis.
+    pub fn move_to_start(&self, inst: Inst) {
+        assert!(!inst.is_phi() && !inst.is_terminator());
+        // SAFETY: the instruction is live and in a block.
+        unsafe { bridge::gpuMoveToStart(inst.raw()) }
+    }
 }
 
 impl Drop for Editor<'_> {

@@ -14,7 +14,7 @@ impl Session {
     /// Starts to change types anywhere in the module. Only a module pass may.
     pub fn retype(&self) -> Retyper<'_> {
         self.changed.set(true);
-        self.has_stale_constants.set(true);
+
         Retyper(self)
     }
 }
@@ -60,11 +60,20 @@ impl Retyper<'_> {
         unsafe { bridge::gpuWidenRange(owner.0, index, bits.unwrap_or(0), signed) }
     }
 
-    /// Drops the promise that a call or a function returns this argument.
-    pub fn drop_returned(&self, owner: Value, argument: usize) {
+    /// Drops an attribute such as `returned` from an argument of a call or a function.
+    pub fn drop_attribute(&self, owner: Value, argument: usize, name: &str) {
         assert!(owner.as_inst().is_some_and(|inst| inst.is_call()) || owner.as_function().is_some());
         // SAFETY: it is a live call or function.
-        unsafe { bridge::gpuDropReturned(owner.0, argument as u32) }
+        unsafe { bridge::gpuDropAttribute(owner.0, argument as u32, Text::new(name)) }
+    }
+
+    /// For a constant that is ill-typed now: metadata gets `new`, and `old` goes if nothing else uses it.
+    /// Call it once for each, and for parts before the whole.
+    pub fn retire_constant(&self, old: Value, new: Value) {
+        assert!(matches!(old.kind(), Kind::Expression | Kind::Aggregate) && new.is_constant() && old != new);
+        // SAFETY: both are live constants.
+        unsafe { bridge::gpuReplaceInMetadata(old.0, new.0) };
+        self.0.stale_constants.borrow_mut().push(old);
     }
 
     pub fn rename_struct(&self, ty: Type, name: &str) {

@@ -63,8 +63,8 @@ pub struct Session {
     module: Module,
     pub(super) analyses: *mut c_void,
     pub(super) changed: Cell<bool>,
-    /// Whether unused constants of the old types may still refer to globals.
-    pub(super) has_stale_constants: Cell<bool>,
+    /// Constants that others have replaced, each after its parts.
+    pub(super) stale_constants: RefCell<Vec<Value>>,
     /// What editors removed, freed when the run ends.
     pub(super) retired: RefCell<Vec<Value>>,
 }
@@ -87,7 +87,7 @@ impl Session {
                 module,
                 analyses,
                 changed: Cell::new(false),
-                has_stale_constants: Cell::new(false),
+                stale_constants: RefCell::default(),
                 retired: RefCell::default(),
             },
             function,
@@ -157,9 +157,9 @@ impl Drop for Session {
             // SAFETY: it was detached once, nothing uses it, and the run that held handles to it is over.
             unsafe { bridge::gpuFree(value.0) }
         }
-        if self.has_stale_constants.get() {
-            // SAFETY: the module is live, and the run that held handles to those constants is over.
-            unsafe { bridge::gpuRemoveDeadConstants(self.module.0) }
+        for constant in self.stale_constants.get_mut().drain(..).rev() {
+            // SAFETY: each is listed once, and is destroyed only after all that use it.
+            unsafe { bridge::gpuDestroyIfUnused(constant.0) }
         }
     }
 }

@@ -119,9 +119,15 @@ impl Type {
 
     /// Its members, a typed pointer's pointee, or a function's result and parameters.
     pub fn subtypes(self) -> Vec<Self> {
-        if !self.is_pointer() && !self.is_function() {
-            return self.members();
-        }
+        if self.is_pointer() || self.is_function() { self.contained() } else { self.members() }
+    }
+
+    /// The types among a target type's parameters.
+    pub fn type_parameters(self) -> Vec<Self> {
+        if self.is_struct() || self.name().is_empty() { Vec::new() } else { self.contained() }
+    }
+
+    fn contained(self) -> Vec<Self> {
         // SAFETY: the type is live, and the array has room for all; `Type` is transparent.
         unsafe {
             let mut subtypes = vec![self; LLVMGetNumContainedTypes(self.0) as usize];

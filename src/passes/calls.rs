@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Function, Inst, Module, Opcode};
+use crate::ir::{Function, Inst, Kind, Module, Opcode, Value};
 
 /// The function whose body this call runs, if its arguments and result are that function's own.
 pub fn followed_callee(inst: Inst) -> Option<Function> {
@@ -24,7 +24,12 @@ impl CallGraph {
     pub fn new(module: Module) -> Self {
         let mut graph = Self::default();
         for callee in module.functions().filter(|function| function.is_defined()) {
-            for user in callee.value().users().into_iter().filter(|user| user.addressed_block().is_none()) {
+            for user in callee
+                .value()
+                .users()
+                .into_iter()
+                .filter(|&user| user.addressed_block().is_none() && !is_only_listed(user))
+            {
                 let only_calls = |&call: &Inst| {
                     followed_callee(call) == Some(callee)
                         && call.arguments().all(|argument| argument != callee.value())
@@ -58,6 +63,19 @@ impl CallGraph {
     pub fn with_callees(&self, functions: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
         closure(&self.callees, functions)
     }
+}
+
+/// Whether a constant is only in `@llvm.used` and its kin, from which nothing is called.
+fn is_only_listed(user: Value) -> bool {
+    let mut work = vec![user];
+    while let Some(user) = work.pop() {
+        match user.kind() {
+            Kind::Expression | Kind::Aggregate => work.extend(user.users()),
+            Kind::Global if user.is_variable() && user.with_name(|name| name.starts_with(b"llvm.")) => {}
+            _ => return false,
+        }
+    }
+    true
 }
 
 fn closure(edges: &Edges, start: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {

@@ -6,6 +6,7 @@ pub mod handles;
 mod numbers;
 pub mod regions;
 pub mod resources;
+mod slots;
 pub mod structure;
 pub mod structurize;
 mod tracker;

@@ -7,6 +7,7 @@ use super::convert::Converter;
 use super::layout::Fix;
 use super::plan::{Form, Made, Plan, Want};
 use super::survey::Survey;
+use super::types::Types;
 use crate::dialect::convergence::start_of;
 use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
 
@@ -47,21 +48,27 @@ pub fn apply(session: &Session, survey: &Survey, plans: &[Plan], fixes: &[Fix]) 
         }
         .apply(plan, &mut constants);
     }
+    constants.finish();
     for fix in fixes {
         fix.apply(session);
     }
 }
 
-/// A new struct takes the name of the old one, unless a fixed signature still needs that.
+/// A new struct takes the name of the old one, unless a fixed signature or a target type still needs that.
 fn name_structs(retyper: &Retyper, survey: &Survey) {
-    let still_used = survey.types.closure(survey.kept.iter().map(|function| function.signature()).collect());
+    let mut fixed = survey.types.parameters.clone();
+    for function in &survey.kept {
+        fixed.push(function.signature());
+        function.value().visit_attribute_types(|ty| fixed.push(ty));
+    }
+    let still_used = Types::closure(fixed);
     for &old in survey.types.affected().iter().filter(|ty| ty.is_identified_struct() && !ty.name().is_empty())
     {
         let mut name = old.name();
         if still_used.contains(&old) {
             name += ".promoted";
         } else {
-            retyper.rename_struct(old, "");
+            retyper.rename_struct(old, &format!("{name}.unpromoted"));
         }
         retyper.rename_struct(survey.types.stored(old), &name);
     }
@@ -82,7 +89,7 @@ fn retype_attributes(
         let is_signed = owner.passing(position).sign_extended;
         retyper.widen_range(owner, position, Some(8), is_signed);
         if let Some(argument) = position.filter(|_| is_signed != owner.passing(None).sign_extended) {
-            retyper.drop_returned(owner, argument);
+            retyper.drop_attribute(owner, argument, "returned");
         }
     }
 }
@@ -173,21 +180,32 @@ impl Body<'_> {
             .for_each(|&cast| self.editor.remove(cast));
     }
 
-    /// Whether a promoted value is sure to be 0 or 1. Assembly may leave anything in the other bits.
-    fn is_clean(made: &Made) -> bool {
-        !made.form.is_signed && !made.value.as_inst().is_some_and(Inst::calls_assembly)
+    /// Whether the other bits of its promoted bools may be anything.
+    fn is_dirty(made: &Made) -> bool {
+        !made.form.is_signed
+            && made
+                .value
+                .as_inst()
+                .is_some_and(|inst| inst.calls_assembly() || inst.opcode() == Opcode::Freeze)
     }
 
     /// The promoted operand of a `zext` or `bitcast` that can take it as it is.
     fn extends_directly(&self, want: &Want) -> Option<Value> {
-        let (user, made) = (
-            want.usage.user,
-            self.made.get(&want.usage.value()).filter(|made| made.old.is_bool() && Self::is_clean(made))?,
-        );
+        let (user, value) = (want.usage.user, want.usage.value());
+        if user.opcode() == Opcode::BitCast && want.old.is_pointer() && !value.is_constant() {
+            return Some(value);
+        }
+        let made = self
+            .made
+            .get(&value)
+            .filter(|made| made.old.is_bool() && !made.form.is_signed && !Self::is_dirty(made))?;
         let width = |ty: Type| ty.scalar().integer_width();
         let fits = match user.opcode() {
+            // A wider member has padding above its byte.
             Opcode::ZExt => {
-                Converter::has_lanes(made.form.ty, made.old) && width(user.ty()) >= width(made.form.ty)
+                Converter::has_lanes(made.form.ty, made.old)
+                    && width(made.form.ty) == Some(8)
+                    && width(user.ty()) >= Some(8)
             }
             Opcode::BitCast => user.ty() == made.form.ty,
             _ => false,
@@ -198,8 +216,7 @@ impl Body<'_> {
     fn in_form(&mut self, value: Value, want: &Want) -> Value {
         let made = self.made.get(&value).copied();
         let is_signed = made.is_some_and(|made| made.form.is_signed);
-        let is_dirty =
-            made.is_some_and(|made| made.old.is_bool() && !made.form.is_signed && !Self::is_clean(made));
+        let is_dirty = made.is_some_and(Self::is_dirty);
         if (value.ty(), is_signed, is_dirty) == (want.form.ty, want.form.is_signed, false) {
             return value;
         }
@@ -220,7 +237,11 @@ impl Body<'_> {
         let new = if let Some(source) = source {
             converter.low_bit(source)
         } else {
-            let clean = if is_dirty && value.ty() == want.form.ty { converter.low_bit(value) } else { value };
+            let clean = if is_dirty && want.form.ty != want.old {
+                converter.clean(value, want.old, &self.survey.types)
+            } else {
+                value
+            };
             converter.convert(clean, want.old, is_signed, want.form)
         };
         if after.is_some() {
@@ -306,7 +327,10 @@ impl Body<'_> {
             vector
         };
         let new = at.gep(types.stored(self.editor.module().int_type(1)), base, &[*lane]);
-        self.editor.take_name(new, gep);
+        if let Some(new) = new.as_inst() {
+            self.editor.take_name(new, gep);
+            self.editor.copy_metadata(new, gep);
+        }
         self.editor.replace(gep, new);
     }
 }

@@ -1,6 +1,6 @@
 //! Rebuilds the constants that change.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::survey::Survey;
 use crate::ir::{Kind, Retyper, Type, Value};
@@ -9,12 +9,14 @@ pub struct Constants<'a> {
     survey: &'a Survey<'a>,
     retyper: &'a Retyper<'a>,
     rebuilt: FxHashMap<Value, Value>,
+    /// The keys of `rebuilt`, each after its parts.
+    order: Vec<Value>,
 }
 
 impl<'a> Constants<'a> {
     /// The globals must have their new types by now.
     pub fn new(survey: &'a Survey, retyper: &'a Retyper) -> Self {
-        Self { survey, retyper, rebuilt: FxHashMap::default() }
+        Self { survey, retyper, rebuilt: FxHashMap::default(), order: Vec::new() }
     }
 
     /// A bool stays one, and a global stays itself; all else comes in its stored form.
@@ -27,8 +29,21 @@ impl<'a> Constants<'a> {
         constant.visit_bottom_up(self, is_done, |this, part| {
             let new = if part.kind() == Kind::Global { part } else { this.rebuild(part) };
             this.rebuilt.insert(part, new);
+            this.order.push(part);
         });
         self.rebuilt[&constant]
+    }
+
+    /// Takes the constants that are ill-typed now out of metadata, and out of their globals' users.
+    pub fn finish(mut self) {
+        let stale: FxHashSet<Value> = self.survey.on_retyped_globals.iter().copied().collect();
+        for &constant in &self.survey.on_retyped_globals {
+            self.get(constant);
+        }
+        let in_use: FxHashSet<Value> = self.rebuilt.values().copied().collect();
+        for old in self.order.iter().filter(|old| stale.contains(old) && !in_use.contains(old)) {
+            self.retyper.retire_constant(*old, self.rebuilt[old]);
+        }
     }
 
     /// As it goes into memory.
@@ -54,6 +69,11 @@ impl<'a> Constants<'a> {
 
     fn rebuild(&mut self, constant: Value) -> Value {
         let (types, ty) = (&self.survey.types, constant.ty());
+        if constant.kind() == Kind::Literal
+            && constant.constant_parts().any(|wrapped| self.survey.is_kept(wrapped))
+        {
+            return types.stored(ty).pointer_cast(constant);
+        }
         let is_storage = constant.kind() == Kind::Aggregate && !ty.is_bool();
         let mut parts: Vec<Value> = constant
             .constant_parts()

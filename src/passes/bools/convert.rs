@@ -1,6 +1,7 @@
 //! Turns a value from one form into another.
 
 use super::plan::Form;
+use super::types::Types;
 use crate::ir::{Builder, Module, Opcode, Type, Value};
 
 #[derive(Clone, Copy)]
@@ -13,7 +14,7 @@ impl Converter<'_> {
     /// `old` is the type that the value had in the input.
     pub fn convert(self, value: Value, old: Type, is_signed: bool, to: Form) -> Value {
         if !old.is_bool() {
-            return self.compound(value, old, to.ty);
+            return self.compound(value, old, to.ty, None);
         }
         match (value.ty() == to.ty, is_signed, to.is_signed) {
             (true, true, false) => self.low_bit(value),
@@ -21,6 +22,11 @@ impl Converter<'_> {
             (true, ..) => value,
             (false, ..) => self.widen(self.narrow(value, old), to),
         }
+    }
+
+    /// Makes each promoted bool in the value 0 or 1.
+    pub fn clean(self, value: Value, old: Type, types: &Types) -> Value {
+        self.compound(value, old, value.ty(), Some(types))
     }
 
     pub fn low_bit(self, value: Value) -> Value {
@@ -66,8 +72,8 @@ impl Converter<'_> {
         self.at.cast(Opcode::BitCast, self.at.resize(bits, self.bits_of(to.ty), false), to.ty)
     }
 
-    /// Rebuilds an aggregate member by member. Only functions with a fixed signature make that necessary.
-    fn compound(self, value: Value, old: Type, to: Type) -> Value {
+    /// Rebuilds an aggregate member by member: in another type, or with `cleaning` in its own.
+    fn compound(self, value: Value, old: Type, to: Type, cleaning: Option<&Types>) -> Value {
         struct Level {
             from: Value,
             old: Type,
@@ -78,7 +84,10 @@ impl Converter<'_> {
         loop {
             let (from, old, to) = pending;
             let mut done = match () {
-                () if from.ty() == to => Some(from),
+                () if cleaning.is_some() && old.is_bool() => {
+                    Some(if Self::has_lanes(to, old) { self.low_bit(from) } else { from })
+                }
+                () if cleaning.map_or(from.ty() == to, |types| !types.is_affected(old)) => Some(from),
                 () if old.is_bool() => Some(self.widen(self.narrow(from, old), Form::plain(to))),
                 () if old.scalar().is_pointer() => Some(self.at.cast(Opcode::BitCast, from, to)),
                 () => None,

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::survey::Survey;
 use crate::dialect::intrinsics::{self, Effect};
-use crate::ir::{Error, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Value};
 use crate::passes::calls::followed_callee;
+use crate::passes::slots;
 
 /// A pointer that moves in a loop is followed to this many offsets.
 const MAX_PLACES: usize = 16;
@@ -16,15 +17,19 @@ pub enum Fix {
     Alignment(Inst, u64),
     /// The size in a lifetime marker.
     Size(Inst, u64),
+    /// A parameter may no longer say which bytes it `initializes`.
+    Parameter(Function, usize),
 }
 
 impl Fix {
     pub fn apply(&self, session: &Session) {
-        let (Self::Alignment(inst, number) | Self::Size(inst, number)) = *self;
-        let editor = session.edit(inst.block().function());
-        match self {
-            Self::Alignment(..) => editor.set_alignment(inst, number.min(inst.alignment())),
-            Self::Size(..) => editor.set_operand(inst, 0, inst.operand(0).ty().constant(number)),
+        let edit = |inst: Inst| session.edit(inst.block().function());
+        match *self {
+            Self::Alignment(inst, most) => edit(inst).set_alignment(inst, most.min(inst.alignment())),
+            Self::Size(inst, size) => edit(inst).set_operand(inst, 0, inst.operand(0).ty().constant(size)),
+            Self::Parameter(function, index) => {
+                session.retype().drop_attribute(function.value(), index, "initializes")
+            }
         }
     }
 }
@@ -35,6 +40,8 @@ struct Place {
     object: Type,
     old: i64,
     new: i64,
+    /// All bits in which the strides of run-time indices differ.
+    drift: u64,
 }
 
 struct Check<'a> {
@@ -64,7 +71,7 @@ pub fn check(session: &Session, survey: &Survey) -> Result<Vec<Fix>> {
     let insts = || module.functions().flat_map(|function| function.insts());
     let slots = insts().filter(|inst| inst.opcode() == Opcode::Alloca).map(Inst::value);
     for object in module.globals().filter(|global| global.is_variable()).chain(slots) {
-        check.follow(object, object.inner_type().expect("an object has a type"))?;
+        check.follow(object, object.inner_type().expect("an object has a type"), 0)?;
     }
     // Any other pointer is taken to lead to what it is first seen used as.
     for inst in insts() {
@@ -78,21 +85,39 @@ pub fn check(session: &Session, survey: &Survey) -> Result<Vec<Fix>> {
         if let Some(ty) = ty.filter(|ty| {
             check.widened.contains(ty) && !check.places.contains_key(&pointer) && !pointer.is_constant()
         }) {
-            check.follow(pointer, ty)?;
+            // What lies beside it, at other offsets from the same base, must not be overwritten.
+            let offset = (pointer.opcode() == Some(Opcode::GetElementPtr))
+                .then(|| module.offset_of(pointer))
+                .flatten()
+                .filter(|offset| offset.terms.is_empty());
+            match offset.filter(|_| pointer.inner_type().is_some_and(|ty| !check.widened.contains(&ty))) {
+                Some(offset) => check.follow(pointer.first_operand(), ty, offset.constant.wrapping_neg())?,
+                None => check.follow(pointer, ty, 0)?,
+            }
         }
     }
     Ok(check.fixes)
 }
 
 impl Check<'_> {
-    fn follow(&mut self, start: Value, object: Type) -> Result {
-        let mut work = vec![(start, Place { object, old: 0, new: 0 })];
+    fn follow(&mut self, start: Value, object: Type, offset: i64) -> Result {
+        let mut work = vec![(start, Place { object, old: offset, new: offset, drift: 0 })];
         while let Some((pointer, place)) = work.pop() {
             let known = self.places.entry(pointer).or_default();
             if known.len() == MAX_PLACES || known.contains(&place) {
                 continue;
             }
             known.push(place);
+            if let Some(function) =
+                pointer.owner().filter(|_| pointer.kind() == Kind::Argument && self.widened.contains(&object))
+            {
+                self.fixes.extend(
+                    function
+                        .arguments()
+                        .position(|argument| argument == pointer)
+                        .map(|index| Fix::Parameter(function, index)),
+                );
+            }
             for user in pointer.users() {
                 match user.opcode() {
                     Some(Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::Phi | Opcode::Select) => {
@@ -107,6 +132,12 @@ impl Check<'_> {
                     {
                         return Err(self.fault(user, "arithmetic on this address"));
                     }
+                    None if user.kind() == Kind::Global && !user.is_variable() => work.push((user, place)),
+                    None | Some(Opcode::Store | Opcode::Call | Opcode::Invoke | Opcode::Return)
+                        if !self.keeps_its_target(place) =>
+                    {
+                        return Err(self.fault(user, "the offset of this address"));
+                    }
                     _ => {}
                 }
             }
@@ -115,6 +146,14 @@ impl Check<'_> {
                 let parameter =
                     followed_callee(usage.user).and_then(|callee| callee.arguments().nth(usage.operand));
                 work.extend(parameter.map(|parameter| (parameter, place)));
+                if usage.user.opcode() == Opcode::Store && usage.operand == 0 {
+                    work.extend(
+                        slots::copies_of_stored(usage.user)
+                            .into_iter()
+                            .flatten()
+                            .map(|load| (load.value(), place)),
+                    );
+                }
             }
         }
         Ok(())
@@ -144,9 +183,12 @@ impl Check<'_> {
         if self.survey.steps_into_bools(ty, &gep.operands().skip(1).collect::<Vec<_>>()) {
             return Ok(None);
         }
+        let drift =
+            old.terms.iter().zip(&new.terms).fold(place.drift, |drift, (old, new)| drift | (old.1 ^ new.1));
         Ok(Some(Place {
             old: place.old.wrapping_add(old.constant),
             new: place.new.wrapping_add(new.constant),
+            drift,
             ..place
         }))
     }
@@ -169,6 +211,15 @@ impl Check<'_> {
                     .extend(sizes.map(|((old, new), marked)| Fix::Size(inst, marked.div_ceil(old) * new)));
                 return Ok(());
             }
+            _ if is_widened
+                && inst.is_call()
+                && self.survey.calls_kept(inst)
+                && self.has_packed_vectors(inst) =>
+            {
+                return Err(
+                    self.fault(inst.value(), "what this call, whose signature is kept, reads or writes")
+                );
+            }
             _ if operand < inst.argument_count() => match inst.value().passing(Some(operand)).by_value() {
                 Some(ty) => ty,
                 None => return Ok(()),
@@ -183,11 +234,27 @@ impl Check<'_> {
                     || self.module.size_of(ty).is_some_and(|size| self.keeps_plain_bytes(place, size.stored))
             }
         };
-        if place.old != place.new && matches!(inst.opcode(), Opcode::Load | Opcode::Store) {
-            self.fixes
-                .push(Fix::Alignment(inst, 1 << place.new.wrapping_sub(place.old).trailing_zeros().min(30)));
+        let moved = place.new.wrapping_sub(place.old) as u64 | place.drift;
+        if moved != 0 && matches!(inst.opcode(), Opcode::Load | Opcode::Store) {
+            self.fixes.push(Fix::Alignment(inst, 1 << moved.trailing_zeros().min(30)));
         }
         is_right.then_some(()).ok_or_else(|| self.fault(inst.value(), "the size or offset of this access"))
+    }
+
+    fn has_packed_vectors(&self, call: Inst) -> bool {
+        let mut types = vec![call.ty()];
+        types.extend(call.arguments().take(1).map(Value::ty));
+        call.value().visit_attribute_types(|ty| types.push(ty));
+        types.iter().any(|ty| self.widened.contains(ty))
+    }
+
+    /// Whether a pointer that is handed on still points at what it did.
+    fn keeps_its_target(&self, place: Place) -> bool {
+        !self.widened.contains(&place.object)
+            || self
+                .path(place.object, place.old)
+                .any(|found| (found.old, found.new) == (place.old, place.new))
+            || self.keeps_plain_bytes(place, 1)
     }
 
     fn sizes(&self, ty: Type) -> Option<(u64, u64)> {
@@ -199,9 +266,9 @@ impl Check<'_> {
     fn path(&self, object: Type, offset: i64) -> impl Iterator<Item = Place> {
         let first = self.sizes(object).map(|(old, new)| {
             let index = offset.div_euclid(old as i64);
-            Place { object, old: index * old as i64, new: index.wrapping_mul(new as i64) }
+            Place { object, old: index * old as i64, new: index.wrapping_mul(new as i64), drift: 0 }
         });
-        std::iter::successors(first, move |&Place { object, old, new }| {
+        std::iter::successors(first, move |&Place { object, old, new, drift }| {
             let index = self.module.member_at(object, (offset - old) as u64)?;
             let [before, after] =
                 [object, self.survey.types.stored(object)].map(|ty| self.module.member_offset(ty, index));
@@ -209,6 +276,7 @@ impl Check<'_> {
                 object: object.member(index)?,
                 old: old + before? as i64,
                 new: new.wrapping_add(after? as i64),
+                drift,
             })
         })
     }

@@ -54,15 +54,8 @@ pub fn function(survey: &Survey, function: Function) -> Result<Plan> {
     for inst in function.insts() {
         let (value, opcode) = (inst.value(), inst.opcode());
         let calls_kept = inst.is_call() && survey.calls_kept(inst);
-        if inst.is_call()
-            && calls_kept != is_kept
-            && types.is_affected(function.signature())
-            && inst.is_must_tail_call()
-        {
-            return Err(Error::at(
-                inst,
-                "a musttail call joins a promoted function and one that keeps its signature",
-            ));
+        if inst.is_must_tail_call() {
+            refuse_unlike_tail_call(survey, inst, calls_kept != is_kept)?;
         }
         let inner = value.inner_type().filter(|_| !calls_kept);
         plan.inner.extend(inner.filter(|&ty| inst.is_call() || types.is_affected(ty)).map(|ty| (inst, ty)));
@@ -92,9 +85,32 @@ pub fn function(survey: &Survey, function: Function) -> Result<Plan> {
     Ok(plan)
 }
 
+/// Caller and callee must agree, and no conversion may follow.
+fn refuse_unlike_tail_call(survey: &Survey, call: Inst, keeps_only_one: bool) -> Result {
+    let function = call.block().function();
+    let mut is_affected = survey.types.is_affected(function.signature());
+    function.value().visit_attribute_types(|ty| is_affected |= survey.types.is_affected(ty));
+    if keeps_only_one && is_affected {
+        return Err(Error::at(
+            call,
+            "a musttail call joins a promoted function and one that keeps its signature",
+        ));
+    }
+    let [own, called] =
+        [function.value(), call.value()].map(|owner| passed(survey, call.ty(), owner, None).is_signed);
+    (own == called)
+        .then_some(())
+        .ok_or_else(|| Error::at(call, "a musttail call and its caller differ in signext"))
+}
+
 /// Of an argument, or with `None` of the result, of a call or a function.
 pub fn passed(survey: &Survey, ty: Type, owner: Value, argument: Option<usize>) -> Form {
-    Form { ty: survey.types.passed(ty), is_signed: ty.is_bool() && owner.passing(argument).sign_extended }
+    // A call through an alias need not repeat its callee's attributes.
+    let has_it = |callee: &Function| argument.is_none_or(|index| index < callee.arguments().len());
+    let callee = || owner.as_inst().and_then(Inst::callee).filter(has_it).map(Function::value);
+    let is_signed = ty.is_bool()
+        && [Some(owner), callee()].into_iter().flatten().any(|owner| owner.passing(argument).sign_extended);
+    Form { ty: survey.types.passed(ty), is_signed }
 }
 
 fn made(survey: &Survey, inst: Inst, calls_kept: bool) -> Form {

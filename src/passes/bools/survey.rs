@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::types::Types;
-use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
+use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Use, Value};
 
 /// How a constant changes. A bool does only if its parts do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +27,8 @@ pub struct Survey<'s> {
     /// Functions whose body changes.
     pub functions: Vec<Function>,
     constants: FxHashMap<Value, Change>,
+    /// With typed pointers, the constants that are built from a global whose type changes.
+    pub on_retyped_globals: Vec<Value>,
     /// Instructions that keep their old types, because they only take apart what a fixed signature gives,
     /// or put together what it takes.
     fixed: FxHashMap<Inst, bool>,
@@ -47,13 +49,16 @@ impl<'s> Survey<'s> {
             globals: Vec::new(),
             functions: Vec::new(),
             constants: FxHashMap::default(),
+            on_retyped_globals: Vec::new(),
             fixed: FxHashMap::default(),
             has_typed_pointers: module.globals().next().is_some_and(|global| global.ty().pointee().is_some()),
             has_indirect_calls: false,
             stubborn: None,
         };
         for function in module.functions() {
-            if survey.holds_bool(function.value()) && options.keeps(function) {
+            if (survey.holds_bool(function.value()) || function.signature().is_variadic())
+                && options.keeps(function)
+            {
                 survey.kept.insert(function);
             }
         }
@@ -70,16 +75,33 @@ impl<'s> Survey<'s> {
             }
         }
         for function in module.functions().filter(|function| function.is_defined()) {
-            let has_promoted_signature =
-                !survey.kept.contains(&function) && survey.types.is_affected(function.signature());
-            let mut changes = has_promoted_signature;
+            let mut changes = !survey.kept.contains(&function) && survey.holds_bool(function.value());
             for block in function.blocks() {
                 changes = block.insts().fold(changes, |changes, inst| survey.inst_changes(inst) | changes);
             }
             survey.functions.extend(changes.then_some(function));
         }
+        survey.find_unused_constants();
         survey.refuse_impossible()?;
         Ok(survey)
+    }
+
+    /// Metadata may hold constants that nothing else does. With typed pointers they would be ill-typed.
+    fn find_unused_constants(&mut self) {
+        let mut work: Vec<Value> = if self.has_typed_pointers { self.globals.clone() } else { Vec::new() };
+        let mut seen = FxHashSet::default();
+        while let Some(value) = work.pop() {
+            let users = value
+                .users()
+                .into_iter()
+                .filter(|user| matches!(user.kind(), Kind::Expression | Kind::Aggregate));
+            for user in users.filter(|&user| seen.insert(user)) {
+                if self.constant(user) == Change::Parts {
+                    self.on_retyped_globals.push(user);
+                }
+                work.push(user);
+            }
+        }
     }
 
     /// Whether the global is a kept function, or an alias of one.
@@ -145,7 +167,7 @@ impl<'s> Survey<'s> {
             Opcode::InsertValue | Opcode::BitCast if is_affected && !ty.is_bool() => !self.goes_fixed(inst),
             _ => is_affected && !ty.is_bool(),
         };
-        for operand in inst.value().operands() {
+        for (index, operand) in inst.value().operands().enumerate() {
             let change = match operand.kind() {
                 Kind::Expression | Kind::Aggregate => self.constant(operand),
                 Kind::Literal | Kind::Undefined if self.types.examine(operand.ty()) => self.constant(operand),
@@ -153,16 +175,17 @@ impl<'s> Survey<'s> {
                 // Any other operand needs another form only where its maker or its user changes.
                 _ => Change::None,
             };
-            changes |= change == Change::Parts || (change == Change::Type && !self.takes_fixed(inst));
+            changes |= change == Change::Parts
+                || (change == Change::Type && !self.takes_fixed(Use { user: inst, operand: index }));
         }
         changes
     }
 
-    fn takes_fixed(&self, user: Inst) -> bool {
+    fn takes_fixed(&self, Use { user, operand }: Use) -> bool {
         match user.opcode() {
             Opcode::Return => self.kept.contains(&user.block().function()),
             Opcode::InsertValue | Opcode::BitCast => self.is_fixed(user.value()),
-            _ => user.is_call() && self.calls_kept(user),
+            _ => operand < user.argument_count() && self.calls_kept(user),
         }
     }
 
@@ -172,7 +195,11 @@ impl<'s> Survey<'s> {
         while let Some((inst, users_done)) = stack.pop() {
             let users = || inst.value().uses().into_iter().map(|usage| usage.user);
             if users_done {
-                self.fixed.insert(inst, inst.value().is_used() && users().all(|user| self.takes_fixed(user)));
+                self.fixed.insert(
+                    inst,
+                    inst.value().is_used()
+                        && inst.value().uses().into_iter().all(|usage| self.takes_fixed(usage)),
+                );
             } else if !self.kept.is_empty() && !self.fixed.contains_key(&inst) {
                 self.fixed.insert(inst, false);
                 stack.push((inst, true));
@@ -191,7 +218,7 @@ impl<'s> Survey<'s> {
         }
         self.has_indirect_calls |= holds && call.callee().is_none() && !call.calls_assembly();
         if holds && !self.calls_kept(call) {
-            // A fixed function may have no bool but among its variadic arguments, or in a call's attributes.
+            // A fixed function may have no bool but in a call's attributes.
             match call
                 .callee()
                 .filter(|&callee| !self.types.is_affected(callee.signature()) && self.options.keeps(callee))

@@ -17,6 +17,8 @@ pub struct Types {
     /// Those that do, each after its subtypes, unless a cycle leads through a struct.
     affected: Vec<Type>,
     stored: FxHashMap<Type, Type>,
+    /// The parameters of target types, which do not change.
+    pub parameters: Vec<Type>,
 }
 
 impl Types {
@@ -27,6 +29,7 @@ impl Types {
             holds_bool: FxHashMap::default(),
             affected: Vec::new(),
             stored: FxHashMap::default(),
+            parameters: Vec::new(),
         }
     }
 
@@ -46,6 +49,7 @@ impl Types {
                 self.holds_bool.insert(ty, ty.is_bool());
                 found.extend(ty.is_bool().then_some(ty));
                 stack.push((ty, true));
+                self.parameters.extend(ty.type_parameters());
                 for subtype in ty.subtypes() {
                     parents.entry(subtype).or_default().push(ty);
                     stack.push((subtype, false));
@@ -73,6 +77,8 @@ impl Types {
         }
         let size = module.size_of(ty).ok_or("a scalable vector of bools has no packed form")?;
         let candidates = match (ty.is_vector(), size.stored as u32) {
+            // A store of one bool writes the first byte, which must be the low one.
+            (false, _) if !module.is_little_endian() => vec![byte],
             (false, _) => vec![byte, module.int_type(16), module.int_type(32), module.int_type(64)],
             (true, bytes @ (1 | 2 | 4 | 8)) => vec![module.int_type(8 * bytes), byte.vector_of(bytes)],
             (true, bytes) => vec![byte.vector_of(bytes)],
@@ -153,12 +159,12 @@ impl Types {
         &self.affected
     }
 
-    /// These types, and all the affected ones that they are made of.
-    pub fn closure(&self, mut work: Vec<Type>) -> FxHashSet<Type> {
+    /// These types, and all that they are made of.
+    pub fn closure(mut work: Vec<Type>) -> FxHashSet<Type> {
         let mut all = FxHashSet::default();
         while let Some(ty) = work.pop() {
-            if self.is_affected(ty) && all.insert(ty) {
-                work.extend(ty.subtypes());
+            if all.insert(ty) {
+                work.extend(ty.subtypes().into_iter().chain(ty.type_parameters()));
             }
         }
         all

@@ -6,8 +6,12 @@ use super::Options;
 use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
 
 pub fn verify(session: &Session, options: &Options) -> Result {
-    let mut check =
-        Check { options, clean_types: FxHashSet::default(), clean_constants: FxHashSet::default() };
+    let mut check = Check {
+        options,
+        clean_types: FxHashSet::default(),
+        clean_constants: FxHashSet::default(),
+        bordering: FxHashSet::default(),
+    };
     for global in session.module().globals() {
         let function = global.as_function();
         let aliased = std::iter::successors(Some(global), |value| {
@@ -37,6 +41,8 @@ struct Check<'a> {
     options: &'a Options<'a>,
     clean_types: FxHashSet<Type>,
     clean_constants: FxHashSet<Value>,
+    /// The `insertvalue`s that are known to feed only fixed signatures.
+    bordering: FxHashSet<Inst>,
 }
 
 impl Check<'_> {
@@ -82,7 +88,7 @@ impl Check<'_> {
     }
 
     /// An aggregate must be taken apart after a fixed call, and put together before one.
-    fn borders_fixed(&self, inst: Inst) -> bool {
+    fn borders_fixed(&mut self, inst: Inst) -> bool {
         let is_step = |inst: Inst| inst.opcode() == Opcode::InsertValue;
         let mut work = vec![inst];
         if inst.opcode() == Opcode::ExtractValue {
@@ -101,7 +107,9 @@ impl Check<'_> {
         while let Some(inst) = work.pop() {
             let returns_from_kept =
                 inst.opcode() == Opcode::Return && self.options.keeps(inst.block().function());
-            if is_step(inst) {
+            if self.bordering.contains(&inst) {
+                seen.insert(inst);
+            } else if is_step(inst) {
                 work.extend(
                     inst.value().uses().iter().map(|usage| usage.user).filter(|&user| seen.insert(user)),
                 );
@@ -109,7 +117,9 @@ impl Check<'_> {
                 return false;
             }
         }
-        !seen.is_empty()
+        let is_used = !seen.is_empty();
+        self.bordering.extend(seen.into_iter().filter(|&inst| is_step(inst)));
+        is_used
     }
 
     fn is_wrong(&mut self, inst: Inst) -> bool {

@@ -8,6 +8,7 @@ use super::slots::{SlotId, Survey};
 use super::web::{NodeId, Shape, Web};
 use crate::dialect::handles;
 use crate::ir::{BlockId, Cfg, Inst, Lists, Namer, Opcode, Session, Tree, Use, Value};
+use crate::passes::slots::copies_of_stored;
 use crate::passes::tracker::{Query, Tracker, Wanted};
 
 /// What a node is on all its paths. Undefined paths do not count.
@@ -92,10 +93,14 @@ impl<'a> Plan<'a> {
 
         let mut work: Vec<NodeId> = web.nodes.indices().filter(|&id| self.has_outside_use(id)).collect();
         while let Some(id) = work.pop() {
-            let (Shape::Load(inst) | Shape::Merge(inst), Outcome::Unused) =
-                (web.nodes[id].shape, self.outcomes[id])
-            else {
-                continue;
+            let inst = match (web.nodes[id].shape, self.outcomes[id]) {
+                (Shape::Load(inst) | Shape::Merge(inst), Outcome::Unused) => inst,
+                (Shape::Derived(_), Outcome::Unused) => {
+                    self.outcomes[id] = Outcome::Stays;
+                    work.extend(&web.nodes[id].inputs);
+                    continue;
+                }
+                _ => continue,
             };
             self.outcomes[id] = match self.handle_of[id] {
                 Sole::Nothing => Outcome::Undefined,
@@ -128,11 +133,16 @@ impl<'a> Plan<'a> {
     }
 
     fn has_outside_use(&self, id: NodeId) -> bool {
-        let (Shape::Load(inst) | Shape::Merge(inst)) = self.web.nodes[id].shape else { return false };
+        let (Shape::Load(inst) | Shape::Merge(inst) | Shape::Derived(inst)) = self.web.nodes[id].shape else {
+            return false;
+        };
         inst.value().uses().iter().any(|usage| match usage.user.opcode() {
             Opcode::Phi | Opcode::Select => false,
             Opcode::Store => !self.survey.accesses.contains_key(&usage.user),
-            _ => true,
+            _ => self
+                .web
+                .find(usage.user.value())
+                .is_none_or(|user| !matches!(self.web.nodes[user].shape, Shape::Derived(_))),
         })
     }
 
@@ -189,7 +199,13 @@ impl<'a> Plan<'a> {
         let leaves: IndexVec<NodeId, Option<(ResourceId, Index)>> = web
             .nodes
             .iter()
-            .map(|node| if let Shape::Leaf(handle) = node.shape { resources.of_leaf(handle) } else { None })
+            .map(|node| {
+                if let Shape::Leaf(handle) = node.shape {
+                    resources.of_leaf(handle, |value| self.before_demotion(value))
+                } else {
+                    None
+                }
+            })
             .collect();
         let one = |resource: Option<ResourceId>, id| {
             resource.map_or(Sole::Many(id, id), |resource| Sole::One((resource, id)))
@@ -212,6 +228,29 @@ impl<'a> Plan<'a> {
         );
         self.is_flagged = flags.into_iter().map(|flag| flag != Sole::Nothing).collect();
         self.resources = resources;
+    }
+
+    /// What was stored, if the value is loaded from a slot that `reg2mem` may have made for it.
+    fn before_demotion(&self, value: Value) -> Value {
+        let stored = || {
+            let load = value.as_inst().filter(|load| {
+                load.opcode() == Opcode::Load && load.operand(0).opcode() == Some(Opcode::Alloca)
+            })?;
+            let store = load
+                .operand(0)
+                .uses()
+                .into_iter()
+                .find(|usage| usage.user.opcode() == Opcode::Store && usage.operand == 1)?
+                .user;
+            let (from, to) = self.cfg.id(store.block()).zip(self.cfg.id(load.block()))?;
+            let comes_first = if from == to {
+                std::iter::successors(Some(store), |inst| inst.next()).any(|inst| inst == load)
+            } else {
+                self.dominators.contains(from, to)
+            };
+            copies_of_stored(store).filter(|_| comes_first).map(|_| store.operand(0))
+        };
+        stored().unwrap_or(value)
     }
 
     /// Without optimization, a binding's constants reach its creation through slots of their own.

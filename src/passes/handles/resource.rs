@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::dialect::handles::{self, ANNOTATE, Creation, NON_UNIFORM_METADATA};
 use crate::dialect::pattern;
 use crate::ir::{Builder, Editor, Function, Inst, Module, Opcode, Use, Value};
+use crate::passes::slots::copies_of_stored;
 
 /// A handle that is derived more often than this, as in a loop, is not made again.
 const MAX_DERIVATIONS: usize = 4;
@@ -37,6 +38,8 @@ pub struct Resources {
     ids: FxHashMap<Identity, ResourceId>,
     /// Operands that are constants only by way of the tracker, as at `-O0`.
     traced: FxHashMap<Use, Value>,
+    /// Whether each global can be loaded again later.
+    read_only: FxHashMap<Value, bool>,
 }
 
 /// The arguments of a creation that must be constants.
@@ -52,9 +55,35 @@ pub fn naming_arguments(call: Inst, creation: Creation) -> impl Iterator<Item = 
         .map(move |operand| Use { user: call, operand })
 }
 
+fn is_only_loaded(global: Value) -> bool {
+    let mut pointers = vec![global];
+    while let Some(pointer) = pointers.pop() {
+        for user in pointer.users() {
+            match (user.opcode(), user.as_inst()) {
+                (Some(Opcode::GetElementPtr | Opcode::BitCast), _) => pointers.push(user),
+                (Some(Opcode::Load), _) | (None, _) => {}
+                (Some(Opcode::Store), Some(store)) if store.operand(0) == pointer => {
+                    match copies_of_stored(store) {
+                        Some(loads) => pointers.extend(loads.into_iter().map(Inst::value)),
+                        None => return false,
+                    }
+                }
+                _ => return false,
+            }
+        }
+    }
+    true
+}
+
 impl Resources {
     pub fn new(module: Module, traced: FxHashMap<Use, Value>) -> Self {
-        Self { module, known: IndexVec::new(), ids: FxHashMap::default(), traced }
+        Self {
+            module,
+            known: IndexVec::new(),
+            ids: FxHashMap::default(),
+            traced,
+            read_only: FxHashMap::default(),
+        }
     }
 
     pub fn example(&self, resource: ResourceId) -> Inst {
@@ -83,7 +112,11 @@ impl Resources {
     }
 
     /// `None` for a handle that cannot be made again.
-    pub fn of_leaf(&mut self, handle: Value) -> Option<(ResourceId, Index)> {
+    pub fn of_leaf(
+        &mut self,
+        handle: Value,
+        undemoted: impl Fn(Value) -> Value,
+    ) -> Option<(ResourceId, Index)> {
         let call = handle.as_inst()?;
         let creation = handles::creation(call)?;
         let mut identity = self.identity(call, creation)?;
@@ -98,7 +131,7 @@ impl Resources {
                 }
             }
             Creation::Library { resource } => {
-                let (global, index) = self.element_of_global(call.operand(resource))?;
+                let (global, index) = self.element_of_global(undemoted(call.operand(resource)), undemoted)?;
                 identity.constants[resource] = Some(global);
                 index
             }
@@ -108,14 +141,20 @@ impl Resources {
     }
 
     /// Reads `load @global` or `load @global[index]`.
-    fn element_of_global(&self, resource: Value) -> Option<(Value, Index)> {
+    fn element_of_global(
+        &mut self,
+        resource: Value,
+        undemoted: impl Fn(Value) -> Value,
+    ) -> Option<(Value, Index)> {
         let load = resource.as_inst().filter(|inst| inst.opcode() == Opcode::Load && !inst.is_volatile())?;
-        let pointer = load.operand(0);
+        let pointer = undemoted(load.operand(0));
         let (global, offset) = match pointer.opcode() {
             Some(Opcode::GetElementPtr) => (pointer.first_operand(), self.module.offset_of(pointer)?),
             _ => (pointer, Default::default()),
         };
-        let held = global.inner_type().filter(|_| global.is_variable())?;
+        let held = global.inner_type().filter(|_| {
+            global.is_variable() && *self.read_only.entry(global).or_insert_with(|| is_only_loaded(global))
+        })?;
         let (is_array, size) =
             (held.is_array() && held.member(0) == Some(load.ty()), self.module.size_of(load.ty())?.allocated);
         let value = match offset.terms[..] {

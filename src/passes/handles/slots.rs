@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::dialect::handles::is_handle;
 use crate::dialect::intrinsics::{self, Effect};
 use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type, Value};
+use crate::passes::slots::copies_of_stored;
 
 /// Each access by a run-time index becomes a choice among all the handles that it may reach.
 pub const MAX_HANDLES_IN_SLOT: u64 = 1024;
@@ -123,7 +124,7 @@ impl Survey {
                     (Opcode::Store, 0)
                         if offset.terms.is_empty() && alloca.block() == alloca.block().function().entry() =>
                     {
-                        let loads = copies_of_address(user).ok_or((user, "its address is stored"))?;
+                        let loads = copies_of_stored(user).ok_or((user, "its address is stored"))?;
                         pointers.extend(loads.iter().map(|load| (load.value(), offset.clone())));
                         slot.helpers.extend(loads.into_iter().chain([user]));
                         continue;
@@ -151,22 +152,7 @@ impl Survey {
     }
 }
 
-/// The loads of a slot that never holds anything but the address which `store` puts there.
-/// `this` is kept so at `-O0`, and a GEP after `reg2mem`.
-fn copies_of_address(store: Inst) -> Option<Vec<Inst>> {
-    let holder = Some(store.operand(1)).filter(|&holder| holder.opcode() == Some(Opcode::Alloca))?;
-    let users = holder.uses().into_iter().map(|usage| usage.user);
-    let others = users.filter(|&user| user != store && intrinsics::effect(user) != Some(Effect::Lifetime));
-    let is_copy = |load: &Inst| {
-        load.opcode() == Opcode::Load && !load.is_volatile() && load.ty() == store.operand(0).ty()
-    };
-    others
-        .map(|user| Some(user).filter(is_copy))
-        .collect::<Option<_>>()
-        .filter(|_| holder != store.operand(0))
-}
-
-/// The handles that an access can reach, if it can reach nothing but whole handles of its type.
+/// The handles of its own type that an access can reach. Anything else that it reads is no handle.
 fn reached(layout: &Layout, offset: &Offset, ty: Type) -> Option<SmallVec<[usize; 1]>> {
     if offset.terms.is_empty() {
         let index = layout.binary_search_by_key(&offset.constant, |cell| cell.0 as i64).ok()?;
@@ -176,10 +162,9 @@ fn reached(layout: &Layout, offset: &Offset, ty: Type) -> Option<SmallVec<[usize
     let are_multiples = offset.terms.iter().all(|term| term.1 % stride == 0);
     let is_reached =
         |&index: &usize| (layout[index].0 as i64).wrapping_sub(offset.constant) % stride as i64 == 0;
-    let cells: SmallVec<[usize; 1]> = (0..layout.len()).filter(is_reached).collect();
-    let is_whole = layout.get(1).is_none_or(|second| stride >= second.0);
-    (are_multiples && is_whole && !cells.is_empty() && cells.iter().all(|&index| layout[index].1 == ty))
-        .then_some(cells)
+    let cells: SmallVec<[usize; 1]> =
+        (0..layout.len()).filter(is_reached).filter(|&index| layout[index].1 == ty).collect();
+    (are_multiples && !cells.is_empty()).then_some(cells)
 }
 
 /// `None` if the type holds anything else, or too many.

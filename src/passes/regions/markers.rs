@@ -91,9 +91,18 @@ impl<'c> Markers<'c> {
             return;
         }
         let editor = session.edit(self.cfg.function());
+        let leading = self.tokens.iter().flat_map(|tokens| tokens.leading.values());
+        let after_token: FxHashMap<Inst, Inst> =
+            leading.filter_map(|&token| Some((token, token.next()?))).collect();
         let mut markers: [Option<Function>; 2] = [None; 2];
         for (point, opens) in &self.points {
-            let (before, near) = self.make_room(&editor, point);
+            let (mut before, near) = self.make_room(&editor, point);
+            // No convergent call may come before its block's token.
+            if let Some(&token) = self.tokens.as_ref().and_then(|tokens| tokens.leading.get(&before.block()))
+            {
+                before = if before == token { after_token[&token] } else { before };
+                editor.move_to_start(token);
+            }
             let index = usize::from(!opens);
             let marker = *markers[index].get_or_insert_with(|| {
                 editor.declare(self.names[index], self.signature(), &["convergent", "nounwind"])
@@ -170,6 +179,8 @@ struct Tokens {
     cycles: IndexVec<BlockId, Option<BlockId>>,
     /// By the header of the cycle. Empty unless each token is used only directly in its own cycle.
     by_cycle: FxHashMap<Option<BlockId>, Inst>,
+    /// The token of the entry block, and of each loop's header.
+    leading: FxHashMap<Block, Inst>,
 }
 
 impl Tokens {
@@ -198,7 +209,12 @@ impl Tokens {
             is_at_home && token.value().uses().iter().all(|usage| is_used_at_home(usage.user))
         };
         let plain = definitions.iter().all(is_plain).then_some(&definitions).into_iter().flatten();
-        Some(Self { by_cycle: plain.map(|&(token, _)| (home(token), token)).collect(), cycles })
+        let leading = definitions
+            .iter()
+            .filter(|token| token.1 != TokenKind::Anchor)
+            .map(|token| (token.0.block(), token.0))
+            .collect();
+        Some(Self { leading, by_cycle: plain.map(|&(token, _)| (home(token), token)).collect(), cycles })
     }
 
     fn at(&self, block: Option<BlockId>) -> Option<Inst> {

@@ -14,9 +14,10 @@ pub fn enclose(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> (Poin
     let first_in = |block: BlockId| {
         calls.iter().find(|call| call.0 == block).map_or(cfg.terminator(block), |call| call.1)
     };
-    let Some(last) = dominators.common_ancestor(returns.iter().copied()) else {
-        return (Point::Before(first_in(Cfg::ENTRY)), None);
-    };
+    // If nothing returns, the paths that matter end at the calls.
+    let ends: Vec<BlockId> =
+        if returns.is_empty() { calls.iter().map(|call| call.0).collect() } else { returns.clone() };
+    let last = dominators.common_ancestor(ends.iter().copied()).expect("there is a call");
 
     // A dominator of all returns is on the spine if it is on no cycle. So is the way into a cycle that
     // has it as its only entry.
@@ -38,8 +39,7 @@ pub fn enclose(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> (Poin
     let segment = |block: BlockId| spine.partition_point(|&cut| dominators.contains(cut, block)) - 1;
 
     // A call that no return follows counts where its path leaves those that do return.
-    let (can_return, leads_to_call) =
-        (cfg.reaching(returns.iter().copied()), cfg.reaching(calls.iter().map(|call| call.0)));
+    let (can_return, leads_to_call) = (cfg.reaching(ends), cfg.reaching(calls.iter().map(|call| call.0)));
     let forks = cfg.ids().filter(|&block| {
         can_return[block] && cfg.successors(block).iter().any(|&to| !can_return[to] && leads_to_call[to])
     });
@@ -60,6 +60,7 @@ pub fn enclose(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> (Poin
     let ends_in_block = cycles[spine[high]].is_none()
         && in_last.iter().all(|mark| mark.0 == spine[high] && !mark.1.is_terminator());
     let end = match spine.get(high + 1) {
+        _ if returns.is_empty() => return (begin, None),
         _ if ends_in_block => Point::after(in_last[in_last.len() - 1].1),
         Some(&next) => entering(next),
         None => Point::Returning(returns),

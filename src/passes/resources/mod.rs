@@ -32,8 +32,14 @@ pub fn run(session: &Session, options: &Options) -> Result {
         session.remark(kind, name, survey.operands[index].user, || survey.describe(index));
     }
     log::debug!("{} operands, of which {} are replaced", survey.operands.len(), replacements.len());
+    let goes_on = !replacements.is_empty() && !survey.tracker.mutually_recursive.is_empty();
     drop(survey);
     replace::apply(session, &replacements);
+    // An operand that has become its function's argument may now be traced further, to a constant.
+    if goes_on {
+        let replacements = replace::plan(session, &mut Survey::new(session, options));
+        replace::apply(session, &replacements);
+    }
     Ok(())
 }
 

@@ -45,7 +45,7 @@ pub fn plan(session: &Session, survey: &mut Survey) -> Vec<Replacement> {
         for index in start..end {
             let operand = survey.operands[index];
             let usable = |answer: &Answer, is_own: bool| {
-                let source = answer.only()?;
+                let source = answer.only_value()?;
                 let with = with(
                     Source { is_current: source.is_current && is_own, ..source },
                     operand,

@@ -17,7 +17,7 @@ pub fn verify(session: &Session, options: &Options) -> Result {
         let is_hidden = found.kind() == Kind::Inst && found.opcode() != Some(Opcode::Call);
         let function = survey.function(index);
         // Arguments and constants are usable anywhere in their function.
-        let is_at_hand = survey.verdicts[index].answer.only().is_some_and(|source| {
+        let is_at_hand = survey.verdicts[index].answer.only_value().is_some_and(|source| {
             let is_own =
                 source.value.kind() == Kind::Argument && source.is_current && survey.tops.contains(&function);
 

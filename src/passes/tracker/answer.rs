@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::bytes::Bytes;
 use super::facts::{Atom, Origin};
 use super::{Query, Tracker, decode};
-use crate::ir::{Function, Kind, Namer, Opcode, Type, Value};
+use crate::ir::{Function, Inst, Kind, Namer, Opcode, Type, Value};
 use crate::passes::numbers::low_bits;
 
 /// The most sources that an answer lists.
@@ -33,11 +33,13 @@ pub struct Source {
     pub is_current: bool,
     /// The address space that a pointer was last cast to.
     pub space: Option<u32>,
+    /// For a call whose arguments vary, the chain of call sites that it ran under.
+    pub context: Option<u32>,
 }
 
 impl Source {
     pub(super) fn new(value: Value) -> Self {
-        Self { value, meaning: value, is_current: true, space: value.ty().address_space() }
+        Self { value, meaning: value, is_current: true, space: value.ty().address_space(), context: None }
     }
 }
 
@@ -75,6 +77,7 @@ impl Reason {
             Trunc | ZExt | SExt | BitCast | PtrToInt | IntToPtr | AddrSpaceCast => "a cast that changes it",
             AtomicRMW | AtomicCmpXchg => "an atomic operation",
             VAArg => "va_arg",
+            Freeze => "freeze",
             _ => "arithmetic",
         })
     }
@@ -111,7 +114,22 @@ impl Answer {
         let Self::Sources(sources) = self else { return None };
         let (&first, others) = sources.split_first()?;
         let is_current = others.is_empty() && first.is_current;
-        others.iter().all(|other| other.meaning == first.meaning).then_some(Source { is_current, ..first })
+        others
+            .iter()
+            .all(|other| (other.meaning, other.context) == (first.meaning, first.context))
+            .then_some(Source { is_current, ..first })
+    }
+
+    /// As [`Self::only`], if all have the same bits too, so that one can stand for the others.
+    pub fn only_value(&self) -> Option<Source> {
+        let (Self::Sources(sources), only) = (self, self.only()?) else { return None };
+        let maker = |source: &Source| {
+            source.value.as_inst().and_then(Inst::callee).map_or(source.value, Function::value)
+        };
+        sources
+            .iter()
+            .all(|source| (maker(source), source.space) == (maker(&only), only.space))
+            .then_some(only)
     }
 
     /// Widens the answer by what another path or caller sees.
@@ -150,7 +168,7 @@ impl Tracker<'_> {
         let ty = query.operand.value().ty();
         let mut size = self.size(ty);
         // A source that was extended with zeros is still that source.
-        let low = bytes.without_high_zeros(&self.facts, size).filter(|_| ty.integer_width().is_some());
+        let low = bytes.without_high_zeros(&self.facts, size).filter(|_| ty.is_number());
         let may_be_cut = low.is_none() && ty.integer_width().is_some();
         size = low.unwrap_or(size);
         let fact = bytes.slice(&mut self.facts, 0, size).scalar(&mut self.facts, size);

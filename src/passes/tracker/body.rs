@@ -39,13 +39,14 @@ pub struct Piece {
 /// What gives a value without touching memory.
 pub enum Compute {
     Copy(Operand),
-    Freeze(Operand),
+
     Resize {
         from: Operand,
         bits: u32,
         signed: bool,
     },
-    CastToSpace(Operand, Option<u32>),
+    /// From one address space to another.
+    CastToSpace(Operand, [Option<u32>; 2]),
     Offset {
         base: Operand,
         constant: i64,

@@ -16,6 +16,8 @@ pub struct Machine<'a> {
     pub is_on_cycle: bool,
     /// Whether this is the traced function's own call.
     pub is_root: bool,
+    /// Which chain of call sites this is.
+    pub context: u32,
 }
 
 impl<'a> Machine<'a> {
@@ -46,15 +48,13 @@ impl<'a> Machine<'a> {
 
     pub fn compute(&mut self, compute: &Compute, size: u32) -> Bytes {
         let fact = match compute {
-            // Each use of an undefined value may pick another; those of a frozen one may not.
-            Compute::Freeze(from) if self.get(from).0.is_empty() => self.facts.unknown(Reason::Undefined),
-            Compute::Copy(from) | Compute::Freeze(from) => return self.get(from).clone(),
+            Compute::Copy(from) => return self.get(from).clone(),
             Compute::Resize { from, bits, signed } => return self.resize(from, *bits, *signed, size),
-            Compute::CastToSpace(from, space) => {
+            Compute::CastToSpace(from, [own, space]) => {
                 let pointer = self.scalar(from);
                 self.facts.map(pointer, Reason::computed_by(Opcode::AddrSpaceCast), |atom| {
                     whole(atom, from.size)
-                        .filter(|part| part.space.is_some())
+                        .filter(|part| part.space == *own)
                         .map(|part| Atom::Part(Part { space: *space, width: size, ..part }))
                 })
             }
@@ -93,7 +93,8 @@ impl<'a> Machine<'a> {
             }
             Compute::InsertLane(operands) => return self.insert_lane(operands),
             Compute::Source(source) => {
-                self.facts.source(Source { is_current: self.is_root, ..*source }, size)
+                let context = source.context.map(|_| self.context);
+                self.facts.source(Source { is_current: self.is_root, context, ..*source }, size)
             }
             Compute::Sampler(call, bits) => self.sampler(*call, bits, size),
             Compute::Unknown(operands, reason) => return self.unknown(operands, *reason, size),
@@ -107,6 +108,9 @@ impl<'a> Machine<'a> {
             return self.get(from).slice(self.facts, 0, size);
         }
         let fact = self.scalar(from);
+        if fact == Facts::UNDEFINED {
+            return Bytes::of(self.facts.unknown(Reason::Undefined), size);
+        }
         let are_numbers = self.facts[fact].atoms.iter().all(|atom| matches!(atom, Atom::Int(_)));
         if are_bytes && !signed && !are_numbers {
             let (mut bytes, zero) = (self.get(from).clone(), self.facts.atom(Atom::Int(0)));

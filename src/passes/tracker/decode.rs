@@ -198,8 +198,14 @@ impl Decoder<'_, '_> {
             Kind::Expression => self.compute(constant),
             _ => self.members(constant).map_or(Compute::Source(Source::new(constant)), Compute::Build),
         };
-        Machine { facts: &mut self.tracker.facts, registers: &[], is_on_cycle: false, is_root: true }
-            .compute(&compute, size)
+        Machine {
+            facts: &mut self.tracker.facts,
+            registers: &[],
+            is_on_cycle: false,
+            is_root: true,
+            context: 0,
+        }
+        .compute(&compute, size)
     }
 
     fn members(&mut self, constant: Value) -> Option<Vec<Piece>> {
@@ -291,9 +297,15 @@ impl Decoder<'_, '_> {
             None if images::makes_sampler(call) => {
                 Compute::Sampler(Source::new(value), self.operand(call.operand(0)))
             }
-            None if is_plain_source(call) => Compute::Source(Source::new(value)),
+            None if is_plain_source(call) => {
+                let context = call.arguments().any(|argument| !argument.is_constant()).then_some(0);
+                Compute::Source(Source { context, ..Source::new(value) })
+            }
             None if igc::is_buffer_pointer(call) => match igc::argument_in_space(call) {
-                Some(argument) => Compute::CastToSpace(self.operand(argument), call.ty().address_space()),
+                Some(argument) => Compute::CastToSpace(
+                    self.operand(argument),
+                    [argument.ty(), call.ty()].map(Type::address_space),
+                ),
                 None => {
                     let argument = self.info.and_then(|info| info.argument_of(call));
                     Compute::Source(Source { meaning: argument.unwrap_or(value), ..Source::new(value) })
@@ -330,8 +342,12 @@ impl Decoder<'_, '_> {
     fn compute(&mut self, value: Value) -> Compute {
         let opcode = value.opcode().expect("it is an instruction or an expression");
         let is_plain = |ty: Type| is_regular(ty) && self.tracker.size(ty) < MAX_SIZE;
-        let all_plain =
-            is_plain(value.ty()) && value.operands().take(2).all(|operand| is_plain(operand.ty()));
+        let all_plain = is_plain(value.ty())
+            && value
+                .operands()
+                .take(2)
+                .skip(usize::from(opcode == Opcode::Select))
+                .all(|operand| is_plain(operand.ty()));
         all_plain.then(|| self.exactly(opcode, value)).flatten().unwrap_or_else(|| {
             Compute::Unknown(
                 value.operands().map(|operand| self.operand(operand)).collect(),
@@ -347,7 +363,14 @@ impl Decoder<'_, '_> {
         let is_scalar = ty.is_number();
         Some(match opcode {
             BitCast => Compute::Copy(self.operand(first)),
-            Freeze => Compute::Freeze(self.operand(first)),
+            // What is undefined on some path may be taken for anything, but not once it is frozen.
+            Freeze
+                if first
+                    .casts()
+                    .any(|value| matches!(value.kind(), Kind::Argument | Kind::Literal | Kind::Global)) =>
+            {
+                Compute::Copy(self.operand(first))
+            }
             PtrToInt | IntToPtr if ty.is_vector() && size == self.tracker.size(first.ty()) => {
                 Compute::Copy(self.operand(first))
             }
@@ -356,7 +379,9 @@ impl Decoder<'_, '_> {
                 bits: ty.integer_width().unwrap_or(8 * size),
                 signed: opcode == SExt,
             },
-            AddrSpaceCast if is_scalar => Compute::CastToSpace(self.operand(first), ty.address_space()),
+            AddrSpaceCast if is_scalar => {
+                Compute::CastToSpace(self.operand(first), [first.ty(), ty].map(Type::address_space))
+            }
             GetElementPtr => {
                 let offset = self.tracker.session.module().offset_of(value)?;
                 let terms = offset.terms.iter().map(|&(index, scale)| (self.operand(index), scale)).collect();

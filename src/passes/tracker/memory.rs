@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::Reason;
@@ -172,14 +173,18 @@ impl Memory {
 
     /// Lets unknown code have the slots that these facts point to, and all that those point to.
     pub fn escape(&mut self, facts: &mut Facts, pointers: impl IntoIterator<Item = Fact>, reason: Reason) {
-        let mut work: SmallVec<[Fact; 4]> = pointers.into_iter().collect();
+        let (mut work, mut seen): (SmallVec<[Fact; 4]>, _) =
+            (pointers.into_iter().collect(), FxHashSet::default());
         while let Some(pointer) = work.pop() {
-            for slot in facts[pointer].slots().collect::<SmallVec<[SlotId; 2]>>() {
+            // A slot that has escaped on one path may hold what has not on another, so look into it again.
+            for slot in
+                facts[pointer].slots().filter(|&slot| seen.insert(slot)).collect::<SmallVec<[SlotId; 2]>>()
+            {
                 if self.escaped(slot).is_none() {
                     let flag = Cell { start: ESCAPE_FLAG, size: 1, fact: facts.unknown(reason) };
                     self.0.insert(key(slot, ESCAPE_FLAG), flag);
-                    work.extend(self.contents(facts, slot));
                 }
+                work.extend(self.contents(facts, slot));
             }
         }
     }

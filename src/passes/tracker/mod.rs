@@ -86,6 +86,8 @@ pub struct Tracker<'s> {
     bodies: FxHashMap<Function, Rc<Body>>,
     constants: FxHashMap<Value, Bytes>,
     steps_left: usize,
+    /// Those that were seen to be. A trace of one alone can be sharper than the module's.
+    pub mutually_recursive: FxHashSet<Function>,
 }
 
 impl<'s> Tracker<'s> {
@@ -100,6 +102,7 @@ impl<'s> Tracker<'s> {
             bodies: FxHashMap::default(),
             constants: FxHashMap::default(),
             steps_left: SHARED_STEPS,
+            mutually_recursive: FxHashSet::default(),
             queries,
         };
         for (index, Query { operand, .. }) in tracker.queries.iter().enumerate() {
@@ -209,13 +212,13 @@ impl Verdict {
         Self { is_resolved: answer.only().is_some(), answer }
     }
 
-    fn add(verdict: &mut Option<Self>, answer: Answer) {
-        match verdict {
-            Some(verdict) => {
-                verdict.is_resolved &= answer.only().is_some();
-                verdict.answer.add(&answer);
-            }
-            None => *verdict = Some(Self::new(answer)),
+    fn add(verdict: &mut Option<Self>, mut answer: Answer) {
+        let is_resolved = answer.only().is_some();
+        if let Answer::Sources(sources) = &mut answer {
+            sources.iter_mut().for_each(|source| source.context = None);
         }
+        let verdict = verdict.get_or_insert_with(|| Self { answer: answer.clone(), is_resolved });
+        verdict.is_resolved &= is_resolved;
+        verdict.answer.add(&answer);
     }
 }

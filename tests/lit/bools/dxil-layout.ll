@@ -11,3 +11,11 @@ define i1 @second() {
   %v = load i1, ptr %p
   ret i1 %v
 }
+
+; The three bytes above a member's own are padding.
+; CHECK: trunc i32 %v to i1
+define i32 @member([2 x i1] %both) {
+  %v = extractvalue [2 x i1] %both, 0
+  %number = zext i1 %v to i32
+  ret i32 %number
+}

@@ -22,3 +22,7 @@ define i1 @read(i1* %p) {
   %v = load i1, i1* %p
   ret i1 %v
 }
+
+; CHECK: !0 = !{i8* getelementptr inbounds (%List, %List* @head, i32 1, i32 0), void ()* bitcast (i8 (i8*)* @read to void ()*)}
+!notes = !{!0}
+!0 = !{i1* getelementptr inbounds (%List, %List* @head, i32 1, i32 0), void ()* bitcast (i1 (i1*)* @read to void ()*)}

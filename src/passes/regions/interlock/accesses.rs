@@ -54,11 +54,23 @@ struct Survey {
     queries: Vec<Query>,
     /// Calls that may run any function whose address is taken.
     opaque_calls: Vec<Inst>,
+    /// Whether each type may be or hold an ordered handle.
     handle_types: FxHashMap<Type, bool>,
 }
 
 fn owner(inst: &Inst) -> Function {
     inst.block().function()
+}
+
+fn may_hold_ordered_handle(ty: Type) -> bool {
+    let (mut work, mut seen) = (vec![ty], FxHashSet::default());
+    while let Some(ty) = work.pop() {
+        if handles::is_handle(ty) && ordered::type_is_ordered(ty) != Some(false) {
+            return true;
+        }
+        work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
+    }
+    false
 }
 
 impl Survey {
@@ -75,7 +87,12 @@ impl Survey {
                 return;
             }
             _ => {
-                if inst.callee().is_none_or(Function::is_defined) && !inst.calls_assembly() {
+                let takes_callback = inst.arguments().any(|argument| {
+                    argument.ty().is_pointer() && argument.casts().any(|value| value.as_function().is_some())
+                });
+                if takes_callback
+                    || (inst.callee().is_none_or(Function::is_defined) && !inst.calls_assembly())
+                {
                     self.opaque_calls.push(inst);
                 }
                 if ordered::may_access_handles(inst) {
@@ -90,7 +107,11 @@ impl Survey {
         }
         for operand in pointers.map(|operand| Use { user: inst, operand }) {
             let pointer = operand.value();
-            if pointer.ty().is_pointer() && !pointer.is_constant() && pointer.opcode() != Some(Opcode::Alloca)
+            if pointer.ty().is_vector() && pointer.ty().scalar().is_pointer() {
+                self.certain.insert(inst);
+            } else if pointer.ty().is_pointer()
+                && !pointer.is_constant()
+                && pointer.opcode() != Some(Opcode::Alloca)
             {
                 self.add(
                     operand,
@@ -105,17 +126,31 @@ impl Survey {
     }
 
     fn read_handle(&mut self, operand: Use) {
-        let handle = operand.value();
-        if !handle.ty().is_number()
-            && *self.handle_types.entry(handle.ty()).or_insert_with(|| handles::is_handle(handle.ty()))
-        {
-            let is_plain = handle.as_inst().is_some_and(|inst| handles::creation(inst).is_some());
-            self.add(
-                operand,
-                Wanted::Value,
-                ordered::type_is_ordered(handle.ty()).or_else(|| is_plain.then(|| self.is_ordered(handle))),
-            );
+        let (value, ty) = (operand.value(), operand.value().ty());
+        let base = |pointer: &Value| {
+            matches!(pointer.opcode()?, Opcode::GetElementPtr | Opcode::BitCast)
+                .then(|| pointer.first_operand())
+        };
+        let object = || {
+            std::iter::successors(Some(value), base)
+                .take(16)
+                .last()
+                .filter(|object| object.opcode() == Some(Opcode::Alloca) || object.is_variable())
+        };
+        let held = if ty.is_pointer() { object().and_then(Value::inner_type) } else { Some(ty) };
+        if !held.is_some_and(|ty| {
+            !ty.is_number() && *self.handle_types.entry(ty).or_insert_with(|| may_hold_ordered_handle(ty))
+        }) {
+            return;
         }
+        // A handle in an aggregate or behind a pointer cannot be told.
+        let is_plain = value.as_inst().is_some_and(|inst| handles::creation(inst).is_some());
+        let known = if !handles::is_handle(ty) || ordered::type_is_ordered(ty).is_some() {
+            Some(true)
+        } else {
+            is_plain.then(|| self.is_ordered(value))
+        };
+        self.add(operand, Wanted::Value, known);
     }
 
     fn add(&mut self, operand: Use, wanted: Wanted, is_ordered: Option<bool>) {

@@ -60,7 +60,7 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
     }
     let cfg = Cfg::new(function);
     let survey = Survey::new(session, &cfg, options)?;
-    if !survey.markers.is_empty() && verify::check(&cfg, options).is_ok() {
+    if !survey.markers.is_empty() && verify::check(&cfg, options, &survey.other_users).is_ok() {
         return Ok(());
     }
     markers::refuse_unsupported(session, &cfg)?;

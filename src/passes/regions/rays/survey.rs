@@ -17,6 +17,8 @@ pub struct Survey {
     /// For each block, in order.
     pub needs: Lists<BlockId, (Inst, Need)>,
     pub operations: Vec<(BlockId, Inst, Operation)>,
+    /// For `cover=lifetime`, the calls that we do not know, that are handed a query and may run held.
+    pub other_users: FxHashSet<Inst>,
     /// Those that the input has.
     pub markers: Vec<Inst>,
 }
@@ -45,16 +47,14 @@ impl Survey {
                 needs.push((block, (call, need)));
             }
         }
-        Ok(Self { needs: Lists::new(cfg.len(), needs), operations, markers })
+        Ok(Self { needs: Lists::new(cfg.len(), needs), operations, other_users, markers })
     }
 }
 
-/// The calls that we do not know, but that are handed a query.
 fn other_users(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> FxHashSet<Inst> {
-    let others = calls
-        .iter()
-        .map(|call| call.1)
-        .filter(|&call| rays::operation(call).is_none() && !rays::is_dxil(call));
+    let others = calls.iter().map(|call| call.1).filter(|&call| {
+        rays::operation(call).is_none() && !rays::is_dxil(call) && rays::split(call).is_none()
+    });
     let operands =
         others.flat_map(|user| (0..user.argument_count()).map(move |operand| Use { user, operand }));
     let operands: Vec<Use> = operands

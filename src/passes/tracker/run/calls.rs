@@ -130,6 +130,7 @@ impl Run<'_, '_> {
             let context = &mut self.contexts[frame.context];
             if context.recursion.is_none() {
                 context.mark_recursive(&frame.body, &mut self.slots);
+                self.tracker.mutually_recursive.insert(frame.function);
                 (frame.entered, self.is_stable) = (self.memory.clone(), false);
             }
         }

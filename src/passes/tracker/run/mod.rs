@@ -195,6 +195,7 @@ impl<'t, 's> Run<'t, 's> {
             facts: &mut self.tracker.facts,
             registers: &frame.registers,
             is_on_cycle: frame.body.blocks[frame.block].is_on_cycle || self.stack.len() > 1,
+            context: frame.context.raw(),
             is_root: self.stack.len() == 1 && self.contexts[frame.context].recursion.is_none(),
         }
     }

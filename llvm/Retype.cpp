@@ -188,7 +188,8 @@ LLVMValueRef gpuWidenConstant(LLVMModuleRef M, LLVMValueRef Ref, LLVMTypeRef Typ
   auto Integer = [&](Type *Like) {
     return IntegerType::get(T->getContext(), Layout.getTypeSizeInBits(Like));
   };
-  C = Constant::replaceUndefsWith(C, ConstantInt::getFalse(T->getContext()));
+  if (isa<ConstantVector>(C))
+    C = Constant::replaceUndefsWith(C, ConstantInt::getFalse(T->getContext()));
   C = Fold(Instruction::BitCast, C, Integer(C->getType()));
   return wrap(Fold(Instruction::BitCast, Fold(Instruction::ZExt, C, Integer(T)), T));
 }

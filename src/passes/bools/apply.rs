@@ -153,7 +153,7 @@ impl Body<'_> {
             let value = want.usage.value();
             let new = if let Some(direct) = self.extends_directly(want) {
                 direct
-            } else if value.kind() == Kind::Other {
+            } else if value.kind() == Kind::Other || self.keeps_constant(want) {
                 continue;
             } else if value.is_constant() {
                 self.converter(want.usage).convert(constants.get(value), want.old, false, want.form)
@@ -178,6 +178,14 @@ impl Body<'_> {
             .iter()
             .filter(|&&cast| seen.insert(cast) && !cast.value().is_used())
             .for_each(|&cast| self.editor.remove(cast));
+    }
+
+    /// Whether a fixed signature takes a constant in the type that it has.
+    fn keeps_constant(&self, want: &Want) -> bool {
+        want.form.ty == want.old
+            && self.survey.types.stored(want.old) != want.old
+            && !want.old.is_bool()
+            && self.survey.can_stay(want.usage.value())
     }
 
     /// Whether the other bits of its promoted bools may be anything.

@@ -127,6 +127,11 @@ impl<'s> Survey<'s> {
         self.constants.get(&constant).is_some_and(|&change| change != Change::None)
     }
 
+    /// Whether the constant is still right where its old type is wanted.
+    pub fn can_stay(&self, constant: Value) -> bool {
+        self.constants.get(&constant) == Some(&Change::Type)
+    }
+
     /// Whether a GEP with these indices ends at a lane of a vector of bools.
     pub fn steps_into_bools(&self, ty: Type, indices: &[Value]) -> bool {
         let Some((_, [_, path @ ..])) = indices.split_last() else { return false };

@@ -1,9 +1,8 @@
 //! Reads calls.
 
 use super::{Decoder, is_plain_source};
-use crate::dialect::igc::{self};
-use crate::dialect::images;
 use crate::dialect::intrinsics::{self, Effect};
+use crate::dialect::{igc, images};
 use crate::ir::{Inst, Type};
 use crate::passes::calls::followed_callee;
 use crate::passes::tracker::body::{Action, Compute, Exposure};

@@ -19,7 +19,7 @@ void gpuRetire(LLVMValueRef V) {
   Instruction *I = instruction(V);
   if (I->isUsedByMetadata())
     salvageDebugInfo(*I);
-  if (!I->getType()->isVoidTy())
+  if (!I->use_empty() || I->isUsedByMetadata())
     I->replaceAllUsesWith(UndefValue::get(I->getType()));
   I->removeFromParent();
   I->dropAllReferences();

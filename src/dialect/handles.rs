@@ -70,17 +70,15 @@ const SPV_NON_UNIFORM: &str = "llvm.spv.resource.nonuniformindex";
 const NON_UNIFORM_INDEX: &[Pattern] = &[Named(DX_NON_UNIFORM), Named(SPV_NON_UNIFORM)];
 
 pub fn is_handle(ty: Type) -> bool {
-    if ty.is_number() {
-        return false;
-    }
-    let name = ty.name();
-    if ty.is_struct() {
-        // Linking renames a second copy of the type to `dx.types.Handle.0`.
-        name.strip_prefix(DXIL_HANDLE).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    } else {
-        TARGET_TYPE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-            && !DATA_TYPES.contains(&name.as_str())
-    }
+    ty.with_name(|name| {
+        if ty.is_struct() {
+            // Linking renames a second copy of the type to `dx.types.Handle.0`.
+            matches!(name.strip_prefix(DXIL_HANDLE.as_bytes()), Some([] | [b'.', ..]))
+        } else {
+            TARGET_TYPE_PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+                && !DATA_TYPES.iter().any(|data| data.as_bytes() == name)
+        }
+    })
 }
 
 /// `None` also for a call that has a known name but not its signature.

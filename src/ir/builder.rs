@@ -144,12 +144,17 @@ impl Builder<'_> {
 
     /// Inserts a copy of `original`, with its metadata, location and name.
     pub fn copy(self, original: Inst) -> Inst {
-        let name = original.value().name();
-        // SAFETY: the original is live; its clone is inserted once; the pointer and length span `name`.
+        let (copy, name) = (self.unnamed_copy(original), original.value().name());
+        // SAFETY: the copy is live; the pointer and length span `name`.
+        unsafe { LLVMSetValueName2(copy.raw(), name.as_ptr().cast(), name.len()) };
+        copy
+    }
+
+    pub fn unnamed_copy(self, original: Inst) -> Inst {
+        // SAFETY: the original is live, and its clone is inserted once.
         Inst::from_value(Value(unsafe {
             let copy = LLVMInstructionClone(original.raw());
             LLVMInsertIntoBuilder(self.like(original).positioned(), copy);
-            LLVMSetValueName2(copy, name.as_ptr().cast(), name.len());
             copy
         }))
     }

@@ -47,8 +47,13 @@ impl Type {
 
     /// The name of a struct or a target type; empty for all others.
     pub fn name(self) -> String {
+        self.with_name(|name| String::from_utf8_lossy(name).into_owned())
+    }
+
+    /// Lends the name, which any renaming would free.
+    pub fn with_name<T>(self, read: impl FnOnce(&[u8]) -> T) -> T {
         // SAFETY: the type is live.
-        String::from_utf8_lossy(unsafe { bridge::gpuTypeName(self.0) }.bytes()).into_owned()
+        read(unsafe { bridge::gpuTypeName(self.0) }.bytes())
     }
 
     /// A struct's fields, or the one element type of an array or vector.

@@ -5,6 +5,7 @@ use std::iter::successors;
 use inkwell::llvm_sys::LLVMValueKind::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
+use smallvec::SmallVec;
 
 use super::{Block, Function, Inst, Opcode, Type, bridge};
 
@@ -183,7 +184,7 @@ impl Value {
     }
 
     /// The uses by instructions. It is a copy, so that the caller may edit while it walks.
-    pub fn uses(self) -> Vec<Use> {
+    pub fn uses(self) -> SmallVec<[Use; 4]> {
         // SAFETY: each use is live.
         let read = |usage| unsafe {
             let user = Self(LLVMGetUser(usage)).as_inst()?;

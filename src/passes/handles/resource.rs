@@ -231,7 +231,7 @@ impl Resources {
                 }
                 Creation::Derived { inner } => arguments[inner] = handle,
             }
-            let copy = at.copy(*like);
+            let copy = at.unnamed_copy(*like);
             for (operand, argument) in arguments.into_iter().enumerate() {
                 editor.set_operand(copy, operand, argument.expect("each argument is fixed or was just set"));
             }

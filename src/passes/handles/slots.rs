@@ -25,7 +25,7 @@ pub struct Slot {
     pub alloca: Inst,
     /// Its GEPs, casts and lifetime markers, and the loads and stores that copy its address.
     pub helpers: Vec<Inst>,
-    pub stores: Vec<Inst>,
+    pub stores: SmallVec<[Inst; 2]>,
     pub is_scalar: bool,
 }
 
@@ -54,9 +54,8 @@ impl Survey {
     pub fn new(session: &Session, function: Function) -> Self {
         let (module, mut survey) = (session.module(), Self::default());
         let mut layouts: FxHashMap<Type, Option<Layout>> = FxHashMap::default();
-        let mut handle_types: FxHashMap<Type, bool> = FxHashMap::default();
-        let mut holds_handle =
-            |value: Value| *handle_types.entry(value.ty()).or_insert_with(|| is_handle(value.ty()));
+
+        let holds_handle = |value: Value| is_handle(value.ty());
         for inst in function.insts() {
             match inst.opcode() {
                 Opcode::Alloca => {
@@ -96,8 +95,10 @@ impl Survey {
         if alloca.operand(0).as_integer() != Some(1) {
             return Err((alloca, "it has a count"));
         }
-        let mut slot = Slot { alloca, helpers: Vec::new(), stores: Vec::new(), is_scalar: layout.len() == 1 };
-        let (mut accesses, mut pointers) = (Vec::new(), vec![(alloca.value(), Offset::default())]);
+        let mut slot =
+            Slot { alloca, helpers: Vec::new(), stores: SmallVec::new(), is_scalar: layout.len() == 1 };
+        let mut accesses: SmallVec<[_; 4]> = SmallVec::new();
+        let mut pointers: SmallVec<[_; 1]> = smallvec![(alloca.value(), Offset::default())];
         let cell = |index: usize| (CellId::new(self.cell_count + index), layout[index].0);
         while let Some((pointer, offset)) = pointers.pop() {
             for usage in pointer.uses() {

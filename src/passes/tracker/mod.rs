@@ -25,6 +25,7 @@ mod memory;
 mod run;
 mod shared_map;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,7 +34,7 @@ pub use answer::{Answer, Reason, Source, Wanted};
 
 use super::calls::CallGraph;
 use crate::dialect::igc::{self, FunctionInfo};
-use crate::ir::{Function, Inst, Session, Use, Value};
+use crate::ir::{Function, Inst, Session, Type, Use, Value};
 use body::Body;
 use bytes::Bytes;
 use facts::Facts;
@@ -85,6 +86,7 @@ pub struct Tracker<'s> {
     facts: Facts,
     bodies: FxHashMap<Function, Rc<Body>>,
     constants: FxHashMap<Value, Bytes>,
+    sizes: RefCell<FxHashMap<Type, u32>>,
     steps_left: usize,
     /// Those that were seen to be. A trace of one alone can be sharper than the module's.
     pub mutually_recursive: FxHashSet<Function>,
@@ -101,6 +103,7 @@ impl<'s> Tracker<'s> {
             facts: Facts::new(),
             bodies: FxHashMap::default(),
             constants: FxHashMap::default(),
+            sizes: RefCell::default(),
             steps_left: SHARED_STEPS,
             mutually_recursive: FxHashSet::default(),
             queries,

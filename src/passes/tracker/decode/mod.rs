@@ -37,12 +37,12 @@ fn is_regular(ty: Type) -> bool {
 impl Tracker<'_> {
     /// [`MAX_SIZE`] also stands for any larger or scalable size.
     pub(super) fn size(&self, ty: Type) -> u32 {
-        match self.session.module().size_of(ty) {
+        *self.sizes.borrow_mut().entry(ty).or_insert_with(|| match self.session.module().size_of(ty) {
             Some(size) => size.stored.min(MAX_SIZE.into()) as u32,
             None if ty.is_void() => 0,
             None if ty.name().is_empty() || ty.is_struct() => MAX_SIZE,
             None => SIZE_OF_UNSIZED,
-        }
+        })
     }
 
     pub(super) fn body(&mut self, function: Function) -> Rc<Body> {

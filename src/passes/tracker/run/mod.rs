@@ -221,14 +221,16 @@ impl<'t, 's> Run<'t, 's> {
         self.stack[0].body.steps[self.stack[0].step].inst
     }
 
+    /// Runs to the end of the block, or into a call.
     fn advance(&mut self) {
         let Frame { body, block, step, .. } = self.frame();
         let (body, block, step) = (body.clone(), *block, *step);
-        if step == body.blocks[block].steps.end {
-            self.leave_block(&body, block);
-        } else if let Some(result) = self.execute(&body.steps[step]) {
+        for step in &body.steps[step..body.blocks[block].steps.end] {
+            self.tracker.facts.steps += 1;
+            let Some(result) = self.execute(step) else { return };
             self.finish_step(result);
         }
+        self.leave_block(&body, block);
     }
 
     fn finish_step(&mut self, result: Bytes) {

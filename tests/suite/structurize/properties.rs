@@ -41,6 +41,9 @@ fn untidy_function(program: &Program, number: usize, is_wild: bool, rng: &mut Rn
             block
                 .insert_str(block.len() - 1, ", !hlsl.controlflow.hint !{!\"hlsl.controlflow.hint\", i32 1}");
         }
+    }
+    // The verifiers of older LLVMs take a dead block for a second entry of the loop that has the token.
+    if is_wild && (program.mode != Mode::Tokens || llvm_at_least(22)) {
         let target = rng.usize(1..blocks.len());
         blocks[target] = blocks[target].replace("= phi i32 ", "= phi i32 [ %lost, %dead ], ");
         blocks.push(format!("dead:\n  %lost = urem i32 %v{target}, 7\n  br label %b{target}\n"));

@@ -6,6 +6,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
+use super::tools::LLVM_VERSION;
+
 /// Each type, with the path to each of its bools. A vector's lane ends its path, after a `:`.
 const TYPES: &[(&str, &[&str])] = &[
     ("i1", &[""]),
@@ -18,6 +20,11 @@ const TYPES: &[(&str, &[&str])] = &[
     ("%List", &["0"]),
     ("%Lanes", &["0", "1:0", "1:1", "1:2", "1:3"]),
 ];
+
+/// LLVM 16's x86 back end crashes on the last, before any pass of ours has run.
+fn types() -> &'static [(&'static str, &'static [&'static str])] {
+    &TYPES[..TYPES.len() - usize::from(LLVM_VERSION == "16")]
+}
 
 pub fn module(programs: impl Iterator<Item = Rng>, assumes_layout: bool) -> String {
     let mut text = "%Nest = type { i8, i1, [2 x i1], { i32, i1 } }
@@ -39,7 +46,7 @@ define i1 @variadic(i32 %n, ...) {
   ret i1 %v
 }\n"
     .to_owned();
-    for (n, (ty, _)) in TYPES.iter().enumerate() {
+    for (n, (ty, _)) in types().iter().enumerate() {
         write!(
             text,
             "@global{n} = global {ty} zeroinitializer
@@ -103,7 +110,7 @@ impl Writer {
         for _ in 0..6 {
             let new = self.compute();
             self.bools.push(new);
-            let n = self.rng.usize(..TYPES.len());
+            let n = self.rng.usize(..types().len());
             let mut value = self.build(n);
             for _ in 0..self.rng.u8(1..4) {
                 value = self.route(n, &value);

@@ -1,5 +1,5 @@
 ; The function's token moves up, since no convergent call may come before it.
-; REQUIRES: llvm17
+; REQUIRES: llvm18
 ; RUN: %opt -passes='gpu-ray-regions,verify<gpu-ray-regions>' -S %s | FileCheck %s
 declare i1 @dx.op.rayQuery_Proceed.i1(i32, i32)
 declare token @llvm.experimental.convergence.entry()

@@ -1,7 +1,7 @@
 //! Stack slots that merely hand a value on, as parameters' do at `-O0` and all do after `reg2mem`.
 
-use crate::dialect::intrinsics::{self, Effect};
 use crate::ir::{Inst, Opcode};
+use crate::target::intrinsics::{self, Effect};
 
 /// The loads of a slot that never holds anything but what `store` puts there.
 pub fn copies_of_stored(store: Inst) -> Option<Vec<Inst>> {

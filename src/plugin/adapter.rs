@@ -5,9 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::parameters::Arguments;
 use super::table::{self, Job, PIPELINES, Pass};
-use crate::dialect::target::Target;
 use crate::ir::bridge::{self, Text};
 use crate::ir::{Error, Function, Module, Result, Session};
+use crate::target::triple::Target;
 
 struct Instance {
     name: &'static CStr,

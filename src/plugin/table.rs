@@ -3,12 +3,12 @@
 use std::ffi::CStr;
 
 use super::parameters::{Arguments, Parameter, Takes};
-use crate::dialect::hints::Hint;
-use crate::dialect::target::Target;
 use crate::ir::{Function, Result, Session};
 use crate::passes::regions::{interlock, rays};
 use crate::passes::structure::{self, Form};
 use crate::passes::{bools, handles, resources, structurize};
+use crate::target::hints::Hint;
+use crate::target::triple::Target;
 
 pub struct Pass {
     pub name: &'static CStr,

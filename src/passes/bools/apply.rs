@@ -8,8 +8,8 @@ use super::layout::Fix;
 use super::plan::{Form, Made, Plan, Want};
 use super::survey::Survey;
 use super::types::Types;
-use crate::dialect::convergence::start_of;
 use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
+use crate::target::convergence::start_of;
 
 pub fn apply(session: &Session, survey: &Survey, plans: &[Plan], fixes: &[Fix]) {
     let (retyper, types) = (session.retype(), &survey.types);

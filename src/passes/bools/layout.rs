@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::survey::Survey;
-use crate::dialect::intrinsics::{self, Effect};
 use crate::ir::{Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Value};
 use crate::passes::calls::followed_callee;
 use crate::passes::slots;
+use crate::target::intrinsics::{self, Effect};
 
 /// A pointer that moves in a loop is followed to this many offsets.
 const MAX_PLACES: usize = 16;

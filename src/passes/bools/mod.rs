@@ -26,8 +26,8 @@ mod verify;
 
 pub use verify::verify;
 
-use crate::dialect::signatures;
 use crate::ir::{Function, Remark, Result, Session};
+use crate::target::signatures;
 use survey::Survey;
 
 pub struct Options<'a> {

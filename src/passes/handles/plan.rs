@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::resource::{self, Index, ResourceId, Resources};
 use super::slots::{SlotId, Survey};
 use super::web::{NodeId, Shape, Web};
-use crate::dialect::handles;
 use crate::ir::{BlockId, Cfg, Inst, Lists, Namer, Opcode, Session, Tree, Use, Value};
 use crate::passes::slots::copies_of_stored;
 use crate::passes::tracker::{Query, Tracker, Wanted};
+use crate::target::handles;
 
 /// What a node is on all its paths. Undefined paths do not count.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,10 +4,10 @@ use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::dialect::handles::{self, ANNOTATE, Creation, NON_UNIFORM_METADATA};
-use crate::dialect::pattern;
 use crate::ir::{Builder, Editor, Function, Inst, Module, Opcode, Use, Value};
 use crate::passes::slots::copies_of_stored;
+use crate::target::handles::{self, ANNOTATE, Creation, NON_UNIFORM_METADATA};
+use crate::target::pattern;
 
 /// A handle that is derived more often than this, as in a loop, is not made again.
 const MAX_DERIVATIONS: usize = 4;

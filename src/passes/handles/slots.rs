@@ -4,10 +4,10 @@ use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::dialect::handles::is_handle;
-use crate::dialect::intrinsics::{self, Effect};
 use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type, Value};
 use crate::passes::slots::copies_of_stored;
+use crate::target::handles::is_handle;
+use crate::target::intrinsics::{self, Effect};
 
 /// Each access by a run-time index becomes a choice among all the handles that it may reach.
 pub const MAX_HANDLES_IN_SLOT: u64 = 1024;

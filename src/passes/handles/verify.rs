@@ -1,8 +1,8 @@
 //! `verify<gpu-handles>`: no phi or select of handles, and no slot that is only loaded and stored.
 
-use crate::dialect::handles::is_handle;
-use crate::dialect::intrinsics::{self, Effect};
 use crate::ir::{Error, Function, Inst, Opcode, Result, Session, Type};
+use crate::target::handles::is_handle;
+use crate::target::intrinsics::{self, Effect};
 
 pub fn verify(session: &Session, function: Function) -> Result {
     for inst in function.insts() {

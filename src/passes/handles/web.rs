@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::slots::{Access, CellId, Survey};
-use crate::dialect::handles::{self, Creation};
 use crate::ir::{BlockId, Cfg, Inst, Kind, Lists, Opcode, Tree, Value};
+use crate::target::handles::{self, Creation};
 
 define_index_type! {
     pub struct NodeId = u32;

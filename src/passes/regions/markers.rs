@@ -3,8 +3,8 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::dialect::convergence::{ANCHOR, TokenKind, start_of, token_kind};
 use crate::ir::{Block, BlockId, Cfg, Editor, Error, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::target::convergence::{ANCHOR, TokenKind, start_of, token_kind};
 
 #[derive(Clone)]
 pub enum Point {

@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 
 use super::survey::Survey;
-use crate::dialect::{handles, igc, images};
 use crate::ir::{Builder, Cfg, Function, Inst, Kind, Module, Opcode, Session, Type, Use, Value};
 use crate::passes::tracker::{Answer, Source};
+use crate::target::{handles, igc, images};
 
 pub struct Replacement {
     operand: Use,

@@ -5,10 +5,10 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
-use crate::dialect::{images, kernels};
 use crate::ir::{Function, Module, Namer, Session, Use, Value};
 use crate::passes::calls::CallGraph;
 use crate::passes::tracker::{Answer, Query, Tracker, Verdict, Wanted};
+use crate::target::{images, kernels};
 
 pub struct Survey<'s> {
     /// In the module's order.

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::dialect::hints::Hint;
 use crate::ir::{Block, Editor, Error, Function, Inst, Metadata, MetadataKind, Module, Result};
+use crate::target::hints::Hint;
 
 const SELECTION_INTRINSIC: &str = "llvm.spv.selection.merge";
 const LOOP_INTRINSIC: &str = "llvm.spv.loop.merge";

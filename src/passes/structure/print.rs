@@ -4,8 +4,8 @@ use index_vec::{IndexVec, index_vec};
 
 use super::Annotations;
 use super::constructs::{Constructs, Id, Scope};
-use crate::dialect::hints::Hint;
 use crate::ir::{Function, Namer, Result, Session, Tree};
+use crate::target::hints::Hint;
 
 /// One step of a walk over the construct tree in emission order.
 pub enum Item {

@@ -3,8 +3,8 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::constructs::{Constructs, Id, Scope};
-use crate::dialect::convergence::{Convergence, TokenKind, token_kind};
 use crate::ir::{Cfg, Inst, Result};
+use crate::target::convergence::{Convergence, TokenKind, token_kind};
 
 pub fn check(of: &Constructs) -> Result {
     let convergence = Convergence::new(of.session.module());

@@ -31,8 +31,8 @@ mod tokens;
 mod values;
 
 use super::structure::{self, Annotations, Form};
-use crate::dialect::hints::Hint;
 use crate::ir::{BlockId, Cfg, Error, Function, MAX_NESTING, Result, Session, Tree};
+use crate::target::hints::Hint;
 use nest::LoopNest;
 use placement::{Aim, Placement};
 use plan::Plan;

@@ -2,10 +2,10 @@
 
 use index_vec::IndexVec;
 
-use crate::dialect::convergence::Convergence;
-use crate::dialect::hints::{Hint, Hints};
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Opcode, Result, Session};
 use crate::passes::structure::{Annotations, Form, MAX_CASES};
+use crate::target::convergence::Convergence;
+use crate::target::hints::{Hint, Hints};
 
 pub struct Survey {
     /// Each block's convergent calls, in order.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::Input;
 use super::plan::{NodeId, Plan};
-use crate::dialect::convergence::{TokenKind, token_kind};
 use crate::ir::{BlockId, Cfg, Error, Inst, Result, Session};
+use crate::target::convergence::{TokenKind, token_kind};
 
 /// The calls that belong to another loop than the call before them in their block, in program order.
 ///

@@ -33,8 +33,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use answer::{Answer, Reason, Source, Wanted};
 
 use super::calls::CallGraph;
-use crate::dialect::igc::{self, FunctionInfo};
 use crate::ir::{Function, Inst, Session, Type, Use, Value};
+use crate::target::igc::{self, FunctionInfo};
 use body::Body;
 use bytes::Bytes;
 use facts::Facts;

@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect::intrinsics::{self, Effect};
-use crate::dialect::ordered::{self, Resources};
-use crate::dialect::{handles, kernels};
 use crate::ir::{Error, Function, Inst, Kind, Namer, Opcode, Remark, Result, Session, Type, Use, Value};
 use crate::passes::calls::{CallGraph, followed_callee};
 use crate::passes::tracker::{Answer, Query, Tracker, Wanted};
+use crate::target::intrinsics::{self, Effect};
+use crate::target::ordered::{self, Resources};
+use crate::target::{handles, kernels};
 
 pub struct Entry {
     pub function: Function,

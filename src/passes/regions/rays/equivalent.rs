@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 use super::lives::Scopes;
 use super::survey::{Need, Survey};
 use super::{Options, Placed};
-use crate::dialect::rays::Split;
 use crate::ir::{BlockId, Cfg, Inst, Session, Tree};
 use crate::passes::regions::markers::Point;
 use crate::passes::regions::spine;
+use crate::target::rays::Split;
 
 struct Region {
     check: Point,

@@ -4,9 +4,9 @@ use index_vec::IndexVec;
 
 use super::Options;
 use super::survey::{Need, Survey};
-use crate::dialect::rays::{self, Operation};
 use crate::ir::{BlockId, Cfg, Result, Session, Use};
 use crate::passes::tracker::{Answer, Query, Tracker, Wanted};
+use crate::target::rays::{self, Operation};
 
 /// A scope is such a loop, by its header, or `None` for the function. No pair reaches out of its own.
 pub struct Scopes {

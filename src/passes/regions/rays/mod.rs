@@ -16,9 +16,9 @@ mod verify;
 pub use verify::verify;
 
 use super::markers::{self, Markers, Point};
-use crate::dialect::kernels;
-use crate::dialect::rays::{self, DXIL_MARKERS, IGC_MARKERS};
 use crate::ir::{Cfg, Function, Inst, Remark, Result, Session};
+use crate::target::kernels;
+use crate::target::rays::{self, DXIL_MARKERS, IGC_MARKERS};
 use lives::Scopes;
 use survey::Survey;
 

@@ -6,9 +6,9 @@ use index_vec::{IndexVec, define_index_type, index_vec};
 use super::lives::Scopes;
 use super::survey::{Need, Survey};
 use super::{Options, Placed};
-use crate::dialect::rays::Split;
 use crate::ir::{BlockId, Cfg, Lists};
 use crate::passes::regions::markers::Point;
+use crate::target::rays::Split;
 
 define_index_type! {
     /// A block's start, one of its calls that has a need, or its end. They are numbered in that order.

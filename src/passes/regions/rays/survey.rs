@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::Options;
-use crate::dialect::rays::{self, Operation, Split};
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Result, Session, Use};
 use crate::passes::tracker::{Answer, Query, Tracker, Wanted};
+use crate::target::rays::{self, Operation, Split};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {

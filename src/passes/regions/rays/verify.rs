@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{Options, exemption};
-use crate::dialect::rays::{self, Operation, Split};
 use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result};
 use crate::passes::regions::paths;
+use crate::target::rays::{self, Operation, Split};
 
 pub fn verify(function: Function, options: Options) -> Result {
     let is_concerned =

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::dialect::convergence::start_of;
 use crate::ir::{Block, Editor, Inst, Value};
+use crate::target::convergence::start_of;
 
 /// Turns these phis of bools into phis of bytes.
 pub fn widen(editor: &Editor, phis: &[Inst]) {

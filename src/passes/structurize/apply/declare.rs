@@ -3,12 +3,12 @@
 use index_vec::IndexVec;
 
 use super::Site;
-use crate::dialect::hints::{Hint, Hints};
 use crate::ir::{Block, BlockId};
 use crate::passes::structure::{Annotations, Form, Merge};
 use crate::passes::structurize::Input;
 use crate::passes::structurize::nest::LoopId;
 use crate::passes::structurize::plan::{LoopHeader, NodeId, Plan};
+use crate::target::hints::{Hint, Hints};
 
 /// The blocks whose `!llvm.loop` is about this loop. One with back edges to two loops speaks for the inner.
 fn speakers(input: &Input, id: LoopId) -> impl Iterator<Item = BlockId> {

@@ -10,10 +10,10 @@ use index_vec::IndexVec;
 use super::Input;
 use super::plan::{NodeId, Plan, Role};
 use super::values::{StepKind, Values};
-use crate::dialect::convergence::start_of;
-use crate::dialect::target::Target;
 use crate::ir::{Block, Editor, Function, Inst};
 use crate::passes::structure::Annotations;
+use crate::target::convergence::start_of;
+use crate::target::triple::Target;
 
 /// The blocks of a node. A loop header that must also head a selection has two.
 #[derive(Clone, Copy)]

@@ -20,9 +20,9 @@ pub use units::{Unit, UnitId, Units};
 
 use super::Input;
 use super::nest::LoopId;
-use crate::dialect::convergence::is_barrier;
 use crate::ir::{BlockId, Lists, Opcode, Tree};
 use crate::passes::structure::Form;
+use crate::target::convergence::is_barrier;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Aim {

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect::handles;
-use crate::dialect::target::Target;
 use crate::ir::{Inst, Module, Opcode, Type};
+use crate::target::handles;
+use crate::target::triple::Target;
 
 pub struct Restrictions {
     target: Target,

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::Planner;
 use super::needs::stranded_uses;
-use crate::dialect::convergence::start_of;
 use crate::ir::{BlockId, Inst, Type, Value};
 use crate::passes::structurize::plan::Plan;
+use crate::target::convergence::start_of;
 
 pub fn spill(planner: &Planner) {
     let cfg = planner.input.cfg;

@@ -1,12 +1,12 @@
 //! Reads calls.
 
 use super::{Decoder, is_plain_source};
-use crate::dialect::intrinsics::{self, Effect};
-use crate::dialect::{igc, images};
 use crate::ir::{Inst, Type};
 use crate::passes::calls::followed_callee;
 use crate::passes::tracker::body::{Action, Compute, Exposure};
 use crate::passes::tracker::{Reason, Source};
+use crate::target::intrinsics::{self, Effect};
+use crate::target::{igc, images};
 
 impl Decoder<'_, '_> {
     /// `None` for a call that does nothing of interest.

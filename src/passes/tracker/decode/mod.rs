@@ -12,10 +12,10 @@ use super::body::{Action, Block, Body, Compute, Edge, Exposure, Input, Operand, 
 use super::bytes::Bytes;
 use super::memory::{MAX_SIZE, Slot};
 use super::{Reason, STEPS_FOR_EACH, Source, Tracker};
-use crate::dialect::igc::FunctionInfo;
-use crate::dialect::rays::{self, Operation};
-use crate::dialect::{handles, images};
 use crate::ir::{BlockId, Cfg, Function, Inst, Kind, Opcode, Type, Value};
+use crate::target::igc::FunctionInfo;
+use crate::target::rays::{self, Operation};
+use crate::target::{handles, images};
 
 /// Old LLVMs give some target types no size, yet pass them around.
 const SIZE_OF_UNSIZED: u32 = 8;

@@ -30,6 +30,10 @@ impl Target {
         if triple.ends_with("-ms-dx") {
             return Self::Dxil;
         }
+        // The system outranks the pointer width: `spirv64-unknown-vulkan` is no OpenCL.
+        if triple.starts_with("spirv") && triple.split('-').any(|part| part.starts_with("vulkan")) {
+            return Self::Vulkan;
+        }
         ARCHITECTURES.iter().find(|(prefix, _)| triple.starts_with(prefix)).map_or(Self::Other, |row| row.1)
     }
 }
@@ -41,4 +45,9 @@ pub fn holds_dxil(module: Module) -> bool {
         Target::Vulkan | Target::OpenCl => false,
         Target::Other => module.functions().any(|function| function.name_starts_with(DXIL_PREFIX)),
     }
+}
+
+/// Whether other modules call into this one, as for HLSL's `lib_6_x` profiles.
+pub fn is_library(module: Module) -> bool {
+    module.triple().ends_with("-library")
 }

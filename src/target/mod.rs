@@ -13,4 +13,4 @@ pub mod ordered;
 pub mod pattern;
 pub mod rays;
 pub mod signatures;
-pub mod target;
+pub mod triple;

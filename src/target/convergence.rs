@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::pattern::Pattern::{self, Dxil, Igc, Named, Prefix};
 use super::pattern::{self, dxil};
-use super::target;
+use super::triple;
 use crate::ir::{Block, Inst, Module};
 
 /// Final DXIL carries no `convergent` attribute.
@@ -87,7 +87,7 @@ impl Convergence {
         // Without attributes, any DXIL function may hide a wave operation.
         let hides_one = || {
             inst.callee().is_some_and(|callee| callee.is_defined())
-                && *self.is_dxil.get_or_init(|| target::holds_dxil(self.module))
+                && *self.is_dxil.get_or_init(|| triple::holds_dxil(self.module))
         };
         inst.is_call()
             && (inst.has_convergent_attribute() || pattern::matches(CONVERGENT, inst) || hides_one())

@@ -24,5 +24,15 @@ struct GpuSink {
   void operator()(llvm::StringRef Text) const { Take(State, GpuText::of(Text)); }
 };
 
+/// Adds the pass that `Text` names to a module's or a function's manager, if it is one of ours.
+using GpuParser = bool (*)(GpuText Text, void *Manager, bool OfModule);
+
+/// Runs LLVM's own copy of the manager's code, not one inlined here: see gpuAddToModuleManager.
+inline llvm::PreservedAnalyses runInHost(llvm::ModulePassManager &Manager, llvm::Module &M,
+                                         llvm::ModuleAnalysisManager &Analyses) {
+  auto volatile Run = &llvm::ModulePassManager::run;
+  return (Manager.*Run)(M, Analyses);
+}
+
 inline llvm::Instruction *instruction(LLVMValueRef V) { return llvm::unwrap<llvm::Instruction>(V); }
 inline llvm::Function &function(LLVMValueRef V) { return *llvm::unwrap<llvm::Function>(V); }

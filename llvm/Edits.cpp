@@ -35,7 +35,15 @@ void gpuRetireBlock(LLVMBasicBlockRef B) {
   Block->removeFromParent();
 }
 
-void gpuFree(LLVMValueRef V) { unwrap(V)->deleteValue(); }
+void gpuFree(LLVMValueRef V) {
+  // `deleteValue` cannot delete constants, and globals are constants.
+  if (auto *F = dyn_cast<Function>(unwrap(V)))
+    delete F;
+  else if (auto *Variable = dyn_cast<GlobalVariable>(unwrap(V)))
+    delete Variable;
+  else
+    unwrap(V)->deleteValue();
+}
 
 LLVMBasicBlockRef gpuSplitBlock(LLVMValueRef Before, GpuText Name) {
   Instruction *I = instruction(Before);

@@ -61,9 +61,7 @@ public:
       : Name(Name), Pipeline(Pipeline), Choose(Choose), Managers(Count) {}
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) override {
-    // LLVM's own copy of this function must run, not one inlined here: see gpuAddToModuleManager.
-    auto volatile Run = &ModulePassManager::run;
-    return (Managers[Choose(wrap(&M))].*Run)(M, Analyses);
+    return runInHost(Managers[Choose(wrap(&M))], M, Analyses);
   }
   void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override {
     OS << Pipeline;
@@ -115,17 +113,23 @@ void gpuAddChoice(ModulePassManager *Manager, GpuText Name, GpuText Pipeline,
   PassList<Module>::of(*Manager).push_back(std::move(Pass));
 }
 
-void gpuAppendToDefaultPipelines(PassBuilder *Builder, GpuText Pipeline) {
+/// Adds passes at the start or at the end of the default pipelines, that for link time included.
+void gpuExtendDefaultPipelines(PassBuilder *Builder, GpuText Pipeline, bool AtEnd) {
   // The pipeline may itself name a default one.
   auto IsParsing = std::make_shared<bool>(false);
-  Builder->registerOptimizerLastEPCallback(
-      [=, Text = Pipeline.ref().str()](ModulePassManager &Manager, auto...) {
-        if (std::exchange(*IsParsing, true))
-          return;
-        if (Error Problem = Builder->parsePassPipeline(Manager, Text))
-          Manager.addPass(Failure("GPU_LEGALIZE_PASSES: " + toString(std::move(Problem))));
-        *IsParsing = false;
-      });
+  auto Add = [=, Text = Pipeline.ref().str()](ModulePassManager &Manager, auto...) {
+    if (std::exchange(*IsParsing, true))
+      return;
+    if (Error Problem = Builder->parsePassPipeline(Manager, Text))
+      Manager.addPass(Failure("GPU_LEGALIZE_PASSES: " + toString(std::move(Problem))));
+    *IsParsing = false;
+  };
+  AtEnd ? Builder->registerOptimizerLastEPCallback(Add)
+        : Builder->registerPipelineStartEPCallback(Add);
+#if LLVM_VERSION_MAJOR >= 15
+  AtEnd ? Builder->registerFullLinkTimeOptimizationLastEPCallback(Add)
+        : Builder->registerFullLinkTimeOptimizationEarlyEPCallback(Add);
+#endif
 }
 
 /// The major version of the LLVM that has loaded us, or 0 if it does not say.
@@ -156,8 +160,7 @@ void gpuRegisterName(PassBuilder *Builder, GpuText Name) {
     Callbacks->addClassToPassName(Name.ref(), Name.ref());
 }
 
-void gpuRegisterParser(PassBuilder *Builder,
-                       bool (*Parse)(GpuText Text, void *Manager, bool OfModule)) {
+void gpuRegisterParser(PassBuilder *Builder, GpuParser Parse) {
   using Inner = ArrayRef<PassBuilder::PipelineElement>;
   Builder->registerPipelineParsingCallback([=](StringRef Text, ModulePassManager &Manager, Inner) {
     return Parse(GpuText::of(Text), &Manager, true);

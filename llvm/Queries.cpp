@@ -39,9 +39,19 @@ LLVMValueRef gpuCallee(LLVMValueRef V) {
   return wrap(dyn_cast<Function>(Call->getCalledOperand()->stripPointerCastsAndAliases()));
 }
 
-bool gpuCallHasAttribute(LLVMValueRef V, GpuText Name) {
-  return unwrap<CallBase>(V)->hasFnAttr(Attribute::getAttrKindFromName(Name.ref()));
+/// Of a call or a function.
+bool gpuHasAttribute(LLVMValueRef V, GpuText Name) {
+  Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref());
+  auto *Call = dyn_cast<CallBase>(unwrap(V));
+  return Call ? Call->hasFnAttr(Kind) : function(V).hasFnAttribute(Kind);
 }
+
+/// How many bytes a call promises behind the pointer that it returns.
+uint64_t gpuDereferenceableBytes(LLVMValueRef V) {
+  return unwrap<CallBase>(V)->getRetDereferenceableBytes();
+}
+
+bool gpuIsAtomic(LLVMValueRef V) { return instruction(V)->isAtomic(); }
 
 bool gpuIsMustTail(LLVMValueRef V) {
   auto *Call = dyn_cast<CallInst>(unwrap(V));

@@ -63,6 +63,21 @@ LLVMTypeRef gpuWithSubtypes(LLVMTypeRef Ref, LLVMTypeRef *Subtypes, size_t Count
   return LLVMPointerType(Subtypes[0], T->getPointerAddressSpace());
 }
 
+/// A target type like `Ref`, whose first parameter is another type.
+LLVMTypeRef gpuWithTypeParameter([[maybe_unused]] LLVMTypeRef Ref,
+                                 [[maybe_unused]] LLVMTypeRef Parameter) {
+#if LLVM_VERSION_MAJOR >= 16
+  auto *Old = unwrap<TargetExtType>(Ref);
+  SmallVector<Type *> Types(Old->type_params());
+  Types[0] = unwrap(Parameter);
+  return wrap(TargetExtType::get(Old->getContext(), Old->getName(), Types, Old->int_params()));
+#else
+  return nullptr;
+#endif
+}
+
+LLVMTypeRef gpuArrayOf(LLVMTypeRef T, uint64_t Count) { return wrap(ArrayType::get(unwrap(T), Count)); }
+
 void gpuRenameStruct(LLVMTypeRef T, GpuText Name) { unwrap<StructType>(T)->setName(Name.ref()); }
 
 void gpuSetType(LLVMValueRef V, LLVMTypeRef T) { unwrap(V)->mutateType(unwrap(T)); }

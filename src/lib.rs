@@ -1,12 +1,18 @@
 //! An LLVM pass plugin that makes ordinary IR legal for GPU back ends.
 //!
-//! Imports point one way: `plugin`, `passes`, `target`, `ir`, and from there to the bridge in `llvm/`.
+//! Imports point one way: `plugin`, `passes` and `spirv`, `verify`, `analysis`, `utils`, `target`, `ir`, and
+//! from there to the bridge in `llvm/`.
 
 #![deny(unsafe_code)]
 
+mod analysis;
 #[allow(unsafe_code)]
 mod ir;
 mod passes;
 #[allow(unsafe_code)]
 mod plugin;
+#[cfg(feature = "llvm22")]
+mod spirv;
 mod target;
+mod utils;
+mod verify;

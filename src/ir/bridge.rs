@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 
 use inkwell::llvm_sys::prelude::*;
 
-use super::Remark;
 use super::call::Passing;
 use super::layout::Size;
+use super::{Interval, Remark};
 
 /// Borrowed bytes that cross the bridge.
 #[repr(C)]
@@ -19,8 +19,8 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { data: text.as_ptr(), size: text.len(), borrow: PhantomData }
+    pub fn new(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { data: text.as_ref().as_ptr(), size: text.as_ref().len(), borrow: PhantomData }
     }
 
     pub fn bytes(self) -> &'a [u8] {
@@ -36,11 +36,11 @@ pub(super) unsafe fn bytes<'a>(data: *const c_char, size: usize) -> &'a [u8] {
     if size == 0 { &[] } else { unsafe { std::slice::from_raw_parts(data.cast(), size) } }
 }
 
-/// Appends the bridge's text to a string.
+/// Appends what the bridge has made to a buffer.
 #[repr(C)]
-pub struct Sink<'a> {
-    string: &'a mut String,
-    take: extern "C" fn(&mut String, Text),
+pub struct Sink<'a, Buffer = String> {
+    buffer: &'a mut Buffer,
+    take: extern "C" fn(&mut Buffer, Text),
 }
 
 impl<'a> Sink<'a> {
@@ -48,9 +48,23 @@ impl<'a> Sink<'a> {
         extern "C" fn take(string: &mut String, text: Text) {
             string.push_str(&String::from_utf8_lossy(text.bytes()));
         }
-        Self { string, take }
+        Self { buffer: string, take }
     }
 }
+
+#[cfg(feature = "llvm22")]
+impl<'a> Sink<'a, Vec<u8>> {
+    pub fn of_bytes(bytes: &'a mut Vec<u8>) -> Self {
+        extern "C" fn take(bytes: &mut Vec<u8>, text: Text) {
+            bytes.extend(text.bytes());
+        }
+        Self { buffer: bytes, take }
+    }
+}
+
+/// Adds the pass that the text names to a manager, of modules or else of functions, if it is one of ours.
+#[cfg(not(with_llvm_plugin))]
+pub type Parser = unsafe extern "C" fn(Text, manager: *mut c_void, of_module: bool) -> bool;
 
 #[repr(C)]
 pub struct Pass<'a> {
@@ -83,14 +97,11 @@ unsafe extern "C" {
         choices: *mut *mut c_void,
         count: usize,
     );
-    pub fn gpuAppendToDefaultPipelines(builder: *mut c_void, pipeline: Text);
+    pub fn gpuExtendDefaultPipelines(builder: *mut c_void, pipeline: Text, at_end: bool);
     pub fn gpuHostVersion() -> c_uint;
     pub fn gpuRegisterName(builder: *mut c_void, name: Text);
     #[cfg(not(with_llvm_plugin))]
-    pub fn gpuRegisterParser(
-        builder: *mut c_void,
-        parse: unsafe extern "C" fn(Text, *mut c_void, bool) -> bool,
-    );
+    pub fn gpuRegisterParser(builder: *mut c_void, parse: Parser);
 
     // Analyses.cpp
     pub fn gpuDominators(query: Query, out: *mut LLVMBasicBlockRef);
@@ -110,7 +121,9 @@ unsafe extern "C" {
     pub fn gpuIsConvergent(inst: LLVMValueRef) -> bool;
     pub fn gpuConvergenceToken(inst: LLVMValueRef) -> LLVMValueRef;
     pub fn gpuCallee(inst: LLVMValueRef) -> LLVMValueRef;
-    pub fn gpuCallHasAttribute(call: LLVMValueRef, name: Text) -> bool;
+    pub fn gpuHasAttribute(call_or_function: LLVMValueRef, name: Text) -> bool;
+    pub fn gpuDereferenceableBytes(call: LLVMValueRef) -> u64;
+    pub fn gpuIsAtomic(inst: LLVMValueRef) -> bool;
     pub fn gpuIsMustTail(inst: LLVMValueRef) -> bool;
     pub fn gpuCaseLabel(switch: LLVMValueRef, case: c_uint) -> LLVMValueRef;
     pub fn gpuOperandNumber(usage: LLVMUseRef) -> c_uint;
@@ -172,8 +185,48 @@ unsafe extern "C" {
     ) -> LLVMValueRef;
     pub fn gpuAddAttribute(call_or_function: LLVMValueRef, name: Text);
 
+    // Values.cpp
+    pub fn gpuRangeAt(analyses: *mut c_void, value: LLVMValueRef, at: LLVMValueRef) -> Interval;
+    pub fn gpuTrailingZeros(module: LLVMModuleRef, value: LLVMValueRef) -> c_uint;
+    pub fn gpuNeverWraps(value: LLVMValueRef) -> bool;
+    pub fn gpuIsRemovable(inst: LLVMValueRef) -> bool;
+    pub fn gpuMayWrite(inst: LLVMValueRef) -> bool;
+    pub fn gpuSimplify(inst: LLVMValueRef) -> LLVMValueRef;
+    pub fn gpuReadConstant(
+        module: LLVMModuleRef,
+        constant: LLVMValueRef,
+        ty: LLVMTypeRef,
+        offset: u64,
+    ) -> LLVMValueRef;
+
+    // Builds.cpp
+    pub fn gpuHasOverload(intrinsic: LLVMValueRef, signature: LLVMTypeRef) -> bool;
+    pub fn gpuDeclareOverload(intrinsic: LLVMValueRef, signature: LLVMTypeRef) -> LLVMValueRef;
+    pub fn gpuSetCallee(call: LLVMValueRef, callee: LLVMValueRef);
+    pub fn gpuBuildAccessChain(
+        builder: LLVMBuilderRef,
+        ty: LLVMTypeRef,
+        base: LLVMValueRef,
+        indices: *const LLVMValueRef,
+        count: usize,
+    ) -> LLVMValueRef;
+    pub fn gpuBuildWithToken(
+        builder: LLVMBuilderRef,
+        call: LLVMValueRef,
+        token: LLVMValueRef,
+    ) -> LLVMValueRef;
+
+    // Functions.cpp
+    pub fn gpuInline(call: LLVMValueRef) -> bool;
+    pub fn gpuPromoteSlots(analyses: *mut c_void, function: LLVMValueRef) -> bool;
+    pub fn gpuExpandConstantUsers(global: LLVMValueRef);
+    pub fn gpuRetireGlobal(analyses: *mut c_void, global: LLVMValueRef);
+    pub fn gpuRemoveNamedMetadata(module: LLVMModuleRef, name: Text);
+
     // Retype.cpp
+    pub fn gpuWithTypeParameter(ty: LLVMTypeRef, parameter: LLVMTypeRef) -> LLVMTypeRef;
     pub fn gpuWithSubtypes(ty: LLVMTypeRef, subtypes: *const LLVMTypeRef, count: usize) -> LLVMTypeRef;
+    pub fn gpuArrayOf(element: LLVMTypeRef, count: u64) -> LLVMTypeRef;
     pub fn gpuRenameStruct(ty: LLVMTypeRef, name: Text);
     pub fn gpuSetType(value: LLVMValueRef, ty: LLVMTypeRef);
     pub fn gpuSetInnerType(value: LLVMValueRef, ty: LLVMTypeRef);
@@ -199,4 +252,16 @@ unsafe extern "C" {
     ) -> LLVMValueRef;
     pub fn gpuReplaceInMetadata(old: LLVMValueRef, new: LLVMValueRef);
     pub fn gpuDestroyIfUnused(constant: LLVMValueRef);
+}
+
+// CodeGen.cpp
+#[cfg(feature = "llvm22")]
+#[allow(improper_ctypes, reason = "C++ only hands a sink's buffer back to Rust")]
+unsafe extern "C" {
+    pub fn gpuHasErrors(module: LLVMModuleRef) -> bool;
+    pub fn gpuRunPipeline(module: LLVMModuleRef, pipeline: Text, parse: Parser);
+    pub fn gpuDisableOptimization(module: LLVMModuleRef, machine: *mut c_void);
+    pub fn gpuCommandLine(machine: *mut c_void) -> Text<'static>;
+    pub fn gpuEmitObject(module: LLVMModuleRef, machine: *mut c_void, sink: Sink<Vec<u8>>) -> bool;
+    pub fn gpuWrite(stream: *mut c_void, bytes: Text);
 }

@@ -6,8 +6,8 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::*;
 
-use super::bridge::gpuBuildCall;
-use super::{Block, Editor, Function, Inst, IntPredicate, Opcode, Type, Value};
+use super::bridge::{self, gpuBuildAccessChain, gpuBuildCall, gpuBuildWithToken};
+use super::{Block, Editor, FloatPredicate, Function, Inst, IntPredicate, Module, Opcode, Type, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -157,5 +157,76 @@ impl Builder<'_> {
             LLVMInsertIntoBuilder(self.like(original).positioned(), copy);
             copy
         }))
+    }
+
+    /// Inserts a copy of `original`, with its flags, that has this type and these operands. A call
+    /// takes only its arguments, and must be of an intrinsic that has such an overload.
+    pub fn copy_as(self, original: Inst, ty: Type, operands: &[Value]) -> Inst {
+        let copy = self.unnamed_copy(original).raw();
+        assert!(operands.len() <= original.operand_count());
+        // SAFETY: the copy is live, has these operands, and has no uses that its type could break.
+        unsafe {
+            bridge::gpuSetType(copy, ty.0);
+            (0..).zip(operands).for_each(|(index, operand)| LLVMSetOperand(copy, index, operand.0));
+        }
+        let copy = Inst::from_value(Value(copy));
+        self.editor.set_metadata(copy, self.module().metadata_kind("range"), None);
+        if copy.is_call() {
+            self.editor.redeclare_callee(copy);
+        }
+        copy
+    }
+
+    /// Inserts a copy of a call, with another convergence token or with none.
+    pub fn copy_with_token(self, call: Inst, token: Option<Inst>) -> Inst {
+        assert!(call.opcode() == Opcode::Call);
+        let token = token.map_or(std::ptr::null_mut(), Inst::raw);
+        Inst::from_value(build!(self.like(call), gpuBuildWithToken(call.raw(), token)))
+    }
+
+    /// An `inbounds` GEP that is never folded into a constant.
+    pub fn access_chain(self, ty: Type, base: Value, indices: &[Value]) -> Value {
+        build!(self, gpuBuildAccessChain(ty.0, base.0, indices.as_ptr().cast(), indices.len()))
+    }
+
+    /// A pointer to a `ty` that lies this many bytes further on.
+    pub fn offset(self, pointer: Value, bytes: u64, ty: Type) -> Value {
+        let space = pointer.ty().address_space().expect("it is a pointer");
+        // Only typed pointers need the casts.
+        let cast = |pointer, to: Type| self.cast(Opcode::BitCast, pointer, to.pointer_in(space));
+        if bytes == 0 {
+            return cast(pointer, ty);
+        }
+        let byte = self.module().int_type(8);
+        cast(self.gep(byte, cast(pointer, byte), &[self.module().i32(bytes as u32)]), ty)
+    }
+
+    pub fn extract_lane(self, vector: Value, lane: Value) -> Value {
+        build!(self, LLVMBuildExtractElement(vector.0, lane.0, UNNAMED))
+    }
+
+    pub fn insert_lane(self, vector: Value, lane: Value, scalar: Value) -> Value {
+        build!(self, LLVMBuildInsertElement(vector.0, scalar.0, lane.0, UNNAMED))
+    }
+
+    pub fn compare_floats(self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
+        build!(self, LLVMBuildFCmp(predicate.into(), left.0, right.0, UNNAMED))
+    }
+
+    pub fn switch(self, selector: Value, default: Block, cases: &[(Value, Block)]) -> Inst {
+        assert!(cases.iter().all(|(label, _)| label.is_constant() && label.ty() == selector.ty()));
+        let switch = build!(self, LLVMBuildSwitch(selector.0, default.raw(), cases.len() as u32));
+        // SAFETY: it is a live switch, and each label is a constant of its type.
+        cases.iter().for_each(|(label, target)| unsafe { LLVMAddCase(switch.0, label.0, target.raw()) });
+        Inst::from_value(switch)
+    }
+
+    /// Calls an intrinsic whose one overloaded type is that of its first argument.
+    pub fn intrinsic(self, name: &str, arguments: &[Value]) -> Value {
+        self.call(self.editor.intrinsic(name, &[arguments[0].ty()]), arguments).value()
+    }
+
+    pub fn module(self) -> Module {
+        self.editor.module()
     }
 }

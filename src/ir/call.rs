@@ -77,8 +77,7 @@ impl Inst {
 
     /// The definition of the token in a call's `convergencectrl` bundle.
     pub fn convergence_token(self) -> Option<Self> {
-        // SAFETY: the instruction is live.
-        Value::new(unsafe { bridge::gpuConvergenceToken(self.raw()) })?.as_inst()
+        self.convergence_operand()?.as_inst()
     }
 
     pub fn is_must_tail_call(self) -> bool {
@@ -113,6 +112,19 @@ impl Inst {
     /// Whether a call has an attribute that every LLVM knows, such as `nomerge`.
     pub fn has_attribute(self, name: &str) -> bool {
         // SAFETY: it is a live call.
-        self.is_call() && unsafe { bridge::gpuCallHasAttribute(self.raw(), bridge::Text::new(name)) }
+        self.is_call() && unsafe { bridge::gpuHasAttribute(self.raw(), bridge::Text::new(name)) }
+    }
+
+    /// How many bytes a call promises behind the pointer that it returns; 0 if it makes no promise.
+    pub fn dereferenceable_bytes(self) -> u64 {
+        assert!(self.is_call());
+        // SAFETY: it is a live call.
+        unsafe { bridge::gpuDereferenceableBytes(self.raw()) }
+    }
+
+    /// The token in a call's `convergencectrl` bundle, which a broken optimization may have left `poison`.
+    pub fn convergence_operand(self) -> Option<Value> {
+        // SAFETY: the instruction is live.
+        Value::new(unsafe { bridge::gpuConvergenceToken(self.raw()) })
     }
 }

@@ -1,5 +1,6 @@
 //! Reading and making constants and globals.
 
+use inkwell::llvm_sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
 use inkwell::llvm_sys::core::*;
 
 use super::{Kind, Module, Type, Value, bridge};
@@ -58,6 +59,19 @@ impl Value {
             }
         }
     }
+
+    /// What a global variable starts with.
+    pub fn initializer(self) -> Option<Self> {
+        // SAFETY: it is a live global variable.
+        self.is_variable().then(|| Self::new(unsafe { LLVMGetInitializer(self.0) }))?
+    }
+
+    /// Whether a global is out of other modules' sight.
+    pub fn is_internal(self) -> bool {
+        assert!(self.kind() == Kind::Global);
+        // SAFETY: it is a live global.
+        matches!(unsafe { LLVMGetLinkage(self.0) }, LLVMInternalLinkage | LLVMPrivateLinkage)
+    }
 }
 
 impl Type {
@@ -69,7 +83,7 @@ impl Type {
     }
 
     pub fn zero(self) -> Value {
-        assert!(self.scalar().integer_width().is_some());
+        assert!(self.scalar().bits().is_some() || self.is_aggregate() || self.is_pointer());
         // SAFETY: the type is live and has a zero.
         Value(unsafe { LLVMConstNull(self.0) })
     }
@@ -85,6 +99,45 @@ impl Type {
         assert!(pointer.is_constant() && self.scalar().is_pointer());
         // SAFETY: both are live.
         Value(unsafe { LLVMConstPointerCast(pointer.0, self.0) })
+    }
+
+    /// A constant struct, array or vector.
+    pub fn aggregate(self, members: &[Value]) -> Value {
+        assert!(members.len() as u64 == self.member_count());
+        assert!(
+            members
+                .iter()
+                .zip(0..)
+                .all(|(member, index)| member.is_constant() && Some(member.ty()) == self.member(index))
+        );
+        let (raw, count) = (members.as_ptr().cast_mut().cast(), members.len() as u32);
+        // SAFETY: the members are live constants of the right types, which LLVM only reads.
+        Value(unsafe {
+            if self.is_struct() {
+                LLVMConstNamedStruct(self.0, raw, count)
+            } else if self.is_vector() {
+                LLVMConstVector(raw, count)
+            } else {
+                #[allow(deprecated, reason = "LLVM 16 and earlier lack its successor")]
+                LLVMConstArray(LLVMGetElementType(self.0), raw, count)
+            }
+        })
+    }
+
+    /// The number in every lane of a vector of integers, or as one integer.
+    pub fn splat(self, number: u64) -> Value {
+        self.filled_with(self.scalar().constant(number))
+    }
+
+    /// As [`Self::splat`], for floating-point types.
+    pub fn splat_float(self, number: f64) -> Value {
+        assert!(self.scalar().is_float());
+        // SAFETY: it is a live floating-point type.
+        self.filled_with(Value(unsafe { LLVMConstReal(self.scalar().0, number) }))
+    }
+
+    fn filled_with(self, scalar: Value) -> Value {
+        if self.is_vector() { self.aggregate(&vec![scalar; self.lanes() as usize]) } else { scalar }
     }
 }
 
@@ -112,5 +165,12 @@ impl Module {
         assert!(bools.is_constant() && bools.ty().is_bool() && ty.scalar().integer_width().is_some());
         // SAFETY: all are live, and of the types that the bridge expects.
         Value::new(unsafe { bridge::gpuWidenConstant(self.0, bools.0, ty.0, signed) })
+    }
+
+    /// What a load of `ty` would read at this offset in a constant. `None` if that does not fold.
+    pub fn read_constant(self, constant: Value, ty: Type, offset: u64) -> Option<Value> {
+        assert!(constant.is_constant());
+        // SAFETY: all are live, and it is a constant.
+        Value::new(unsafe { bridge::gpuReadConstant(self.0, constant.0, ty.0, offset) })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ffi::{CStr, CString};
 
+use inkwell::attributes::AttributeLoc;
+use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
@@ -222,6 +224,38 @@ impl<'s> Editor<'s> {
         assert!(!inst.is_phi() && !inst.is_terminator());
         // SAFETY: the instruction is live and in a block.
         unsafe { bridge::gpuMoveToStart(inst.raw()) }
+    }
+
+    /// Points a call of an intrinsic at the overload for the types that it and its arguments have now.
+    pub fn redeclare_callee(&self, call: Inst) {
+        let intrinsic = call.callee().expect("it calls an intrinsic");
+        let signature = call.ty().function_of(&call.arguments().map(Value::ty).collect::<Vec<_>>());
+        assert!(intrinsic.has_overload(signature));
+        // SAFETY: all are live, and the intrinsic has that overload.
+        unsafe { bridge::gpuSetCallee(call.raw(), bridge::gpuDeclareOverload(intrinsic.raw(), signature.0)) }
+    }
+
+    /// Sets a string attribute of the function, or with `None` removes it.
+    pub fn set_attribute(&self, key: &str, value: Option<&str>) {
+        self.function.0.remove_string_attribute(AttributeLoc::Function, key);
+        let Some(value) = value else { return };
+        let (key_size, size) = (key.len() as u32, value.len() as u32);
+        // SAFETY: the context and the function are live; the pointers and sizes span both texts.
+        unsafe {
+            let attribute = LLVMCreateStringAttribute(
+                self.module().context(),
+                key.as_ptr().cast(),
+                key_size,
+                value.as_ptr().cast(),
+                size,
+            );
+            LLVMAddAttributeAtIndex(self.function.raw(), LLVMAttributeFunctionIndex, attribute);
+        }
+    }
+
+    /// Of a load or a store.
+    pub fn set_volatile(&self, access: Inst, volatile: bool) {
+        access.0.set_volatile(volatile).expect("it is an access");
     }
 }
 

@@ -5,7 +5,6 @@ use std::iter::successors;
 use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
-use inkwell::module::Linkage;
 use inkwell::values::{AsValueRef, FunctionValue};
 
 use super::{Block, Inst, Metadata, Module, Type, Use, Value, bridge};
@@ -85,7 +84,7 @@ impl Function {
 
     /// Whether other modules can call it.
     pub fn is_exported(self) -> bool {
-        !matches!(self.0.get_linkage(), Linkage::Internal | Linkage::Private)
+        !self.value().is_internal()
     }
 
     pub fn calling_convention(self) -> u32 {
@@ -129,5 +128,17 @@ impl Function {
         }
         calls.retain(|call| call.callee() == Some(self));
         calls
+    }
+
+    /// Whether it has an attribute that every LLVM knows, such as `alwaysinline`.
+    pub fn has_attribute(self, name: &str) -> bool {
+        // SAFETY: the function is live.
+        unsafe { bridge::gpuHasAttribute(self.raw(), bridge::Text::new(name)) }
+    }
+
+    /// Whether it is an intrinsic that can also be declared with this signature.
+    pub fn has_overload(self, signature: Type) -> bool {
+        // SAFETY: both are live, and the type is a function's.
+        signature.is_function() && unsafe { bridge::gpuHasOverload(self.raw(), signature.0) }
     }
 }

@@ -4,7 +4,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, InstructionValue};
 
-use super::{Block, IntPredicate, Metadata, MetadataKind, Opcode, Type, Value, bridge};
+use super::{Block, FloatPredicate, IntPredicate, Metadata, MetadataKind, Opcode, Type, Value, bridge};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Inst(pub(super) InstructionValue<'static>);
@@ -157,5 +157,19 @@ impl Inst {
     pub fn has_location(self) -> bool {
         // SAFETY: the instruction is live.
         unsafe { LLVMGetDebugLocLine(self.raw()) != 0 }
+    }
+
+    pub fn is_atomic(self) -> bool {
+        // SAFETY: the instruction is live.
+        unsafe { bridge::gpuIsAtomic(self.raw()) }
+    }
+
+    pub fn float_predicate(self) -> Option<FloatPredicate> {
+        self.0.get_fcmp_predicate()
+    }
+
+    /// Whether it is still in a block, and not removed by an editor.
+    pub fn is_placed(self) -> bool {
+        self.0.get_parent().is_some()
     }
 }

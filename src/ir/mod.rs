@@ -5,8 +5,11 @@
 //!
 //! - A handle comes only from the [`Session`] of a running pass, and passes keep no state between runs.
 //! - Nothing is freed during a run. The [`Editor`] detaches what it removes; the session frees it last.
+//!   The exceptions are LLVM's inliner and SROA, in `globals.rs`; their callers keep no instruction across them.
 
 mod analysis;
+#[cfg(feature = "llvm22")]
+mod back_end;
 mod block;
 pub mod bridge;
 mod builder;
@@ -14,7 +17,9 @@ mod call;
 mod cfg;
 mod constant;
 mod editor;
+mod facts;
 mod function;
+mod globals;
 mod graph;
 mod inst;
 mod layout;
@@ -23,19 +28,21 @@ mod module;
 mod namer;
 mod retype;
 mod session;
-
 mod types;
 mod value;
 
 pub use analysis::{MAX_NESTING, NaturalLoops};
+#[cfg(feature = "llvm22")]
+pub use back_end::BackEnd;
 pub use block::Block;
 pub use builder::Builder;
 pub use cfg::{BlockId, Cfg};
 pub use editor::Editor;
+pub use facts::Interval;
 pub use function::Function;
 pub use graph::{Lists, Tree, reverse_postorder};
-pub use inkwell::IntPredicate;
 pub use inkwell::values::InstructionOpcode as Opcode;
+pub use inkwell::{FloatPredicate, IntPredicate};
 pub use inst::Inst;
 pub use layout::Offset;
 pub use metadata::{Metadata, MetadataKind};

@@ -89,4 +89,11 @@ impl Module {
                 .any(|global| name_is(&global)),
         }
     }
+
+    /// A literal struct. A packed one has no padding between its fields.
+    pub fn struct_type(self, fields: &[Type], packed: bool) -> Type {
+        let (raw, count) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
+        // SAFETY: the context is live, and `Type` is transparent over pointers that LLVM only reads.
+        Type(unsafe { LLVMStructTypeInContext(self.context(), raw, count, packed.into()) })
+    }
 }

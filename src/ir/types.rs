@@ -1,5 +1,8 @@
 //! Any LLVM type. Inkwell's type enums panic on tokens and target types, so this one is untyped.
 
+use std::ffi::CStr;
+use std::fmt;
+
 use inkwell::llvm_sys::LLVMTypeKind as Kind;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
@@ -64,7 +67,8 @@ impl Type {
 
     pub fn constant(self, value: u64) -> Value {
         assert!(self.integer_width().is_some());
-        // SAFETY: it is a live integer type.
+        let value = value & u64::MAX >> 64u32.saturating_sub(self.integer_width().unwrap_or(64));
+        // SAFETY: it is a live integer type, and the value fits.
         Value(unsafe { LLVMConstInt(self.0, value, 0) })
     }
 
@@ -182,12 +186,92 @@ impl Type {
 
     /// The same pointer type in another address space.
     pub fn in_address_space(self, space: u32) -> Self {
+        self.pointee().unwrap_or(self).pointer_in(space)
+    }
+
+    /// A pointer to this type.
+    pub fn pointer_in(self, space: u32) -> Self {
         // SAFETY: the type is live. With opaque pointers, LLVM ignores the pointee.
-        Self(unsafe { LLVMPointerType(self.pointee().unwrap_or(self).0, space) })
+        Self(unsafe { LLVMPointerType(self.0, space) })
     }
 
     pub fn is_variadic(self) -> bool {
         // SAFETY: it is a live function type.
         self.is_function() && unsafe { LLVMIsFunctionVarArg(self.0) != 0 }
+    }
+
+    /// The bits of an integer or a floating-point number of at most 64 bits, or of any wider integer.
+    pub fn bits(self) -> Option<u32> {
+        match self.kind() {
+            Kind::LLVMHalfTypeKind | Kind::LLVMBFloatTypeKind => Some(16),
+            Kind::LLVMFloatTypeKind => Some(32),
+            Kind::LLVMDoubleTypeKind => Some(64),
+            _ => self.integer_width(),
+        }
+    }
+
+    /// Whether it passes the test, or any member at any depth does.
+    pub fn holds(self, test: impl Fn(Self) -> bool) -> bool {
+        let (mut work, mut seen) =
+            (smallvec::SmallVec::<[Self; 4]>::from_elem(self, 1), rustc_hash::FxHashSet::default());
+        while let Some(ty) = work.pop() {
+            if test(ty) {
+                return true;
+            }
+            work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
+        }
+        false
+    }
+
+    pub fn is_float(self) -> bool {
+        self.bits().is_some() && self.integer_width().is_none()
+    }
+
+    pub fn is_aggregate(self) -> bool {
+        self.is_struct() || self.is_array()
+    }
+
+    /// A vector's length, or 1.
+    pub fn lanes(self) -> u64 {
+        if self.is_vector() { self.member_count() } else { 1 }
+    }
+
+    /// A vector of as many lanes as this one but of another element, or for a scalar that element.
+    pub fn with_scalar(self, scalar: Self) -> Self {
+        if self.is_vector() { self.with_subtypes(&[scalar]) } else { scalar }
+    }
+
+    pub fn array_of(self, count: u64) -> Self {
+        // SAFETY: the type is live.
+        Self(unsafe { bridge::gpuArrayOf(self.0, count) })
+    }
+
+    /// A target type like this one, whose first parameter is another type.
+    pub fn with_type_parameter(self, parameter: Self) -> Self {
+        assert!(!self.type_parameters().is_empty());
+        // SAFETY: both are live, and this is a target type with a type parameter.
+        Self(unsafe { bridge::gpuWithTypeParameter(self.0, parameter.0) })
+    }
+
+    /// The integer type of this many bits, in the same context.
+    pub fn integer(self, bits: u32) -> Self {
+        // SAFETY: the type and its context are live.
+        Self(unsafe { LLVMIntTypeInContext(LLVMGetTypeContext(self.0), bits) })
+    }
+}
+
+impl fmt::Display for Type {
+    /// As IR spells it, but a struct with a name by that name alone.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_struct() && !self.name().is_empty() {
+            return write!(out, "%{}", self.name());
+        }
+        // SAFETY: the type is live, and LLVM's text is a C string that we free once.
+        unsafe {
+            let text = LLVMPrintTypeToString(self.0);
+            let outcome = out.write_str(&CStr::from_ptr(text).to_string_lossy());
+            LLVMDisposeMessage(text);
+            outcome
+        }
     }
 }

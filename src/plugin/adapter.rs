@@ -4,10 +4,13 @@ use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::parameters::Arguments;
-use super::table::{self, Job, PIPELINES, Pass};
+use super::pipelines::{PIPELINES, Stage};
+use super::table::{self, Job, Pass};
 use crate::ir::bridge::{self, Text};
 use crate::ir::{Error, Function, Module, Result, Session};
 use crate::target::triple::Target;
+
+pub const INTERNAL_ERROR: &str = "internal error; please report it with the input and the message above";
 
 struct Instance {
     name: &'static CStr,
@@ -36,9 +39,9 @@ pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) 
     let text = String::from_utf8_lossy(text.bytes());
     let Some((pass, rest)) = table::find(&text) else { return false };
     let arguments = Arguments::parse(rest, pass.parameters);
-    if let (Job::Pipeline, Ok(arguments), true) = (pass.job, &arguments, of_module) {
+    if let (Job::Pipeline(stage), Ok(arguments), true) = (pass.job, &arguments, of_module) {
         // SAFETY: the caller's promise.
-        unsafe { add_pipeline(pass, &text, arguments, manager) };
+        unsafe { add_pipeline(pass, stage, &text, arguments, manager) };
         return true;
     }
     // As a module pass, an error is raised once, and on a module without functions too.
@@ -46,7 +49,7 @@ pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) 
     let instance = Box::new(Instance { name: pass.name, job: pass.job, arguments, on_module });
     let pass = bridge::Pass {
         name: Text::new(pass.name()),
-        pipeline: Text::new(&text),
+        pipeline: Text::new(&*text),
         on_module,
         state: Box::into_raw(instance).cast(),
         run,
@@ -65,17 +68,18 @@ pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) 
 
 /// # Safety
 /// `manager` is a module pass manager.
-unsafe fn add_pipeline(pass: &Pass, text: &str, arguments: &Arguments, manager: *mut c_void) {
+unsafe fn add_pipeline(pass: &Pass, stage: Stage, text: &str, arguments: &Arguments, manager: *mut c_void) {
     unsafe extern "C" fn choose(module: *mut c_void) -> usize {
         // SAFETY: the bridge passes the module that it is about to run a pipeline on.
         let target = unsafe { Module::lend(module, Target::of) };
-        PIPELINES.iter().position(|pipeline| pipeline.1 == target).unwrap_or(PIPELINES.len())
+        PIPELINES.iter().position(|pipeline| pipeline.target == target).unwrap_or(PIPELINES.len())
     }
     // SAFETY: the caller's promise, and the bridge's that each choice is a module pass manager.
     unsafe {
         let fill = |manager, passes: &[&str]| passes.iter().all(|pass| add(Text::new(pass), manager, true));
-        if let Some(chosen) = PIPELINES.iter().find(|pipeline| Some(pipeline.0) == arguments.get("target")) {
-            fill(manager, chosen.2);
+        if let Some(chosen) = PIPELINES.iter().find(|pipeline| Some(pipeline.name) == arguments.get("target"))
+        {
+            fill(manager, chosen.passes(stage));
             return;
         }
         let mut choices = [std::ptr::null_mut(); PIPELINES.len()];
@@ -87,15 +91,10 @@ unsafe fn add_pipeline(pass: &Pass, text: &str, arguments: &Arguments, manager: 
             choices.as_mut_ptr(),
             choices.len(),
         );
-        for (&(_, target, passes), choice) in PIPELINES.iter().zip(choices) {
-            fill(
-                choice,
-                if target == Target::Other && arguments.flag("gpu-only") == Some(true) {
-                    &[]
-                } else {
-                    passes
-                },
-            );
+        for (pipeline, choice) in PIPELINES.iter().zip(choices) {
+            if pipeline.target != Target::Other || arguments.flag("gpu-only") != Some(true) {
+                fill(choice, pipeline.passes(stage));
+            }
         }
     }
 }
@@ -106,8 +105,8 @@ unsafe extern "C" fn run(state: *mut c_void, unit: *mut c_void, analyses: *mut c
     // SAFETY: the manager lends the unit and the analyses for this call.
     let (session, function) = unsafe { Session::new(instance.name, unit, instance.on_module, analyses) };
     let outcome = catch_unwind(AssertUnwindSafe(|| instance.run(&session, function))).unwrap_or_else(|_| {
-        let message = "internal error; please report it with the input and the message above";
-        Err(function.map_or_else(|| Error::general(message), |function| Error::at(function, message)))
+        Err(function
+            .map_or_else(|| Error::general(INTERNAL_ERROR), |function| Error::at(function, INTERNAL_ERROR)))
     });
     if let Err(error) = outcome {
         session.raise(&error);

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::{adapter, table};
+use super::{adapter, pipelines, table};
 use crate::ir::bridge::{self, Text};
 
 /// LLVM's `PassPluginLibraryInfo`.
@@ -13,7 +13,8 @@ pub struct PluginInfo {
     version: *const c_char,
     register: unsafe extern "C" fn(builder: *mut c_void),
     #[cfg(feature = "llvm22")]
-    before_code_generation: Option<unsafe extern "C" fn()>,
+    before_code_generation:
+        unsafe extern "C" fn(*mut c_void, *mut c_void, std::ffi::c_int, *mut c_void) -> bool,
 }
 
 #[unsafe(no_mangle)]
@@ -31,7 +32,7 @@ extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register,
         #[cfg(feature = "llvm22")]
-        before_code_generation: None,
+        before_code_generation: super::code_generation::before,
     }
 }
 
@@ -46,11 +47,9 @@ unsafe extern "C" fn register(builder: *mut c_void) {
             bridge::gpuRegisterName(builder, Text::new(pass.name()));
         }
         register_parser(builder);
-        let pipeline = std::env::var_os("GPU_LEGALIZE_PASSES");
-        let pipeline =
-            pipeline.as_ref().map_or(table::DEFAULT_PIPELINE.into(), |text| text.to_string_lossy());
-        if !pipeline.trim().is_empty() {
-            bridge::gpuAppendToDefaultPipelines(builder, Text::new(pipeline.trim()));
+        if let Some((start, end)) = pipelines::of_host() {
+            bridge::gpuExtendDefaultPipelines(builder, Text::new(start), false);
+            end.iter().for_each(|text| bridge::gpuExtendDefaultPipelines(builder, Text::new(text), true));
         }
     }
 }

@@ -1,14 +1,18 @@
-//! The one table of passes, their parameters and their pipelines.
+//! The one table of passes and their parameters.
 
 use std::ffi::CStr;
 
 use super::parameters::{Arguments, Parameter, Takes};
+use super::pipelines::Stage;
 use crate::ir::{Function, Result, Session};
 use crate::passes::regions::{interlock, rays};
 use crate::passes::structure::{self, Form};
-use crate::passes::{bools, handles, resources, structurize};
+use crate::passes::{
+    bools, drop_tokens, handles, inline_helpers, legalize_types, lower_pointers, pack_buffers,
+    pin_convergence, pin_resources, repair_hlsl, request_reconvergence, resources, structurize,
+};
 use crate::target::hints::Hint;
-use crate::target::triple::Target;
+use crate::verify;
 
 pub struct Pass {
     pub name: &'static CStr,
@@ -21,32 +25,11 @@ pub struct Pass {
 pub enum Job {
     Function(fn(&Session, Function, &Arguments) -> Result),
     Module(fn(&Session, &Arguments) -> Result),
-    /// One of [`PIPELINES`].
-    Pipeline,
+    /// The passes of this stage for the module's target.
+    Pipeline(Stage),
 }
 
-/// The name of each for `target=`, the modules that it is for, and its passes.
-pub const PIPELINES: &[(&str, Target, &[&str])] = &[
-    ("vulkan", Target::Vulkan, &["gpu-normalize-handles", "gpu-structurize<form=strict>"]),
-    ("dxil", Target::Dxil, &["gpu-normalize-handles", "gpu-interlock", "gpu-structurize"]),
-    ("opencl", Target::OpenCl, &["gpu-resolve-resources", "gpu-promote-bools", "gpu-ray-regions"]),
-    (
-        "all",
-        Target::Other,
-        &[
-            "gpu-normalize-handles",
-            "gpu-resolve-resources",
-            "gpu-promote-bools",
-            "gpu-ray-regions",
-            "gpu-interlock",
-            "gpu-structurize",
-        ],
-    ),
-];
-
-/// What default pipelines end with, unless `GPU_LEGALIZE_PASSES` is set.
-pub const DEFAULT_PIPELINE: &str = "gpu-legalize<gpu-only>";
-
+const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "all"]);
 const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
 const BOOLS: &[Parameter] = &[choice("vectors", &["pack", "widen"]), text("keep", "PREFIX")];
 const RESOURCES: &[Parameter] = &[text("callee", "NAME"), flag("strict")];
@@ -62,8 +45,14 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"gpu-legalize",
         summary: "Runs the passes that the module's target needs",
-        parameters: &[choice("target", &["vulkan", "dxil", "opencl", "all"]), flag("gpu-only")],
-        job: Job::Pipeline,
+        parameters: &[TARGET, flag("gpu-only")],
+        job: Job::Pipeline(Stage::Legalize),
+    },
+    Pass {
+        name: c"gpu-prepare",
+        summary: "Runs the passes that the module's target needs before the optimizer",
+        parameters: &[TARGET],
+        job: Job::Pipeline(Stage::Prepare),
     },
     Pass {
         name: c"gpu-structurize",
@@ -112,6 +101,66 @@ pub const PASSES: &[Pass] = &[
         }),
     },
     Pass {
+        name: c"gpu-lower-pointers",
+        summary: "Makes every access a typed access chain from one variable",
+        parameters: &[flag("strict")],
+        job: Job::Function(|session, function, arguments| {
+            lower_pointers::run(session, function, arguments.flag("strict") != Some(false))
+        }),
+    },
+    Pass {
+        name: c"gpu-pack-buffers",
+        summary: "Gives buffers HLSL's layouts",
+        parameters: &[],
+        job: Job::Module(|session, _| pack_buffers::run(session)),
+    },
+    Pass {
+        name: c"gpu-legalize-types",
+        summary: "Leaves only the integers, vectors and operations that SPIR-V has",
+        parameters: &[flag("strict")],
+        job: Job::Module(|session, arguments| {
+            legalize_types::run(session, arguments.flag("strict") != Some(false))
+        }),
+    },
+    Pass {
+        name: c"gpu-inline-helpers",
+        summary: "Inlines and removes a shader's helpers",
+        parameters: &[],
+        job: Job::Module(|session, _| inline_helpers::run(session)),
+    },
+    Pass {
+        name: c"gpu-repair-hlsl",
+        summary: "Corrects what clang emits wrongly for HLSL",
+        parameters: &[],
+        job: Job::Module(|session, _| repair_hlsl::run(session)),
+    },
+    Pass {
+        name: c"gpu-pin-convergence",
+        summary: "Keeps each wave operation in its loop through the optimizer",
+        parameters: &[],
+        job: Job::Module(|session, _| pin_convergence::run(session)),
+    },
+    Pass {
+        name: c"gpu-pin-resources",
+        summary: "Keeps the optimizer from merging the accesses of different resources",
+        parameters: &[],
+        job: Job::Function(|session, function, _| pin_resources::run(session, function)),
+    },
+    Pass {
+        name: c"gpu-drop-tokens",
+        summary: "Takes out the tokens that gpu-pin-convergence added for DXIL",
+        parameters: &[],
+        job: Job::Function(|session, function, _| drop_tokens::run(session, function)),
+    },
+    Pass {
+        name: c"gpu-request-reconvergence",
+        summary: "Asks for maximal reconvergence where the result depends on it",
+        parameters: &[flag("extension")],
+        job: Job::Module(|session, arguments| {
+            request_reconvergence::run(session, arguments.flag("extension") != Some(false))
+        }),
+    },
+    Pass {
         name: c"verify<gpu-structure>",
         summary: "Checks SPIR-V's rules for control flow, and reconvergence",
         parameters: &[FORM],
@@ -148,6 +197,24 @@ pub const PASSES: &[Pass] = &[
         summary: "Checks the state of ray queries along all paths",
         parameters: RAYS,
         job: Job::Function(|_, function, arguments| rays::verify(function, ray_options(arguments))),
+    },
+    Pass {
+        name: c"verify<gpu-pointers>",
+        summary: "Checks that every access follows a declared type",
+        parameters: &[],
+        job: Job::Function(|session, function, _| verify::pointers::verify(session, function)),
+    },
+    Pass {
+        name: c"verify<gpu-types>",
+        summary: "Checks that SPIR-V has every integer, vector and operation",
+        parameters: &[],
+        job: Job::Function(|_, function, _| verify::types::verify(function)),
+    },
+    Pass {
+        name: c"verify<gpu-vulkan>",
+        summary: "Checks for what LLVM's SPIR-V back end crashes on or miscompiles",
+        parameters: &[],
+        job: Job::Module(|session, _| verify::vulkan::verify(session)),
     },
     Pass {
         name: c"print<gpu-structure>",
@@ -236,7 +303,7 @@ impl Pass {
 
     fn describe(&self) -> String {
         let parameters = self.parameters.iter().map(|parameter| format!("      {parameter}\n"));
-        format!("{:<26}{}\n{}", self.name(), self.summary, parameters.collect::<String>())
+        format!("{:<27}{}\n{}", self.name(), self.summary, parameters.collect::<String>())
     }
 }
 

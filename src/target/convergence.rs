@@ -43,6 +43,24 @@ const BARRIERS: &[Pattern] = &[
     Prefix("_Z22__spirv_ControlBarrier"),
 ];
 
+/// LLVM's intrinsics for HLSL's derivatives need their quad, but lack the attribute.
+const DERIVATIVES: &[Pattern] = &[
+    Named("llvm.spv.ddx"),
+    Named("llvm.spv.ddy"),
+    Named("llvm.spv.fwidth"),
+    Named("llvm.dx.ddx"),
+    Named("llvm.dx.ddy"),
+];
+
+/// clang makes these convergent, though they give the same whichever lanes run them.
+const LANE_QUERIES: &[Pattern] = &[
+    Named("__hlsl_wave_get_lane_index"),
+    Named("llvm.spv.wave.get.lane.count"),
+    Named("llvm.dx.wave.get.lane.count"),
+    Named("llvm.dx.wave.getlaneindex"),
+    Prefix("_Z20__spirv_SpecConstant"),
+];
+
 /// The three intrinsics that define a convergence token.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {
@@ -51,13 +69,12 @@ pub enum TokenKind {
     Anchor,
 }
 
+pub const ENTRY: &str = "llvm.experimental.convergence.entry";
+pub const LOOP: &str = "llvm.experimental.convergence.loop";
 pub const ANCHOR: &str = "llvm.experimental.convergence.anchor";
 
-const TOKENS: &[(Pattern, TokenKind)] = &[
-    (Named("llvm.experimental.convergence.entry"), TokenKind::Entry),
-    (Named("llvm.experimental.convergence.loop"), TokenKind::Loop),
-    (Named(ANCHOR), TokenKind::Anchor),
-];
+const TOKENS: &[(Pattern, TokenKind)] =
+    &[(Named(ENTRY), TokenKind::Entry), (Named(LOOP), TokenKind::Loop), (Named(ANCHOR), TokenKind::Anchor)];
 
 pub fn token_kind(inst: Inst) -> Option<TokenKind> {
     pattern::look_up(TOKENS, inst)
@@ -71,6 +88,17 @@ pub fn start_of(block: Block) -> Inst {
 
 pub fn is_barrier(inst: Inst) -> bool {
     pattern::matches(BARRIERS, inst)
+}
+
+pub fn is_derivative(inst: Inst) -> bool {
+    pattern::matches(DERIVATIVES, inst)
+}
+
+/// Whether the call is itself a wave operation, a barrier or a derivative, and not a helper that may hold one.
+pub fn depends_on_lanes(inst: Inst) -> bool {
+    let is_operation = inst.callee().is_some_and(|callee| !callee.is_defined()) && token_kind(inst).is_none();
+    is_operation
+        && ((inst.has_convergent_attribute() && !pattern::matches(LANE_QUERIES, inst)) || is_derivative(inst))
 }
 
 pub struct Convergence {

@@ -5,6 +5,7 @@
 pub mod convergence;
 pub mod handles;
 pub mod hints;
+pub mod hlsl;
 pub mod igc;
 pub mod images;
 pub mod intrinsics;
@@ -14,3 +15,4 @@ pub mod pattern;
 pub mod rays;
 pub mod signatures;
 pub mod triple;
+pub mod vulkan;

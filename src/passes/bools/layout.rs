@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::survey::Survey;
+use crate::analysis::calls::followed_callee;
 use crate::ir::{Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Value};
-use crate::passes::calls::followed_callee;
 use crate::passes::slots;
 use crate::target::intrinsics::{self, Effect};
 

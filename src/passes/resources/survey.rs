@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
+use crate::analysis::calls::CallGraph;
 use crate::ir::{Function, Module, Namer, Session, Use, Value};
-use crate::passes::calls::CallGraph;
 use crate::passes::tracker::{Answer, Query, Tracker, Verdict, Wanted};
 use crate::target::{images, kernels};
 

@@ -54,6 +54,15 @@ impl Annotations {
         self.module.knows_intrinsic(SELECTION_INTRINSIC) && self.module.knows_intrinsic(LOOP_INTRINSIC)
     }
 
+    /// Whether any function of the module is in `form=spv`.
+    #[cfg(feature = "llvm22")]
+    pub fn calls_intrinsics(&self) -> bool {
+        let is_merge = |function: &Function| {
+            [SELECTION_INTRINSIC, LOOP_INTRINSIC].iter().any(|name| function.name_starts_with(name))
+        };
+        self.module.functions().filter(is_merge).any(|intrinsic| intrinsic.value().is_used())
+    }
+
     /// Whether the block carries any part of a structure.
     pub fn are_on(&self, block: Block) -> bool {
         let terminator = block.terminator();

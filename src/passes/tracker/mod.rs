@@ -32,7 +32,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use answer::{Answer, Reason, Source, Wanted};
 
-use super::calls::CallGraph;
+use crate::analysis::calls::CallGraph;
 use crate::ir::{Function, Inst, Session, Type, Use, Value};
 use crate::target::igc::{self, FunctionInfo};
 use body::Body;

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::ir::{Error, Function, Inst, Kind, Namer, Opcode, Remark, Result, Session, Type, Use, Value};
-use crate::passes::calls::{CallGraph, followed_callee};
 use crate::passes::tracker::{Answer, Query, Tracker, Wanted};
 use crate::target::intrinsics::{self, Effect};
 use crate::target::ordered::{self, Resources};

@@ -1,8 +1,8 @@
 //! Reads calls.
 
 use super::{Decoder, is_plain_source};
+use crate::analysis::calls::followed_callee;
 use crate::ir::{Inst, Type};
-use crate::passes::calls::followed_callee;
 use crate::passes::tracker::body::{Action, Compute, Exposure};
 use crate::passes::tracker::{Reason, Source};
 use crate::target::intrinsics::{self, Effect};

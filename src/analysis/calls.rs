@@ -54,6 +54,34 @@ impl CallGraph {
         self.callers.get(&function).is_some_and(|callers| callers.iter().any(|&caller| caller != function))
     }
 
+    /// What the roots reach, each function after those that it calls, and a set that has a function of every cycle.
+    pub fn callees_first(
+        &self,
+        roots: impl IntoIterator<Item = Function>,
+    ) -> (Vec<Function>, FxHashSet<Function>) {
+        let (mut order, mut recursive) = (Vec::new(), FxHashSet::default());
+        let mut is_finished: FxHashMap<Function, bool> = FxHashMap::default();
+        let mut work: Vec<(Function, bool)> = roots.into_iter().map(|root| (root, false)).collect();
+        while let Some((function, has_visited_callees)) = work.pop() {
+            match is_finished.get(&function) {
+                _ if has_visited_callees => {
+                    is_finished.insert(function, true);
+                    order.push(function);
+                }
+                Some(false) => _ = recursive.insert(function),
+                Some(true) => {}
+                None => {
+                    is_finished.insert(function, false);
+                    work.push((function, true));
+                    work.extend(
+                        self.callees.get(&function).into_iter().flatten().map(|&callee| (callee, false)),
+                    );
+                }
+            }
+        }
+        (order, recursive)
+    }
+
     /// These functions, and all that call them through any number of others.
     pub fn with_callers(&self, functions: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
         closure(&self.callers, functions)

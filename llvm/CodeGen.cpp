@@ -1,0 +1,68 @@
+// The step before code generation, which LLVM 22 lets a plugin take part in.
+#include "Bridge.h"
+
+#if LLVM_VERSION_MAJOR >= 22
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace llvm;
+
+extern "C" {
+
+/// Whether anything has raised an error in the module's context.
+bool gpuHasErrors(LLVMModuleRef M) { return unwrap(M)->getContext().getDiagHandlerPtr()->HasErrors; }
+
+/// Runs one of our pipelines, outside the host's pass manager.
+void gpuRunPipeline(LLVMModuleRef M, GpuText Pipeline, GpuParser Parse) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassBuilder Builder;
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Components);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  ModulePassManager Manager;
+  Parse(Pipeline, &Manager, true);
+  runInHost(Manager, *unwrap(M), Modules);
+}
+
+void gpuDisableOptimization(LLVMModuleRef M, TargetMachine *Machine) {
+  Machine->setOptLevel(CodeGenOptLevel::None);
+  for (Function &F : *unwrap(M))
+    F.removeFnAttr(Attribute::OptimizeNone);
+}
+
+/// clang's own command line. Other hosts leave it empty.
+GpuText gpuCommandLine(TargetMachine *Machine) {
+  return GpuText::of(Machine->Options.MCOptions.CommandlineArgs);
+}
+
+/// Runs the back end, and hands over the object file. Under `llc -stop-after` it does neither.
+bool gpuEmitObject(LLVMModuleRef M, TargetMachine *Machine, GpuSink Sink) {
+  if (!TargetPassConfig::willCompleteCodeGenPipeline())
+    return false;
+  SmallString<0> Object;
+  raw_svector_ostream Stream(Object);
+  legacy::PassManager Passes;
+  Passes.add(createTargetTransformInfoWrapperPass(Machine->getTargetIRAnalysis()));
+  Passes.add(new TargetLibraryInfoWrapperPass(unwrap(M)->getTargetTriple()));
+  if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::ObjectFile))
+    return false;
+  Passes.run(*unwrap(M));
+  Sink(Object);
+  return true;
+}
+
+void gpuWrite(raw_pwrite_stream *Stream, GpuText Bytes) { *Stream << Bytes.ref(); }
+}
+
+#endif

@@ -1,0 +1,59 @@
+// LLVM's utilities that rework a whole function or remove a global. Unlike those of Edits.cpp,
+// they free instructions at once.
+#include "Bridge.h"
+
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/ReplaceConstant.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+extern "C" {
+
+bool gpuInline(LLVMValueRef Call) {
+  InlineFunctionInfo Info;
+  return InlineFunction(*unwrap<CallBase>(Call), Info).isSuccess();
+}
+
+/// Runs SROA, on `optnone` functions too, and says whether it changed anything.
+bool gpuPromoteSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F) {
+#if LLVM_VERSION_MAJOR >= 16
+  SROAPass Pass(SROAOptions::PreserveCFG);
+#else
+  SROAPass Pass;
+#endif
+  PreservedAnalyses Preserved = Pass.run(function(F), *Analyses);
+  Analyses->invalidate(function(F), Preserved);
+  return !Preserved.areAllPreserved();
+}
+
+/// Turns the constant expressions that use a global into instructions. LLVM 16 cannot.
+void gpuExpandConstantUsers(LLVMValueRef G) {
+#if LLVM_VERSION_MAJOR >= 17
+  convertUsersOfConstantsToInstructions(unwrap<Constant>(G));
+#endif
+  unwrap<Constant>(G)->removeDeadConstantUsers();
+}
+
+/// Takes a function or a variable out of its module and cuts all its ties. gpuFree frees it later.
+void gpuRetireGlobal(FunctionAnalysisManager *Analyses, LLVMValueRef G) {
+  auto *Global = unwrap<GlobalValue>(G);
+  if (auto *F = dyn_cast<Function>(Global)) {
+    Analyses->clear(*F, F->getName());
+    F->dropAllReferences();
+  } else {
+    cast<GlobalVariable>(Global)->dropAllReferences();
+  }
+  Global->removeDeadConstantUsers();
+  if (!Global->use_empty())
+    Global->replaceAllUsesWith(UndefValue::get(Global->getType()));
+  Global->removeFromParent();
+}
+
+void gpuRemoveNamedMetadata(LLVMModuleRef M, GpuText Name) {
+  if (NamedMDNode *Node = unwrap(M)->getNamedMetadata(Name.ref().str()))
+    Node->eraseFromParent();
+}
+}

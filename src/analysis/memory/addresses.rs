@@ -1,0 +1,176 @@
+//! Follows a pointer back through GEPs and casts, to an object and an offset into it.
+
+use rustc_hash::FxHashMap;
+
+use super::linear::Linear;
+use crate::ir::{Inst, Interval, Kind, Module, Opcode, Type, Value};
+use crate::target::vulkan;
+
+/// Memory with a declared type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Object {
+    /// A slot or a global, with its type.
+    Variable(Value, Type),
+    /// What a `getpointer` call points to, with the type of the whole resource. An image is an array of texels.
+    Resource(Inst, Type),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Base {
+    Object(Object),
+    /// A phi or a select.
+    Choice(Inst),
+    /// `undef`, `poison` or `null`, which no access may use.
+    Undefined,
+    /// An argument, a pointer that was loaded or returned, and the like.
+    Unknown(Value),
+}
+
+#[derive(Clone)]
+pub struct Address {
+    pub base: Base,
+    pub offset: Linear,
+    /// What the pointer points to, if it is a typed access chain already.
+    pub pointee: Option<Type>,
+}
+
+impl Object {
+    fn of(pointer: Value) -> Option<Self> {
+        let inst = pointer.as_inst();
+        let is_one_slot =
+            |inst: Inst| inst.opcode() == Opcode::Alloca && inst.operand(0).as_integer() == Some(1);
+        if pointer.is_variable() || inst.is_some_and(is_one_slot) {
+            return Some(Self::Variable(pointer, pointer.inner_type()?));
+        }
+        let call = inst.filter(|&inst| vulkan::is_get_pointer(inst))?;
+        let contents =
+            vulkan::buffer_contents(call.operand(0).ty()).or_else(|| Some(texel_type(call)?.array_of(0)))?;
+        let has_member = match call.integer_argument(1) {
+            Some(field) if contents.is_struct() => field < contents.member_count(),
+            _ => contents.is_array(),
+        };
+        has_member.then_some(Self::Resource(call, contents))
+    }
+
+    /// The type of what its pointer points to.
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Variable(_, ty) => ty,
+            Self::Resource(call, contents) => {
+                contents.member(call.integer_argument(1).unwrap_or(0)).expect("the member exists")
+            }
+        }
+    }
+
+    pub fn pointer(self) -> Value {
+        match self {
+            Self::Variable(pointer, _) => pointer,
+            Self::Resource(call, _) => call.value(),
+        }
+    }
+
+    pub fn is_texel(self) -> bool {
+        matches!(self, Self::Resource(call, _) if vulkan::channel_type(call.operand(0).ty()).is_some())
+    }
+}
+
+/// How many channels a texel has, by the image's format or else by the size that clang promises.
+pub fn known_channels(call: Inst) -> Option<u64> {
+    let handle = call.operand(0).ty();
+    let bytes = u64::from(vulkan::channel_type(handle)?.bits()? / 8);
+    let promised = call.dereferenceable_bytes().checked_div(bytes).filter(|count| (1..=4).contains(count));
+    vulkan::channel_count(handle).or(promised)
+}
+
+fn texel_type(call: Inst) -> Option<Type> {
+    let channel = vulkan::channel_type(call.operand(0).ty()).filter(|ty| ty.bits().is_some())?;
+    Some(match known_channels(call).unwrap_or(4) {
+        1 => channel,
+        count => channel.vector_of(count as u32),
+    })
+}
+
+/// Remembers each answer, so that a long chain of GEPs is walked once.
+pub struct Addresses {
+    module: Module,
+    known: FxHashMap<Value, Address>,
+}
+
+impl Addresses {
+    pub fn new(module: Module) -> Self {
+        Self { module, known: FxHashMap::default() }
+    }
+
+    /// The pointer must be in reachable code, where no GEP can be its own base.
+    pub fn of(&mut self, pointer: Value) -> Address {
+        let (mut steps, mut current) = (Vec::new(), pointer);
+        while !self.known.contains_key(&current) && is_derived(current) {
+            steps.push(current);
+            current = current.first_operand();
+        }
+        let mut address = self.known.get(&current).cloned().unwrap_or_else(|| start(current));
+        for step in steps.into_iter().rev() {
+            address = self.advance(&address, step).unwrap_or_else(|| unknown(step));
+            self.known.insert(step, address.clone());
+        }
+        address
+    }
+
+    fn advance(&self, from: &Address, step: Value) -> Option<Address> {
+        if step.opcode() != Some(Opcode::GetElementPtr) {
+            return Some(Address { pointee: None, ..from.clone() });
+        }
+        let (source, first) = (step.inner_type()?, step.operands().nth(1));
+        let stride = self.module.size_of(source)?.allocated as i64;
+        let mut offset = match first {
+            Some(bytes) if stride == 1 => Linear::of_bytes(self.module, bytes),
+            Some(index) => Linear::of(index, Interval::ALL).times(stride),
+            None => Linear::default(),
+        };
+        let enters_rows =
+            from.pointee.and_then(vulkan::padded_array).is_some_and(|array| array.row == source);
+        let stays_inside = from.pointee == Some(source) && first.is_some_and(Value::is_zero);
+        let mut is_typed = step.kind() == Kind::Inst && (enters_rows || stays_inside);
+
+        let mut ty = source;
+        for index in step.operands().skip(2) {
+            is_typed &= vulkan::padded_array(ty).is_none();
+            let added = if ty.is_struct() {
+                (self.module.member_offset(ty, index.as_integer()?)? as i64).into()
+            } else {
+                // As in every source language, an index into a declared array stays inside that array.
+                let range =
+                    if ty.member_count() == 0 { Interval::ALL } else { Interval::below(ty.member_count()) };
+                Linear::of(index, range).times(self.module.member_offset(ty, 1)? as i64)
+            };
+            offset = offset.plus(&added);
+            ty = ty.member(index.as_integer().unwrap_or(0))?;
+        }
+        Some(Address { base: from.base, offset: from.offset.plus(&offset), pointee: is_typed.then_some(ty) })
+    }
+}
+
+/// Whether it is a GEP or a cast of another pointer.
+pub fn is_derived(pointer: Value) -> bool {
+    matches!(pointer.opcode(), Some(Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast))
+        && pointer.ty().is_pointer()
+        && pointer.first_operand().ty().is_pointer()
+}
+
+pub fn is_choice(inst: Inst) -> bool {
+    matches!(inst.opcode(), Opcode::Phi | Opcode::Select) && inst.ty().is_pointer()
+}
+
+fn start(pointer: Value) -> Address {
+    let (base, pointee) = match (Object::of(pointer), pointer.as_inst()) {
+        (Some(object), _) => (Base::Object(object), Some(object.ty())),
+        (None, Some(inst)) if is_choice(inst) => (Base::Choice(inst), None),
+        _ if pointer.kind() == Kind::Undefined || pointer.is_zero() => (Base::Undefined, None),
+        _ => return unknown(pointer),
+    };
+    Address { base, offset: Linear::default(), pointee }
+}
+
+fn unknown(pointer: Value) -> Address {
+    Address { base: Base::Unknown(pointer), offset: Linear::default(), pointee: None }
+}

@@ -1,0 +1,58 @@
+//! What a type holds at any depth, found once for each type and without recursion.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::Type;
+use crate::target::vulkan;
+
+#[derive(Clone, Copy, Default)]
+pub struct Facts {
+    /// How many structs and arrays nest in it.
+    pub depth: usize,
+    /// How many scalars and vectors it holds.
+    pub leaves: u64,
+    /// The same, if each array counts as one element, as it does in a loop.
+    pub leaves_in_loops: u64,
+    /// Whether it holds what has no bits to read: a pointer, a handle or an array of unknown length.
+    pub is_opaque: bool,
+}
+
+#[derive(Default)]
+pub struct TypeFacts(FxHashMap<Type, Facts>);
+
+impl TypeFacts {
+    pub fn of(&mut self, wanted: Type) -> Facts {
+        let mut work = vec![wanted];
+        while let Some(&ty) = work.last() {
+            if self.0.contains_key(&ty) {
+                work.pop();
+                continue;
+            }
+            let members = if ty.is_aggregate() { ty.members() } else { Vec::new() };
+            let waiting = work.len();
+            work.extend(members.iter().filter(|member| !self.0.contains_key(member)));
+            if work.len() == waiting {
+                let facts = self.combine(ty, &members);
+                self.0.insert(ty, facts);
+            }
+        }
+        self.0[&wanted]
+    }
+
+    fn combine(&self, ty: Type, members: &[Type]) -> Facts {
+        if !ty.is_aggregate() {
+            let is_number = ty.scalar().bits().is_some() && ty.lanes() > 0;
+            let leaves = u64::from(!vulkan::is_padding(ty));
+            return Facts { depth: 0, leaves, leaves_in_loops: leaves, is_opaque: !is_number && leaves > 0 };
+        }
+        let repeats = if ty.is_array() { ty.member_count() } else { 1 };
+        let mut sum = Facts { depth: 1, is_opaque: repeats == 0, ..Facts::default() };
+        for member in members.iter().map(|member| self.0[member]) {
+            sum.depth = sum.depth.max(member.depth + 1);
+            sum.leaves = sum.leaves.saturating_add(member.leaves.saturating_mul(repeats));
+            sum.leaves_in_loops = sum.leaves_in_loops.saturating_add(member.leaves_in_loops);
+            sum.is_opaque |= member.is_opaque;
+        }
+        sum
+    }
+}

@@ -1,0 +1,6 @@
+//! What only reads IR.
+
+pub mod calls;
+pub mod divergence;
+pub mod memory;
+pub mod source_loops;

@@ -1,0 +1,74 @@
+//! Edits of whole functions and of global variables. Only a module pass may make them.
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
+
+use super::bridge::{self, Text};
+use super::{Function, Inst, Kind, Session, Value};
+
+impl Session {
+    /// Says whether LLVM could. If so, the call is freed at once.
+    pub fn inline(&self, call: Inst) -> bool {
+        assert!(call.callee().is_some_and(Function::is_defined));
+        let _editor = self.edit(call.block().function());
+        // SAFETY: it is a live call of a defined function.
+        unsafe { bridge::gpuInline(call.raw()) }
+    }
+
+    /// Runs LLVM's SROA, and says whether it changed anything. Any instruction of the function may be freed at once.
+    pub fn promote_slots(&self, function: Function) -> bool {
+        // SAFETY: the manager and the function are live.
+        let changed = unsafe { bridge::gpuPromoteSlots(self.analyses, function.raw()) };
+        self.changed.set(self.changed.get() || changed);
+        changed
+    }
+
+    pub fn internalize(&self, global: Value) {
+        assert!(global.kind() == Kind::Global);
+        self.changed.set(true);
+        // SAFETY: it is a live global.
+        unsafe { LLVMSetLinkage(global.0, LLVMLinkage::LLVMInternalLinkage) }
+    }
+
+    /// Removes a function or a variable. Any use that is left becomes `undef`.
+    pub fn remove_global(&self, global: Value) {
+        assert!(global.is_variable() || global.as_function().is_some());
+        self.changed.set(true);
+        // SAFETY: the manager and the global are live.
+        unsafe { bridge::gpuRetireGlobal(self.analyses, global.0) };
+        self.retired.borrow_mut().push(global);
+    }
+
+    /// Turns the constant expressions that use a global into instructions, from LLVM 17 on.
+    pub fn expand_constant_users(&self, global: Value) {
+        assert!(global.kind() == Kind::Global);
+        self.changed.set(true);
+        // SAFETY: it is a live global.
+        unsafe { bridge::gpuExpandConstantUsers(global.0) }
+    }
+
+    /// Gives a global external linkage, but hides it from the dynamic linker.
+    pub fn externalize(&self, global: Value) {
+        assert!(global.kind() == Kind::Global);
+        self.changed.set(true);
+        // SAFETY: it is a live global.
+        unsafe {
+            LLVMSetLinkage(global.0, LLVMLinkage::LLVMExternalLinkage);
+            LLVMSetVisibility(global.0, LLVMVisibility::LLVMHiddenVisibility);
+        }
+    }
+
+    pub fn set_initializer(&self, variable: Value, initializer: Value) {
+        assert!(variable.is_variable() && initializer.is_constant());
+        assert!(variable.inner_type() == Some(initializer.ty()));
+        self.changed.set(true);
+        // SAFETY: it is a live variable, and that a live constant of its type.
+        unsafe { LLVMSetInitializer(variable.0, initializer.0) }
+    }
+
+    pub fn remove_named_metadata(&self, name: &str) {
+        self.changed.set(true);
+        // SAFETY: the module is live.
+        unsafe { bridge::gpuRemoveNamedMetadata(self.module().0, Text::new(name)) }
+    }
+}

@@ -1,0 +1,135 @@
+//! `gpu-inline-helpers`: leaves a shader with its entry points, and only such helpers as SPIR-V can call.
+//!
+//! clang keeps the body of a helper that is not `static` after inlining it. If that body takes a pointer
+//! or uses a resource, the back end fails on it, though nothing calls it.
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::calls::{CallGraph, followed_callee};
+use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
+use crate::target::handles::is_handle;
+use crate::target::{convergence, kernels, triple, vulkan};
+
+pub fn run(session: &Session) -> Result {
+    let module = session.module();
+    let entries = kernels::marked(module);
+    if entries.is_empty() || triple::is_library(module) {
+        return Ok(());
+    }
+    let graph = CallGraph::new(module);
+    let defined: Vec<Function> = module.functions().filter(|function| function.is_defined()).collect();
+    let is_root = |function: &Function| {
+        entries.contains(function) || graph.address_taken.contains(function) || is_listed(*function)
+    };
+    let (order, recursive) = graph.callees_first(defined.iter().copied().filter(is_root));
+
+    let mut inlined = FxHashSet::default();
+    for function in order {
+        let is_inlined = |inst: &Inst| followed_callee(*inst).is_some_and(|callee| inlined.contains(&callee));
+        let calls: Vec<Inst> = function.insts().filter(is_inlined).collect();
+        // From the last, so that each split of a block has only a short tail to move.
+        calls.into_iter().rev().for_each(|call| _ = session.inline(call));
+        if !entries.contains(&function) && !recursive.contains(&function) && must_inline(function) {
+            inlined.insert(function);
+        }
+    }
+
+    let live = CallGraph::new(module).with_callees(defined.iter().copied().filter(is_root));
+    let dead: Vec<Function> = defined.iter().copied().filter(|function| !live.contains(function)).collect();
+    if let Some(&entry) =
+        defined.iter().find(|function| entries.contains(function)).filter(|_| !dead.is_empty())
+    {
+        session.remark(Remark::Passed, "Inlined", entry, || format!("removed {} helpers", dead.len()));
+    }
+    dead.iter().for_each(|helper| session.remove_global(helper.value()));
+    for &helper in defined
+        .iter()
+        .filter(|function| live.contains(function) && !is_root(function) && function.is_exported())
+    {
+        session.internalize(helper.value());
+    }
+
+    let globals: Vec<Value> = module.globals().filter(|&global| holds_resources(global)).collect();
+    globals.into_iter().for_each(|global| localize(session, global, &entries));
+    for function in module.functions() {
+        // Promoting a slot that holds a pointer can free the slot that it points to.
+        while has_opaque_slot(function) && session.promote_slots(function) {}
+    }
+    Ok(())
+}
+
+/// A call is safe from the back end only if it passes plain numbers, to a body that reads no resource.
+fn must_inline(helper: Function) -> bool {
+    let is_plain = |ty: Type| {
+        let has_length = !ty.is_vector() || vulkan::has_vector_length(ty.lanes());
+        ty.is_void() || (has_length && matches!(ty.scalar().bits(), Some(32 | 64)))
+    };
+    // The back end puts a global of address space 0 into the one function that uses it.
+    let is_bound = |operand: Value| {
+        let is_tied =
+            matches!(operand.ty().address_space(), Some(0 | vulkan::UNIFORM | vulkan::PUSH_CONSTANT));
+        is_handle(operand.ty()) || (is_tied && operand.is_constant() && operand.as_function().is_none())
+    };
+    helper.has_attribute("alwaysinline")
+        || !helper.signature().subtypes().into_iter().all(is_plain)
+        || helper.insts().any(|inst| inst.operands().any(is_bound))
+}
+
+/// Whether a global such as `@llvm.used` or `@llvm.global_ctors` lists it, which keeps it though nothing calls it.
+fn is_listed(function: Function) -> bool {
+    let mut work = function.value().users();
+    while let Some(user) = work.pop() {
+        match user.kind() {
+            Kind::Global => return true,
+            Kind::Aggregate | Kind::Expression => work.extend(user.users()),
+            _ => {}
+        }
+    }
+    false
+}
+
+fn holds_resources(global: Value) -> bool {
+    global.is_variable() && global.is_internal() && global.inner_type().is_some_and(|ty| ty.holds(is_handle))
+}
+
+/// Each invocation has its own copy of a global, so one that only entry points use can be a slot in each.
+fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
+    let (mut work, mut functions) = (global.users(), Vec::new());
+    while let Some(user) = work.pop() {
+        match user.owner() {
+            Some(function) if entries.contains(&function) && !function.value().is_used() => {
+                functions.push(function)
+            }
+            None if user.opcode().is_some() => work.extend(user.users()),
+            _ => return,
+        }
+    }
+    session.expand_constant_users(global);
+    if global.users().iter().any(|user| user.as_inst().is_none()) {
+        return;
+    }
+    let initializer = global.initializer().expect("an internal variable is defined");
+    for entry in session.module().functions().filter(|function| functions.contains(function)) {
+        let editor = session.edit(entry);
+        let build = editor.before(convergence::start_of(entry.entry()));
+        let slot = build.alloca(initializer.ty(), c"resource");
+        if initializer.kind() != Kind::Undefined {
+            build.store(initializer, slot);
+        }
+        let pointer = build.cast(Opcode::AddrSpaceCast, slot, global.ty());
+        for usage in global.uses().into_iter().filter(|usage| usage.user.block().function() == entry) {
+            editor.set_operand(usage.user, usage.operand, pointer);
+        }
+    }
+    session.remove_global(global);
+}
+
+/// Logical SPIR-V can keep neither a pointer nor a handle in memory.
+fn has_opaque_slot(function: Function) -> bool {
+    let mut slots = function.insts().filter(|inst| inst.opcode() == Opcode::Alloca);
+    slots.any(|slot| {
+        slot.value()
+            .inner_type()
+            .is_some_and(|ty| ty.holds(|member| member.is_pointer() || is_handle(member)))
+    })
+}

@@ -1,0 +1,104 @@
+//! Keeps each integer of a width that SPIR-V lacks in *limbs*: one `i32` or `i64` if it fits, else several
+//! `i32`, the lowest first. The bits above its width are always zero.
+
+use super::formula::Number;
+use super::has_odd_width;
+use super::limbs::{self, Limbs};
+use super::parts::{self, Splitter, access_piece};
+use crate::ir::{Builder, Editor, Inst, Kind, Opcode, Type, Value};
+use crate::utils::bits::{self, Part};
+
+pub fn split(editor: &Editor) {
+    parts::split::<Integers>(editor);
+}
+
+struct Integers;
+
+impl Splitter for Integers {
+    fn part_types(ty: Type) -> Option<Vec<Type>> {
+        has_odd_width(ty).then(|| limbs::types(ty))
+    }
+
+    fn take_apart(build: Builder, value: Value) -> Vec<Value> {
+        if !has_odd_width(value.ty()) {
+            return vec![value];
+        }
+        let constant = if value.kind() == Kind::Undefined { value.ty().zero() } else { value };
+        Limbs::from_bits(build, &[Part::of(build, constant)], 0, value.ty()).values()
+    }
+
+    fn rewrite(editor: &Editor, inst: Inst, limbs_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value> {
+        use Opcode::*;
+        let (build, ty) = (editor.before(inst), inst.ty());
+        let operand = |index| Limbs::new(build, inst.operand(index).ty(), &limbs_of(inst.operand(index)));
+        let narrow = |value: Number| Limbs::new(build, ty, &[value.value]).masked();
+        let result = match inst.opcode() {
+            Add => operand(0).add(&operand(1), false),
+            Sub => operand(0).add(&operand(1).not(), true),
+            Mul => operand(0).multiply(&operand(1)),
+            And | Or | Xor => operand(0).zip(&operand(1), |a, b| a.apply(inst.opcode(), b)),
+            Shl | LShr | AShr => operand(0).shift(inst.opcode(), &operand(1)),
+            UDiv | URem => narrow(operand(0).only(false).apply(inst.opcode(), operand(1).only(false))),
+            SDiv | SRem => narrow(operand(0).only(true).apply(inst.opcode(), operand(1).only(true))),
+            Trunc | ZExt | BitCast => Limbs::from_bits(build, &operand(0).bits(), 0, ty),
+            SExt => Limbs::from_bits(build, &operand(0).extended_to(bits::width_of(ty)), 0, ty),
+            FPToUI | FPToSI => {
+                narrow(Number { build, value: inst.operand(0) }.cast(inst.opcode(), limbs::types(ty)[0]))
+            }
+            Select => operand(1).zip(&operand(2), |yes, no| yes.with(inst.operand(0)).select(yes, no)),
+            Freeze => operand(0).zip(&operand(0), |limb, _| limb.with(build.freeze(limb.value))).masked(),
+            Load => {
+                let load = |(offset, piece)| Part::of(build, access_piece(editor, inst, offset, piece, None));
+                Limbs::from_bits(build, &in_memory(ty).map(load).collect::<Vec<_>>(), 0, ty)
+            }
+
+            ICmp => {
+                return vec![operand(0).compare(inst.predicate().expect("it is an icmp"), &operand(1)).value];
+            }
+            UIToFP | SIToFP => {
+                return vec![operand(0).only(inst.opcode() == SIToFP).cast(inst.opcode(), ty).value];
+            }
+            Store => {
+                let stored = operand(0).bits();
+                for (offset, piece) in in_memory(inst.operand(0).ty()) {
+                    let value = bits::reinterpret(build, &stored, 8 * offset as i64, piece);
+                    access_piece(editor, inst, offset, piece, Some(value));
+                }
+                return Vec::new();
+            }
+            Switch => {
+                let mut targets = inst.successors();
+                let default = targets.next().expect("a switch has a default");
+                let cases: Vec<_> = targets
+                    .enumerate()
+                    .map(|(case, target)| (limbs_of(inst.case_label(case))[0], target))
+                    .collect();
+                editor.copy_metadata(build.switch(operand(0).only(false).value, default, &cases), inst);
+                return Vec::new();
+            }
+            // A GEP, or a lane of a legal vector. Only an index is illegal, and its low bits say all.
+            _ => {
+                let index = |number| match has_odd_width(inst.operand(number).ty()) {
+                    true => operand(number).only(inst.opcode() == GetElementPtr).value,
+                    false => inst.operand(number),
+                };
+                return vec![
+                    build
+                        .copy_as(inst, ty, &(0..inst.operand_count()).map(index).collect::<Vec<_>>())
+                        .value(),
+                ];
+            }
+        };
+        result.values()
+    }
+}
+
+/// The offset and the type of each piece that an integer is loaded and stored in: words, then what is left.
+fn in_memory(ty: Type) -> impl Iterator<Item = (u64, Type)> {
+    let (size, mut offset) = (bits::width_of(ty).div_ceil(8), 0);
+    std::iter::from_fn(move || {
+        let piece = [4, 2, 1].into_iter().find(|piece| offset + piece <= size)?;
+        offset += piece;
+        Some((u64::from(offset - piece), ty.integer(8 * piece)))
+    })
+}

@@ -1,0 +1,170 @@
+//! Arithmetic on an integer that is kept in limbs.
+
+use super::formula::Number;
+use super::has_odd_width;
+use crate::ir::{Builder, IntPredicate, Opcode, Type, Value};
+use crate::utils::bits::{self, Part};
+
+/// The types of an integer's limbs. A legal integer is its own limb.
+pub fn types(ty: Type) -> Vec<Type> {
+    match bits::width_of(ty) {
+        _ if !has_odd_width(ty) => vec![ty],
+        33..=64 => vec![ty.integer(64)],
+        width => vec![ty.integer(32); width.div_ceil(32) as usize],
+    }
+}
+
+#[derive(Clone)]
+pub struct Limbs<'e> {
+    ty: Type,
+    limbs: Vec<Number<'e>>,
+}
+
+impl<'e> Limbs<'e> {
+    pub fn new(build: Builder<'e>, ty: Type, values: &[Value]) -> Self {
+        Self { ty, limbs: values.iter().map(|&value| Number { build, value }).collect() }
+    }
+
+    /// The integer that these bits hold from `start` on.
+    pub fn from_bits(build: Builder<'e>, parts: &[Part], start: i64, ty: Type) -> Self {
+        let limbs = types(ty).into_iter().zip(0..).map(|(limb, index)| {
+            let (size, width) = (bits::width_of(limb), bits::width_of(ty));
+            bits::slice(build, parts, start + i64::from(index * size), size.min(width - index * size), limb)
+        });
+        Self::new(build, ty, &limbs.collect::<Vec<_>>())
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        self.limbs.iter().map(|limb| limb.value).collect()
+    }
+
+    pub fn bits(&self) -> Vec<Part> {
+        let mut parts: Vec<Part> =
+            self.limbs.iter().map(|limb| Part { value: limb.value, width: limb.width() }).collect();
+        parts.last_mut().expect("there is a limb").width -= self.spare();
+        parts
+    }
+
+    /// Its bits, and copies of its sign up to at least this width.
+    pub fn extended_to(&self, width: u32) -> Vec<Part> {
+        let top = self.top(true);
+        let sign = top.resize(top.width().max(32), true).sign_mask();
+        let more = (width - bits::width_of(self.ty)).div_ceil(sign.width());
+        [self.bits(), vec![Part { value: sign.value, width: sign.width() }; more as usize]].concat()
+    }
+
+    /// Its lowest limb, which for a narrow integer is all of it.
+    pub fn only(&self, signed: bool) -> Number<'e> {
+        if self.limbs.len() == 1 { self.top(signed) } else { self.limbs[0] }
+    }
+
+    /// How many bits of the top limb are unused.
+    fn spare(&self) -> u32 {
+        self.limbs[0].width() * self.limbs.len() as u32 - bits::width_of(self.ty)
+    }
+
+    fn top(&self, signed: bool) -> Number<'e> {
+        let top = self.limbs[self.limbs.len() - 1];
+        if signed && self.spare() > 0 { (top << self.spare()).apply(Opcode::AShr, self.spare()) } else { top }
+    }
+
+    /// Clears the unused bits.
+    pub fn masked(mut self) -> Self {
+        let (top, spare) = (self.top(false), self.spare());
+        *self.limbs.last_mut().expect("there is a limb") =
+            top.with(bits::keep_low(top.build, top.value, top.width() - spare));
+        self
+    }
+
+    pub fn zip(&self, other: &Self, mut combine: impl FnMut(Number<'e>, Number<'e>) -> Number<'e>) -> Self {
+        Self {
+            ty: self.ty,
+            limbs: self.limbs.iter().zip(&other.limbs).map(|(&a, &b)| combine(a, b)).collect(),
+        }
+    }
+
+    /// Its unused bits are left set.
+    pub fn not(&self) -> Self {
+        self.zip(self, |limb, _| !limb)
+    }
+
+    pub fn add(&self, other: &Self, carry_in: bool) -> Self {
+        let mut carry = self.limbs[0].constant(carry_in.into());
+        let sum = self.zip(other, |a, b| {
+            let partial = a + b;
+            let sum = partial + carry;
+            carry = (partial.is(IntPredicate::ULT, a) | sum.is(IntPredicate::ULT, partial))
+                .resize(a.width(), false);
+            sum
+        });
+        sum.masked()
+    }
+
+    pub fn multiply(&self, other: &Self) -> Self {
+        if self.limbs.len() == 1 {
+            return self.zip(other, |a, b| a * b).masked();
+        }
+        // Long multiplication. A product of two limbs, plus two more limbs, fits 64 bits.
+        let wide = |limb: Number<'e>| limb.resize(64, false);
+        let mut product = self.zip(self, |limb, _| limb.constant(0));
+        for (row, &a) in self.limbs.iter().enumerate() {
+            let mut carry = wide(a.constant(0));
+            for (limb, &b) in product.limbs[row..].iter_mut().zip(&other.limbs) {
+                let sum = wide(a) * wide(b) + wide(*limb) + carry;
+                (*limb, carry) = (sum.resize(32, false), sum >> 32);
+            }
+        }
+        product.masked()
+    }
+
+    pub fn shift(&self, opcode: Opcode, by: &Self) -> Self {
+        let (amount, width) = (by.only(false), bits::width_of(self.ty));
+        if self.limbs.len() == 1 {
+            return Self {
+                ty: self.ty,
+                limbs: vec![self.only(opcode == Opcode::AShr).apply(opcode, amount)],
+            }
+            .masked();
+        }
+        if let Some(constant) = amount.value.as_integer() {
+            return self.shift_by(opcode, constant.min(width.into()) as u32);
+        }
+        // One fixed shift for each bit of the amount.
+        (0..).map(|bit| 1u32 << bit).take_while(|&step| step < width).fold(self.clone(), |before, step| {
+            let is_set = (amount & step).is(IntPredicate::NE, 0);
+            before.shift_by(opcode, step).zip(&before, |shifted, kept| is_set.select(shifted, kept))
+        })
+    }
+
+    fn shift_by(&self, opcode: Opcode, by: u32) -> Self {
+        let (parts, start) = match opcode {
+            Opcode::Shl => (self.bits(), -i64::from(by)),
+            Opcode::LShr => (self.bits(), by.into()),
+            _ => (self.extended_to(bits::width_of(self.ty) + by), by.into()),
+        };
+        Self::from_bits(self.limbs[0].build, &parts, start, self.ty)
+    }
+
+    /// The highest limbs that differ decide. Only the top one has a sign.
+    pub fn compare(&self, predicate: IntPredicate, other: &Self) -> Number<'e> {
+        use IntPredicate::*;
+        let unsigned = match predicate {
+            SLT => ULT,
+            SLE => ULE,
+            SGT => UGT,
+            SGE => UGE,
+            other => other,
+        };
+        let lower =
+            self.limbs.iter().zip(&other.limbs).take(self.limbs.len() - 1).map(|(&a, &b)| (a, b, unsigned));
+        let top = (self.top(unsigned != predicate), other.top(unsigned != predicate), predicate);
+        let decide =
+            |below: Option<Number<'e>>, (a, b, predicate): (Number<'e>, Number<'e>, _)| {
+                Some(below.map_or_else(
+                    || a.is(predicate, b),
+                    |below| a.is(EQ, b).select(below, a.is(predicate, b)),
+                ))
+            };
+        lower.chain([top]).fold(None, decide).expect("there is a limb")
+    }
+}

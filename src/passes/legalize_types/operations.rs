@@ -1,0 +1,333 @@
+//! Expands the operations that LLVM 22's SPIR-V back end lacks or gets wrong. Most are made by the
+//! optimizer out of plain arithmetic.
+
+use IntPredicate::*;
+use When::*;
+
+use super::formula::Number;
+use super::{is_illegal, types_of};
+use crate::ir::{Editor, FloatPredicate, Inst, IntPredicate, Opcode, Value};
+use crate::target::pattern::{self, Pattern};
+
+/// For which types of its first argument an intrinsic is expanded.
+#[derive(Clone, Copy)]
+enum When {
+    Always,
+    /// Where later phases would have to rewrite it, or it takes bools.
+    Illegal,
+    /// Vulkan has the bit instructions for 32 bits only.
+    Not32Bits,
+    Half,
+}
+
+/// Takes the arguments, and gives the result or the fields of the result.
+type Expansion = for<'e> fn(&[Number<'e>], Inst) -> Vec<Number<'e>>;
+
+macro_rules! intrinsics {
+    ($($name:literal, $when:ident, |$arguments:pat_param, $call:pat_param| $results:expr;)*) => {
+        &[$((Pattern::Named(concat!("llvm.", $name)), ($when, |arguments, $call| {
+            let &$arguments = arguments else { unreachable!("LLVM's verifier knows the signature") };
+            Vec::from($results)
+        }))),*]
+    };
+}
+
+const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
+    // Hints that would otherwise need an extension.
+    "assume", Always, |[_], _| [];
+    "expect", Always, |[a, _, ..], _| [a];
+
+    "abs", Illegal, |[a, _], _| [(a ^ a.sign_mask()) - a.sign_mask()];
+    "smin", Illegal, |[a, b], _| [pick(SLT, a, b)];
+    "smax", Illegal, |[a, b], _| [pick(SGT, a, b)];
+    "umin", Illegal, |[a, b], _| [pick(ULT, a, b)];
+    "umax", Illegal, |[a, b], _| [pick(UGT, a, b)];
+    "scmp", Illegal, |[a, b], call| [order([SGT, SLT], a, b, call)];
+    "ucmp", Illegal, |[a, b], call| [order([UGT, ULT], a, b, call)];
+
+    "uadd.with.overflow", Illegal, |[a, b], _| { let sum = a + b; [sum, sum.is(ULT, a)] };
+    "usub.with.overflow", Illegal, |[a, b], _| [a - b, a.is(ULT, b)];
+    "umul.with.overflow", Illegal, |[a, b], _| checked_product(a, b, false);
+    "sadd.with.overflow", Always, |[a, b], _| checked_sum(a, b);
+    "ssub.with.overflow", Always, |[a, b], _| checked_difference(a, b);
+    "smul.with.overflow", Always, |[a, b], _| checked_product(a, b, true);
+    "uadd.sat", Always, |[a, b], _| [a + pick(ULT, b, !a)];
+    "usub.sat", Always, |[a, b], _| [a - pick(ULT, a, b)];
+    "sadd.sat", Always, |[a, b], _| [saturate(a, checked_sum(a, b))];
+    "ssub.sat", Always, |[a, b], _| [saturate(a, checked_difference(a, b))];
+
+    "ctpop", Not32Bits, |[a], _| [count_ones(a)];
+    "bitreverse", Not32Bits, |[a], _| [reverse(a, 32, |word| word.call("llvm.bitreverse"))];
+    "bswap", Always, |[a], _| [reverse(a, 8, |byte| byte)];
+    "ctlz", Always, |[a, _], _| [count_ones(!smear(a))];
+    "cttz", Always, |[a, _], _| [trailing_zeros(a)];
+    "fshl", Always, |[a, b, by], _| { let by = wrap(by); [(a << by) | (b >> 1 >> (by.constant(a.width() - 1) - by))] };
+    "fshr", Always, |[a, b, by], _| { let by = wrap(by); [(b >> by) | (a << 1 << (by.constant(a.width() - 1) - by))] };
+    "spv.firstbituhigh", Not32Bits, |[a], _| [count_ones(smear(a)).resize(32, false) - 1];
+    "spv.firstbitshigh", Not32Bits, |[a], _| [count_ones(smear(a ^ a.sign_mask())).resize(32, false) - 1];
+    "spv.firstbitlow", Not32Bits, |[a], _| [trailing_zeros(a).resize(32, false) | a.is(EQ, 0).resize(32, true)];
+    "spv.dot4add.i8packed", Always, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::AShr)];
+    "spv.dot4add.u8packed", Always, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::LShr)];
+
+    "copysign", Always, |[a, b], _| [copy_sign(a, b)];
+    "canonicalize", Always, |[a], _| [a];
+    "round", Always, |[a], _| [round(a)];
+    "powi", Always, |[a, n], _| [power(a, n)];
+    "ldexp", Always, |[a, n], _| [a * n.cast(Opcode::SIToFP, a.ty()).call("llvm.exp2")];
+    "exp10", Always, |[a], _| [(a * a.float(std::f64::consts::LOG2_10)).call("llvm.exp2")];
+    "log10", Half, |[a], _| [a.call("llvm.log2") * a.float(std::f64::consts::LOG10_2)];
+
+    "vector.reduce.add", Illegal, |[a], _| [fold(a.lanes(), |a, b| a + b)];
+    "vector.reduce.mul", Illegal, |[a], _| [fold(a.lanes(), |a, b| a * b)];
+    "vector.reduce.and", Illegal, |[a], _| [fold(a.lanes(), |a, b| a & b)];
+    "vector.reduce.or", Illegal, |[a], _| [fold(a.lanes(), |a, b| a | b)];
+    "vector.reduce.xor", Illegal, |[a], _| [fold(a.lanes(), |a, b| a ^ b)];
+    "vector.reduce.smin", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(SLT, a, b))];
+    "vector.reduce.smax", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(SGT, a, b))];
+    "vector.reduce.umin", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(ULT, a, b))];
+    "vector.reduce.umax", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(UGT, a, b))];
+    "vector.reduce.fadd", Illegal, |[first, a], _| [a.lanes().fold(first, |a, b| a + b)];
+    "vector.reduce.fmul", Illegal, |[first, a], _| [a.lanes().fold(first, |a, b| a * b)];
+    "spv.any", Illegal, |[a], _| [fold(a.lanes().map(is_true), |a, b| a | b)];
+    "spv.all", Illegal, |[a], _| [fold(a.lanes().map(is_true), |a, b| a & b)];
+    "spv.fdot", Illegal, |[a, b], _| [fold((a * b).lanes(), |a, b| a + b)];
+    "spv.sdot", Illegal, |[a, b], _| [fold((a * b).lanes(), |a, b| a + b)];
+    "spv.udot", Illegal, |[a, b], _| [fold((a * b).lanes(), |a, b| a + b)];
+};
+
+pub fn is_expanded(inst: Inst) -> bool {
+    expansion(inst).is_some()
+}
+
+/// Whether the expansion leaves only what the later phases can rewrite.
+pub fn can_expand(call: Inst) -> bool {
+    let is_funnel = call.callee().is_some_and(|callee| callee.name_starts_with("llvm.fsh"));
+    let divides_wide =
+        is_funnel && call.ty().scalar().bits().is_some_and(|bits| bits > 64 && !bits.is_power_of_two());
+    !divides_wide && (!call.ty().is_struct() || is_taken_apart(call))
+}
+
+fn is_taken_apart(call: Inst) -> bool {
+    call.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::ExtractValue)
+}
+
+fn expansion(inst: Inst) -> Option<Expansion> {
+    use Opcode::*;
+    let takes_bools = || inst.operand(0).ty().is_bool();
+    match inst.opcode() {
+        Call => {
+            inst.callee().filter(|callee| callee.has_overload(callee.signature()))?;
+            let (when, expansion) = pattern::look_up(INTRINSICS, inst)?;
+            let first = inst.operand(0).ty().scalar();
+            let applies = match when {
+                Always => true,
+                Illegal => {
+                    types_of(inst).any(is_illegal)
+                        || (first.is_bool() && !inst.callee()?.name_starts_with("llvm.spv."))
+                }
+                Not32Bits => first.bits() != Some(32),
+                Half => first.bits() == Some(16),
+            };
+            (applies && first.bits().is_some()).then_some(expansion)
+        }
+        Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | SIToFP if takes_bools() => Some(in_32_bits),
+        ICmp if takes_bools() && !matches!(inst.predicate(), Some(EQ | NE)) => Some(in_32_bits),
+        ZExt if inner_cast(inst).is_some() => Some(as_mask),
+        // `OpOrdered` and `OpUnordered` are for OpenCL only.
+        FCmp if matches!(inst.float_predicate(), Some(FloatPredicate::ORD | FloatPredicate::UNO)) => {
+            Some(is_ordered)
+        }
+        _ => None,
+    }
+}
+
+pub fn expand(editor: &Editor) {
+    let function = editor.function();
+    // An expansion may use operations that have one themselves, and those are simpler.
+    loop {
+        let found: Vec<_> = function.insts().filter_map(|inst| Some((inst, expansion(inst)?))).collect();
+        if found.is_empty() {
+            return;
+        }
+        for (inst, expansion) in found {
+            let build = editor.before(inst);
+            let count = if inst.is_call() { inst.argument_count() } else { inst.operand_count() };
+            let operands: Vec<Number> =
+                inst.operands().take(count).map(|value| Number { build, value }).collect();
+            let results: Vec<Value> = expansion(&operands, inst).iter().map(|result| result.value).collect();
+            match results[..] {
+                [] => editor.remove(inst),
+                // In dead code, an instruction can be its own operand.
+                [result] => {
+                    editor.replace(inst, if result == inst.value() { inst.ty().undef() } else { result })
+                }
+                _ if is_taken_apart(inst) => {
+                    for field in inst.value().uses() {
+                        editor.replace(field.user, results[field.user.indices()[0] as usize]);
+                    }
+                    editor.remove(inst);
+                }
+                _ => editor.replace(
+                    inst,
+                    build.insert(build.insert(inst.ty().undef(), 0, results[0]), 1, results[1]),
+                ),
+            }
+        }
+    }
+}
+
+/// The `trunc` or `sext` that a `zext` undoes in part. The back end folds the two into an `and`, and forgets
+/// to convert its operand.
+fn inner_cast(zext: Inst) -> Option<Inst> {
+    let operand = zext.operand(0).as_inst()?;
+    // It also removes phis that have only one value.
+    let inner = if operand.is_phi() { operand.simplified()?.as_inst()? } else { operand };
+    (matches!(inner.opcode(), Opcode::Trunc | Opcode::SExt) && inner.operand(0).ty() != zext.ty())
+        .then_some(inner)
+}
+
+fn as_mask<'e>(operands: &[Number<'e>], zext: Inst) -> Vec<Number<'e>> {
+    // An earlier expansion may have taken the inner cast away.
+    let source = inner_cast(zext).map_or(operands[0], |inner| operands[0].with(inner.operand(0)));
+    let mask = operands[0].ones().cast(Opcode::ZExt, zext.ty());
+    vec![source.resize(mask.width(), true) & mask]
+}
+
+fn in_32_bits<'e>(operands: &[Number<'e>], inst: Inst) -> Vec<Number<'e>> {
+    let is_signed = matches!(inst.opcode(), Opcode::SDiv | Opcode::SRem | Opcode::SIToFP)
+        || matches!(inst.predicate(), Some(SLT | SLE | SGT | SGE));
+    let wide: Vec<Number> = operands.iter().map(|operand| operand.resize(32, is_signed)).collect();
+    vec![match (inst.opcode(), inst.predicate()) {
+        (Opcode::SIToFP, _) => wide[0].cast(Opcode::SIToFP, inst.ty()),
+        (_, Some(predicate)) => wide[0].is(predicate, wide[1]),
+        (opcode, None) => wide[0].apply(opcode, wide[1]).resize(1, false),
+    }]
+}
+
+fn is_ordered<'e>(operands: &[Number<'e>], inst: Inst) -> Vec<Number<'e>> {
+    let is_number = |&a: &Number<'e>| a.with(a.build.compare_floats(FloatPredicate::OEQ, a.value, a.value));
+    let both = fold(operands.iter().map(is_number), |a, b| a & b);
+    vec![if inst.float_predicate() == Some(FloatPredicate::ORD) { both } else { !both }]
+}
+
+fn fold<'e>(
+    numbers: impl Iterator<Item = Number<'e>>,
+    combine: fn(Number<'e>, Number<'e>) -> Number<'e>,
+) -> Number<'e> {
+    numbers.reduce(combine).expect("there is a number")
+}
+
+fn is_true(a: Number) -> Number {
+    match a.ty().is_float() {
+        true => a.with(a.build.compare_floats(FloatPredicate::UNE, a.value, a.ty().zero())),
+        false => a.is(NE, 0),
+    }
+}
+
+fn pick<'e>(predicate: IntPredicate, a: Number<'e>, b: Number<'e>) -> Number<'e> {
+    a.is(predicate, b).select(a, b)
+}
+
+/// 1, 0 or -1.
+fn order<'e>(predicates: [IntPredicate; 2], a: Number<'e>, b: Number<'e>, call: Inst) -> Number<'e> {
+    let [above, below] = predicates.map(|predicate| a.is(predicate, b).cast(Opcode::ZExt, call.ty()));
+    above - below
+}
+
+/// The sum overflows if its sign is that of neither operand.
+fn checked_sum<'e>(a: Number<'e>, b: Number<'e>) -> [Number<'e>; 2] {
+    let sum = a + b;
+    [sum, ((sum ^ a) & (sum ^ b)).is(SLT, 0)]
+}
+
+fn checked_difference<'e>(a: Number<'e>, b: Number<'e>) -> [Number<'e>; 2] {
+    let difference = a - b;
+    [difference, ((difference ^ a) & (a ^ b)).is(SLT, 0)]
+}
+
+fn checked_product<'e>(a: Number<'e>, b: Number<'e>, signed: bool) -> [Number<'e>; 2] {
+    let double = (2 * a.width()).max(32);
+    let exact = a.resize(double, signed) * b.resize(double, signed);
+    let product = exact.resize(a.width(), signed);
+    [product, product.resize(double, signed).is(NE, exact)]
+}
+
+/// A signed sum or difference can only overflow in the direction of its first operand's sign.
+fn saturate<'e>(first: Number<'e>, [result, overflows]: [Number<'e>; 2]) -> Number<'e> {
+    overflows.select(first.sign_mask() ^ !(first.constant(1) << (first.width() - 1)), result)
+}
+
+/// Its pieces of `size` bits, each with the place of its lowest bit.
+fn pieces(a: Number, size: u32) -> impl Iterator<Item = (u32, Number)> {
+    (0..a.width()).step_by(size as usize).map(move |start| (start, (a >> start).resize(32, false)))
+}
+
+fn count_ones(a: Number) -> Number {
+    fold(pieces(a, 32).map(|(_, word)| word.call("llvm.ctpop")), |a, b| a + b).resize(a.width(), false)
+}
+
+/// Reverses the order of the pieces of `size` bits, each of which goes through `turn`.
+fn reverse<'e>(a: Number<'e>, size: u32, turn: fn(Number<'e>) -> Number<'e>) -> Number<'e> {
+    let moved = pieces(a, size).map(|(start, piece)| {
+        let piece = turn(piece & (u32::MAX >> (32 - size)));
+        match (a.width() - start).checked_sub(size) {
+            Some(above) => piece.resize(a.width(), false) << above,
+            None => (piece >> (start + size - a.width())).resize(a.width(), false),
+        }
+    });
+    fold(moved, |a, b| a | b)
+}
+
+/// Sets every bit below the highest one.
+fn smear(a: Number) -> Number {
+    (0..).map(|step| 1u32 << step).take_while(|&by| by < a.width()).fold(a, |a, by| a | (a >> by))
+}
+
+fn trailing_zeros(a: Number) -> Number {
+    count_ones(!a & (a - 1))
+}
+
+/// A funnel shift counts modulo the width.
+fn wrap(by: Number) -> Number {
+    if by.width().is_power_of_two() { by & (by.width() - 1) } else { by.apply(Opcode::URem, by.width()) }
+}
+
+fn dot_of_bytes<'e>(sum: Number<'e>, a: Number<'e>, b: Number<'e>, extend: Opcode) -> Number<'e> {
+    let byte = |word: Number<'e>, index: u32| (word << (24 - 8 * index)).apply(extend, 24);
+    (0..4).fold(sum, |sum, index| sum + byte(a, index) * byte(b, index))
+}
+
+fn copy_sign<'e>(magnitude: Number<'e>, sign: Number<'e>) -> Number<'e> {
+    let bits = |a: Number<'e>| a.cast(Opcode::BitCast, a.ty().with_scalar(a.ty().integer(a.width())));
+    let top = bits(sign).constant(1) << (sign.width() - 1);
+    ((bits(magnitude) & !top) | (bits(sign) & top)).cast(Opcode::BitCast, sign.ty())
+}
+
+/// Vulkan's `Round` may take a half either way, and LLVM's takes it away from zero.
+fn round(a: Number) -> Number {
+    let whole = a.call("llvm.trunc");
+    let is_far =
+        a.build.compare_floats(FloatPredicate::OGE, (a - whole).call("llvm.fabs").value, a.float(0.5).value);
+    a.with(is_far).select(whole + copy_sign(a.float(1.0), a), whole)
+}
+
+/// By squaring, since Vulkan's `Pow` takes no negative base. An exponent that is not a constant goes
+/// through `Pow` of the magnitude.
+fn power<'e>(base: Number<'e>, exponent: Number<'e>) -> Number<'e> {
+    let Some(constant) = exponent.value.as_signed() else {
+        let scalar = exponent.cast(Opcode::SIToFP, base.ty().scalar()).value;
+        let lanes = 0..if base.ty().is_vector() { base.ty().lanes() as u32 } else { 0 };
+        let start = if base.ty().is_vector() { base.ty().undef() } else { scalar };
+        let splat =
+            lanes.fold(start, |all, lane| base.build.insert_lane(all, base.build.module().i32(lane), scalar));
+        let magnitude = base.with(base.build.intrinsic("llvm.pow", &[base.call("llvm.fabs").value, splat]));
+        let signed = (exponent & 1).is(NE, 0).select(copy_sign(magnitude, base), magnitude);
+        return exponent.is(EQ, 0).select(base.float(1.0), signed);
+    };
+    let squares = std::iter::successors(Some((base, constant.unsigned_abs())), |&(square, rest)| {
+        (rest > 1).then(|| (square * square, rest / 2))
+    });
+    let factors = squares.filter(|(_, rest)| rest % 2 == 1).map(|(square, _)| square);
+    let product = factors.reduce(|a, b| a * b).unwrap_or(base.float(1.0));
+    if constant < 0 { base.float(1.0).apply(Opcode::FDiv, product) } else { product }
+}

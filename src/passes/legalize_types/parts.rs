@@ -1,0 +1,75 @@
+//! Replaces each value of some types by a list of parts. Vectors and integers are both split this way.
+
+use rustc_hash::FxHashMap;
+
+use super::types_of;
+use crate::ir::{Builder, Cfg, Editor, Inst, Type, Value};
+
+pub trait Splitter {
+    /// The types of the parts, or `None` for a type that stays.
+    fn part_types(ty: Type) -> Option<Vec<Type>>;
+
+    /// The parts of a constant, or of a value whose type stays.
+    fn take_apart(build: Builder, value: Value) -> Vec<Value>;
+
+    /// Builds what an instruction other than a phi becomes. It gives the parts of the result, or the
+    /// result itself if its type stays, or for a store nothing.
+    fn rewrite(editor: &Editor, inst: Inst, parts_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value>;
+
+    fn applies_to(inst: Inst) -> bool {
+        types_of(inst).any(|ty| Self::part_types(ty).is_some())
+    }
+}
+
+pub fn split<S: Splitter>(editor: &Editor) {
+    let cfg = Cfg::new(editor.function());
+    let insts: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| S::applies_to(inst)).collect();
+    let mut known: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
+    let parts_before = |known: &FxHashMap<_, Vec<_>>, at: Inst, value: Value| {
+        known.get(&value).cloned().unwrap_or_else(|| S::take_apart(editor.before(at), value))
+    };
+
+    // In reverse postorder, only a phi can come before its operands.
+    for &inst in &insts {
+        let types = S::part_types(inst.ty());
+        let parts = match &types {
+            Some(types) if inst.is_phi() => types
+                .iter()
+                .map(|&ty| editor.add_phi(inst.block(), ty, inst.operand_count(), c"").value())
+                .collect(),
+            _ => S::rewrite(editor, inst, &|value| parts_before(&known, inst, value)),
+        };
+        match (types, parts.first()) {
+            (Some(_), _) => drop(known.insert(inst.value(), parts)),
+            (None, Some(&result)) => editor.replace_uses(inst, result),
+            (None, None) => {}
+        }
+    }
+    for &phi in insts.iter().filter(|inst| inst.is_phi()) {
+        let live = |(value, from)| (if cfg.id(from).is_some() { value } else { phi.ty().undef() }, from);
+        let entries: Vec<_> =
+            phi.incoming().map(live).map(|(value, from)| (parts_before(&known, phi, value), from)).collect();
+        for (index, part) in known[&phi.value()].iter().enumerate() {
+            let part = part.as_inst().expect("it is a phi");
+            editor.set_incoming(part, entries.iter().map(|(parts, from)| (parts[index], *from)));
+        }
+    }
+    insts.into_iter().rev().for_each(|inst| editor.remove(inst));
+}
+
+/// A load or a store of one piece of what `original` accesses, `offset` bytes in.
+pub fn access_piece(editor: &Editor, original: Inst, offset: u64, ty: Type, stored: Option<Value>) -> Value {
+    let build = editor.before(original);
+    let pointer = build.offset(original.operand(original.operand_count() - 1), offset, ty);
+    let piece = build.copy_as(
+        original,
+        stored.map_or(ty, |_| original.ty()),
+        &Vec::from_iter(stored.into_iter().chain([pointer])),
+    );
+    editor.set_alignment(piece, 1 << (original.alignment() | offset).trailing_zeros());
+    // These describe the whole access.
+    for kind in ["tbaa", "noundef"] {
+        editor.set_metadata(piece, editor.module().metadata_kind(kind), None);
+    }
+    piece.value()
+}

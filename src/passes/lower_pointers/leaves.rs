@@ -1,0 +1,144 @@
+//! Accesses the one scalar or vector that a walk has arrived at, with the type that it was declared with.
+
+use super::emitter::Emitter;
+use super::location::{Location, Root, evaluate};
+use super::values::Request;
+use crate::analysis::memory::place::{Step, stored_size};
+use crate::ir::{Builder, Inst, Opcode, Type, Value};
+use crate::target::vulkan;
+use crate::utils::bits::{self, Part};
+
+/// What the optimizer has noted on an access, and is still true of each of its pieces.
+const KEPT_METADATA: [&str; 2] = ["nontemporal", "invariant.load"];
+
+/// A scalar or a vector in memory. A channel of a texel has no pointer of its own.
+#[derive(Clone, Copy)]
+struct Leaf {
+    pointer: Value,
+    /// What the pointer points to.
+    ty: Type,
+    channel: Option<Value>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn access_leaf(&self, build: Builder, at: &Location, request: Request) -> Option<Value> {
+        let (leaf, declared) = (self.leaf(build, at), at.place.ty);
+        let is_whole = stored_size(self.module, declared) == stored_size(self.module, request.ty());
+        // How far up the leaf's bits a smaller access lies.
+        let shift = |bits: Value| build.resize(evaluate(build, &at.place.offset.times(8)), bits.ty(), false);
+        match request {
+            Request::Load(ty, like) if is_whole => Some(convert(build, self.read(build, leaf, like), ty)),
+            Request::Load(ty, like) => {
+                let bits = Part::of(build, self.read(build, leaf, like)).value;
+                Some(convert(build, build.binary(Opcode::LShr, bits, shift(bits)), ty))
+            }
+            Request::Store(value, like) if is_whole => {
+                self.write(build, leaf, convert(build, value, declared), like)
+            }
+            Request::Store(value, like) => {
+                let old = Part::of(build, self.read(build, leaf, like)).value;
+                let placed = |bits| build.binary(Opcode::Shl, convert(build, bits, old.ty()), shift(old));
+                let covered =
+                    self.module.int_type(8 * stored_size(self.module, value.ty()) as u32).all_ones();
+                let kept = build.binary(
+                    Opcode::And,
+                    old,
+                    build.binary(Opcode::Xor, placed(covered), old.ty().all_ones()),
+                );
+                self.write(
+                    build,
+                    leaf,
+                    convert(build, build.binary(Opcode::Or, kept, placed(value)), declared),
+                    like,
+                )
+            }
+            Request::Atomic(inst, operand) => {
+                let mut operands: Vec<Value> = inst.operands().collect();
+                operands[operand] = leaf.pointer;
+                Some(build.copy_as(inst, inst.ty(), &operands).value())
+                    .filter(|result| !result.ty().is_void())
+            }
+        }
+    }
+
+    /// Builds the access chain.
+    fn leaf(&self, build: Builder, at: &Location) -> Leaf {
+        let index = |step: &Step| match step {
+            Step::Field(field) => self.module.i32(*field as u32),
+            Step::Element(index) => evaluate(build, index),
+        };
+        let member = |ty: Type, step: &Step| match (step, vulkan::padded_array(ty)) {
+            (_, Some(array)) => array.element,
+            (Step::Field(field), _) => ty.member(*field).expect("the field exists"),
+            (Step::Element(_), _) => ty.member(0).expect("it has elements"),
+        };
+        let mut steps = at.place.steps.iter();
+        let (mut pointer, mut ty) = match at.root {
+            Root::Variable(variable) => (variable, at.declared),
+            Root::Resource { getter, handle, original } => {
+                let first = steps.next().expect("a resource is never a leaf");
+                let arguments = [handle, index(first)];
+                let call = original.filter(|call| call.arguments().eq(arguments));
+                (call.unwrap_or_else(|| build.call(getter, &arguments)).value(), member(at.declared, first))
+            }
+        };
+        if at.is_texel() {
+            return Leaf { pointer, ty, channel: steps.next().map(index) };
+        }
+
+        let zero = self.module.i32(0);
+        let (mut source, mut indices) = (ty, vec![zero]);
+        let chain = |source, pointer, indices: &[Value]| match indices.len() {
+            1 => pointer,
+            _ => build.access_chain(source, pointer, indices),
+        };
+        for step in steps {
+            match vulkan::padded_array(ty) {
+                // The one way of indexing such an array that the back end reads.
+                Some(array) => {
+                    pointer = chain(source, pointer, &indices);
+                    (source, indices) = (array.row, vec![index(step), zero]);
+                }
+                None => indices.push(index(step)),
+            }
+            ty = member(ty, step);
+        }
+        Leaf { pointer: chain(source, pointer, &indices), ty, channel: None }
+    }
+
+    fn read(&self, build: Builder, leaf: Leaf, like: Inst) -> Value {
+        let whole = build.load(leaf.ty, leaf.pointer);
+        self.mark(whole.as_inst().expect("loads are not folded"), leaf.ty, like);
+        leaf.channel.map_or(whole, |channel| build.extract_lane(whole, channel))
+    }
+
+    /// It gives nothing, as a store does.
+    fn write(&self, build: Builder, leaf: Leaf, value: Value, like: Inst) -> Option<Value> {
+        let texel = || self.read(build, Leaf { channel: None, ..leaf }, like);
+        let whole = leaf.channel.map_or(value, |channel| build.insert_lane(texel(), channel, value));
+        self.mark(build.store(whole, leaf.pointer), leaf.ty, like);
+        None
+    }
+
+    fn mark(&self, access: Inst, ty: Type, like: Inst) {
+        // HLSL aligns a vector only like its lanes.
+        let natural = self.module.size_of(ty.scalar()).expect("it was accessed").alignment;
+        self.editor.set_alignment(access, natural);
+        let is_volatile_call = like.is_call() && like.integer_argument(3) == Some(1);
+        self.editor.set_volatile(access, like.is_volatile() || is_volatile_call);
+        for kind in KEPT_METADATA.map(|name| self.module.metadata_kind(name)) {
+            self.editor.set_metadata(access, kind, like.metadata(kind));
+        }
+    }
+}
+
+/// The lowest bits of a value as another type. Bits that the value lacks are zero.
+fn convert(build: Builder, value: Value, ty: Type) -> Value {
+    if value.ty() == ty {
+        value
+    } else if bits::width_of(value.ty()) == bits::width_of(ty) {
+        build.cast(Opcode::BitCast, value, ty)
+    } else {
+        bits::reinterpret(build, &[Part::of(build, value)], 0, ty)
+    }
+}

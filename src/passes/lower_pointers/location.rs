@@ -1,0 +1,110 @@
+//! Where an access goes, and how its indices are computed.
+
+use crate::analysis::memory::linear::Linear;
+use crate::analysis::memory::place::{Place, Shape, Step, field_span};
+use crate::ir::{Builder, Function, Inst, Interval, Module, Opcode, Type, Value};
+use crate::target::vulkan;
+
+/// Where an access chain starts.
+#[derive(Clone, Copy)]
+pub enum Root {
+    Variable(Value),
+    /// The first step of the chain is the index of a `getpointer` call. The `original` call serves if it has that index.
+    Resource {
+        getter: Function,
+        handle: Value,
+        original: Option<Inst>,
+    },
+}
+
+/// A place in one object.
+#[derive(Clone)]
+pub struct Location {
+    pub root: Root,
+    /// The type of the whole variable or resource.
+    pub declared: Type,
+    pub place: Place,
+}
+
+impl Location {
+    pub fn in_variable(module: Module, variable: Value, declared: Type, offset: Linear) -> Self {
+        Self { root: Root::Variable(variable), declared, place: Place::new(module, declared, offset) }
+    }
+
+    /// `offset` counts from the member that `getpointer` gives for `index`.
+    pub fn in_resource(module: Module, root: Root, declared: Type, index: Value, offset: Linear) -> Self {
+        let whole = Place::new(module, declared, Linear::default());
+        let place = match Shape::of(module, declared) {
+            Shape::Elements { element, stride, .. } => {
+                let index = Linear::of(index, Interval::ALL);
+                let (elements, rest) = offset.divide(stride);
+                // Terms with smaller steps index something inside the element, and so stay there.
+                if elements.terms.is_empty() && !rest.terms.is_empty() {
+                    whole.enter(Step::Element(index), element, stride, offset)
+                } else {
+                    whole.at(index.times(stride).plus(&offset))
+                }
+            }
+            _ => {
+                let field = index.as_integer().filter(|_| declared.is_struct()).unwrap_or(0);
+                let (start, end) = field_span(module, declared, field);
+                whole.enter(
+                    Step::Field(field),
+                    declared.member(field).expect("the member exists"),
+                    end - start,
+                    offset,
+                )
+            }
+        };
+        Self { root, declared, place }
+    }
+
+    pub fn with(&self, place: Place) -> Self {
+        Self { place, ..*self }
+    }
+
+    pub fn shifted(&self, by: i64) -> Self {
+        self.with(self.place.shifted(by))
+    }
+
+    pub fn is_texel(&self) -> bool {
+        matches!(self.root, Root::Resource { handle, .. } if vulkan::channel_type(handle.ty()).is_some())
+    }
+}
+
+/// Computes an offset or an index in 32 bits, which every device has and no shader's object outgrows.
+pub fn evaluate(build: Builder, linear: &Linear) -> Value {
+    let ty = build.module().int_type(32);
+    let terms = linear.terms.iter().map(|term| {
+        // clang widens each index to 64 bits, and for that alone the shader would need `shaderInt64`.
+        let (narrow, signed) = match term.value.opcode() {
+            Some(Opcode::ZExt) => (term.value.first_operand(), false),
+            Some(Opcode::SExt) => (term.value.first_operand(), true),
+            _ => (term.value, true),
+        };
+        let mut value = build.resize(narrow, ty, signed);
+        if term.shift > 0 {
+            value = build.binary(
+                if signed { Opcode::AShr } else { Opcode::LShr },
+                value,
+                ty.constant(term.shift.into()),
+            );
+        }
+        if term.scale == 1 { value } else { build.binary(Opcode::Mul, value, ty.constant(term.scale as u64)) }
+    });
+    let constant = (linear.constant != 0).then(|| ty.constant(linear.constant as u64));
+    terms.chain(constant).reduce(|a, b| build.binary(Opcode::Add, a, b)).unwrap_or_else(|| ty.zero())
+}
+
+/// The quotient and the remainder of an `i32` that is not negative.
+pub fn divide(build: Builder, value: Value, divisor: i64) -> (Value, Value) {
+    let constant = |number: i64| value.ty().constant(number as u64);
+    if divisor.count_ones() == 1 {
+        let quotient = build.binary(Opcode::LShr, value, constant(divisor.trailing_zeros().into()));
+        return (quotient, build.binary(Opcode::And, value, constant(divisor - 1)));
+    }
+    (
+        build.binary(Opcode::UDiv, value, constant(divisor)),
+        build.binary(Opcode::URem, value, constant(divisor)),
+    )
+}

@@ -1,0 +1,141 @@
+//! Brings one load, store or atomic down to the members that it touches.
+
+use super::emitter::Emitter;
+use super::location::{Location, divide, evaluate};
+use crate::analysis::memory::linear::{Linear, gcd};
+use crate::analysis::memory::place::{Next, Shape, field_span, stored_size};
+use crate::ir::{Inst, IntPredicate, Interval, Type, Value};
+use crate::utils::bits::{self, Part};
+use crate::utils::control_flow;
+
+/// Each names the original instruction, whose `volatile` and `nontemporal` its pieces keep.
+#[derive(Clone, Copy)]
+pub enum Request {
+    Load(Type, Inst),
+    Store(Value, Inst),
+    /// With the operand that is its pointer.
+    Atomic(Inst, usize),
+}
+
+impl Request {
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Load(ty, _) => ty,
+            Self::Store(value, _) => value.ty(),
+            Self::Atomic(inst, _) if inst.operand_count() == 1 => inst.ty(),
+            Self::Atomic(inst, pointer) => inst.operand(1 - pointer).ty(),
+        }
+    }
+
+    pub fn result(self) -> Option<Type> {
+        match self {
+            Self::Load(ty, _) => Some(ty),
+            Self::Store(..) => None,
+            Self::Atomic(inst, _) => Some(inst.ty()).filter(|ty| !ty.is_void()),
+        }
+    }
+}
+
+impl Emitter<'_> {
+    /// It recurses once for each level of a type, and [`MAX_DEPTH`](crate::analysis::memory::accesses::MAX_DEPTH) bounds those.
+    pub(super) fn access(&self, at: Inst, to: &Location, request: Request) -> Option<Value> {
+        if request.ty().is_aggregate() {
+            return self.split_members(at, to, request);
+        }
+        let (build, place) = (self.editor.before(at), &to.place);
+        let nothing = || request.result().map(Type::undef);
+        match place.next(self.module, stored_size(self.module, request.ty())) {
+            Next::Arrived => match (self.relocate)(build, to) {
+                Some(moved) => self.access(at, &moved, request),
+                None => self.access_leaf(build, to, request),
+            },
+            Next::Nowhere => nothing(),
+            Next::Straddles if matches!(Shape::of(self.module, request.ty()), Shape::Elements { .. }) => {
+                self.split_members(at, to, request)
+            }
+            Next::Straddles => self.split_bytes(at, to, request),
+            Next::Enter(inner) => self.access(at, &to.with(inner), request),
+            Next::Divide(stride) => {
+                let unit = gcd([place.offset.step(), stride]);
+                let (units, phase) = place.offset.divide(unit);
+                let (index, rest) = divide(build, evaluate(build, &units), stride / unit);
+                let inside = Linear::of(rest, Interval::below((stride / unit) as u64)).times(unit);
+                let offset = Linear::of(index, Interval::ALL).times(stride).plus(&inside).plus(&phase);
+                self.access(at, &to.with(place.at(offset)), request)
+            }
+            Next::Choose(fields) => {
+                let offset = evaluate(build, &place.offset);
+                let selector =
+                    fields[1..].iter().fold(self.module.i32(fields[0] as u32), |earlier, &field| {
+                        let start = self.module.i32(field_span(self.module, place.ty, field).0 as u32);
+                        let has_passed = build.compare(IntPredicate::UGE, offset, start, c"");
+                        build.select(has_passed, self.module.i32(field as u32), earlier, c"")
+                    });
+                control_flow::switch(self.editor, at, selector, &fields, |at, case| {
+                    self.access(at, &to.with(place.enter_field(self.module, fields[case])), request)
+                })
+            }
+            Next::Guard(end) => {
+                let offset = evaluate(build, &place.offset);
+                let is_padding = build.compare(IntPredicate::UGE, offset, self.module.i32(end as u32), c"");
+                let selector = build.resize(is_padding, offset.ty(), false);
+                control_flow::switch(self.editor, at, selector, &[0, 1], |at, case| match case {
+                    0 => self.access(at, &to.with(place.before_padding(end)), request),
+                    _ => request.result().map(Type::zero),
+                })
+            }
+        }
+    }
+
+    /// Accesses each field, element or lane on its own.
+    fn split_members(&self, at: Inst, to: &Location, request: Request) -> Option<Value> {
+        let (ty, build) = (request.ty(), self.editor.before(at));
+        let mut whole = request.result().map(Type::undef);
+        for index in 0..ty.member_count() {
+            let start = self.module.member_offset(ty, index).expect("the member exists");
+            let (to, lane) = (to.shifted(start as i64), self.module.i32(index as u32));
+            let piece = match request {
+                Request::Load(_, like) => Request::Load(ty.member(index).expect("the member exists"), like),
+                Request::Store(value, like) if ty.is_vector() => {
+                    Request::Store(build.extract_lane(value, lane), like)
+                }
+                Request::Store(value, like) => Request::Store(build.extract(value, index as u32), like),
+                Request::Atomic(..) => unreachable!("an atomic is known to fit its member"),
+            };
+            whole = whole.zip(self.access(at, &to, piece)).map(|(whole, member)| match ty.is_vector() {
+                true => build.insert_lane(whole, lane, member),
+                false => build.insert(whole, index as u32, member),
+            });
+        }
+        whole
+    }
+
+    /// Accesses the low and the high bytes of a number on their own.
+    fn split_bytes(&self, at: Inst, to: &Location, request: Request) -> Option<Value> {
+        let (size, build) = (stored_size(self.module, request.ty()) as u32, self.editor.before(at));
+        let low = size.next_power_of_two() / 2;
+        let halves = [(0, low), (low, size - low)]
+            .map(|(start, size)| (i64::from(start), self.module.int_type(size * 8)));
+        match request {
+            Request::Load(ty, like) => {
+                let parts = halves.map(|(start, half)| {
+                    let loaded = self
+                        .access(at, &to.shifted(start), Request::Load(half, like))
+                        .expect("loads give values");
+                    // One half that is `undef` would spoil the other.
+                    Part::of(build, if loaded.is_constant() { half.zero() } else { loaded })
+                });
+                Some(bits::reinterpret(build, &parts, 0, ty))
+            }
+            Request::Store(value, like) => {
+                let whole = [Part::of(build, value)];
+                for (start, half) in halves {
+                    let piece = bits::reinterpret(build, &whole, start * 8, half);
+                    self.access(at, &to.shifted(start), Request::Store(piece, like));
+                }
+                None
+            }
+            Request::Atomic(..) => unreachable!("an atomic is known to fit its member"),
+        }
+    }
+}

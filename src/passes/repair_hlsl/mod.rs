@@ -1,0 +1,82 @@
+//! `gpu-repair-hlsl`: corrects what clang 22 emits wrongly for HLSL, before the optimizer builds on it.
+
+use super::pack_buffers::structured::Packer;
+use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Value};
+use crate::target::{hlsl, pattern, vulkan};
+
+pub fn run(session: &Session) -> Result {
+    let module = session.module();
+    if !hlsl::is_source_of(module) {
+        return Ok(());
+    }
+    let is_shared =
+        |global: &Value| global.is_variable() && global.ty().address_space() == Some(vulkan::WORKGROUP);
+    module.globals().filter(is_shared).for_each(|variable| repair_group_shared(session, variable));
+    for function in module.functions() {
+        function
+            .insts()
+            .filter(|inst| inst.opcode() == Opcode::Alloca)
+            .for_each(|slot| repair_bool_slot(session, slot));
+        repair_stride(session, function);
+    }
+    Ok(())
+}
+
+/// HLSL does not initialize `groupshared` memory, and Vulkan cannot without a feature. And LLVM's barrier
+/// is `nosync`, so the optimizer moves the accesses of a variable across it if no other module can see them.
+fn repair_group_shared(session: &Session, variable: Value) {
+    if let Some(zero) = variable.initializer().filter(|initializer| initializer.is_zero()) {
+        session.set_initializer(variable, zero.ty().undef());
+    }
+    if variable.is_internal()
+        && variable.initializer().is_some_and(|initializer| initializer.kind() == Kind::Undefined)
+    {
+        session.externalize(variable);
+    }
+}
+
+/// The slot for an `out bool4` is declared as `<4 x i1>`, and then accessed as the `<4 x i32>` that bools are
+/// in memory. SROA would drop all that lies past its first byte.
+fn repair_bool_slot(session: &Session, slot: Inst) {
+    let Some(bools) = slot.value().inner_type().filter(|ty| ty.is_bool() && slot.ty().pointee().is_none())
+    else {
+        return;
+    };
+    let words = bools.with_scalar(bools.integer(32));
+    let is_as_words = |access: Inst| match access.opcode() {
+        Opcode::Load => access.ty() == words,
+        Opcode::Store => access.operand(0).ty() == words,
+        _ => false,
+    };
+    if slot.value().uses().iter().any(|usage| is_as_words(usage.user)) {
+        session.remark(Remark::Passed, "Repaired", slot, || {
+            format!("made room for {words} in a slot of {bools}")
+        });
+        session.retype().set_inner_type(slot.value(), words);
+    }
+}
+
+/// A structured buffer's `GetDimensions` stores the stride as 64 bits into a `uint`, and in LLVM's layout.
+fn repair_stride(session: &Session, method: Function) {
+    if !method.name_starts_with("_ZN4hlsl") {
+        return;
+    }
+    let Some(query) = method.insts().find(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst)) else {
+        return;
+    };
+    let Some(element) = query.argument(0).and_then(|handle| vulkan::buffer_contents(handle.ty())?.member(0))
+    else {
+        return;
+    };
+    let stores_stride = |inst: &Inst| {
+        inst.opcode() == Opcode::Store
+            && inst.operand(0).is_constant()
+            && inst.operand(0).ty().integer_width() == Some(64)
+    };
+    let mut packer = Packer::new(session.module());
+    if let Some(store) = method.insts().find(stores_stride).filter(|_| packer.repack(element).is_ok()) {
+        let editor = session.edit(method);
+        editor.before(store).store(session.module().i32(packer.size(element) as u32), store.operand(1));
+        editor.remove(store);
+    }
+}

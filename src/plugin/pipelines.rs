@@ -1,0 +1,94 @@
+//! Which passes each target gets, and where in the host's pipeline.
+
+use crate::target::triple::Target;
+
+#[derive(Clone, Copy)]
+pub enum Stage {
+    /// `gpu-prepare`, before the optimizer.
+    Prepare,
+    /// `gpu-legalize`, after it.
+    Legalize,
+}
+
+pub struct Pipeline {
+    /// For `target=`.
+    pub name: &'static str,
+    pub target: Target,
+    prepare: &'static [&'static str],
+    legalize: &'static [&'static str],
+}
+
+pub const PIPELINES: &[Pipeline] = &[
+    Pipeline {
+        name: "vulkan",
+        target: Target::Vulkan,
+        prepare: &["gpu-repair-hlsl", "gpu-pin-convergence", "gpu-inline-helpers", "gpu-pin-resources"],
+        // What the two lenient passes must leave is for `verify<gpu-vulkan>` to refuse: another emitter may cope with it.
+        legalize: &[
+            "gpu-repair-hlsl",
+            "gpu-inline-helpers",
+            "gpu-normalize-handles",
+            "gpu-legalize-types<no-strict>",
+            "gpu-pack-buffers",
+            "gpu-lower-pointers<no-strict>",
+            // An access of part of a member has become shifts and casts.
+            "gpu-legalize-types<no-strict>",
+            "gpu-structurize<form=strict>",
+        ],
+    },
+    Pipeline {
+        name: "dxil",
+        target: Target::Dxil,
+        prepare: &["gpu-pin-convergence"],
+        legalize: &["gpu-normalize-handles", "gpu-interlock", "gpu-drop-tokens", "gpu-structurize"],
+    },
+    Pipeline {
+        name: "opencl",
+        target: Target::OpenCl,
+        prepare: &[],
+        legalize: &["gpu-resolve-resources", "gpu-promote-bools", "gpu-ray-regions"],
+    },
+    Pipeline {
+        name: "all",
+        target: Target::Other,
+        prepare: &[],
+        legalize: &[
+            "gpu-normalize-handles",
+            "gpu-resolve-resources",
+            "gpu-promote-bools",
+            "gpu-ray-regions",
+            "gpu-interlock",
+            "gpu-structurize",
+        ],
+    },
+];
+
+impl Pipeline {
+    pub fn passes(&self, stage: Stage) -> &'static [&'static str] {
+        match stage {
+            Stage::Prepare => self.prepare,
+            Stage::Legalize => self.legalize,
+        }
+    }
+}
+
+fn custom() -> Option<String> {
+    std::env::var_os("GPU_LEGALIZE_PASSES").map(|text| text.to_string_lossy().trim().to_owned())
+}
+
+#[cfg(feature = "llvm22")]
+pub fn is_custom() -> bool {
+    custom().is_some()
+}
+
+/// What the host's default pipelines start with, and the pipelines that they end with. `None` if the user
+/// has turned off all that the plugin does by itself.
+pub fn of_host() -> Option<(&'static str, Vec<String>)> {
+    let end = match custom() {
+        None => vec!["gpu-legalize<gpu-only>".to_owned()],
+        Some(text) if text.is_empty() => return None,
+        // The user's passes need not know of the tokens that `gpu-prepare` adds.
+        Some(text) => vec![text, "gpu-drop-tokens".to_owned()],
+    };
+    Some(("gpu-prepare", end))
+}

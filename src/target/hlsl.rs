@@ -1,0 +1,36 @@
+//! What clang's HLSL front end leaves in a module.
+
+use super::triple;
+use crate::ir::{Metadata, Module, Value};
+
+/// Lists each constant buffer.
+pub const CONSTANT_BUFFERS: &str = "hlsl.cbs";
+
+/// clang declares each member of a constant buffer as a global of its own.
+pub struct ConstantBuffer {
+    /// The global that the buffer's handle is stored in.
+    pub handle: Value,
+    /// One for each field of the layout that is no padding. The optimizer removes those that are not used.
+    pub members: Vec<Option<Value>>,
+}
+
+pub fn is_source_of(module: Module) -> bool {
+    triple::is_library(module)
+        || module.functions().any(|function| function.attribute("hlsl.shader").is_some())
+}
+
+pub fn constant_buffers(module: Module) -> Vec<ConstantBuffer> {
+    let read = |node: Metadata| {
+        let variable = |index| node.get(index)?.as_value().filter(|global| global.is_variable());
+        Some(ConstantBuffer { handle: variable(0)?, members: (1..node.size()).map(variable).collect() })
+    };
+    module.named_metadata(c"hlsl.cbs").into_iter().filter_map(read).collect()
+}
+
+/// Whether the module is as clang emitted it. Every HLSL function is `alwaysinline`, the one behind the
+/// entry point too, so a call of one shows that not even the pipeline of `-O0` has run.
+pub fn is_unoptimized(module: Module) -> bool {
+    let mut helpers =
+        module.functions().filter(|function| function.is_defined() && function.has_attribute("alwaysinline"));
+    is_source_of(module) && helpers.any(|helper| helper.value().is_used())
+}

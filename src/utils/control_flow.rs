@@ -1,0 +1,57 @@
+//! Builds branches and loops in the middle of a block.
+//!
+//! Each body is handed an instruction to insert before, and may build further control flow there.
+
+use crate::ir::{Editor, Inst, IntPredicate, Opcode, Value};
+
+/// Before `at`, runs the one of `cases` whose label the `i32` selector equals, or else the last.
+/// If the bodies give values, the result is a phi of them.
+pub fn switch(
+    editor: &Editor,
+    at: Inst,
+    selector: Value,
+    cases: &[u64],
+    mut body: impl FnMut(Inst, usize) -> Option<Value>,
+) -> Option<Value> {
+    let head = at.block();
+    let join = editor.split_block(at, "access.join");
+    editor.remove(head.terminator());
+    let blocks: Vec<_> = cases.iter().map(|_| editor.append_block("access.case")).collect();
+    blocks.iter().rev().for_each(|&block| editor.move_block_after(block, head));
+
+    let (&default, others) = blocks.split_last().expect("there is a case");
+    let labelled: Vec<_> =
+        cases.iter().zip(others).map(|(&label, &block)| (selector.ty().constant(label), block)).collect();
+    let build = editor.at_end(head).like(at);
+    match labelled[..] {
+        [(label, block)] => {
+            build.branch_if(build.compare(IntPredicate::EQ, selector, label, c""), block, default)
+        }
+        _ => build.switch(selector, default, &labelled),
+    };
+
+    let exits = blocks.iter().map(|&block| editor.at_end(block).like(at).branch(join));
+    let results: Vec<_> =
+        exits.enumerate().filter_map(|(case, exit)| Some((body(exit, case)?, exit.block()))).collect();
+    let phi = editor.add_phi(join, results.first()?.0.ty(), results.len(), c"");
+    editor.set_incoming(phi, results);
+    Some(phi.value())
+}
+
+/// Before `at`, runs the body with each `i32` from 0 to below `count`.
+pub fn repeat(editor: &Editor, at: Inst, count: Value, body: impl FnOnce(Inst, Value)) {
+    let (module, before) = (editor.module(), at.block());
+    let done = editor.split_block(at, "copy.done");
+    let [head, work] = ["copy.loop", "copy.body"].map(|name| editor.append_block(name));
+    editor.move_block_after(head, before);
+    editor.move_block_after(work, head);
+    editor.set_successor(before.terminator(), 0, head);
+
+    let index = editor.add_phi(head, count.ty(), 2, c"copy.index");
+    let build = editor.at_end(head).like(at);
+    build.branch_if(build.compare(IntPredicate::ULT, index.value(), count, c""), work, done);
+    let latch = editor.at_end(work).like(at).branch(head);
+    body(latch, index.value());
+    let next = editor.before(latch).binary(Opcode::Add, index.value(), module.i32(1));
+    editor.set_incoming(index, [(module.i32(0), before), (next, latch.block())]);
+}

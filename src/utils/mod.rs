@@ -1,0 +1,5 @@
+//! Edits that passes share.
+
+pub mod bits;
+pub mod control_flow;
+pub mod tidy;

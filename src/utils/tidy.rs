@@ -1,0 +1,41 @@
+//! Clears away what a rewrite leaves behind. It never changes the control flow.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Cfg, Editor, Inst, Opcode, Value};
+use crate::target::{convergence, handles};
+
+/// Folds what is trivially another value, and removes all that nothing needs, dead cycles of phis included.
+pub fn tidy(editor: &Editor) {
+    let reachable: Vec<Inst> = Cfg::new(editor.function()).insts().map(|(_, inst)| inst).collect();
+    for inst in reachable.into_iter().filter(|&inst| may_fold(inst)) {
+        if let Some(simpler) = inst.simplified() {
+            editor.replace(inst, simpler);
+        }
+    }
+
+    let insts: Vec<Inst> = editor.function().insts().collect();
+    let mut work: Vec<Inst> = insts.iter().copied().filter(|&inst| must_stay(inst)).collect();
+    let mut needed: FxHashSet<Inst> = work.iter().copied().collect();
+    while let Some(inst) = work.pop() {
+        work.extend(inst.operands().filter_map(Value::as_inst).filter(|&operand| needed.insert(operand)));
+    }
+    insts.into_iter().rev().filter(|inst| !needed.contains(inst)).for_each(|inst| editor.remove(inst));
+}
+
+/// Floating-point arithmetic is left to the optimizer, which the user may have turned off. A GEP would
+/// fold into its base or into a constant, and so lose its type.
+fn may_fold(inst: Inst) -> bool {
+    use Opcode::*;
+    let moves_data = matches!(inst.opcode(), ExtractValue | ExtractElement | Phi | BitCast);
+    let computes = matches!(
+        inst.opcode(),
+        Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | Trunc | ZExt | ICmp | Select
+    );
+    (moves_data && !inst.ty().is_pointer()) || (computes && inst.ty().scalar().integer_width().is_some())
+}
+
+/// An unused handle still takes its turn when the back end hands out implicit bindings.
+fn must_stay(inst: Inst) -> bool {
+    !inst.is_removable() || handles::creation(inst).is_some() || convergence::token_kind(inst).is_some()
+}

@@ -1,0 +1,5 @@
+//! Checkers. Each shares no logic with the pass whose promise it checks.
+
+pub mod pointers;
+pub mod types;
+pub mod vulkan;

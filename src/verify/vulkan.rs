@@ -1,0 +1,115 @@
+//! `verify<gpu-vulkan>`: what LLVM 22's SPIR-V back end would crash on or miscompile is an error instead.
+
+use rustc_hash::FxHashMap;
+
+use super::{pointers, types};
+use crate::analysis::calls::CallGraph;
+use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
+use crate::target::handles::{self, is_handle};
+use crate::target::{hlsl, vulkan};
+
+pub fn verify(session: &Session) -> Result {
+    let module = session.module();
+    let defined = || module.functions().filter(|function| function.is_defined());
+    let recursive = CallGraph::new(module).callees_first(defined()).1;
+    if let Some(function) = defined().find(|function| recursive.contains(function)) {
+        return Err(Error::at(function, "it calls itself, and a shader cannot; write a loop instead"));
+    }
+    let constant_buffers: Vec<Value> =
+        hlsl::constant_buffers(module).iter().map(|buffer| buffer.handle).collect();
+    let mut checker = Checker { session, constant_buffers, bindings: FxHashMap::default() };
+    defined().try_for_each(|function| match checker.problem(function) {
+        Some((inst, problem)) if inst.has_location() => Err(Error::at(inst, problem)),
+        Some((inst, problem)) => {
+            Err(Error::at(inst, format!("{problem} (with -g, this error names the line)")))
+        }
+        None => Ok(()),
+    })
+}
+
+struct Checker<'a> {
+    session: &'a Session,
+    /// The globals that their handles are stored in. The back end removes those stores.
+    constant_buffers: Vec<Value>,
+    /// The first call that made a handle of each name.
+    bindings: FxHashMap<String, Inst>,
+}
+
+impl Checker<'_> {
+    fn problem(&mut self, function: Function) -> Option<(Inst, String)> {
+        let cfg = Cfg::new(function);
+        let with = |way_out: &'static str| move |(inst, problem)| (inst, format!("{problem}; {way_out}"));
+        let own = cfg.insts().find_map(|(_, inst)| Some((inst, self.inst_problem(inst)?)));
+        own.or_else(|| self.irreducible_cycle(&cfg))
+            .or_else(|| {
+                types::problem(function)
+                    .map(with("use scalars and vectors of up to 4 lanes and 64 bits, and simpler operations"))
+            })
+            .or_else(|| {
+                pointers::problem(self.session, function)
+                    .map(with("access each variable by its name, and run gpu-legalize"))
+            })
+    }
+
+    fn irreducible_cycle(&self, cfg: &Cfg) -> Option<(Inst, String)> {
+        let dominators = self.session.dominators(cfg);
+        let side_entry =
+            |block| cfg.retreating(block).iter().find(|&&from| !dominators.contains(block, from));
+        let &from = cfg.ids().find_map(side_entry)?;
+        Some((cfg.terminator(from), "this closes a loop that has two entries; run gpu-legalize".to_owned()))
+    }
+
+    fn inst_problem(&mut self, inst: Inst) -> Option<String> {
+        let moves = |test: &dyn Fn(Type) -> bool| match inst.opcode() {
+            Opcode::Load => inst.ty().holds(test),
+            Opcode::Store => {
+                inst.operand(0).ty().holds(test) && !self.constant_buffers.contains(&inst.operand(1))
+            }
+            _ => false,
+        };
+        let is_initialized_shared = |operand: Value| {
+            operand.ty().address_space() == Some(vulkan::WORKGROUP)
+                && operand.initializer().is_some_and(|initializer| initializer.kind() != Kind::Undefined)
+        };
+        let problem = match inst.opcode() {
+            Opcode::Phi | Opcode::Select if is_handle(inst.ty()) => {
+                "a resource is chosen at run time, which Vulkan cannot do; access each in its own branch, or index an array of resources"
+            }
+            _ if moves(&is_handle) => {
+                "a resource is kept in memory, which Vulkan cannot do; use it by its name, or index a global array of resources"
+            }
+            _ if moves(&|ty| ty.is_pointer()) => {
+                "a pointer is kept in memory, which Vulkan cannot do; keep an index instead"
+            }
+            _ if inst.operands().any(|operand| is_handle(operand.ty()) && operand.is_constant()) => {
+                "a resource is used that was never bound; assign it a global resource first"
+            }
+            _ if inst.operands().any(is_initialized_shared) => {
+                "a groupshared variable has an initializer, which Vulkan forbids; store the value, and then pass a barrier"
+            }
+            _ if inst.convergence_operand().is_some_and(Value::is_constant) => {
+                "the optimizer has removed the loop that this wave operation was in; load the plugin where the shader is optimized"
+            }
+            Opcode::Alloca if !inst.operand(0).is_constant() => {
+                "an array has a run-time size; give it a fixed one"
+            }
+            Opcode::Call if inst.callee().is_none() => {
+                "a shader cannot call through a pointer or run assembly; name the function"
+            }
+            _ => return self.name_clash(inst),
+        };
+        Some(problem.to_owned())
+    }
+
+    /// The back end keeps one variable for each name, so two resources of one name would silently be one.
+    fn name_clash(&mut self, inst: Inst) -> Option<String> {
+        let handles::Creation::Indexed { index, .. } = handles::creation(inst)? else { return None };
+        let name = handles::resource_name(inst)?;
+        let first = *self.bindings.entry(name.clone()).or_insert(inst);
+        let is_same = first.called() == inst.called()
+            && first.arguments().zip(inst.arguments()).take(index).all(|(a, b)| a == b);
+        (!is_same).then(|| {
+            format!("two resources are named '{name}', and the back end would make them one; rename either")
+        })
+    }
+}

@@ -49,8 +49,14 @@ first_of() {
 
 find_lit() { command -v lit || first_of /usr/lib/llvm-*/bin/lit /usr/lib/llvm-*/build/utils/lit/lit.py; }
 
-# Prints the manifest of the Vulkan driver that tests run on.
-find_lavapipe() { first_of "${VK_ICD_FILENAMES:-}" /usr/share/vulkan/icd.d/lvp_icd*.json; }
+# Points the tests at what ci/setup installs for Vulkan, unless the caller has chosen a driver or headers.
+use_vulkan_tools() {
+  export HLSL_HEADERS=${HLSL_HEADERS:-$target/tools/hlsl}
+  export VK_ICD_FILENAMES=${VK_ICD_FILENAMES:-$target/tools/vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json}
+  export PATH=$target/tools/spirv/bin:$PATH
+  # The expected values are for waves of 8 lanes, which lavapipe then has on every CPU.
+  export LP_NATIVE_VECTOR_WIDTH=256
+}
 
 # Prints the prefix of an LLVM of this major version that has its headers and opt.
 find_llvm() {
@@ -87,6 +93,9 @@ use_llvm() {
     --no-default-features --features "llvm$1")
   plugin=$(readlink -m "$target/llvm$1/release/libgpu_legalize.so")
 }
+
+# Builds the example that tests run shaders with. Only LLVM 22 makes any.
+build_runner() { (($1 != 22)) || cargo build --quiet --example run-shader "${cargo_options[@]}"; }
 
 # Builds $plugin unless it is newer than every source.
 build_plugin() {

@@ -35,11 +35,7 @@ void gpuRunPipeline(LLVMModuleRef M, GpuText Pipeline, GpuParser Parse) {
   runInHost(Manager, *unwrap(M), Modules);
 }
 
-void gpuDisableOptimization(LLVMModuleRef M, TargetMachine *Machine) {
-  Machine->setOptLevel(CodeGenOptLevel::None);
-  for (Function &F : *unwrap(M))
-    F.removeFnAttr(Attribute::OptimizeNone);
-}
+void gpuDisableOptimization(TargetMachine *Machine) { Machine->setOptLevel(CodeGenOptLevel::None); }
 
 /// clang's own command line. Other hosts leave it empty.
 GpuText gpuCommandLine(TargetMachine *Machine) {

@@ -1,6 +1,7 @@
 // Puts passes written in Rust into LLVM's pass managers.
 #include "Bridge.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 
 #include <dlfcn.h>
@@ -131,6 +132,18 @@ void gpuExtendDefaultPipelines(PassBuilder *Builder, GpuText Pipeline, bool AtEn
         : Builder->registerFullLinkTimeOptimizationEarlyEPCallback(Add);
 #endif
 }
+
+#if LLVM_VERSION_MAJOR >= 22
+/// Asks `Skips` before each optional pass runs on a loop that has a preheader.
+void gpuRegisterVeto(PassBuilder *Builder, bool (*Skips)(GpuText Pass, LLVMBasicBlockRef Preheader)) {
+  if (auto *Callbacks = Builder->getPassInstrumentationCallbacks())
+    Callbacks->registerShouldRunOptionalPassCallback([=](StringRef Pass, Any Unit) {
+      const Loop **L = any_cast<const Loop *>(&Unit);
+      BasicBlock *Preheader = L ? (*L)->getLoopPreheader() : nullptr;
+      return !Preheader || !Skips(GpuText::of(Pass), wrap(Preheader));
+    });
+}
+#endif
 
 /// The major version of the LLVM that has loaded us, or 0 if it does not say.
 unsigned gpuHostVersion() {

@@ -1,12 +1,19 @@
-//! Runs one workgroup of a compute shader over a buffer of numbers, and prints the buffer.
+//! Runs a compute shader over buffers of numbers, and prints each buffer on a line.
 //!
 //! ```text
-//! cargo run --example run-shader -- shader.spv 3 1 4 1 5 9 2 6
+//! run-shader shader.spv 3 1 4 1 5 9 2 6                            one storage buffer, at binding 0
+//! run-shader shader.spv --groups 2 --uniform 0 8 --storage 1 3 1 4
 //! ```
 
 mod vulkan;
 
 use std::process::ExitCode;
+
+use ash::vk::DescriptorType;
+use vulkan::{Buffer, Gpu};
+
+const USAGE: &str =
+    "usage: run-shader SHADER.spv [--groups COUNT] [NUMBER...] [--storage|--uniform BINDING NUMBER...]...";
 
 fn main() -> ExitCode {
     run()
@@ -15,17 +22,33 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Box<dyn std::error::Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (path, numbers) = arguments
-        .split_first()
-        .filter(|(_, rest)| !rest.is_empty())
-        .ok_or("usage: run-shader SHADER.spv NUMBER...")?;
-    let spirv = std::fs::read(path).map_err(|error| format!("{path}: {error}"))?;
-    let parse = |number: &String| number.parse().map_err(|error| format!("{number}: {error}"));
-    let mut words = numbers.iter().map(parse).collect::<Result<Vec<u32>, _>>()?;
-    let mut gpu = vulkan::Gpu::open()?;
+    let mut arguments = std::env::args().skip(1);
+    let path = arguments.next().ok_or(USAGE)?;
+    let parse = |number: String| number.parse::<u32>().map_err(|error| format!("{number}: {error}"));
+    let (mut groups, mut buffers) = (1, Vec::new());
+    while let Some(argument) = arguments.next() {
+        let mut value = || parse(arguments.next().ok_or(USAGE)?);
+        let buffer = |kind, binding| Buffer { binding, kind, words: Vec::new() };
+        match &argument[..] {
+            "--groups" => groups = value()?,
+            "--storage" => buffers.push(buffer(DescriptorType::STORAGE_BUFFER, value()?)),
+            "--uniform" => buffers.push(buffer(DescriptorType::UNIFORM_BUFFER, value()?)),
+            _ => {
+                buffers.extend(buffers.is_empty().then(|| buffer(DescriptorType::STORAGE_BUFFER, 0)));
+                buffers.last_mut().expect("there is one").words.push(parse(argument)?);
+            }
+        }
+    }
+    if buffers.is_empty() || buffers.iter().any(|buffer| buffer.words.is_empty()) {
+        return Err(USAGE.into());
+    }
+
+    let spirv = std::fs::read(&path).map_err(|error| format!("{path}: {error}"))?;
+    let mut gpu = Gpu::open()?;
     eprintln!("running on {}, with {} lanes", gpu.name, gpu.subgroup_size);
-    gpu.run(&spirv, &mut words)?;
-    println!("{}", words.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
+    gpu.run(&spirv, groups, &mut buffers)?;
+    for buffer in buffers {
+        println!("{}", buffer.words.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
+    }
     Ok(())
 }

@@ -1,9 +1,18 @@
-//! Runs a compute shader that has one storage buffer, at set 0 and binding 0.
+//! Runs a compute shader whose buffers are all in set 0.
+
+use std::collections::BTreeMap;
 
 use ash::prelude::VkResult;
 use ash::vk;
 
 const TIMEOUT_NS: u64 = 60_000_000_000;
+
+/// Several with one binding are an array, in their order.
+pub struct Buffer {
+    pub binding: u32,
+    pub kind: vk::DescriptorType,
+    pub words: Vec<u32>,
+}
 
 pub struct Gpu {
     _library: ash::Entry,
@@ -46,51 +55,89 @@ impl Gpu {
             let queues = [vk::DeviceQueueCreateInfo::default()
                 .queue_family_index(queue_family)
                 .queue_priorities(&[1.0])];
-            let device = instance.create_device(
-                physical,
-                &vk::DeviceCreateInfo::default().queue_create_infos(&queues),
-                None,
-            )?;
+            // Every feature that the device has, such as 16-bit storage and maximal reconvergence.
+            let mut first = vk::PhysicalDeviceVulkan11Features::default();
+            let mut second = vk::PhysicalDeviceVulkan12Features::default();
+            let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+            let mut features = vk::PhysicalDeviceFeatures2::default()
+                .push_next(&mut first)
+                .push_next(&mut second)
+                .push_next(&mut reconvergence);
+            instance.get_physical_device_features2(physical, &mut features);
+            let wanted = ash::khr::shader_maximal_reconvergence::NAME;
+            let offered = instance.enumerate_device_extension_properties(physical)?;
+            let is_offered =
+                offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(wanted));
+            let extensions = Vec::from_iter(is_offered.then_some(wanted.as_ptr()));
+            let description = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(&extensions);
+            let device = instance.create_device(physical, &description.push_next(&mut features), None)?;
             let subgroup_size = subgroups.subgroup_size as usize;
             Ok(Self { _library: library, instance, device, queue_family, host_memory, name, subgroup_size })
         }
     }
 
-    /// Runs one workgroup of `main` over `words`. The SPIR-V must be valid.
-    pub fn run(&mut self, spirv: &[u8], words: &mut [u32]) -> Result<(), Box<dyn std::error::Error>> {
-        let (device, size) = (&self.device, size_of_val(words) as u64);
+    /// Runs `main` in this many workgroups, and leaves what it wrote in the buffers. The SPIR-V must be valid.
+    pub fn run(
+        &mut self,
+        spirv: &[u8],
+        groups: u32,
+        buffers: &mut [Buffer],
+    ) -> Result<(), Box<dyn std::error::Error>> {
+        let device = &self.device;
         let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
-        // SAFETY: as in `open`; the mapping spans `words`, and is read only after the fence.
+        // SAFETY: as in `open`; each mapping spans its buffer's words, and is read only after the fence.
         unsafe {
-            let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
-            let buffer =
-                device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
-            let allocation = vk::MemoryAllocateInfo::default().memory_type_index(self.host_memory);
-            let memory = device.allocate_memory(
-                &allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size),
-                None,
-            )?;
-            device.bind_buffer_memory(buffer, memory, 0)?;
-            let mapped = device.map_memory(memory, 0, size, vk::MemoryMapFlags::empty())?.cast::<u32>();
-            mapped.copy_from(words.as_ptr(), words.len());
-            self.dispatch(&code, buffer)?;
-            mapped.copy_to(words.as_mut_ptr(), words.len());
-            device.destroy_buffer(buffer, None);
-            device.free_memory(memory, None);
+            let (mut handles, mut mappings) = (Vec::new(), Vec::new());
+            for Buffer { words, .. } in buffers.iter() {
+                let size = size_of_val(&words[..]) as u64;
+                let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
+                let buffer =
+                    device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
+                let allocation = vk::MemoryAllocateInfo::default().memory_type_index(self.host_memory);
+                let memory = device.allocate_memory(
+                    &allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size),
+                    None,
+                )?;
+                device.bind_buffer_memory(buffer, memory, 0)?;
+                let mapped = device.map_memory(memory, 0, size, vk::MemoryMapFlags::empty())?.cast::<u32>();
+                mapped.copy_from(words.as_ptr(), words.len());
+                handles.push(buffer);
+                mappings.push((memory, mapped));
+            }
+            self.dispatch(&code, groups, buffers, &handles)?;
+            for ((Buffer { words, .. }, buffer), (memory, mapped)) in
+                buffers.iter_mut().zip(handles).zip(mappings)
+            {
+                mapped.copy_to(words.as_mut_ptr(), words.len());
+                device.destroy_buffer(buffer, None);
+                device.free_memory(memory, None);
+            }
         }
         Ok(())
     }
 
-    fn dispatch(&self, code: &[u32], buffer: vk::Buffer) -> VkResult<()> {
-        const KIND: vk::DescriptorType = vk::DescriptorType::STORAGE_BUFFER;
+    fn dispatch(
+        &self,
+        code: &[u32],
+        groups: u32,
+        buffers: &[Buffer],
+        handles: &[vk::Buffer],
+    ) -> VkResult<()> {
         const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
         let device = &self.device;
+        let mut arrays: BTreeMap<u32, (vk::DescriptorType, Vec<vk::DescriptorBufferInfo>)> = BTreeMap::new();
+        for (buffer, &handle) in buffers.iter().zip(handles) {
+            let whole = vk::DescriptorBufferInfo::default().buffer(handle).range(vk::WHOLE_SIZE);
+            arrays.entry(buffer.binding).or_insert((buffer.kind, Vec::new())).1.push(whole);
+        }
         // SAFETY: as in `open`; nothing is destroyed before the fence says that the device is done.
         unsafe {
-            let bindings = [vk::DescriptorSetLayoutBinding::default()
-                .descriptor_type(KIND)
-                .descriptor_count(1)
-                .stage_flags(STAGE)];
+            let bindings = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
+                let layout = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(STAGE);
+                layout.descriptor_type(*kind).descriptor_count(elements.len() as u32)
+            }));
             let set_layouts = [device.create_descriptor_set_layout(
                 &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
                 None,
@@ -108,7 +155,11 @@ impl Gpu {
                 .create_compute_pipelines(vk::PipelineCache::null(), &description, None)
                 .map_err(|error| error.1)?[0];
 
-            let sizes = [vk::DescriptorPoolSize::default().ty(KIND).descriptor_count(1)];
+            let sizes = Vec::from_iter(
+                buffers
+                    .iter()
+                    .map(|buffer| vk::DescriptorPoolSize::default().ty(buffer.kind).descriptor_count(1)),
+            );
             let set_pool = device.create_descriptor_pool(
                 &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
                 None,
@@ -116,14 +167,14 @@ impl Gpu {
             let sets = device.allocate_descriptor_sets(
                 &vk::DescriptorSetAllocateInfo::default().descriptor_pool(set_pool).set_layouts(&set_layouts),
             )?;
-            let whole = [vk::DescriptorBufferInfo::default().buffer(buffer).range(vk::WHOLE_SIZE)];
-            device.update_descriptor_sets(
-                &[vk::WriteDescriptorSet::default()
+            let writes = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
+                vk::WriteDescriptorSet::default()
                     .dst_set(sets[0])
-                    .descriptor_type(KIND)
-                    .buffer_info(&whole)],
-                &[],
-            );
+                    .dst_binding(binding)
+                    .descriptor_type(*kind)
+                    .buffer_info(elements)
+            }));
+            device.update_descriptor_sets(&writes, &[]);
 
             let pool = device.create_command_pool(
                 &vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family),
@@ -142,7 +193,7 @@ impl Gpu {
                 &sets,
                 &[],
             );
-            device.cmd_dispatch(commands[0], 1, 1, 1);
+            device.cmd_dispatch(commands[0], groups, 1, 1);
             let written = [vk::MemoryBarrier::default()
                 .src_access_mask(vk::AccessFlags::SHADER_WRITE)
                 .dst_access_mask(vk::AccessFlags::HOST_READ)];

@@ -1,11 +1,10 @@
 //! The host's back end, as LLVM 22 lends it to a plugin just before it runs.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 
-use inkwell::llvm_sys::core::LLVMSetValueName2;
-
+use super::Module;
 use super::bridge::{self, Parser, Text};
-use super::{Function, Module};
 
 pub struct BackEnd {
     module: Module,
@@ -31,6 +30,16 @@ impl BackEnd {
         unsafe { bridge::gpuHasErrors(self.module.0) }
     }
 
+    /// The first complaint of LLVM's verifier, which clang does not run.
+    pub fn invalidity(&self) -> Option<String> {
+        // SAFETY: the module is live, and is not disposed of, since the wrapper is never dropped.
+        let module = ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.module.0) });
+        module
+            .verify()
+            .err()
+            .map(|message| message.to_string().lines().take(2).map(str::trim).collect::<Vec<_>>().join(": "))
+    }
+
     pub fn raise(&self, message: &str) {
         // SAFETY: the module is live.
         unsafe { bridge::gpuModuleError(self.module.0, Text::new(message)) }
@@ -42,15 +51,10 @@ impl BackEnd {
         unsafe { bridge::gpuRunPipeline(self.module.0, Text::new(text), parse) }
     }
 
-    pub fn rename(&self, function: Function, name: &str) {
-        // SAFETY: the function is live; the pointer and length span `name`.
-        unsafe { LLVMSetValueName2(function.raw(), name.as_ptr().cast(), name.len()) }
-    }
-
-    /// Has the back end run as at `-O0`, with none of its passes skipped for `optnone`.
+    /// Has the back end run as at `-O0`.
     pub fn disable_optimization(&self) {
-        // SAFETY: the module and the machine are live.
-        unsafe { bridge::gpuDisableOptimization(self.module.0, self.machine) }
+        // SAFETY: the machine is live.
+        unsafe { bridge::gpuDisableOptimization(self.machine) }
     }
 
     /// clang's command line, in one string. Other hosts leave it empty.

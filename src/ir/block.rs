@@ -24,6 +24,15 @@ impl Block {
         unsafe { BasicBlock::new(raw) }.map(Self)
     }
 
+    /// Lets `read` look at a block outside any session.
+    ///
+    /// # Safety
+    /// `raw` is a block, and `read` keeps no handle.
+    #[cfg(feature = "llvm22")]
+    pub unsafe fn lend<T>(raw: *mut std::ffi::c_void, read: impl FnOnce(Self) -> T) -> T {
+        read(Self::new(raw.cast()).expect("it is a block"))
+    }
+
     pub(super) fn raw(self) -> LLVMBasicBlockRef {
         self.0.as_mut_ptr()
     }

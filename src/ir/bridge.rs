@@ -98,6 +98,8 @@ unsafe extern "C" {
         count: usize,
     );
     pub fn gpuExtendDefaultPipelines(builder: *mut c_void, pipeline: Text, at_end: bool);
+    #[cfg(feature = "llvm22")]
+    pub fn gpuRegisterVeto(builder: *mut c_void, skips: unsafe extern "C" fn(Text, *mut c_void) -> bool);
     pub fn gpuHostVersion() -> c_uint;
     pub fn gpuRegisterName(builder: *mut c_void, name: Text);
     #[cfg(not(with_llvm_plugin))]
@@ -260,7 +262,7 @@ unsafe extern "C" {
 unsafe extern "C" {
     pub fn gpuHasErrors(module: LLVMModuleRef) -> bool;
     pub fn gpuRunPipeline(module: LLVMModuleRef, pipeline: Text, parse: Parser);
-    pub fn gpuDisableOptimization(module: LLVMModuleRef, machine: *mut c_void);
+    pub fn gpuDisableOptimization(machine: *mut c_void);
     pub fn gpuCommandLine(machine: *mut c_void) -> Text<'static>;
     pub fn gpuEmitObject(module: LLVMModuleRef, machine: *mut c_void, sink: Sink<Vec<u8>>) -> bool;
     pub fn gpuWrite(stream: *mut c_void, bytes: Text);

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString};
 
-use inkwell::attributes::AttributeLoc;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
@@ -233,6 +233,13 @@ impl<'s> Editor<'s> {
         assert!(intrinsic.has_overload(signature));
         // SAFETY: all are live, and the intrinsic has that overload.
         unsafe { bridge::gpuSetCallee(call.raw(), bridge::gpuDeclareOverload(intrinsic.raw(), signature.0)) }
+    }
+
+    /// Removes an attribute such as `optnone` from the function.
+    pub fn remove_attribute(&self, name: &str) {
+        self.function
+            .0
+            .remove_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name));
     }
 
     /// Sets a string attribute of the function, or with `None` removes it.

@@ -23,6 +23,13 @@ impl Session {
         changed
     }
 
+    /// LLVM adds a number if the name is taken.
+    pub fn rename(&self, global: Value, name: &str) {
+        self.changed.set(true);
+        // SAFETY: the global is live; the pointer and length span `name`.
+        unsafe { LLVMSetValueName2(global.0, name.as_ptr().cast(), name.len()) }
+    }
+
     pub fn internalize(&self, global: Value) {
         assert!(global.kind() == Kind::Global);
         self.changed.set(true);

@@ -10,6 +10,7 @@ mod numbers;
 pub mod pack_buffers;
 pub mod pin_convergence;
 pub mod pin_resources;
+pub mod prepare_back_end;
 pub mod regions;
 pub mod repair_hlsl;
 pub mod request_reconvergence;

@@ -4,12 +4,11 @@ use std::ffi::{c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{adapter, pipelines};
-use crate::ir::{BackEnd, Function};
+use crate::ir::BackEnd;
 use crate::passes::request_reconvergence::EXTENSION;
 use crate::passes::structure::Annotations;
-use crate::spirv::{DIMENSIONS_STAND_IN, Mends};
+use crate::spirv::Mends;
 use crate::target::triple::Target;
-use crate::target::{pattern, vulkan};
 
 /// Of LLVM's `CodeGenFileType`.
 const ASSEMBLY: c_int = 0;
@@ -40,12 +39,17 @@ fn take_part(back_end: &BackEnd, file_type: c_int) -> bool {
     }
     if target == Target::Vulkan {
         // Above -O0, CodeGenPrepare and MachineCSE undo structured control flow, and LSR access chains.
-        // Under `optnone`, the back end puts handles into stack slots and then skips the pass that takes them out.
         back_end.disable_optimization();
         for passes in last_passes(back_end) {
             if !back_end.has_errors() {
                 back_end.run_passes(passes, adapter::add);
             }
+        }
+        // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
+        if let Some(problem) = (!back_end.has_errors()).then(|| back_end.invalidity()).flatten() {
+            back_end.raise(&format!(
+                "gpu-legalize: the module is no valid IR; assign to each member in place of a cast: {problem}"
+            ));
         }
     }
     if back_end.has_errors() {
@@ -55,12 +59,6 @@ fn take_part(back_end: &BackEnd, file_type: c_int) -> bool {
         .filter(|_| target == Target::Vulkan && matches!(file_type, ASSEMBLY | OBJECT));
     let Some(mends) = mends else { return false };
 
-    let queries: Vec<Function> = back_end
-        .module()
-        .functions()
-        .filter(|&function| pattern::may_match(&[vulkan::GET_DIMENSIONS], function))
-        .collect();
-    queries.into_iter().for_each(|query| back_end.rename(query, DIMENSIONS_STAND_IN));
     let Some(object) = back_end.emit_object() else { return false };
     match mends.apply(&object, file_type == ASSEMBLY) {
         Ok(output) => back_end.write(&output),
@@ -81,7 +79,7 @@ fn last_passes(back_end: &BackEnd) -> Vec<&'static str> {
         true => "gpu-request-reconvergence",
         false => "gpu-request-reconvergence<no-extension>",
     };
-    vec!["gpu-legalize", "verify<gpu-vulkan>", reconvergence]
+    vec!["gpu-legalize", "verify<gpu-vulkan>", reconvergence, "gpu-prepare-back-end"]
 }
 
 /// The back end keeps its list of extensions to itself, so this reads `-spirv-ext` where it does. Its value is a list of

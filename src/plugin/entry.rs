@@ -48,6 +48,8 @@ unsafe extern "C" fn register(builder: *mut c_void) {
         }
         register_parser(builder);
         if let Some((start, end)) = pipelines::of_host() {
+            #[cfg(feature = "llvm22")]
+            bridge::gpuRegisterVeto(builder, super::vetoes::skips);
             bridge::gpuExtendDefaultPipelines(builder, Text::new(start), false);
             end.iter().for_each(|text| bridge::gpuExtendDefaultPipelines(builder, Text::new(text), true));
         }

@@ -7,3 +7,5 @@ mod entry;
 mod parameters;
 mod pipelines;
 mod table;
+#[cfg(feature = "llvm22")]
+mod vetoes;

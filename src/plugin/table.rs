@@ -9,7 +9,8 @@ use crate::passes::regions::{interlock, rays};
 use crate::passes::structure::{self, Form};
 use crate::passes::{
     bools, drop_tokens, handles, inline_helpers, legalize_types, lower_pointers, pack_buffers,
-    pin_convergence, pin_resources, repair_hlsl, request_reconvergence, resources, structurize,
+    pin_convergence, pin_resources, prepare_back_end, repair_hlsl, request_reconvergence, resources,
+    structurize,
 };
 use crate::target::hints::Hint;
 use crate::verify;
@@ -159,6 +160,12 @@ pub const PASSES: &[Pass] = &[
         job: Job::Module(|session, arguments| {
             request_reconvergence::run(session, arguments.flag("extension") != Some(false))
         }),
+    },
+    Pass {
+        name: c"gpu-prepare-back-end",
+        summary: "Steers round the faults of LLVM's SPIR-V back end, just before it runs",
+        parameters: &[],
+        job: Job::Module(|session, _| prepare_back_end::run(session)),
     },
     Pass {
         name: c"verify<gpu-structure>",

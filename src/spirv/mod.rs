@@ -7,11 +7,10 @@ use rspirv::dr::{self, Builder, Instruction, Operand};
 use rspirv::spirv::{Capability, Decoration, MemorySemantics, Op, Word};
 
 use crate::ir::{Inst, Module};
+use crate::target::convergence;
 use crate::target::handles::{self, Creation};
-use crate::target::{convergence, pattern, vulkan};
-
-/// The back end crashes on `getdimensions`, but compiles a call of a function of this name.
-pub const DIMENSIONS_STAND_IN: &str = "gpu.dimensions";
+use crate::target::pattern::{self, Pattern};
+use crate::target::vulkan::{self, DIMENSIONS_STAND_IN};
 
 struct Mend {
     /// Whether this call in the IR leads to the fault.
@@ -19,10 +18,14 @@ struct Mend {
     apply: fn(&mut Builder),
 }
 
-const MENDS: [Mend; 3] = [
+const MENDS: [Mend; 4] = [
+    Mend { is_needed_by: |call| vulkan::has_extended_format(call.ty()), apply: allow_formats },
     Mend { is_needed_by: convergence::is_barrier, apply: order_barriers },
     Mend { is_needed_by: indexes_unbounded_array, apply: unbound_arrays },
-    Mend { is_needed_by: |call| pattern::matches(&[vulkan::GET_DIMENSIONS], call), apply: query_dimensions },
+    Mend {
+        is_needed_by: |call| pattern::matches(&[Pattern::Named(DIMENSIONS_STAND_IN)], call),
+        apply: query_dimensions,
+    },
 ];
 
 /// The mends that one module needs.
@@ -47,6 +50,18 @@ impl Mends {
             module if as_text => (module.disassemble() + "\n").into_bytes(),
             module => module.assemble().into_iter().flat_map(u32::to_le_bytes).collect(),
         })
+    }
+}
+
+/// LLVM picks an image format such as `Rg32ui` for an `RWBuffer<uint2>`, but does not declare what that needs.
+fn allow_formats(spirv: &mut Builder) {
+    let operands = spirv.module_ref().types_global_values.iter().flat_map(|inst| &inst.operands);
+    let formats = operands.filter(|operand| matches!(operand, Operand::ImageFormat(_)));
+    for capability in formats.flat_map(Operand::required_capabilities).collect::<Vec<_>>() {
+        require(spirv, capability);
+        if capability == Capability::Int64ImageEXT {
+            extend(spirv, "SPV_EXT_shader_image_int64");
+        }
     }
 }
 
@@ -88,11 +103,8 @@ fn unbound_arrays(spirv: &mut Builder) {
         }
     }
     require(spirv, Capability::RuntimeDescriptorArray);
-    let extension = [Operand::LiteralString("SPV_EXT_descriptor_indexing".to_owned())];
-    let is_known = spirv.version() >= Some((1, 5))
-        || spirv.module_ref().extensions.iter().any(|inst| inst.operands == extension);
-    if !is_known {
-        spirv.extension(extension[0].unwrap_literal_string());
+    if spirv.version() < Some((1, 5)) {
+        extend(spirv, "SPV_EXT_descriptor_indexing");
     }
 }
 
@@ -165,5 +177,12 @@ fn require(spirv: &mut Builder, capability: Capability) {
     if !spirv.module_ref().capabilities.iter().any(|inst| inst.operands == [Operand::Capability(capability)])
     {
         spirv.capability(capability);
+    }
+}
+
+fn extend(spirv: &mut Builder, extension: &str) {
+    if !spirv.module_ref().extensions.iter().any(|inst| inst.operands[0].unwrap_literal_string() == extension)
+    {
+        spirv.extension(extension);
     }
 }

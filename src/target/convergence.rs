@@ -90,6 +90,13 @@ pub fn is_barrier(inst: Inst) -> bool {
     pattern::matches(BARRIERS, inst)
 }
 
+/// A call of this keeps the optimizer from deleting its loop.
+pub const PIN: &str = "llvm.sideeffect";
+
+pub fn is_pin(inst: Inst) -> bool {
+    pattern::matches(&[Named(PIN)], inst)
+}
+
 pub fn is_derivative(inst: Inst) -> bool {
     pattern::matches(DERIVATIVES, inst)
 }

@@ -12,6 +12,8 @@ pub const PUSH_CONSTANT: u32 = 13;
 
 pub const GET_POINTER: &str = "llvm.spv.resource.getpointer";
 pub const GET_DIMENSIONS: Pattern = Named("llvm.spv.resource.getdimensions.x");
+/// What `gpu-prepare-back-end` renames that to, for a mend of the binary to find.
+pub const DIMENSIONS_STAND_IN: &str = "gpu.dimensions";
 
 /// Of the target's own intrinsics and builtins, those that give every invocation of a workgroup the same.
 const UNIFORM_CALLS: &[Pattern] = &[
@@ -68,6 +70,18 @@ pub fn channel_type(handle: Type) -> Option<Type> {
 pub fn channel_count(handle: Type) -> Option<u64> {
     let format = handle.parameter(FORMAT_PARAMETER)?;
     FORMATS.iter().position(|formats| formats.contains(&format)).map(|index| index as u64 + 1)
+}
+
+/// Whether it is an image whose format takes more than the capability `Shader`.
+#[cfg(feature = "llvm22")]
+pub fn has_extended_format(handle: Type) -> bool {
+    channel_type(handle).is_some()
+        && !matches!(handle.parameter(FORMAT_PARAMETER), Some(0..=5 | 21..=24 | 30..=33))
+}
+
+/// Whether it is the handle of a constant buffer, by SPIR-V's number for the storage class `Uniform`.
+pub fn is_constant_buffer(handle: Type) -> bool {
+    buffer_contents(handle).is_some() && handle.parameter(0) == Some(2)
 }
 
 /// Whether it is a call of `getpointer(handle, index)`.

@@ -55,3 +55,12 @@ pub fn repeat(editor: &Editor, at: Inst, count: Value, body: impl FnOnce(Inst, V
     let next = editor.before(latch).binary(Opcode::Add, index.value(), module.i32(1));
     editor.set_incoming(index, [(module.i32(0), before), (next, latch.block())]);
 }
+
+/// Builds, before a switch, another with the same targets. Its selector and labels have gone through `map`.
+pub fn copy_switch(editor: &Editor, switch: Inst, map: impl Fn(Value) -> Value) {
+    let mut targets = switch.successors();
+    let default = targets.next().expect("a switch has a default");
+    let cases: Vec<_> =
+        targets.enumerate().map(|(case, target)| (map(switch.case_label(case)), target)).collect();
+    editor.copy_metadata(editor.before(switch).switch(map(switch.condition()), default, &cases), switch);
+}

@@ -3,3 +3,4 @@
 pub mod bits;
 pub mod control_flow;
 pub mod tidy;
+pub mod tokens;

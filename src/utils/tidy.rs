@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Cfg, Editor, Inst, Opcode, Value};
-use crate::target::{convergence, handles};
+use crate::target::{convergence, vulkan};
 
-/// Folds what is trivially another value, and removes all that nothing needs, dead cycles of phis included.
+/// Folds what is trivially another value, and then sweeps.
 pub fn tidy(editor: &Editor) {
     let reachable: Vec<Inst> = Cfg::new(editor.function()).insts().map(|(_, inst)| inst).collect();
     for inst in reachable.into_iter().filter(|&inst| may_fold(inst)) {
@@ -14,6 +14,11 @@ pub fn tidy(editor: &Editor) {
         }
     }
 
+    sweep(editor);
+}
+
+/// Removes all that nothing needs, dead cycles of phis included.
+pub fn sweep(editor: &Editor) {
     let insts: Vec<Inst> = editor.function().insts().collect();
     let mut work: Vec<Inst> = insts.iter().copied().filter(|&inst| must_stay(inst)).collect();
     let mut needed: FxHashSet<Inst> = work.iter().copied().collect();
@@ -35,7 +40,9 @@ fn may_fold(inst: Inst) -> bool {
     (moves_data && !inst.ty().is_pointer()) || (computes && inst.ty().scalar().integer_width().is_some())
 }
 
-/// An unused handle still takes its turn when the back end hands out implicit bindings.
+/// When the back end hands out implicit bindings, an unused constant buffer takes its turn, and no other resource does.
 fn must_stay(inst: Inst) -> bool {
-    !inst.is_removable() || handles::creation(inst).is_some() || convergence::token_kind(inst).is_some()
+    !inst.is_removable()
+        || (inst.is_call() && vulkan::is_constant_buffer(inst.ty()))
+        || convergence::token_kind(inst).is_some()
 }

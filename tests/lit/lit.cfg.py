@@ -20,7 +20,8 @@ root = os.path.dirname(os.path.dirname(config.test_source_root))
 
 config.environment["PATH"] = os.pathsep.join([f"{llvm}/bin", f"{llvm}/libexec/llvm", os.environ["PATH"]])
 config.environment["LLVM_VERSION"] = str(version)
-for name in ("HOME", "CARGO_HOME", "CARGO_TARGET_DIR", "RUSTUP_HOME", "LLVM_PREFIX", "VK_ICD_FILENAMES"):
+PASSED_ON = "HOME CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME LLVM_PREFIX"
+for name in f"{PASSED_ON} HLSL_HEADERS VK_ICD_FILENAMES LP_NATIVE_VECTOR_WIDTH".split():
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
@@ -38,7 +39,16 @@ if others:
 
 opaque = " -opaque-pointers" if version == 14 else ""
 loaded = f"opt -load-pass-plugin {shlex.quote(plugin)}"
+headers = shlex.quote(os.environ["HLSL_HEADERS"])
+dxc = f"clang --driver-mode=dxc -fno-crash-diagnostics -Vd -T cs_6_5 -Xclang -isystem{headers}"
+with_plugin = f"-Xclang -fpass-plugin={shlex.quote(plugin)}"
+spirv = "-spirv -fspv-target-env=vulkan1.3"
 config.substitutions += [
+    ("%stock-hlsl", f"{dxc} {spirv}"),
+    ("%hlsl", f"{dxc} {spirv} {with_plugin}"),
+    ("%dxil", f"{dxc} {with_plugin} -Xclang -emit-llvm"),
+    ("%validate", "spirv-val --target-env vulkan1.3"),
+    ("%run-shader", shlex.quote(os.path.join(os.path.dirname(plugin), "examples", "run-shader"))),
     ("%other-opts", shlex.join(others)),
     ("%opt-typed", loaded),
     ("%opt", loaded + opaque),

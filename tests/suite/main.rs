@@ -4,9 +4,13 @@
 
 mod bools;
 mod handles;
+#[cfg(feature = "llvm22")]
+mod hlsl;
 mod limits;
+mod pointers;
 mod regions;
 mod resources;
 mod structurize;
 mod support;
 mod trust;
+mod types;

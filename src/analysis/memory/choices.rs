@@ -39,7 +39,8 @@ pub struct Choices {
     pub of: FxHashMap<Inst, Choice>,
     /// One for each variable, and one for all the elements of a resource or of an array of resources.
     pub objects: Vec<Object>,
-    numbers: FxHashMap<Vec<Option<Value>>, usize>,
+    by_identity: FxHashMap<Vec<Option<Value>>, usize>,
+    by_pointer: FxHashMap<Value, usize>,
 }
 
 impl Choices {
@@ -84,7 +85,7 @@ impl Choices {
 
     /// The number of an object that some choice has as an alternative.
     pub fn number(&self, object: Object) -> usize {
-        self.numbers[&identity(object).expect("it is an alternative")]
+        self.by_pointer[&object.pointer()]
     }
 
     fn join(&mut self, into: &mut Choice, input: &Address) {
@@ -107,11 +108,12 @@ impl Choices {
 
     fn only(&mut self, object: Object) -> Choice {
         let number = identity(object).map(|identity| {
-            *self.numbers.entry(identity).or_insert_with(|| {
+            *self.by_identity.entry(identity).or_insert_with(|| {
                 self.objects.push(object);
                 self.objects.len() - 1
             })
         });
+        self.by_pointer.extend(number.map(|number| (object.pointer(), number)));
         let at_start = |object| Alternative { object, phase: 0, step: 0, range: Interval::below(1) };
         Choice { alternatives: number.map(at_start).into_iter().collect(), is_open: number.is_none() }
     }

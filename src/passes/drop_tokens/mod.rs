@@ -3,11 +3,11 @@
 //! Without its token, an operation belongs to the cycles that it is on. `gpu-structurize<form=strict>` gives
 //! each loop one exit, after all that the loop holds, and so puts the operation on the loop's cycle.
 
-use super::pin_convergence::{ADDED_TOKENS, is_pin};
+use super::pin_convergence::ADDED_TOKENS;
 use super::structure::Form;
 use super::structurize::{self, Options};
-use crate::ir::{Cfg, Function, Inst, Result, Session};
-use crate::target::convergence::token_kind;
+use crate::ir::{Cfg, Function, Result, Session};
+use crate::utils::tokens;
 
 pub fn run(session: &Session, function: Function) -> Result {
     if function.attribute(ADDED_TOKENS).is_none() {
@@ -16,16 +16,8 @@ pub fn run(session: &Session, function: Function) -> Result {
     if is_token_used_after_its_cycle(session, function)? {
         structurize::run(session, function, Options { form: Form::Strict, branch: None, loops: None })?;
     }
-    let (editor, insts): (_, Vec<Inst>) = (session.edit(function), function.insts().collect());
-    for inst in insts.into_iter().rev() {
-        if inst.convergence_operand().is_some() && token_kind(inst).is_none() {
-            let plain = editor.before(inst).copy_with_token(inst, None);
-            editor.take_name(plain, inst);
-            editor.replace(inst, plain.value());
-        } else if token_kind(inst).is_some() || is_pin(inst) {
-            editor.remove(inst);
-        }
-    }
+    let editor = session.edit(function);
+    tokens::remove_all(&editor);
     editor.set_attribute(ADDED_TOKENS, None);
     Ok(())
 }

@@ -9,6 +9,7 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::handles::is_handle;
 use crate::target::{convergence, kernels, triple, vulkan};
+use crate::utils::tidy::sweep;
 
 pub fn run(session: &Session) -> Result {
     let module = session.module();
@@ -53,7 +54,10 @@ pub fn run(session: &Session) -> Result {
     globals.into_iter().for_each(|global| localize(session, global, &entries));
     for function in module.functions() {
         // Promoting a slot that holds a pointer can free the slot that it points to.
-        while has_opaque_slot(function) && session.promote_slots(function) {}
+        while has_opaque_slot(function) && session.promote_slots(function) {
+            // Unused resources go as they do with optimization, so that implicit bindings are the same at every level.
+            sweep(&session.edit(function));
+        }
     }
     Ok(())
 }

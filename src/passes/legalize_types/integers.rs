@@ -7,6 +7,7 @@ use super::limbs::{self, Limbs};
 use super::parts::{self, Splitter, access_piece};
 use crate::ir::{Builder, Editor, Inst, Kind, Opcode, Type, Value};
 use crate::utils::bits::{self, Part};
+use crate::utils::control_flow;
 
 pub fn split(editor: &Editor) {
     parts::split::<Integers>(editor);
@@ -67,13 +68,7 @@ impl Splitter for Integers {
                 return Vec::new();
             }
             Switch => {
-                let mut targets = inst.successors();
-                let default = targets.next().expect("a switch has a default");
-                let cases: Vec<_> = targets
-                    .enumerate()
-                    .map(|(case, target)| (limbs_of(inst.case_label(case))[0], target))
-                    .collect();
-                editor.copy_metadata(build.switch(operand(0).only(false).value, default, &cases), inst);
+                control_flow::copy_switch(editor, inst, |value| limbs_of(value)[0]);
                 return Vec::new();
             }
             // A GEP, or a lane of a legal vector. Only an index is illegal, and its low bits say all.

@@ -108,3 +108,8 @@ pub fn divide(build: Builder, value: Value, divisor: i64) -> (Value, Value) {
         build.binary(Opcode::URem, value, constant(divisor)),
     )
 }
+
+/// An index that is known to be one of `count`, as one term with that range.
+pub fn within(build: Builder, index: &Linear, count: u64) -> Linear {
+    Linear::of(evaluate(build, index), Interval::below(count))
+}

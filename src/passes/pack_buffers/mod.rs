@@ -21,18 +21,18 @@ pub mod structured;
 use rustc_hash::FxHashMap;
 
 use super::lower_pointers::emitter;
-use super::lower_pointers::location::{Location, Root};
+use super::lower_pointers::location::{Location, Root, evaluate};
 use crate::analysis::memory::accesses::Accesses;
 use crate::analysis::memory::addresses::Object;
-use crate::analysis::memory::place::{Place, Step, stored_size};
-use crate::ir::{Cfg, Editor, Error, Function, Inst, Module, Opcode, Remark, Result, Session, Type, Value};
+use crate::analysis::memory::place::Step;
+use crate::ir::{Builder, Cfg, Editor, Error, Function, Inst, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::{handles, hlsl, vulkan};
 use constant::ConstantBuffers;
-use structured::Packer;
+use structured::{Packed, Packer};
 
 struct Plan {
     /// The new type of what a structured buffer or a push constant holds, by its old one.
-    contents: FxHashMap<Type, Type>,
+    contents: FxHashMap<Type, Packed>,
     /// The new type of each handle that changes.
     handles: FxHashMap<Type, Type>,
     push_constants: Vec<Value>,
@@ -66,13 +66,14 @@ pub fn run(session: &Session) -> Result {
         plan.retype_handles(session, &editor);
         let constant = plan.constant.open(&editor);
         emitter::rewrite(&editor, accesses, &|build, at| {
-            constant.relocate(build, at).or_else(|| plan.relocate(module, at))
+            constant.relocate(build, at).or_else(|| plan.relocate(build, at))
         });
     }
     for &variable in &plan.push_constants {
-        session
-            .retype()
-            .set_inner_type(variable, plan.contents[&variable.inner_type().expect("it is a variable")]);
+        session.retype().set_inner_type(
+            variable,
+            plan.contents[&variable.inner_type().expect("it is a variable")].declared,
+        );
     }
     plan.constant.remove_globals(session);
     Ok(())
@@ -99,7 +100,7 @@ impl Plan {
             if let Some(new) = packer.repack(old).map_err(|problem| Error::at(call, problem))? {
                 warnings.extend(structured::doubt(old).map(|doubt| (call, doubt)));
                 contents.insert(old, new);
-                handles.insert(handle, handle.with_type_parameter(new));
+                handles.insert(handle, handle.with_type_parameter(new.declared));
             }
         }
         for variable in
@@ -183,23 +184,17 @@ impl Plan {
         insts.into_iter().filter(|inst| inst.is_call()).for_each(|call| editor.redeclare_callee(call));
     }
 
-    /// The new type has the same members as the old one, so the same steps lead there.
-    fn relocate(&self, module: Module, at: &Location) -> Option<Location> {
-        let is_buffer = match at.root {
-            Root::Variable(variable) => self.push_constants.contains(&variable),
-            Root::Resource { .. } => !at.is_texel(),
-        };
-        let declared = *self.contents.get(&at.declared).filter(|_| is_buffer)?;
-        let mut place = Place::new(module, declared, at.place.offset.clone());
-        for step in &at.place.steps {
-            let member = match step {
-                Step::Field(field) => place.ty.member(*field),
-                Step::Element(_) => place.ty.member(0),
-            };
-            // The one lane of a `float1` is that `float` itself.
-            let Some(member) = member else { break };
-            place = place.enter(step.clone(), member, stored_size(module, member), place.offset.clone());
+    fn relocate(&self, build: Builder, at: &Location) -> Option<Location> {
+        let (module, &packed) = (build.module(), self.contents.get(&at.declared)?);
+        let offset = |skipped| packed.offset(build, &at.place.steps, skipped).plus(&at.place.offset);
+        match (at.root, at.place.steps.first()) {
+            (Root::Variable(variable), _) if self.push_constants.contains(&variable) => {
+                Some(Location::in_variable(module, variable, packed.declared, offset(0)))
+            }
+            (Root::Resource { .. }, Some(Step::Element(index))) if !at.is_texel() => Some(
+                Location::in_resource(module, at.root, packed.declared, evaluate(build, index), offset(1)),
+            ),
+            _ => None,
         }
-        Some(Location { root: at.root, declared, place })
     }
 }

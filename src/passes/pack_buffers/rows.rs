@@ -7,7 +7,7 @@
 use crate::analysis::memory::linear::Linear;
 use crate::analysis::memory::place::{Shape, Step, stored_size};
 use crate::ir::{Builder, Interval, Module, Type};
-use crate::passes::lower_pointers::location::{divide, evaluate};
+use crate::passes::lower_pointers::location::{divide, evaluate, within};
 use crate::target::vulkan;
 
 pub const ROW: i64 = 16;
@@ -111,17 +111,16 @@ impl Layout {
                 let (start, layout) = fields[*field as usize].as_ref().expect("no access arrives in padding");
                 layout.offset(build, rest).shifted(*start)
             }
-            (Self::Array(element, count), Step::Element(index)) => {
-                scaled(evaluate(build, index), *count, round_up(element.size(module), ROW))
-                    .plus(&element.offset(build, rest))
-            }
+            (Self::Array(element, count), Step::Element(index)) => within(build, index, *count)
+                .times(round_up(element.size(module), ROW))
+                .plus(&element.offset(build, rest)),
             (&Self::Matrix { column, columns, .. }, Step::Element(index)) => {
                 let (across, down) = divide(build, evaluate(build, index), column.lanes() as i64);
                 let in_column = scaled(down, column.lanes(), stored_size(module, column.scalar()));
                 scaled(across, columns, round_up(stored_size(module, column), ROW)).plus(&in_column)
             }
             (Self::Leaf(vector), Step::Element(lane)) => {
-                scaled(evaluate(build, lane), vector.lanes(), stored_size(module, vector.scalar()))
+                within(build, lane, vector.lanes()).times(stored_size(module, vector.scalar()))
             }
             _ => unreachable!("the steps follow the type that this is the layout of"),
         }

@@ -1,35 +1,70 @@
 //! The layout of structured buffers and push constants. It is C's, with a vector as an array of its lanes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::memory::accesses::MAX_DEPTH;
-use crate::analysis::memory::linear::gcd;
+use crate::analysis::memory::linear::{Linear, gcd};
+use crate::analysis::memory::place::{Step, field_span, stored_size};
 use crate::analysis::memory::type_facts::TypeFacts;
-use crate::ir::{Module, Type};
+use crate::ir::{Builder, Module, Type};
+use crate::passes::lower_pointers::location::within;
 use crate::target::vulkan;
 
 /// No vector is aligned to more.
 const ANY_ALIGNMENT: u64 = 32;
 
+#[derive(Clone, Copy)]
+pub struct Packed {
+    /// Has the same members as the original, at HLSL's offsets.
+    members: Type,
+    /// The same for the back end, which may need fields for the gaps.
+    pub declared: Type,
+}
+
+impl Packed {
+    /// Where these steps through the original type lead now, counted from the start of the first `skipped` of them.
+    pub fn offset(self, build: Builder, steps: &[Step], skipped: usize) -> Linear {
+        let (module, mut ty, mut offset) = (build.module(), self.members, Linear::default());
+        for (depth, step) in steps.iter().enumerate() {
+            let member = match step {
+                Step::Field(field) => *field,
+                Step::Element(_) => 1,
+            };
+            // The one lane of a `float1` is that `float` itself.
+            let Some(start) = module.member_offset(ty, member) else { break };
+            offset = match step {
+                _ if depth < skipped => offset,
+                Step::Field(_) => offset.shifted(start as i64),
+                Step::Element(index) => {
+                    offset.plus(&within(build, index, ty.member_count()).times(start as i64))
+                }
+            };
+            ty = ty.member(member).expect("it has an offset");
+        }
+        offset
+    }
+}
+
 pub struct Packer {
     module: Module,
     packed: FxHashMap<(Type, u64), Type>,
-    is_right: FxHashMap<Type, bool>,
 }
 
 impl Packer {
     pub fn new(module: Module) -> Self {
-        Self { module, packed: FxHashMap::default(), is_right: FxHashMap::default() }
+        Self { module, packed: FxHashMap::default() }
     }
 
-    /// A type with the same members at HLSL's offsets, or `None` if they are there already.
-    pub fn repack(&mut self, ty: Type) -> Result<Option<Type>, String> {
+    /// `None` if the members are at HLSL's offsets already.
+    pub fn repack(&mut self, ty: Type) -> Result<Option<Packed>, String> {
         if TypeFacts::default().of(ty).depth > MAX_DEPTH || self.module.size_of(ty).is_none() {
             return Err(format!("{ty} has no size, or nests over {MAX_DEPTH} deep"));
         }
+        let packed = self.pack(ty, ANY_ALIGNMENT);
         // Padding is written out only by a front end that has laid the type out itself.
-        let is_right = ty.holds(vulkan::is_padding) || self.is_right(ty);
-        Ok((!is_right).then(|| self.pack(ty, ANY_ALIGNMENT)))
+        let is_right = ty.holds(vulkan::is_padding) || self.have_same_members(ty, packed);
+        Ok((!is_right)
+            .then(|| Packed { members: packed, declared: self.spell_out(packed, &mut FxHashMap::default()) }))
     }
 
     /// What HLSL's `sizeof` gives.
@@ -43,19 +78,47 @@ impl Packer {
         self.module.member_offset(plain, member).expect("the member exists")
     }
 
-    fn is_right(&mut self, ty: Type) -> bool {
-        if let Some(&known) = self.is_right.get(&ty) {
-            return known;
+    /// Whether two types have the same scalars and vectors at the same offsets.
+    fn have_same_members(&self, a: Type, b: Type) -> bool {
+        let (mut work, mut seen) = (vec![(a, b)], FxHashSet::default());
+        while let Some((a, b)) = work.pop() {
+            // The offset of an array's second element is its stride.
+            let members = if a.is_struct() { 0..a.member_count() } else { 1..2 };
+            let is_same =
+                |member| self.module.member_offset(a, member) == self.module.member_offset(b, member);
+            if a != b && !(a.is_aggregate() && members.into_iter().all(is_same)) {
+                return false;
+            }
+            work.extend(a.members().into_iter().zip(b.members()).filter(|&pair| seen.insert(pair)));
         }
-        // The offset of an array's second element is its stride.
-        let mut members = if ty.is_struct() { 0..ty.member_count() } else { 1..1 + u64::from(ty.is_array()) };
-        let is_right = (!ty.is_vector() || vulkan::has_vector_length(ty.lanes()))
-            && members.all(|member| {
-                self.module.member_offset(ty, member) == Some(self.offset(ty, member))
-                    && self.is_right(ty.member(member).expect("the member exists"))
-            });
-        self.is_right.insert(ty, is_right);
-        is_right
+        true
+    }
+
+    /// The back end lays types out by LLVM's default rules, not the module's, and those align an `i64` to
+    /// 4 bytes. So in a struct that holds one, each gap becomes a field.
+    fn spell_out(&self, ty: Type, known: &mut FxHashMap<Type, Type>) -> Type {
+        if !ty.is_aggregate() || !ty.holds(|member| member.integer_width() == Some(64)) {
+            return ty;
+        } else if let Some(&spelled) = known.get(&ty) {
+            return spelled;
+        }
+        let members: Vec<Type> =
+            ty.members().into_iter().map(|member| self.spell_out(member, known)).collect();
+        let with_gap = |(field, &member): (u64, &Type)| {
+            let (start, end) = field_span(self.module, ty, field);
+            let gap = end - start - stored_size(self.module, member);
+            let halves = (gap % 4 != 0).then(|| self.module.int_type(16));
+            [member]
+                .into_iter()
+                .chain(halves)
+                .chain(std::iter::repeat_n(self.module.int_type(32), gap as usize / 4))
+        };
+        let spelled = match ty.is_struct() {
+            true => self.module.struct_type(&Vec::from_iter((0..).zip(&members).flat_map(with_gap)), true),
+            false => ty.with_subtypes(&members),
+        };
+        known.insert(ty, spelled);
+        spelled
     }
 
     /// Structs lose their packing, so that LLVM aligns their fields as C does. A vector stays one only where

@@ -14,13 +14,13 @@ use rustc_hash::FxHashSet;
 use crate::analysis::calls::CallGraph;
 use crate::analysis::source_loops::SourceLoops;
 use crate::ir::{BlockId, Cfg, Function, Inst, Remark, Result, Session};
-use crate::target::convergence::{self, TokenKind, token_kind};
+use crate::target::convergence::{self, PIN, TokenKind, is_pin, token_kind};
 use crate::target::hlsl;
 use crate::target::triple::Target;
+use crate::utils::tokens;
 
 /// Marks a function whose tokens are ours, for `gpu-drop-tokens`.
 pub const ADDED_TOKENS: &str = "gpu-added-tokens";
-pub const PIN: &str = "llvm.sideeffect";
 
 pub fn run(session: &Session) -> Result {
     let module = session.module();
@@ -110,18 +110,14 @@ fn add_tokens(session: &Session, cfg: &Cfg, loops: &SourceLoops, calls: &[Inst])
     let outermost =
         token_in(Cfg::ENTRY, if is_convergent { convergence::ENTRY } else { convergence::ANCHOR }, None);
     // A header comes after that of the loop around it.
-    let mut tokens = cfg.table(outermost);
+    let mut of_loop = cfg.table(outermost);
     for header in cfg.ids().filter(|&block| loops.innermost[block] == Some(block)) {
-        let outer = loops.parent[header].map_or(outermost, |parent| tokens[parent]);
-        tokens[header] = token_in(header, convergence::LOOP, Some(outer));
+        let outer = loops.parent[header].map_or(outermost, |parent| of_loop[parent]);
+        of_loop[header] = token_in(header, convergence::LOOP, Some(outer));
     }
     for &call in calls {
         let header = cfg.id(call.block()).and_then(|block| loops.innermost[block]);
-        let again = editor
-            .before(call)
-            .copy_with_token(call, Some(header.map_or(outermost, |header| tokens[header])));
-        editor.take_name(again, call);
-        editor.replace(call, again.value());
+        tokens::set(&editor, call, Some(header.map_or(outermost, |header| of_loop[header])));
     }
 }
 
@@ -143,8 +139,4 @@ fn pin_loops(session: &Session, function: Function, needs_lanes: &dyn Fn(Inst) -
             }
         }
     }
-}
-
-pub fn is_pin(inst: Inst) -> bool {
-    inst.callee().is_some_and(|callee| callee.name_starts_with(PIN))
 }

@@ -1,7 +1,10 @@
 //! `gpu-repair-hlsl`: corrects what clang 22 emits wrongly for HLSL, before the optimizer builds on it.
 
+use rustc_hash::FxHashSet;
+
 use super::pack_buffers::structured::Packer;
-use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Value};
+use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
+use crate::target::intrinsics::{self, Effect};
 use crate::target::{hlsl, pattern, vulkan};
 
 pub fn run(session: &Session) -> Result {
@@ -12,6 +15,10 @@ pub fn run(session: &Session) -> Result {
     let is_shared =
         |global: &Value| global.is_variable() && global.ty().address_space() == Some(vulkan::WORKGROUP);
     module.globals().filter(is_shared).for_each(|variable| repair_group_shared(session, variable));
+    if module.llvm_version() == "22" && hlsl::is_unoptimized(module) {
+        repair_field_numbers(session);
+        module.functions().for_each(|function| repair_lifetimes(session, function));
+    }
     for function in module.functions() {
         function
             .insts()
@@ -78,5 +85,56 @@ fn repair_stride(session: &Session, method: Function) {
         let editor = session.edit(method);
         editor.before(store).store(session.module().i32(packer.size(element) as u32), store.operand(1));
         editor.remove(store);
+    }
+}
+
+/// A struct in a constant buffer has fields for its padding, but clang numbers its fields as in the source. So
+/// `light.color` reads another member. Once the optimizer has made byte offsets of that, it cannot be told.
+fn repair_field_numbers(session: &Session) {
+    let module = session.module();
+    let is_padded = |ty: Type| ty.is_identified_struct() && ty.members().into_iter().any(vulkan::is_padding);
+    let members = hlsl::constant_buffers(module).into_iter().flat_map(|buffer| buffer.members).flatten();
+    let members: Vec<Value> =
+        members.filter(|member| member.inner_type().is_some_and(|ty| ty.holds(is_padded))).collect();
+    for &member in &members {
+        if member.users().iter().any(|user| user.kind() == Kind::Expression) {
+            session.expand_constant_users(member);
+        }
+    }
+    for gep in module.functions().filter(|_| !members.is_empty()).flat_map(Function::insts) {
+        // clang's copies of whole arrays number the fields rightly, and start with an `i64`.
+        let is_member_access = gep.opcode() == Opcode::GetElementPtr
+            && gep.operand_count() == 3
+            && gep.operand(1) == module.i32(0);
+        let Some(ty) = gep.value().inner_type().filter(|&ty| is_member_access && is_padded(ty)) else {
+            continue;
+        };
+        let mut fields = (0..).zip(ty.members()).filter(|&(_, member)| !vulkan::is_padding(member));
+        if let Some((field, _)) = gep.operand(2).as_integer().and_then(|number| fields.nth(number as usize)) {
+            let retyper = session.retype();
+            retyper.set_operand(gep.value(), 1, module.int_type(64).zero());
+            retyper.set_operand(gep.value(), 2, module.i32(field));
+            retyper.set_inner_type(gep.value(), ty);
+        }
+    }
+}
+
+/// clang copies an `inout` argument into its slot, and only then starts the slot's lifetime, which tells the
+/// optimizer that the value is undefined. A slot without markers lives as long as its function.
+fn repair_lifetimes(session: &Session, function: Function) {
+    let is_marker = |inst: Inst| intrinsics::effect(inst) == Some(Effect::Lifetime);
+    let (mut used, mut late) = (FxHashSet::default(), Vec::new());
+    for inst in function.insts() {
+        for slot in inst.operands().filter(|operand| operand.opcode() == Some(Opcode::Alloca)) {
+            let starts = is_marker(inst)
+                && inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.lifetime.start"));
+            if !used.insert(slot) && starts {
+                late.push(slot);
+            }
+        }
+    }
+    for slot in late {
+        let markers = slot.uses().into_iter().map(|usage| usage.user).filter(|&user| is_marker(user));
+        markers.for_each(|marker| session.edit(function).remove(marker));
     }
 }

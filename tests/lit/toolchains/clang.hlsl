@@ -1,6 +1,5 @@
 // REQUIRES: llvm22, clang
-// RUN: clang --driver-mode=dxc -T cs_6_6 -I %root/examples/inc -O1 -Xclang -fpass-plugin=%plugin -Xclang -emit-llvm \
-// RUN:   -Vd %s -Fc %t.ll
+// RUN: %dxil -O1 %s -Fc %t.ll
 // RUN: FileCheck %s < %t.ll
 // RUN: %opt -passes='verify<gpu-interlock>,verify<gpu-structure>,verify<gpu-handles>' -disable-output %t.ll
 RWBuffer<float> Plain : register(u0);

@@ -8,6 +8,8 @@ pub mod program;
 pub mod scaled;
 pub mod text;
 pub mod tools;
+#[cfg(feature = "llvm22")]
+pub mod vulkan;
 
 use fastrand::Rng;
 
@@ -23,10 +25,14 @@ pub fn cases(name: &str, count: u64) -> impl Iterator<Item = Rng> + use<> {
     (0..count * setting("GPU_TEST_SCALE")).map(move |_| seeds.fork())
 }
 
-/// Fails the test, and keeps the input for a closer look.
-pub fn fail(input: &str, problem: &str) -> ! {
+/// Keeps the input of a failed test for a closer look.
+pub fn keep(input: &str, suffix: &str) -> std::path::PathBuf {
     let file =
-        tempfile::Builder::new().prefix("failed-").suffix(".ll").disable_cleanup(true).tempfile().unwrap();
+        tempfile::Builder::new().prefix("failed-").suffix(suffix).disable_cleanup(true).tempfile().unwrap();
     std::fs::write(&file, input).unwrap();
-    panic!("{}: {problem}", file.path().display());
+    file.path().to_owned()
+}
+
+pub fn fail(input: &str, problem: &str) -> ! {
+    panic!("{}: {problem}", keep(input, ".ll").display());
 }

@@ -10,7 +10,14 @@ pub const LLVM_VERSION: &str = env!("GPU_LEGALIZE_LLVM_MAJOR");
 
 pub static PLUGIN: LazyLock<String> = LazyLock::new(|| {
     let mut command = Command::new(Path::new(ROOT).join("gpu-opt"));
-    let path = run(command.arg("--print-plugin").env("LLVM_VERSION", LLVM_VERSION), b"").unwrap();
+    // It may have to build the plugin, which takes more than `run` allows.
+    let path = command
+        .arg("--print-plugin")
+        .env("LLVM_VERSION", LLVM_VERSION)
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
+    assert!(path.status.success());
     String::from_utf8(path.stdout).unwrap().trim_end().to_owned()
 });
 
@@ -56,11 +63,16 @@ pub fn opt_command(passes: &str, source: &str) -> Command {
     command
 }
 
-/// The output of a program that succeeds, or its messages.
+/// The output of a program that succeeds, or its messages. It gets 4 GB of address space and five minutes.
 pub fn run(command: &mut Command, input: &[u8]) -> Result<std::process::Output, String> {
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child =
-        piped.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; ci/setup installs it"));
+    let mut capped = Command::new("sh");
+    capped
+        .args(["-c", "ulimit -v 4000000; exec timeout ${TMO:-300} \"$@\"", "sh"])
+        .arg(command.get_program())
+        .args(command.get_args());
+    capped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let piped = capped.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = piped.spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         // A program that fails early does not read all of its input.

@@ -1,0 +1,54 @@
+//! `gpu-prepare-back-end`: the last edits before LLVM 22's SPIR-V back end, each of which steers round one of its faults.
+//!
+//! The module must be in `form=strict`. What comes out suits nothing but that back end and our mends of its binary.
+
+use crate::ir::{Editor, Function, Inst, Opcode, Result, Session};
+use crate::target::{convergence, pattern, vulkan};
+use crate::utils::{control_flow, tokens};
+
+/// No array is this long.
+const LARGE: u64 = 1 << 28;
+
+pub fn run(session: &Session) -> Result {
+    let functions: Vec<Function> = session.module().functions().collect();
+    for function in functions {
+        // The back end crashes on the intrinsic, but compiles a call of a function that it does not know.
+        if pattern::may_match(&[vulkan::GET_DIMENSIONS], function) {
+            session.rename(function.value(), vulkan::DIMENSIONS_STAND_IN);
+        }
+        // It puts handles into stack slots, and under `optnone` skips the pass that takes them out again.
+        if function.has_attribute("optnone") {
+            session.edit(function).remove_attribute("optnone");
+        }
+        // It walks every path from a loop that has a token, and so runs out of time or memory. In `form=strict`
+        // each operation is inside its loop's cycle, so the tokens have done their work.
+        if function.insts().any(|inst| convergence::token_kind(inst).is_some()) {
+            tokens::remove_all(&session.edit(function));
+        }
+        let switches: Vec<Inst> =
+            function.insts().filter(|&inst| labels(inst).any(|label| label < LARGE)).collect();
+        switches.into_iter().for_each(|switch| enlarge_labels(&session.edit(function), switch));
+    }
+    Ok(())
+}
+
+/// Those of a switch on an `i32`.
+fn labels(inst: Inst) -> impl Iterator<Item = u64> {
+    let is_switch = inst.opcode() == Opcode::Switch && inst.condition().ty().integer_width() == Some(32);
+    (0..if is_switch { inst.successors().len() - 1 } else { 0 })
+        .filter_map(move |case| inst.case_label(case).as_integer())
+}
+
+/// A label that equals the length of some array type may be written as that constant's type, or not at all.
+/// Flipping high bits of the selector and of each label avoids all small numbers.
+fn enlarge_labels(editor: &Editor, switch: Inst) {
+    let Some(flip) =
+        (1..16).map(|high| high * LARGE).find(|flip| labels(switch).all(|label| label ^ flip >= LARGE))
+    else {
+        return;
+    };
+    let build = editor.before(switch);
+    let flipped = |value| build.binary(Opcode::Xor, value, editor.module().i32(flip as u32));
+    control_flow::copy_switch(editor, switch, flipped);
+    editor.remove(switch);
+}

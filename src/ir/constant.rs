@@ -1,6 +1,7 @@
 //! Reading and making constants and globals.
 
 use inkwell::llvm_sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
+use inkwell::llvm_sys::LLVMVisibility;
 use inkwell::llvm_sys::core::*;
 
 use super::{Kind, Module, Type, Value, bridge};
@@ -64,6 +65,13 @@ impl Value {
     pub fn initializer(self) -> Option<Self> {
         // SAFETY: it is a live global variable.
         self.is_variable().then(|| Self::new(unsafe { LLVMGetInitializer(self.0) }))?
+    }
+
+    /// Whether a global must be defined in the program that it is linked into.
+    pub fn is_hidden(self) -> bool {
+        assert!(self.kind() == Kind::Global);
+        // SAFETY: it is a live global.
+        unsafe { LLVMGetVisibility(self.0) == LLVMVisibility::LLVMHiddenVisibility }
     }
 
     /// Whether a global is out of other modules' sight.

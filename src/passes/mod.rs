@@ -9,7 +9,7 @@ pub mod lower_pointers;
 mod numbers;
 pub mod pack_buffers;
 pub mod pin_convergence;
-pub mod pin_resources;
+pub mod pin_accesses;
 pub mod prepare_back_end;
 pub mod regions;
 pub mod repair_hlsl;

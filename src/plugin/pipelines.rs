@@ -22,7 +22,7 @@ pub const PIPELINES: &[Pipeline] = &[
     Pipeline {
         name: "vulkan",
         target: Target::Vulkan,
-        prepare: &["gpu-repair-hlsl", "gpu-pin-convergence", "gpu-inline-helpers", "gpu-pin-resources"],
+        prepare: &["gpu-repair-hlsl", "gpu-pin-convergence", "gpu-inline-helpers", "gpu-pin-accesses"],
         // What the two lenient passes must leave is for `verify<gpu-vulkan>` to refuse: another emitter may cope with it.
         legalize: &[
             "gpu-repair-hlsl",

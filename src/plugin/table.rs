@@ -9,7 +9,7 @@ use crate::passes::regions::{interlock, rays};
 use crate::passes::structure::{self, Form};
 use crate::passes::{
     bools, drop_tokens, handles, inline_helpers, legalize_types, lower_pointers, pack_buffers,
-    pin_convergence, pin_resources, prepare_back_end, repair_hlsl, request_reconvergence, resources,
+    pin_convergence, pin_accesses, prepare_back_end, repair_hlsl, request_reconvergence, resources,
     structurize,
 };
 use crate::target::hints::Hint;
@@ -142,10 +142,10 @@ pub const PASSES: &[Pass] = &[
         job: Job::Module(|session, _| pin_convergence::run(session)),
     },
     Pass {
-        name: c"gpu-pin-resources",
-        summary: "Keeps the optimizer from merging the accesses of different resources",
+        name: c"gpu-pin-accesses",
+        summary: "Keeps the optimizer from hiding which resource and which member an access reaches",
         parameters: &[],
-        job: Job::Function(|session, function, _| pin_resources::run(session, function)),
+        job: Job::Function(|session, function, _| pin_accesses::run(session, function)),
     },
     Pass {
         name: c"gpu-drop-tokens",

@@ -2,15 +2,17 @@
 //!
 //! Each row of [`MENDS`] answers one fault of LLVM. A module that has none of them is never parsed.
 
+mod stand_ins;
+
 use rspirv::binary::{Assemble, Disassemble};
 use rspirv::dr::{self, Builder, Instruction, Operand};
-use rspirv::spirv::{Capability, Decoration, MemorySemantics, Op, Word};
+use rspirv::spirv::{Capability, MemorySemantics, Op, Word};
 
 use crate::ir::{Inst, Module};
 use crate::target::convergence;
 use crate::target::handles::{self, Creation};
-use crate::target::pattern::{self, Pattern};
-use crate::target::vulkan::{self, DIMENSIONS_STAND_IN};
+use crate::target::pattern::{self, Pattern::Named};
+use crate::target::vulkan::{self, DIMENSIONS_STAND_IN, NON_UNIFORM_STAND_IN};
 
 struct Mend {
     /// Whether this call in the IR leads to the fault.
@@ -18,14 +20,12 @@ struct Mend {
     apply: fn(&mut Builder),
 }
 
-const MENDS: [Mend; 4] = [
-    Mend { is_needed_by: |call| vulkan::has_extended_format(call.ty()), apply: allow_formats },
+const MENDS: [Mend; 5] = [
     Mend { is_needed_by: convergence::is_barrier, apply: order_barriers },
+    Mend { is_needed_by: |call| vulkan::has_extended_format(call.ty()), apply: allow_formats },
     Mend { is_needed_by: indexes_unbounded_array, apply: unbound_arrays },
-    Mend {
-        is_needed_by: |call| pattern::matches(&[Pattern::Named(DIMENSIONS_STAND_IN)], call),
-        apply: query_dimensions,
-    },
+    Mend { is_needed_by: |call| pattern::matches(&[Named(DIMENSIONS_STAND_IN)], call), apply: stand_ins::query_dimensions },
+    Mend { is_needed_by: |call| pattern::matches(&[Named(NON_UNIFORM_STAND_IN)], call), apply: stand_ins::mark_non_uniform },
 ];
 
 /// The mends that one module needs.
@@ -102,64 +102,7 @@ fn unbound_arrays(spirv: &mut Builder) {
             );
         }
     }
-    require(spirv, Capability::RuntimeDescriptorArray);
-    if spirv.version() < Some((1, 5)) {
-        extend(spirv, "SPV_EXT_descriptor_indexing");
-    }
-}
-
-/// LLVM has no instruction for `GetDimensions`. Each call of the stand-in becomes a query of its handle.
-fn query_dimensions(spirv: &mut Builder) {
-    let images = declared(spirv, |inst| inst.class.opcode == Op::TypeImage);
-    let module = spirv.module_mut();
-    let is_linkage = |inst: &Instruction| {
-        inst.operands.get(1) == Some(&Operand::Decoration(Decoration::LinkageAttributes))
-    };
-    let names_stand_in = |inst: &&Instruction| {
-        is_linkage(inst) && inst.operands[2].unwrap_literal_string().starts_with(DIMENSIONS_STAND_IN)
-    };
-    let stand_ins: Vec<Word> = module
-        .annotations
-        .iter()
-        .filter(names_stand_in)
-        .map(|inst| inst.operands[0].unwrap_id_ref())
-        .collect();
-
-    let removed: Vec<dr::Function> = module
-        .functions
-        .extract_if(.., |function| function.def_id().is_some_and(|id| stand_ins.contains(&id)))
-        .collect();
-    let takes_image =
-        |function: &dr::Function| function.parameters[0].result_type.is_some_and(|ty| images.contains(&ty));
-    for call in module.all_inst_iter_mut().filter(|inst| inst.class.opcode == Op::FunctionCall) {
-        let Some(callee) = removed.iter().find(|function| function.def_id() == call.operands[0].id_ref_any())
-        else {
-            continue;
-        };
-        let handle = call.operands[1].clone();
-        *call = match takes_image(callee) {
-            true => Instruction::new(Op::ImageQuerySize, call.result_type, call.result_id, vec![handle]),
-            false => Instruction::new(
-                Op::ArrayLength,
-                call.result_type,
-                call.result_id,
-                vec![handle, Operand::LiteralBit32(0)],
-            ),
-        };
-    }
-
-    let gone: Vec<Word> =
-        removed.iter().flat_map(dr::Function::all_inst_iter).filter_map(|inst| inst.result_id).collect();
-    let is_kept =
-        |inst: &Instruction| !inst.operands[0].id_ref_any().is_some_and(|target| gone.contains(&target));
-    module.annotations.retain(is_kept);
-    module.debug_names.retain(is_kept);
-    if !module.annotations.iter().any(is_linkage) {
-        module.capabilities.retain(|inst| inst.operands != [Operand::Capability(Capability::Linkage)]);
-    }
-    if removed.iter().any(takes_image) {
-        require(spirv, Capability::ImageQuery);
-    }
+    require_descriptor_indexing(spirv, Capability::RuntimeDescriptorArray);
 }
 
 /// The ids of the types and constants that pass the test.
@@ -177,6 +120,14 @@ fn require(spirv: &mut Builder, capability: Capability) {
     if !spirv.module_ref().capabilities.iter().any(|inst| inst.operands == [Operand::Capability(capability)])
     {
         spirv.capability(capability);
+    }
+}
+
+/// For the capabilities that came into SPIR-V 1.5 from that extension.
+fn require_descriptor_indexing(spirv: &mut Builder, capability: Capability) {
+    require(spirv, capability);
+    if spirv.version() < Some((1, 5)) {
+        extend(spirv, "SPV_EXT_descriptor_indexing");
     }
 }
 

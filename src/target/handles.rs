@@ -66,7 +66,7 @@ const CLASSES: &[(&str, char)] = &[("SRV", 't'), ("UAV", 'u'), ("constant buffer
 /// Marks the GEP into a library's array of resources.
 pub const NON_UNIFORM_METADATA: &str = "dx.nonuniform";
 const DX_NON_UNIFORM: &str = "llvm.dx.resource.nonuniformindex";
-const SPV_NON_UNIFORM: &str = "llvm.spv.resource.nonuniformindex";
+pub const SPV_NON_UNIFORM: &str = "llvm.spv.resource.nonuniformindex";
 const NON_UNIFORM_INDEX: &[Pattern] = &[Named(DX_NON_UNIFORM), Named(SPV_NON_UNIFORM)];
 
 pub fn is_handle(ty: Type) -> bool {

@@ -1,6 +1,6 @@
 //! How LLVM's SPIR-V back end spells Vulkan's memory and resources.
 
-use super::pattern;
+use super::{handles, pattern};
 use super::pattern::Pattern::{self, Named, Prefix};
 use crate::ir::{Inst, Type};
 
@@ -12,8 +12,11 @@ pub const PUSH_CONSTANT: u32 = 13;
 
 pub const GET_POINTER: &str = "llvm.spv.resource.getpointer";
 pub const GET_DIMENSIONS: Pattern = Named("llvm.spv.resource.getdimensions.x");
-/// What `gpu-prepare-back-end` renames that to, for a mend of the binary to find.
+
 pub const DIMENSIONS_STAND_IN: &str = "gpu.dimensions";
+pub const NON_UNIFORM_STAND_IN: &str = "gpu.nonuniform";
+/// Intrinsics that the back end crashes or hangs on, and the plain functions that it gets in their place.
+pub const STAND_INS: [(Pattern, &str); 2] = [(GET_DIMENSIONS, DIMENSIONS_STAND_IN), (Named(handles::SPV_NON_UNIFORM), NON_UNIFORM_STAND_IN)];
 
 /// Of the target's own intrinsics and builtins, those that give every invocation of a workgroup the same.
 const UNIFORM_CALLS: &[Pattern] = &[
@@ -64,6 +67,11 @@ pub fn buffer_contents(handle: Type) -> Option<Type> {
 /// The type of one channel of a typed buffer or an image.
 pub fn channel_type(handle: Type) -> Option<Type> {
     has_name(handle, &["spirv.Image", "spirv.SignedImage"]).then(|| handle.type_parameters().pop())?
+}
+
+/// Whether Vulkan has images with channels of this type.
+pub fn has_channel_type(ty: Type) -> bool {
+    ty.bits() == Some(32) || ty.integer_width() == Some(64)
 }
 
 /// How many channels an image's format has, if it names one.

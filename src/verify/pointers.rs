@@ -65,7 +65,7 @@ fn check(
         Opcode::Phi | Opcode::Select | Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::IntToPtr
             if inst.ty().is_pointer() =>
         {
-            Err(format!("{} is a pointer from a {}", name(inst.value()), inst.mnemonic()))
+            Err(format!("{} is a pointer made by {}", name(inst.value()), inst.mnemonic()))
         }
         Opcode::PtrToInt | Opcode::ICmp if inst.operand(0).ty().is_pointer() => {
             Err(format!("{} reads a pointer as a number", name(inst.value())))

@@ -54,7 +54,11 @@ pub fn run(session: &Session) -> Result {
     globals.into_iter().for_each(|global| localize(session, global, &entries));
     for function in module.functions() {
         // Promoting a slot that holds a pointer can free the slot that it points to.
-        while has_opaque_slot(function) && session.promote_slots(function) {
+        let mut before = usize::MAX;
+        while let count @ 1.. = function.insts().filter(|&inst| needs_promotion(inst)).count()
+            && count < std::mem::replace(&mut before, count)
+            && session.promote_slots(function)
+        {
             // Unused resources go as they do with optimization, so that implicit bindings are the same at every level.
             sweep(&session.edit(function));
         }
@@ -128,12 +132,10 @@ fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
     session.remove_global(global);
 }
 
-/// Logical SPIR-V can keep neither a pointer nor a handle in memory.
-fn has_opaque_slot(function: Function) -> bool {
-    let mut slots = function.insts().filter(|inst| inst.opcode() == Opcode::Alloca);
-    slots.any(|slot| {
-        slot.value()
-            .inner_type()
-            .is_some_and(|ty| ty.holds(|member| member.is_pointer() || is_handle(member)))
-    })
+/// Logical SPIR-V can keep neither a pointer nor a handle in memory. And the back end promotes a slot of one
+/// integer by itself, and then miscompiles casts that `gpu-legalize-types` did not see meet.
+fn needs_promotion(slot: Inst) -> bool {
+    let Some(ty) = slot.value().inner_type().filter(|_| slot.opcode() == Opcode::Alloca) else { return false };
+    let is_plain = || slot.value().uses().iter().all(|usage| usage.user.opcode() != Opcode::GetElementPtr);
+    ty.holds(|member| member.is_pointer() || is_handle(member)) || (ty.scalar().integer_width().is_some() && is_plain())
 }

@@ -67,7 +67,7 @@ pub fn opt_command(passes: &str, source: &str) -> Command {
 pub fn run(command: &mut Command, input: &[u8]) -> Result<std::process::Output, String> {
     let mut capped = Command::new("sh");
     capped
-        .args(["-c", "ulimit -v 4000000; exec timeout ${TMO:-300} \"$@\"", "sh"])
+        .args(["-c", "ulimit -v 4000000; exec timeout 300 \"$@\"", "sh"])
         .arg(command.get_program())
         .args(command.get_args());
     capped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));

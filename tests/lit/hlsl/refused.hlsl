@@ -1,0 +1,47 @@
+// Each is an error that names the line and a way out. The back end does not run, and there is no output.
+// REQUIRES: llvm22, clang
+// RUN: refused() { rm -f %t.spv; %hlsl -g -enable-16bit-types -D $1 %s -Fo %t.spv 2> %t.messages; test $? = 1 && test ! -e %t.spv && \
+// RUN:   FileCheck %s --check-prefix=$1 --implicit-check-not=error: --implicit-check-not='Stack dump' < %t.messages; }
+// RUN: for case in CHOICE UNBOUND RECURSION UNDEFINED NAMES HALVES DIMENSIONS INVALID; do refused $case || exit 1; done
+RWStructuredBuffer<uint> A, B;
+namespace other { RWStructuredBuffer<uint> A; }
+RWBuffer<half> Halves;
+RWBuffer<float> Floats;
+uint undefined(uint n);
+struct Transform { uint2x2 cells; };
+RWStructuredBuffer<Transform> Transforms;
+#ifdef RECURSION
+// RECURSION: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: it calls itself, and a shader cannot; write a loop
+uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+#endif
+
+[numthreads(8, 1, 1)]
+void main(uint i : SV_GroupIndex) {
+#if defined(CHOICE)
+  RWStructuredBuffer<uint> chosen = A;
+  // CHOICE: refused.hlsl:{{[0-9]+}}:{{.*}}error: verify<gpu-vulkan>: a resource is chosen at run time{{.*}}; access each in its own branch
+  if (i > 2) chosen = B;
+  chosen[i] = 1;
+#elif defined(UNBOUND)
+  RWStructuredBuffer<uint> nothing;
+  // UNBOUND: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: a resource is used that was never bound
+  nothing[i] = 1;
+#elif defined(RECURSION)
+  A[i] = fibonacci(i);
+#elif defined(UNDEFINED)
+  // UNDEFINED: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: it calls a function that has no body
+  A[i] = undefined(i);
+#elif defined(NAMES)
+  // NAMES: error: verify<gpu-vulkan>: two resources are named 'A'
+  A[i] = other::A[i];
+#elif defined(HALVES)
+  // HALVES: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: Vulkan has no typed buffer of 16-bit numbers
+  Halves[i] = 1;
+#elif defined(DIMENSIONS)
+  // DIMENSIONS: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: LLVM has no GetDimensions for a typed buffer
+  Floats.GetDimensions(A[i]);
+#elif defined(INVALID)
+  // INVALID: error: gpu-legalize: the module is no valid IR
+  Transforms[i] = (Transform)i;
+#endif
+}

@@ -2,6 +2,7 @@
 #include "Bridge.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
 using namespace llvm;
@@ -16,10 +17,18 @@ Function &functionAt(LLVMValueRef At) {
   return I ? *I->getFunction() : function(At);
 }
 
-DiagnosticLocation locationAt(LLVMValueRef At) {
+// The methods of HLSL's resources have no source, so the line of their code is that of their call.
+const DILocation *sourceLine(LLVMValueRef At) {
   auto *I = dyn_cast<Instruction>(unwrap(At));
-  if (I && I->getDebugLoc())
-    return I->getDebugLoc();
+  const DILocation *Location = I ? I->getDebugLoc().get() : nullptr;
+  while (Location && Location->getLine() == 0)
+    Location = Location->getInlinedAt();
+  return Location;
+}
+
+DiagnosticLocation locationAt(LLVMValueRef At) {
+  if (const DILocation *Location = sourceLine(At))
+    return DebugLoc(Location);
   return functionAt(At).getSubprogram();
 }
 
@@ -35,6 +44,8 @@ void emit(const char *Pass, GpuText Name, LLVMValueRef At, GpuText Message) {
 } // namespace
 
 extern "C" {
+
+bool gpuHasSourceLine(LLVMValueRef At) { return sourceLine(At); }
 
 void gpuModuleError(LLVMModuleRef M, GpuText Message) {
   unwrap(M)->getContext().emitError(Message.ref());

@@ -114,6 +114,7 @@ unsafe extern "C" {
     pub fn gpuInvalidate(analyses: *mut c_void, function: LLVMValueRef);
 
     // Diagnostics.cpp
+    pub fn gpuHasSourceLine(at: LLVMValueRef) -> bool;
     pub fn gpuModuleError(module: LLVMModuleRef, message: Text);
     pub fn gpuDiagnose(at: LLVMValueRef, message: Text, is_error: bool);
     pub fn gpuRemarksEnabled(module: LLVMModuleRef, pass: *const c_char) -> bool;

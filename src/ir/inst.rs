@@ -1,5 +1,7 @@
 //! Reading instructions.
 
+use std::collections::VecDeque;
+
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, InstructionValue};
@@ -156,7 +158,20 @@ impl Inst {
 
     pub fn has_location(self) -> bool {
         // SAFETY: the instruction is live.
-        unsafe { LLVMGetDebugLocLine(self.raw()) != 0 }
+        unsafe { bridge::gpuHasSourceLine(self.raw()) }
+    }
+
+    /// The instruction that a message about this one should point to: itself or, since a phi or a hoisted
+    /// instruction has no source line, the nearest user that has one.
+    pub fn located(self) -> Self {
+        const MAX_STEPS: usize = 32;
+        let mut pending = VecDeque::from([self]);
+        let nearest_first = std::iter::from_fn(|| {
+            let inst = pending.pop_front()?;
+            pending.extend(inst.value().uses().iter().rev().map(|usage| usage.user));
+            Some(inst)
+        });
+        nearest_first.take(MAX_STEPS).find(|inst| inst.has_location()).unwrap_or(self)
     }
 
     pub fn is_atomic(self) -> bool {

@@ -151,7 +151,7 @@ pub const PASSES: &[Pass] = &[
         name: c"gpu-drop-tokens",
         summary: "Takes out the tokens that gpu-pin-convergence added for DXIL",
         parameters: &[],
-        job: Job::Function(|session, function, _| drop_tokens::run(session, function)),
+        job: Job::Module(|session, _| drop_tokens::run(session)),
     },
     Pass {
         name: c"gpu-request-reconvergence",

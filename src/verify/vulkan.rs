@@ -23,7 +23,7 @@ pub fn verify(session: &Session) -> Result {
     let constant_buffers: Vec<Value> =
         hlsl::constant_buffers(module).iter().map(|buffer| buffer.handle).collect();
     let mut checker = Checker { session, constant_buffers, bindings: FxHashMap::default() };
-    defined().try_for_each(|function| match checker.problem(function) {
+    defined().try_for_each(|function| match checker.problem(function).map(|(inst, problem)| (inst.located(), problem)) {
         Some((inst, problem)) if inst.has_location() => Err(Error::at(inst, problem)),
         Some((inst, problem)) => {
             Err(Error::at(inst, format!("{problem} (with -g, this error names the line)")))

@@ -40,13 +40,13 @@ if others:
 opaque = " -opaque-pointers" if version == 14 else ""
 loaded = f"opt -load-pass-plugin {shlex.quote(plugin)}"
 headers = shlex.quote(os.environ["HLSL_HEADERS"])
-dxc = f"clang --driver-mode=dxc -fno-crash-diagnostics -Vd -T cs_6_5 -Xclang -isystem{headers}"
+dxc = f"clang --driver-mode=dxc -fno-crash-diagnostics -T cs_6_5 -Xclang -isystem{headers}"
 with_plugin = f"-Xclang -fpass-plugin={shlex.quote(plugin)}"
 spirv = "-spirv -fspv-target-env=vulkan1.3"
 config.substitutions += [
     ("%stock-hlsl", f"{dxc} {spirv}"),
     ("%hlsl", f"{dxc} {spirv} {with_plugin}"),
-    ("%dxil", f"{dxc} {with_plugin} -Xclang -emit-llvm"),
+    ("%dxil", f"{dxc} -Vd {with_plugin} -Xclang -emit-llvm"),
     ("%validate", "spirv-val --target-env vulkan1.3"),
     ("%run-shader", shlex.quote(os.path.join(os.path.dirname(plugin), "examples", "run-shader"))),
     ("%other-opts", shlex.join(others)),

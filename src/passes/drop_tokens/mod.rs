@@ -7,18 +7,26 @@ use super::pin_convergence::ADDED_TOKENS;
 use super::structure::Form;
 use super::structurize::{self, Options};
 use crate::ir::{Cfg, Function, Result, Session};
+use crate::target::convergence::{ANCHOR, ENTRY, LOOP, PIN};
 use crate::utils::tokens;
 
-pub fn run(session: &Session, function: Function) -> Result {
-    if function.attribute(ADDED_TOKENS).is_none() {
-        return Ok(());
+pub fn run(session: &Session) -> Result {
+    let module = session.module();
+    let functions: Vec<Function> =
+        module.functions().filter(|function| function.attribute(ADDED_TOKENS).is_some()).collect();
+    for &function in &functions {
+        if is_token_used_after_its_cycle(session, function)? {
+            structurize::run(session, function, Options { form: Form::Strict, branch: None, loops: None })?;
+        }
+        let editor = session.edit(function);
+        tokens::remove_all(&editor);
+        editor.set_attribute(ADDED_TOKENS, None);
     }
-    if is_token_used_after_its_cycle(session, function)? {
-        structurize::run(session, function, Options { form: Form::Strict, branch: None, loops: None })?;
+    // DXIL allows no unused declaration, and at -Od nothing else removes one.
+    let declarations = [ENTRY, LOOP, ANCHOR, PIN].into_iter().filter_map(|name| module.function(name));
+    for unused in declarations.map(Function::value).filter(|value| !functions.is_empty() && !value.is_used()) {
+        session.remove_global(unused);
     }
-    let editor = session.edit(function);
-    tokens::remove_all(&editor);
-    editor.set_attribute(ADDED_TOKENS, None);
     Ok(())
 }
 

@@ -313,12 +313,7 @@ impl<'a> Plan<'a> {
                         name(a.max(b))
                     ),
                 };
-                // A phi seldom has a line of its own.
-                let uses = inst.value().uses();
-                let located = std::iter::once(inst)
-                    .chain(uses.iter().rev().map(|usage| usage.user))
-                    .find(|inst| inst.has_location());
-                conflicts.push((located.unwrap_or(inst), message));
+                conflicts.push((inst.located(), message));
             }
         }
         conflicts

@@ -15,7 +15,7 @@ bool findOverloads(Intrinsic::ID ID, FunctionType *Signature, SmallVectorImpl<Ty
   Intrinsic::getIntrinsicInfoTableEntries(ID, Table);
   ArrayRef<Intrinsic::IITDescriptor> Rest = Table;
   return Intrinsic::matchIntrinsicSignature(Signature, Rest, Overloads) ==
-                   Intrinsic::MatchIntrinsicTypes_Match;
+         Intrinsic::MatchIntrinsicTypes_Match;
 }
 
 } // namespace

@@ -16,7 +16,9 @@ using namespace llvm;
 extern "C" {
 
 /// Whether anything has raised an error in the module's context.
-bool gpuHasErrors(LLVMModuleRef M) { return unwrap(M)->getContext().getDiagHandlerPtr()->HasErrors; }
+bool gpuHasErrors(LLVMModuleRef M) {
+  return unwrap(M)->getContext().getDiagHandlerPtr()->HasErrors;
+}
 
 /// Runs one of our pipelines, outside the host's pass manager.
 void gpuRunPipeline(LLVMModuleRef M, GpuText Pipeline, GpuParser Parse) {

@@ -135,7 +135,8 @@ void gpuExtendDefaultPipelines(PassBuilder *Builder, GpuText Pipeline, bool AtEn
 
 #if LLVM_VERSION_MAJOR >= 22
 /// Asks `Skips` before each optional pass runs on a loop that has a preheader.
-void gpuRegisterVeto(PassBuilder *Builder, bool (*Skips)(GpuText Pass, LLVMBasicBlockRef Preheader)) {
+void gpuRegisterVeto(PassBuilder *Builder,
+                     bool (*Skips)(GpuText Pass, LLVMBasicBlockRef Preheader)) {
   if (auto *Callbacks = Builder->getPassInstrumentationCallbacks())
     Callbacks->registerShouldRunOptionalPassCallback([=](StringRef Pass, Any Unit) {
       const Loop **L = any_cast<const Loop *>(&Unit);

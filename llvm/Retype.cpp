@@ -76,7 +76,9 @@ LLVMTypeRef gpuWithTypeParameter([[maybe_unused]] LLVMTypeRef Ref,
 #endif
 }
 
-LLVMTypeRef gpuArrayOf(LLVMTypeRef T, uint64_t Count) { return wrap(ArrayType::get(unwrap(T), Count)); }
+LLVMTypeRef gpuArrayOf(LLVMTypeRef T, uint64_t Count) {
+  return wrap(ArrayType::get(unwrap(T), Count));
+}
 
 void gpuRenameStruct(LLVMTypeRef T, GpuText Name) { unwrap<StructType>(T)->setName(Name.ref()); }
 

@@ -126,6 +126,18 @@ fn peers() {
         ("gpu-interlock", "10,000 blocks", scaled::ordered(10_000), ANALYSES),
         ("gpu-promote-bools", "500 programs full of bools", bools::module(seeds(500), true), "instcombine"),
         ("gpu-promote-bools", "no bools: 100,000 blocks", graphs(Family::Shader, 100, 1000), "verify"),
+        (
+            "gpu-lower-pointers",
+            "10,000 blocks with phis of pointers",
+            scaled::byte_offsets(10_000),
+            "instcombine",
+        ),
+        (
+            "gpu-legalize-types",
+            "10,000 operations on 33 bits",
+            scaled::wide_arithmetic(10_000, 33),
+            "instcombine",
+        ),
     ];
     for (pass, input, source, peer) in rows {
         let runnable = match peer {
@@ -146,7 +158,7 @@ fn peers() {
 fn scaling() {
     type Generator = fn(usize) -> String;
     heading(&["Pass", "Input", "Size", "ms", "MB", "Time, over a tenth the size", "Memory"]);
-    let rows: [(&str, &str, usize, Generator); 16] = [
+    let rows: [(&str, &str, usize, Generator); 18] = [
         ("gpu-structurize", "shader, blocks", 100_000, |size| graphs(Family::Shader, size, 1)),
         ("gpu-structurize", "threaded, blocks", 100_000, |size| graphs(Family::Threaded, size, 1)),
         ("gpu-structurize", "acyclic, blocks", 100_000, |size| graphs(Family::Acyclic, size, 1)),
@@ -163,6 +175,8 @@ fn scaling() {
         ("gpu-promote-bools", "programs", 1000, |count| bools::module(seeds(count), true)),
         ("gpu-promote-bools", "chained phis", 100_000, scaled::bool_phis),
         ("gpu-promote-bools", "nested structs", 20_000, scaled::bool_nest),
+        ("gpu-lower-pointers", "blocks", 100_000, scaled::byte_offsets),
+        ("gpu-legalize-types", "operations on 33 bits", 100_000, |count| scaled::wide_arithmetic(count, 33)),
     ];
     for (pass, input, size, generate) in rows {
         let [small, large] = [size / 10, size].map(|size| cost(pass, &generate(size)));

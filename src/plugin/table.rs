@@ -8,9 +8,8 @@ use crate::ir::{Function, Result, Session};
 use crate::passes::regions::{interlock, rays};
 use crate::passes::structure::{self, Form};
 use crate::passes::{
-    bools, drop_tokens, handles, inline_helpers, legalize_types, lower_pointers, pack_buffers,
-    pin_convergence, pin_accesses, prepare_back_end, repair_hlsl, request_reconvergence, resources,
-    structurize,
+    bools, drop_tokens, handles, inline_helpers, legalize_types, lower_pointers, pack_buffers, pin_accesses,
+    pin_convergence, prepare_back_end, repair_hlsl, request_reconvergence, resources, structurize,
 };
 use crate::target::hints::Hint;
 use crate::verify;

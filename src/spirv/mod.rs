@@ -24,8 +24,14 @@ const MENDS: [Mend; 5] = [
     Mend { is_needed_by: convergence::is_barrier, apply: order_barriers },
     Mend { is_needed_by: |call| vulkan::has_extended_format(call.ty()), apply: allow_formats },
     Mend { is_needed_by: indexes_unbounded_array, apply: unbound_arrays },
-    Mend { is_needed_by: |call| pattern::matches(&[Named(DIMENSIONS_STAND_IN)], call), apply: stand_ins::query_dimensions },
-    Mend { is_needed_by: |call| pattern::matches(&[Named(NON_UNIFORM_STAND_IN)], call), apply: stand_ins::mark_non_uniform },
+    Mend {
+        is_needed_by: |call| pattern::matches(&[Named(DIMENSIONS_STAND_IN)], call),
+        apply: stand_ins::query_dimensions,
+    },
+    Mend {
+        is_needed_by: |call| pattern::matches(&[Named(NON_UNIFORM_STAND_IN)], call),
+        apply: stand_ins::mark_non_uniform,
+    },
 ];
 
 /// The mends that one module needs.

@@ -1,7 +1,7 @@
 //! How LLVM's SPIR-V back end spells Vulkan's memory and resources.
 
-use super::{handles, pattern};
 use super::pattern::Pattern::{self, Named, Prefix};
+use super::{handles, pattern};
 use crate::ir::{Inst, Type};
 
 /// The address space of `groupshared` variables.
@@ -16,7 +16,8 @@ pub const GET_DIMENSIONS: Pattern = Named("llvm.spv.resource.getdimensions.x");
 pub const DIMENSIONS_STAND_IN: &str = "gpu.dimensions";
 pub const NON_UNIFORM_STAND_IN: &str = "gpu.nonuniform";
 /// Intrinsics that the back end crashes or hangs on, and the plain functions that it gets in their place.
-pub const STAND_INS: [(Pattern, &str); 2] = [(GET_DIMENSIONS, DIMENSIONS_STAND_IN), (Named(handles::SPV_NON_UNIFORM), NON_UNIFORM_STAND_IN)];
+pub const STAND_INS: [(Pattern, &str); 2] =
+    [(GET_DIMENSIONS, DIMENSIONS_STAND_IN), (Named(handles::SPV_NON_UNIFORM), NON_UNIFORM_STAND_IN)];
 
 /// Of the target's own intrinsics and builtins, those that give every invocation of a workgroup the same.
 const UNIFORM_CALLS: &[Pattern] = &[

@@ -15,7 +15,8 @@ pub fn verify(session: &Session) -> Result {
     if let Some(function) = defined().find(|function| recursive.contains(function)) {
         return Err(Error::at(function, "it calls itself, and a shader cannot; write a loop instead"));
     }
-    let constructors = module.globals().find(|global| global.name() == "llvm.global_ctors").and_then(Value::initializer);
+    let constructors =
+        module.globals().find(|global| global.name() == "llvm.global_ctors").and_then(Value::initializer);
     if let Some(function) = constructors.and_then(|list| list.member(0)?.member(1)?.as_function()) {
         let message = "it initializes a library's globals, and Vulkan runs nothing before an entry point; compile each entry point by its own profile";
         return Err(Error::at(function, message));
@@ -23,12 +24,14 @@ pub fn verify(session: &Session) -> Result {
     let constant_buffers: Vec<Value> =
         hlsl::constant_buffers(module).iter().map(|buffer| buffer.handle).collect();
     let mut checker = Checker { session, constant_buffers, bindings: FxHashMap::default() };
-    defined().try_for_each(|function| match checker.problem(function).map(|(inst, problem)| (inst.located(), problem)) {
-        Some((inst, problem)) if inst.has_location() => Err(Error::at(inst, problem)),
-        Some((inst, problem)) => {
-            Err(Error::at(inst, format!("{problem} (with -g, this error names the line)")))
+    defined().try_for_each(|function| {
+        match checker.problem(function).map(|(inst, problem)| (inst.located(), problem)) {
+            Some((inst, problem)) if inst.has_location() => Err(Error::at(inst, problem)),
+            Some((inst, problem)) => {
+                Err(Error::at(inst, format!("{problem} (with -g, this error names the line)")))
+            }
+            None => Ok(()),
         }
-        None => Ok(()),
     })
 }
 
@@ -101,16 +104,24 @@ impl Checker<'_> {
             Opcode::Call if inst.callee().is_none() => {
                 "a shader cannot call through a pointer or run assembly; name the function"
             }
-            Opcode::Call if inst.callee().is_some_and(|callee| !callee.is_defined() && callee.value().is_hidden()) => {
+            Opcode::Call
+                if inst.callee().is_some_and(|callee| !callee.is_defined() && callee.value().is_hidden()) =>
+            {
                 "it calls a function that has no body; define it in this file"
             }
-            _ if pattern::matches(&[vulkan::GET_DIMENSIONS], inst) && vulkan::buffer_contents(inst.operand(0).ty()).is_none() => {
+            _ if pattern::matches(&[vulkan::GET_DIMENSIONS], inst)
+                && vulkan::buffer_contents(inst.operand(0).ty()).is_none() =>
+            {
                 "LLVM has no GetDimensions for a typed buffer; pass the size in a constant buffer, or use a structured buffer"
             }
             _ if inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.dx.")) => {
                 "clang has only DirectX's form of this operation, as for a Load with a status; do without it"
             }
-            _ if inst.operands().filter_map(|operand| vulkan::channel_type(operand.ty())).any(|ty| !vulkan::has_channel_type(ty)) => {
+            _ if inst
+                .operands()
+                .filter_map(|operand| vulkan::channel_type(operand.ty()))
+                .any(|ty| !vulkan::has_channel_type(ty)) =>
+            {
                 "Vulkan has no typed buffer of 16-bit numbers or of doubles; declare it with float, int or uint, or as a structured buffer"
             }
             _ => return self.name_clash(inst),

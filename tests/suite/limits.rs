@@ -96,4 +96,56 @@ fn the_other_passes_have_no_limit_of_size() {
     capped("gpu-interlock,verify<gpu-interlock>", &scaled::ordered(20_000)).unwrap();
     capped("gpu-promote-bools,verify<gpu-bools>", &scaled::bool_phis(100_000)).unwrap();
     capped("gpu-promote-bools,verify<gpu-bools>", &scaled::bool_nest(20_000)).unwrap();
+    capped(POINTERS, &scaled::byte_offsets(20_000)).unwrap();
+    capped(TYPES, &scaled::wide_arithmetic(20_000, 33)).unwrap();
+}
+
+const POINTERS: &str = "gpu-lower-pointers,verify<gpu-pointers>";
+const TYPES: &str = "gpu-legalize-types,verify<gpu-types>";
+
+#[test]
+fn an_accessed_type_nests_255_deep() {
+    let source = |depth: usize| {
+        let levels = String::from_iter((1..depth).map(|n| format!("%T{n} = type {{ %T{} }}\n", n + 1)));
+        format!(
+            "{levels}%T{depth} = type {{ i32 }}\n@v = external global %T1\ndefine void @f() {{\n  store i32 1, ptr @v\n  ret void\n}}\n"
+        )
+    };
+    capped(POINTERS, &source(255)).unwrap();
+    assert_refused(POINTERS, &source(256), "nests over 255 deep");
+    assert_refused(POINTERS, &source(1000), "nests over 255 deep");
+}
+
+#[test]
+fn a_whole_value_has_65536_members_and_a_copy_any_number() {
+    let source = |count: u64, body: &str| {
+        format!(
+            "%A = type [{count} x i32]\n@a = external global %A\n@b = external global %A
+define void @f(%A %x) {{\n  {body}\n  ret void\n}}\n"
+        )
+    };
+    capped(POINTERS, &source(65_536, "store %A %x, ptr @a")).unwrap();
+    assert_refused(POINTERS, &source(65_537, "store %A %x, ptr @a"), "has over 65536 members");
+    capped(POINTERS, &source(1 << 28, "%v = load %A, ptr @a\n  store %A %v, ptr @b")).unwrap();
+}
+
+#[test]
+fn a_pointer_is_into_256_objects() {
+    capped(POINTERS, &scaled::pointer_choice(256)).unwrap();
+    assert_refused(POINTERS, &scaled::pointer_choice(257), "over 256 pointers");
+    assert_refused(POINTERS, &scaled::pointer_choice(20_000), "over 256 pointers");
+}
+
+#[test]
+fn an_integer_has_1024_bits_and_a_vector_4096_lanes() {
+    capped(TYPES, &scaled::wide_arithmetic(2, 1024)).unwrap();
+    assert_refused(TYPES, &scaled::wide_arithmetic(2, 1025), "SPIR-V has no i1025");
+    let vector = |lanes: u32| {
+        format!(
+            "%V = type <{lanes} x i32>\n@v = external global %V
+define void @f() {{\n  %a = load %V, ptr @v\n  %b = add %V %a, %a\n  store %V %b, ptr @v\n  ret void\n}}\n"
+        )
+    };
+    capped(TYPES, &vector(4096)).unwrap();
+    assert_refused(TYPES, &vector(4097), "SPIR-V has no <4097 x i32>");
 }

@@ -50,6 +50,9 @@ fn random_modules_come_out_valid() {
         "gpu-promote-bools,verify<gpu-bools>",
         "gpu-resolve-resources<callee=use>,verify<gpu-resources><callee=use>",
         "gpu-normalize-handles,gpu-interlock,gpu-ray-regions",
+        "gpu-lower-pointers<no-strict>",
+        "gpu-legalize-types<no-strict>",
+        "gpu-prepare<target=vulkan>,gpu-legalize<target=vulkan>",
     ];
     for mut rng in cases("stress", 10) {
         let options = [format!("-seed={}", rng.u32(..)), format!("-size={}", rng.u32(50..600))];
@@ -68,6 +71,8 @@ fn random_modules_come_out_valid() {
             opt(&format!("debugify,{passes}"), &source);
         }
         survives("gpu-promote-bools<vectors=widen>,verify<gpu-bools>", &source);
+        survives("gpu-lower-pointers,verify<gpu-pointers>", &source);
+        survives("gpu-legalize-types,verify<gpu-types>", &source);
     }
 }
 

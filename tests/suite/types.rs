@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Write};
 
 use fastrand::Rng;
 
-use crate::support::tools::{assert_unchanged, compile_c, execute, opt};
+use crate::support::tools::{assert_unchanged, compile_c, execute, llvm_at_least, opt};
 use crate::support::{cases, fail};
 
 const PROGRAMS: usize = 60;
@@ -139,7 +139,8 @@ impl Writer<'_> {
                     [0, 1].map(|field| self.value(&format!("extractvalue {pair} {both}, {field}")));
                 format!("select i1 {overflows}, {ty} {a}, {ty} {result}")
             }
-            (9, None) if (2..=64).contains(&ty.bits) => {
+            // The `lli` of LLVM 14 gets funnel shifts of other widths wrong, and so is no reference for them.
+            (9, None) if (2..=64).contains(&ty.bits) && (ty.bits.is_power_of_two() || llvm_at_least(16)) => {
                 let (name, by) = (pick(self.rng, "fshl fshr"), format!("{ty} {}", self.random(ty)));
                 return self.call(&ty.to_string(), name, ty, &[&typed[..], &[by]].concat());
             }

@@ -24,7 +24,8 @@ pub fn run(session: &Session) -> Result {
     }
     // DXIL allows no unused declaration, and at -Od nothing else removes one.
     let declarations = [ENTRY, LOOP, ANCHOR, PIN].into_iter().filter_map(|name| module.function(name));
-    for unused in declarations.map(Function::value).filter(|value| !functions.is_empty() && !value.is_used()) {
+    for unused in declarations.map(Function::value).filter(|value| !functions.is_empty() && !value.is_used())
+    {
         session.remove_global(unused);
     }
     Ok(())

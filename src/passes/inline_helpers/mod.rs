@@ -135,7 +135,10 @@ fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
 /// Logical SPIR-V can keep neither a pointer nor a handle in memory. And the back end promotes a slot of one
 /// integer by itself, and then miscompiles casts that `gpu-legalize-types` did not see meet.
 fn needs_promotion(slot: Inst) -> bool {
-    let Some(ty) = slot.value().inner_type().filter(|_| slot.opcode() == Opcode::Alloca) else { return false };
+    let Some(ty) = slot.value().inner_type().filter(|_| slot.opcode() == Opcode::Alloca) else {
+        return false;
+    };
     let is_plain = || slot.value().uses().iter().all(|usage| usage.user.opcode() != Opcode::GetElementPtr);
-    ty.holds(|member| member.is_pointer() || is_handle(member)) || (ty.scalar().integer_width().is_some() && is_plain())
+    ty.holds(|member| member.is_pointer() || is_handle(member))
+        || (ty.scalar().integer_width().is_some() && is_plain())
 }

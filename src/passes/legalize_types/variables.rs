@@ -94,6 +94,8 @@ fn convert(module: Module, constant: Value, ty: Type) -> Option<Value> {
         Some(ty.constant(number))
     } else if ty.is_array() {
         members(&|index, member| module.read_constant(constant, member, module.member_offset(ty, index)?))
+    } else if ty == old.scalar() {
+        constant.member(0)
     } else if old.is_bool() {
         module.widen_constant(constant, ty, false)
     } else {

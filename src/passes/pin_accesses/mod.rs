@@ -7,7 +7,10 @@ use crate::target::handles::is_handle;
 pub fn run(session: &Session, function: Function) -> Result {
     let (cfg, mut addresses) = (Cfg::new(function), Addresses::new(session.module()));
     let calls: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| may_be_merged(inst)).collect();
-    let indices: Vec<(Inst, u64)> = cfg.insts().filter_map(|(_, inst)| Some((inst, open_index(session, &mut addresses, inst)?))).collect();
+    let indices: Vec<(Inst, u64)> = cfg
+        .insts()
+        .filter_map(|(_, inst)| Some((inst, open_index(session, &mut addresses, inst)?)))
+        .collect();
     if calls.is_empty() && indices.is_empty() {
         return Ok(());
     }
@@ -16,7 +19,11 @@ pub fn run(session: &Session, function: Function) -> Result {
     for (gep, count) in indices {
         let (build, index) = (editor.before(gep), gep.operand(2));
         // Before clang's extension to 64 bits, which would need a capability.
-        let narrow = if matches!(index.opcode(), Some(Opcode::ZExt | Opcode::SExt)) { index.first_operand() } else { index };
+        let narrow = if matches!(index.opcode(), Some(Opcode::ZExt | Opcode::SExt)) {
+            index.first_operand()
+        } else {
+            index
+        };
         let word = if narrow.ty().bits() < Some(32) { index } else { narrow };
         let clamped = build.intrinsic("llvm.umin", &[word, word.ty().constant(count - 1)]);
         editor.set_operand(gep, 2, build.resize(clamped, index.ty(), false));
@@ -36,11 +43,15 @@ fn may_be_merged(inst: Inst) -> bool {
 /// As a byte offset, `s.a[i]` could as well be in the members after `a`, and `gpu-lower-pointers` would have to
 /// ask at run time. An index that is clamped to its array leaves one answer.
 fn open_index(session: &Session, addresses: &mut Addresses, gep: Inst) -> Option<u64> {
-    let is_indexing = gep.opcode() == Opcode::GetElementPtr && gep.operand_count() == 3 && gep.operand(1).is_zero();
-    let array = gep.value().inner_type().filter(|ty| is_indexing && !ty.is_struct() && ty.member_count() > 0)?;
-    let index = Some(gep.operand(2)).filter(|index: &Value| !index.is_constant() && !index.ty().is_vector())?;
+    let is_indexing =
+        gep.opcode() == Opcode::GetElementPtr && gep.operand_count() == 3 && gep.operand(1).is_zero();
+    let array =
+        gep.value().inner_type().filter(|ty| is_indexing && !ty.is_struct() && ty.member_count() > 0)?;
+    let index =
+        Some(gep.operand(2)).filter(|index: &Value| !index.is_constant() && !index.ty().is_vector())?;
     let Base::Object(object) = addresses.of(gep.operand(0)).base else { return None };
-    let has_neighbours = |ty: Type| ty.is_struct() && ty.member_count() > 1 && ty.holds(|member| member == array);
+    let has_neighbours =
+        |ty: Type| ty.is_struct() && ty.member_count() > 1 && ty.holds(|member| member == array);
     let is_open = || {
         let range = session.range_at(index, gep);
         range.least < 0 || range.most as u64 >= array.member_count()

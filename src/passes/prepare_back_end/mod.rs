@@ -13,13 +13,22 @@ pub fn run(session: &Session) -> Result {
     let functions: Vec<Function> = session.module().functions().collect();
     for function in functions {
         // A mend of the binary turns the call of a stand-in into the real instruction.
-        if let Some((_, name)) = vulkan::STAND_INS.iter().find(|row| pattern::may_match(std::slice::from_ref(&row.0), function)) {
+        if let Some((_, name)) =
+            vulkan::STAND_INS.iter().find(|row| pattern::may_match(std::slice::from_ref(&row.0), function))
+        {
             session.rename(function.value(), name);
         }
         // The back end has no `WaveGetLaneCount`, but the same under SPIR-V's name.
-        for call in Some(function).filter(|function| function.name_starts_with("llvm.spv.wave.get.lane.count")).iter().flat_map(|query| query.calls()) {
+        for call in Some(function)
+            .filter(|function| function.name_starts_with("llvm.spv.wave.get.lane.count"))
+            .iter()
+            .flat_map(|query| query.calls())
+        {
             let editor = session.edit(call.block().function());
-            editor.replace(call, editor.before(call).call(editor.intrinsic("llvm.spv.subgroup.size", &[]), &[]).value());
+            editor.replace(
+                call,
+                editor.before(call).call(editor.intrinsic("llvm.spv.subgroup.size", &[]), &[]).value(),
+            );
         }
         // It puts handles into stack slots, and under `optnone` skips the pass that takes them out again.
         if function.has_attribute("optnone") {

@@ -1,9 +1,10 @@
+; REQUIRES: llvm15
 ; RUN: %opt -passes=gpu-inline-helpers -S %s -o %t.ll && FileCheck %s --implicit-check-not=define < %t.ll
 ; RUN: %opt -passes=gpu-inline-helpers -S %t.ll | diff - <(%opt -S %t.ll)
 ; A library keeps all, and so does a module without an entry point.
 ; RUN: sed 's/-compute"$/-library"/' %s > %t.ll && %opt -passes=gpu-inline-helpers -S %t.ll | diff - <(%opt -S %t.ll)
 ; RUN: sed 's/"hlsl.shader"="compute"//' %s > %t.ll && %opt -passes=gpu-inline-helpers -S %t.ll | diff - <(%opt -S %t.ll)
-target triple = "spirv-unknown-vulkan-compute"
+target triple = "spirv64-unknown-vulkan-compute"
 
 declare void @use(i32)
 

@@ -178,3 +178,41 @@ pub fn bool_nest(depth: usize) -> String {
     let level = |n: usize| format!("%T{n} = type {{ i8, %T{} }}\n", n + 1);
     format!("{}%T{depth} = type {{ i1 }}\ndeclare void @f(%T0)\n", repeat(depth, level))
 }
+
+/// In each block, a byte offset into a tile, a phi of pointers, and a store through it.
+pub fn byte_offsets(blocks: usize) -> String {
+    let step = |n: usize| {
+        format!(
+            "  %q{n} = getelementptr i8, ptr %p{n}, i32 20\n  br i1 %c, label %t{n}, label %b{0}\nt{n}:\n  br label %b{0}
+b{0}:\n  %p{0} = phi ptr [ %p{n}, %b{n} ], [ %q{n}, %t{n} ]\n  store i32 {n}, ptr %p{0}\n",
+            n + 1
+        )
+    };
+    format!(
+        "@tile = global [{blocks} x {{ i32, [4 x float] }}] zeroinitializer
+define void @f(i1 %c) {{\nb0:\n  %p0 = getelementptr i8, ptr @tile, i32 20\n{}  ret void\n}}\n",
+        repeat(blocks / 2, step)
+    )
+}
+
+/// A store through a pointer that may be into any of so many variables.
+pub fn pointer_choice(objects: usize) -> String {
+    let choose = |n: usize| format!("  %p{0} = select i1 %c, ptr %p{n}, ptr @v{0}\n", n + 1);
+    format!(
+        "{}define void @f(i1 %c) {{\n  %p0 = getelementptr i32, ptr @v0, i32 0\n{}  store i32 1, ptr %p{}\n  ret void\n}}\n",
+        repeat(objects, |n| format!("@v{n} = global i32 0\n")),
+        repeat(objects - 1, choose),
+        objects - 1
+    )
+}
+
+/// A chain of sums and products in an integer of so many bits.
+pub fn wide_arithmetic(count: usize, bits: u32) -> String {
+    let step = |n: usize| format!("  %v{} = {} i{bits} %v{n}, %v{}\n", n + 1, ["add", "mul"][n % 2], n / 2);
+    format!(
+        "define i32 @f(i32 %x) {{\n  %v0 = sext i32 %x to i{bits}\n{}  %high = lshr i{bits} %v{count}, {}
+  %r = trunc i{bits} %high to i32\n  ret i32 %r\n}}\n",
+        repeat(count, step),
+        bits - 32
+    )
+}

@@ -94,7 +94,7 @@ impl CallGraph {
 }
 
 /// Whether a constant is only in `@llvm.used` and its kin, from which nothing is called.
-fn is_only_listed(user: Value) -> bool {
+pub fn is_only_listed(user: Value) -> bool {
     let mut work = vec![user];
     while let Some(user) = work.pop() {
         match user.kind() {

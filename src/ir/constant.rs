@@ -33,6 +33,11 @@ impl Value {
             .then(|| self.first_operand())
     }
 
+    pub fn is_constant_variable(self) -> bool {
+        // SAFETY: it is a live global variable.
+        self.is_variable() && unsafe { LLVMIsGlobalConstant(self.0) != 0 }
+    }
+
     pub fn is_variable(self) -> bool {
         self.is(LLVMIsAGlobalVariable)
     }

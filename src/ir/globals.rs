@@ -1,4 +1,4 @@
-//! Edits of whole functions and of global variables. Only a module pass may make them.
+//! Edits of whole functions and of global variables. Only a module pass may make those that reach beyond one function.
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};

@@ -154,6 +154,14 @@ impl Value {
         successors(Some(self), move |value| is_cast(value).then(|| value.first_operand())).take(16)
     }
 
+    /// The variable that a pointer is plainly into.
+    pub fn global_behind(self) -> Option<Self> {
+        let base = |value: &Self| {
+            matches!(value.opcode()?, Opcode::GetElementPtr | Opcode::BitCast).then(|| value.first_operand())
+        };
+        successors(Some(self), base).take(16).find(|value| value.is_variable())
+    }
+
     /// The instructions, constants and globals that use a value which is no literal.
     pub fn users(self) -> Vec<Self> {
         // SAFETY: each use is live.

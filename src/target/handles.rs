@@ -8,16 +8,27 @@ use crate::ir::{Inst, Metadata, Opcode, Type, Value};
 
 const DXIL_HANDLE: &str = "dx.types.Handle";
 const TARGET_TYPE_PREFIXES: &[&str] = &["dx.", "spirv."];
-/// Target types of those families that describe plain data.
+/// How the names start of those target types of the two families that are plain values. Any other is a handle.
 const DATA_TYPES: &[&str] = &[
     "dx.Layout",
     "dx.Padding",
     "spirv.Layout",
     "spirv.Padding",
+    "spirv.IntegralConstant",
+    "spirv.Literal",
     "spirv.Event",
-    "spirv.CooperativeMatrixKHR",
-    "spirv.JointMatrixINTEL",
+    "spirv.DeviceEvent",
+    "spirv.Queue",
+    "spirv.ReserveId",
+    "spirv.Avc",
+    "spirv.CooperativeMatrix",
+    "spirv.JointMatrix",
+    "spirv.TaskSequence",
 ];
+/// `vk::SpirvType`. Its first integer is the opcode that declares it.
+const INLINE_TYPE: &str = "spirv.Type";
+/// Of an image, a sampler, a sampled image, a ray query and an acceleration structure.
+const RESOURCE_OPCODES: &[u32] = &[25, 26, 27, 4472, 5341];
 
 /// How a call comes by its handle. The numbers are arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,9 +85,11 @@ pub fn is_handle(ty: Type) -> bool {
         if ty.is_struct() {
             // Linking renames a second copy of the type to `dx.types.Handle.0`.
             matches!(name.strip_prefix(DXIL_HANDLE.as_bytes()), Some([] | [b'.', ..]))
+        } else if name == INLINE_TYPE.as_bytes() {
+            ty.parameter(0).is_some_and(|opcode| RESOURCE_OPCODES.contains(&opcode))
         } else {
             TARGET_TYPE_PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
-                && !DATA_TYPES.iter().any(|data| data.as_bytes() == name)
+                && !DATA_TYPES.iter().any(|data| name.starts_with(data.as_bytes()))
         }
     })
 }

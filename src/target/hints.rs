@@ -18,13 +18,26 @@ const HLSL_BRANCH_HINT: &str = "hlsl.controlflow.hint";
 /// The numbers in `!dx.controlflow.hints` and `!hlsl.controlflow.hint`.
 const BRANCH_HINTS: &[(u64, Hint)] = &[(1, Hint::Keep), (2, Hint::Remove)];
 
-/// The properties in `!llvm.loop`. SPIR-V's `Unroll` means in full, which a count does not ask for.
+/// The properties in `!llvm.loop`. SPIR-V's `Unroll` means in full.
 const LOOP_HINTS: &[(&str, Hint)] = &[
     ("llvm.loop.unroll.disable", Hint::Keep),
-    ("llvm.loop.unroll.count", Hint::Keep),
     ("llvm.loop.unroll.full", Hint::Remove),
     ("llvm.loop.unroll.enable", Hint::Remove),
 ];
+const UNROLL_COUNT: &str = "llvm.loop.unroll.count";
+
+/// A loop that is to be unrolled so many times has neither of SPIR-V's two hints.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub struct LoopHint {
+    pub hint: Hint,
+    pub unroll_count: Option<u32>,
+}
+
+impl From<Hint> for LoopHint {
+    fn from(hint: Hint) -> Self {
+        Self { hint, unroll_count: None }
+    }
+}
 
 impl Hint {
     pub const ALL: [Self; 3] = [Self::None, Self::Remove, Self::Keep];
@@ -54,10 +67,18 @@ impl Hints {
         numbers.find_map(|number| BRANCH_HINTS.iter().find(|row| row.0 == number)).map(|row| row.1)
     }
 
-    pub fn of_back_edge(&self, terminator: Inst) -> Option<Hint> {
-        let mut names =
-            terminator.metadata(self.loop_kind)?.operands().filter_map(|property| property.get(0));
-        names.find_map(|name| LOOP_HINTS.iter().find(|row| name.is_text(row.0))).map(|row| row.1)
+    pub fn of_back_edge(&self, terminator: Inst) -> Option<LoopHint> {
+        let properties = terminator.metadata(self.loop_kind)?;
+        let find = |name| {
+            properties.operands().find(|property| property.get(0).is_some_and(|first| first.is_text(name)))
+        };
+        let hint = LOOP_HINTS.iter().find(|row| find(row.0).is_some()).map(|row| row.1);
+        let count = find(UNROLL_COUNT).and_then(|count| u32::try_from(count.get(1)?.as_integer()?).ok());
+        match (hint, count) {
+            (Some(Hint::Keep), _) | (_, Some(1)) => Some(Hint::Keep.into()),
+            (_, Some(2..)) => Some(LoopHint { hint: Hint::None, unroll_count: count }),
+            _ => hint.map(LoopHint::from),
+        }
     }
 
     /// Says the hint in the one way that `llc` reads.
@@ -74,7 +95,7 @@ impl Hints {
         if let Some(row) = LOOP_HINTS
             .iter()
             .find(|row| row.1 == hint)
-            .filter(|_| self.of_back_edge(terminator) != Some(hint))
+            .filter(|_| self.of_back_edge(terminator) != Some(hint.into()))
         {
             editor.set_loop_property(terminator, "llvm.loop.unroll.", row.0);
         }

@@ -1,6 +1,5 @@
 //! What clang's HLSL front end leaves in a module.
 
-use super::triple;
 use crate::ir::{Metadata, Module, Value};
 
 /// Lists each constant buffer.
@@ -15,7 +14,7 @@ pub struct ConstantBuffer {
 }
 
 pub fn is_source_of(module: Module) -> bool {
-    triple::is_library(module)
+    module.triple().ends_with("-library")
         || module.functions().any(|function| function.attribute("hlsl.shader").is_some())
 }
 

@@ -3,22 +3,29 @@
 use super::pattern::{self, Pattern::Igc};
 use crate::ir::{Function, Inst, Metadata, Module, Opcode, Value};
 
-/// Each buffer type that an address space can encode, with its type in `argAllocMDList` if it has one.
-const BUFFER_TYPES: &[(u64, Option<u64>)] = &[
-    (0, None),    // constant buffer
+/// The buffer types that are images, samplers or UAVs, each with its type in `argAllocMDList` if it has one.
+const RESOURCE_TYPES: &[(u64, Option<u64>)] = &[
     (1, Some(1)), // UAV
     (2, Some(2)), // read-only resource
     (5, Some(4)), // bindless
+    (7, None),    // bindless texture
     (8, Some(3)), // sampler
     (9, Some(5)), // bindless sampler
+    (14, None),   // bindless, in the surface state heap
+    (16, None),   // texture, in that heap
+    (17, None),   // bindless, only read
+    (18, None),   // bindless, only written
 ];
-const INDEX_BITS: u32 = 16;
+/// Plain, bindless, and in the surface state heap.
+const CONSTANT_BUFFER_TYPES: &[u64] = &[0, 6, 15];
+/// An address space holds an index, and from this bit on the buffer type plus 1.
+const TYPE_SHIFT: u32 = 16;
 const TYPE_MASK: u32 = 0x1f;
 
 /// Whether pointers in this address space are images, samplers or UAVs.
 pub fn is_resource_space(space: u32) -> bool {
-    let encoded = u64::from((space >> INDEX_BITS) & TYPE_MASK);
-    BUFFER_TYPES.iter().any(|&(ty, allocated)| ty + 1 == encoded && allocated.is_some())
+    let encoded = u64::from((space >> TYPE_SHIFT) & TYPE_MASK);
+    RESOURCE_TYPES.iter().any(|row| row.0 + 1 == encoded)
 }
 
 pub fn is_buffer_pointer(inst: Inst) -> bool {
@@ -59,26 +66,37 @@ pub fn function_infos(module: Module) -> impl Iterator<Item = (Function, Functio
     })
 }
 
-/// The number of lanes that the function is forced to.
+/// The number of lanes that the function is forced to. In each place, 0 stands for no demand.
 pub fn forced_lanes(function: Function) -> Option<u64> {
     let module = function.module();
-    let of_shader = || {
-        let compute = child(module_node(module)?, "csInfo")?;
-        ["forcedSIMDSize", "waveSize"]
+    let lanes = |node: Metadata, name: &str| number(node, name).filter(|&lanes| lanes != 0);
+    let own = || lanes(function_infos(module).find(|info| info.0 == function)?.1.0, "requiredSubGroupSize");
+    // Where IGC kept it before.
+    let listed = || {
+        let entries = module.named_metadata(c"igc.functions");
+        let entry = entries
             .iter()
-            .find_map(|name| number(compute, name).filter(|&lanes| lanes != 0))
+            .find(|entry| entry.get(0).and_then(Metadata::as_value) == Some(function.value()))?;
+        lanes(entry.get(1)?, "sub_group_size")
     };
-    let listed = module.named_metadata(c"igc.functions");
-    let entry =
-        listed.iter().find(|entry| entry.get(0).and_then(Metadata::as_value) == Some(function.value()));
-    entry.and_then(|entry| number(entry.get(1)?, "sub_group_size")).or_else(of_shader)
+    let of_shader = || {
+        [
+            ("csInfo", "forcedSIMDSize"),
+            ("csInfo", "waveSize"),
+            ("msInfo", "SubgroupSize"),
+            ("taskInfo", "SubgroupSize"),
+        ]
+        .iter()
+        .find_map(|(stage, name)| lanes(child(module_node(module)?, stage)?, name))
+    };
+    own().or_else(listed).or_else(of_shader)
 }
 
 /// The argument whose address space says that it is this `GetBufferPtr`.
 pub fn argument_in_space(buffer_pointer: Inst) -> Option<Value> {
     let (index, ty) = (buffer_pointer.integer_argument(0)?, buffer_pointer.integer_argument(1)?);
-    BUFFER_TYPES.iter().find(|row| row.0 == ty && index >> INDEX_BITS == 0)?;
-    let space = (index | (ty + 1) << INDEX_BITS) as u32;
+    let is_encoded = CONSTANT_BUFFER_TYPES.contains(&ty) || RESOURCE_TYPES.iter().any(|row| row.0 == ty);
+    let space = (is_encoded && index >> TYPE_SHIFT == 0).then(|| (index | (ty + 1) << TYPE_SHIFT) as u32)?;
     only(
         buffer_pointer
             .block()
@@ -96,7 +114,7 @@ impl FunctionInfo {
     /// The argument that is allocated to this `GetBufferPtr`.
     pub fn argument_of(self, buffer_pointer: Inst) -> Option<Value> {
         let (index, ty) = (buffer_pointer.integer_argument(0)?, buffer_pointer.integer_argument(1)?);
-        let allocated = BUFFER_TYPES.iter().find(|row| row.0 == ty)?.1?;
+        let allocated = RESOURCE_TYPES.iter().find(|row| row.0 == ty)?.1?;
         let is_it = |&node: &Metadata| {
             number(node, "type") == Some(allocated) && number(node, "indexType") == Some(index)
         };

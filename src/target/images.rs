@@ -1,9 +1,9 @@
 //! Which operands are images and samplers, in OpenCL, SPIR-V-friendly IR and IGC.
 
 use super::igc;
-use super::pattern::Pattern::{self, Named, Prefix};
+use super::pattern::Pattern::{self, BuiltinFamily, Named, Prefix};
 use super::pattern::{self, IGC_PREFIX};
-use crate::ir::{Function, Inst, Type};
+use crate::ir::{Function, Inst, Opcode, Type};
 
 /// How the names of target types, and of the structs behind typed pointers, start.
 const TYPES: &[&str] = &[
@@ -13,6 +13,7 @@ const TYPES: &[&str] = &[
     "spirv.SignedImage",
     "spirv.Sampler",
     "spirv.SampledImage",
+    "spirv.VmeImageINTEL",
 ];
 
 /// How parameters start in a demangled name, and how many `*` they hold there.
@@ -22,39 +23,54 @@ const MANGLED_TYPES: &[(&str, usize)] = &[
     ("__spirv_Image", 1),
     ("__spirv_Sampler", 1),
     ("__spirv_SampledImage", 1),
+    ("__spirv_VmeImageINTEL", 1),
 ];
 
-/// Functions that only their name gives away: how it starts, what else it holds, the least
-/// number of parameters, and how many of the first are resources. The first row that fits counts.
-const BUILTINS: &[(&str, &str, usize, usize)] = &[
-    ("__builtin_IB_OCL_", "_sample", 2, 2),
-    ("__builtin_IB_OCL_", "_ld", 1, 1),
-    ("__builtin_IB_write_1d", "", 1, 1),
-    ("__builtin_IB_write_2d", "", 1, 1),
-    ("__builtin_IB_write_3d", "", 1, 1),
-    ("__builtin_IB_get_image", "", 1, 1),
-    ("__builtin_IB_get_sampler", "", 1, 1),
-    ("__builtin_IB_get_address_mode", "", 1, 1),
-    ("__builtin_IB_is_normalized_coords", "", 1, 1),
-    ("__builtin_IB_get_snap_wa_reqd", "", 1, 1),
-    ("__builtin_IB_image_atomic", "", 1, 1),
-    ("__builtin_IB_", "media_block_", 1, 1),
-    ("__builtin_spirv_OpSampledImage", "", 2, 2),
-    ("__builtin_spirv_OpImage", "", 1, 1),
-    ("__spirv_SampledImage", "", 2, 2),
-    ("__spirv_Image", "", 1, 1),
-    ("read_image", "", 3, 2),
-    ("read_image", "", 1, 1),
-    ("write_image", "", 1, 1),
-    ("get_image_", "", 1, 1),
+/// Functions that only their name gives away: how it starts, what else it holds, the least number of
+/// parameters, and which of those are resources. The first row that fits counts.
+const BUILTINS: &[(&str, &str, usize, &[usize])] = &[
+    ("__builtin_IB_OCL_", "_sample", 2, &[0, 1]),
+    ("__builtin_IB_OCL_", "_ld", 1, &[0]),
+    ("__builtin_IB_write_1d", "", 1, &[0]),
+    ("__builtin_IB_write_2d", "", 1, &[0]),
+    ("__builtin_IB_write_3d", "", 1, &[0]),
+    ("__builtin_IB_get_image", "", 1, &[0]),
+    ("__builtin_IB_get_flat_image_", "", 1, &[0]),
+    ("__builtin_IB_get_sampler", "", 1, &[0]),
+    ("__builtin_IB_get_address_mode", "", 1, &[0]),
+    ("__builtin_IB_is_normalized_coords", "", 1, &[0]),
+    ("__builtin_IB_get_snap_wa_reqd", "", 1, &[0]),
+    ("__builtin_IB_image_atomic", "", 1, &[0]),
+    ("__builtin_IB_", "media_block_", 1, &[0]),
+    // Motion estimation: a source, one or two references, and in the new forms a sampler.
+    ("__builtin_IB_vme_send_", "_new", 5, &[1, 2, 3, 4]),
+    ("__builtin_IB_vme_send_sic", "", 6, &[3, 4, 5]),
+    ("__builtin_IB_vme_send_", "", 5, &[3, 4]),
+    ("__builtin_spirv_OpSampledImage", "", 2, &[0, 1]),
+    ("__builtin_spirv_OpVmeImageINTEL", "", 2, &[0, 1]),
+    ("__builtin_spirv_OpImage", "", 1, &[0]),
+    ("__spirv_SampledImage", "", 2, &[0, 1]),
+    ("__spirv_VmeImageINTEL", "", 2, &[0, 1]),
+    ("__spirv_Image", "", 1, &[0]),
+    ("read_image", "", 3, &[0, 1]),
+    ("read_image", "", 1, &[0]),
+    ("write_image", "", 1, &[0]),
+    ("get_image_", "", 1, &[0]),
 ];
 
 /// Calls that join an image and a sampler.
 const SAMPLED_IMAGES: &[Pattern] = &[
-    Prefix("_Z20__spirv_SampledImage"),
-    Prefix("__spirv_SampledImage"),
+    BuiltinFamily("__spirv_SampledImage"),
+    BuiltinFamily("__spirv_VmeImageINTEL"),
     Prefix("__builtin_spirv_OpSampledImage"),
+    Prefix("__builtin_spirv_OpVmeImageINTEL"),
 ];
+
+/// The parameters that are no resources, but that IGC must know as constants: a media block's width and height.
+pub fn constant_parameters(function: Function) -> &'static [usize] {
+    let is_media_block = !function.is_defined() && function.name_starts_with("__builtin_IB_media_block_");
+    if is_media_block && function.arguments().len() >= 4 { &[2, 3] } else { &[] }
+}
 
 pub fn makes_sampled_image(inst: Inst) -> bool {
     pattern::matches(SAMPLED_IMAGES, inst) && !inst.ty().is_void()
@@ -67,6 +83,13 @@ pub fn makes_sampler(inst: Inst) -> bool {
         && inst.argument_count() == 1
         && inst.operand(0).ty().integer_width().is_some()
         && !inst.ty().is_void()
+}
+
+/// Whether the call does nothing but name an image or a sampler. OpenCL marks all calls convergent, but this one
+/// gives the same wherever it runs.
+pub fn only_names_resource(inst: Inst) -> bool {
+    inst.opcode() == Opcode::Call
+        && (makes_sampler(inst) || makes_sampled_image(inst) || igc::is_buffer_pointer(inst))
 }
 
 fn is_resource(ty: Type) -> bool {
@@ -84,10 +107,10 @@ pub fn resource_parameters(function: Function) -> Vec<usize> {
     {
         return Vec::new();
     }
-    let fits = |row: &&(&str, &str, usize, usize)| {
+    let fits = |row: &&(&str, &str, usize, &[usize])| {
         name.starts_with(row.0) && name.contains(row.1) && types.len() >= row.2
     };
-    let leading = BUILTINS.iter().find(fits).map_or(0, |row| row.3);
+    let listed = BUILTINS.iter().find(fits).map_or(&[][..], |row| row.3);
     let mangled = if name.contains("ocl_") || name.contains("__spirv_") {
         mangled_resources(function)
     } else {
@@ -99,7 +122,7 @@ pub fn resource_parameters(function: Function) -> Vec<usize> {
         // `this` and `sret` come first and are not mangled, so count from the end.
         let is_mangled = (index + mangled.len()).checked_sub(types.len()).is_some_and(|index| mangled[index]);
         is_resource(ty)
-            || (ty.is_number() && (index < leading || is_mangled))
+            || (ty.is_number() && (listed.contains(&index) || is_mangled))
             || (is_intrinsic_of_igc && ty.address_space().is_some_and(igc::is_resource_space))
     };
     (0..types.len()).filter(is_one).collect()

@@ -3,7 +3,7 @@
 use super::handles::{self, ANNOTATE, CAST, CREATE, CREATE_FOR_LIBRARY, CREATE_FROM_BINDING};
 use super::pattern::Pattern::{self, Dxil, Prefix};
 use super::pattern::{self, DXIL_PREFIX, dxil};
-use crate::ir::{Inst, Kind, Metadata, Module, Opcode, Type, Value};
+use crate::ir::{Inst, Metadata, Module, Opcode, Type, Value};
 
 /// Loads, stores and atomics.
 const ACCESSES: &[Pattern] = &[
@@ -59,7 +59,7 @@ struct Record {
 impl Record {
     fn read(node: Metadata) -> Option<Self> {
         let number = |field| node.get(field)?.as_integer();
-        let symbol = node.get(1).and_then(Metadata::as_value).and_then(global_behind);
+        let symbol = node.get(1).and_then(Metadata::as_value).and_then(Value::global_behind);
         Some(Self {
             range: number(0)?,
             symbol,
@@ -68,13 +68,6 @@ impl Record {
             is_ordered: number(9)? != 0,
         })
     }
-}
-
-fn global_behind(pointer: Value) -> Option<Value> {
-    let base = |value: &Value| {
-        matches!(value.opcode()?, Opcode::GetElementPtr | Opcode::BitCast).then(|| value.first_operand())
-    };
-    std::iter::successors(Some(pointer), base).take(8).find(|value| value.kind() == Kind::Global)
 }
 
 /// Which of a module's resources are ordered.
@@ -137,7 +130,7 @@ impl Resources {
             }
         } else if is(CREATE_FOR_LIBRARY) {
             let load = creation.argument(1).filter(|resource| resource.opcode() == Some(Opcode::Load))?;
-            let symbol = global_behind(load.first_operand())?;
+            let symbol = load.first_operand().global_behind()?;
             self.find(|record| record.symbol == Some(symbol))
         } else if is(CAST) {
             type_is_ordered(creation.argument(0)?.ty())

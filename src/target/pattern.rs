@@ -11,6 +11,12 @@ pub enum Pattern {
     Prefix(&'static str),
     /// As `Named`, for an intrinsic of IGC without its prefix.
     Igc(&'static str),
+    /// As `Prefix`, for the same.
+    IgcFamily(&'static str),
+    /// A function of OpenCL or of SPIR-V's builtins that has this name, mangled or not.
+    Builtin(&'static str),
+    /// One whose name starts so.
+    BuiltinFamily(&'static str),
     /// A `dx.op.*` call with one of these opcodes. One callee serves many, so its name says nothing.
     Dxil(RangeInclusive<u64>),
 }
@@ -24,9 +30,24 @@ impl Pattern {
             Self::Igc(base) => {
                 name.strip_prefix(IGC_PREFIX.as_bytes()).is_some_and(|rest| Self::Named(base).admits(rest))
             }
+            Self::IgcFamily(prefix) => name
+                .strip_prefix(IGC_PREFIX.as_bytes())
+                .is_some_and(|rest| rest.starts_with(prefix.as_bytes())),
+            Self::Builtin(base) => unmangled(name) == base.as_bytes(),
+            Self::BuiltinFamily(prefix) => unmangled(name).starts_with(prefix.as_bytes()),
             Self::Dxil(_) => name.starts_with(DXIL_PREFIX.as_bytes()),
         }
     }
+}
+
+/// The `barrier` of `_Z7barrierj`.
+fn unmangled(name: &[u8]) -> &[u8] {
+    let base = || {
+        let rest = name.strip_prefix(b"_Z")?;
+        let (length, rest) = rest.split_at(rest.iter().position(|letter| !letter.is_ascii_digit())?);
+        rest.get(..std::str::from_utf8(length).ok()?.parse().ok()?)
+    };
+    base().unwrap_or(name)
 }
 
 pub const IGC_PREFIX: &str = "llvm.genx.GenISA.";
@@ -34,6 +55,21 @@ pub const DXIL_PREFIX: &str = "dx.op.";
 
 pub const fn dxil(opcode: u64) -> Pattern {
     Pattern::Dxil(opcode..=opcode)
+}
+
+/// The opcodes that our tables were checked against: those of DXIL 1.10, without the reserved ones. The
+/// experimental ones, from 2³¹ on, are left out because DXC reuses their numbers.
+const KNOWN_OPCODES: &[Pattern] = &[
+    Pattern::Dxil(0..=225),
+    Pattern::Dxil(238..=258),
+    Pattern::Dxil(262..=289),
+    Pattern::Dxil(303..=304),
+    Pattern::Dxil(309..=344),
+];
+
+/// Whether it is a `dx.op.*` call that could be anything: a wave operation, a barrier or an access.
+pub fn is_unknown_dxil(inst: Inst) -> bool {
+    matches(&[Pattern::Prefix(DXIL_PREFIX)], inst) && !matches(KNOWN_OPCODES, inst)
 }
 
 /// The first of `rows` whose pattern `inst` matches.

@@ -3,31 +3,55 @@
 use Operation::*;
 
 use super::convergence::is_barrier;
-use super::pattern::Pattern::{self, Dxil, Igc, Named, Prefix};
+use super::pattern::Pattern::{self, Dxil, Igc, IgcFamily, Named, Prefix};
 use super::pattern::{self, DXIL_PREFIX, IGC_PREFIX, dxil};
 use crate::ir::{Inst, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
     Allocate,
-    /// A Proceed or an inline trace: it needs the hardware's ray stack.
+    /// Aims a query. It needs the hardware's ray stack.
+    Trace,
+    /// So does this.
+    Proceed,
+    /// Another operation that needs it, or may.
     Traverse,
     /// Anything else that takes a query.
     Access,
 }
 
+impl Operation {
+    pub fn needs_stack(self) -> bool {
+        matches!(self, Trace | Proceed | Traverse)
+    }
+}
+
+/// The first row that fits counts.
 const OPERATIONS: &[(Pattern, Operation)] = &[
     (Igc("AllocateRayQuery"), Allocate),
-    (Igc("TraceRayInlineHL"), Traverse),
-    (Igc("TraceRaySyncProceedHL"), Traverse),
-    (Prefix("llvm.genx.GenISA.TraceRayInline"), Access),
+    (Igc("TraceRayInlineHL"), Trace),
+    (Igc("TraceRaySyncProceedHL"), Proceed),
+    // What IGC lowers a Proceed to.
+    (Igc("TraceRaySyncProceed"), Traverse),
+    (Igc("ShadowMemoryToSyncStack"), Traverse),
+    (Igc("SyncStackToShadowMemory"), Traverse),
+    (IgcFamily("TraceRayInline"), Access),
     (Igc("ConvertRayQueryHandleToRTStackPointer"), Access),
     (dxil(178), Allocate),
     (dxil(258), Allocate),
-    (Dxil(179..=180), Traverse),
+    (dxil(179), Trace),
+    (dxil(180), Proceed),
     (Dxil(181..=212), Access),
     (Dxil(214..=215), Access),
     (Dxil(263..=264), Access),
+    // Cluster ids and the positions of a triangle, in DXIL 1.10 and in its previews.
+    (Dxil(315..=316), Access),
+    (Dxil(319..=320), Access),
+    (Dxil(0x8000_0004..=0x8000_0005), Access),
+    (Dxil(0x8000_0008..=0x8000_0009), Access),
+    // Opcodes that we do not know, by their class.
+    (Prefix("dx.op.rayQuery_State"), Access),
+    (Prefix("dx.op.rayQuery_"), Traverse),
 ];
 
 /// Why a call must run released.
@@ -48,6 +72,10 @@ const HIDDEN_CONTROL_FLOW: &[Pattern] = &[
     Igc("TraceRayAsyncHL"),
     Igc("CallShaderHL"),
     Igc("SyncDispatchRaysSplitPoint"),
+    Igc("TraceRayAsync"),
+    Igc("BindlessThreadDispatch"),
+    Igc("thread.exit"),
+    Igc("thread_exit"),
     dxil(82),
     Dxil(155..=159),
     dxil(262),
@@ -107,7 +135,10 @@ pub fn split(inst: Inst) -> Option<Split> {
     } else if pattern::matches(HIDDEN_CONTROL_FLOW, inst) {
         Some(Split::HiddenControlFlow)
     } else {
-        let is_unknown = || inst.has_convergent_attribute() && !pattern::matches(KNOWN, inst);
+        let is_unknown = || {
+            (inst.has_convergent_attribute() && !pattern::matches(KNOWN, inst))
+                || (pattern::is_unknown_dxil(inst) && operation(inst).is_none())
+        };
         (inst.callee().is_none_or(|callee| callee.is_defined()) || is_unknown()).then_some(Split::Call)
     }
 }

@@ -1,7 +1,7 @@
 //! What a module's triple says about its consumer.
 
 use super::pattern::DXIL_PREFIX;
-use crate::ir::Module;
+use crate::ir::{Function, Inst, Metadata, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -38,16 +38,43 @@ impl Target {
     }
 }
 
-/// Whether the module is DXIL. Old LLVMs open DXIL only without its triple, so the calls count too.
-pub fn holds_dxil(module: Module) -> bool {
+/// Whether the function is DXIL. Old LLVMs open DXIL only without its triple, so metadata and calls count too.
+pub fn is_dxil(function: Function) -> bool {
+    let module = function.module();
     match Target::of(module) {
         Target::Dxil => true,
         Target::Vulkan | Target::OpenCl => false,
-        Target::Other => module.functions().any(|function| function.name_starts_with(DXIL_PREFIX)),
+        Target::Other => {
+            [c"dx.version", c"dx.shaderModel", c"dx.entryPoints"]
+                .iter()
+                .any(|name| !module.named_metadata(name).is_empty())
+                || function
+                    .insts()
+                    .filter_map(Inst::callee)
+                    .any(|callee| callee.name_starts_with(DXIL_PREFIX))
+        }
     }
+}
+
+/// What `!dx.shaderModel` calls the module's stage, such as `ps` or `lib`.
+pub fn dxil_profile(module: Module) -> Option<Metadata> {
+    module.named_metadata(c"dx.shaderModel").first()?.get(0)
 }
 
 /// Whether other modules call into this one, as for HLSL's `lib_6_x` profiles.
 pub fn is_library(module: Module) -> bool {
     module.triple().ends_with("-library")
+        || dxil_profile(module).is_some_and(|profile| profile.is_text("lib"))
+}
+
+/// Whether the module is for LLVM's SPIR-V back end, for Vulkan or for OpenCL.
+pub fn is_spirv(module: Module) -> bool {
+    module.triple().starts_with("spirv")
+}
+
+/// Whether the triple names a version, as in `spirv1.3` or `spirv64v1.2`, that is older than 1.4.
+pub fn is_before_spirv_1_4(module: Module) -> bool {
+    let triple = module.triple();
+    let architecture = triple.split('-').next().unwrap_or_default();
+    ["1.0", "1.1", "1.2", "1.3"].iter().any(|version| architecture.ends_with(version))
 }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Cfg, Editor, Inst, Opcode, Value};
+use crate::ir::{Cfg, Editor, Function, Inst, Opcode, Session, Value};
+use crate::target::intrinsics::{self, Effect};
 use crate::target::{convergence, vulkan};
 
 /// Folds what is trivially another value, and then sweeps.
@@ -26,6 +27,16 @@ pub fn sweep(editor: &Editor) {
         work.extend(inst.operands().filter_map(Value::as_inst).filter(|&operand| needed.insert(operand)));
     }
     insts.into_iter().rev().filter(|inst| !needed.contains(inst)).for_each(|inst| editor.remove(inst));
+}
+
+/// Removes those of `insts` that are lifetime markers. A slot without any lives as long as its function.
+pub fn remove_lifetime_markers(session: &Session, function: Function, insts: impl Iterator<Item = Inst>) {
+    let markers: Vec<Inst> =
+        insts.filter(|&inst| intrinsics::effect(inst) == Some(Effect::Lifetime)).collect();
+    if !markers.is_empty() {
+        let editor = session.edit(function);
+        markers.into_iter().for_each(|marker| editor.remove(marker));
+    }
 }
 
 /// Floating-point arithmetic is left to the optimizer, which the user may have turned off. A GEP would

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ir::{Builder, Editor, Function, Inst, Module, Opcode, Use, Value};
-use crate::passes::slots::copies_of_stored;
+use crate::passes::slots::is_never_written;
 use crate::target::handles::{self, ANNOTATE, Creation, NON_UNIFORM_METADATA};
 use crate::target::pattern;
 
@@ -53,26 +53,6 @@ pub fn naming_arguments(call: Inst, creation: Creation) -> impl Iterator<Item = 
     (0..call.argument_count())
         .filter(move |&operand| !varies(operand))
         .map(move |operand| Use { user: call, operand })
-}
-
-fn is_only_loaded(global: Value) -> bool {
-    let mut pointers = vec![global];
-    while let Some(pointer) = pointers.pop() {
-        for user in pointer.users() {
-            match (user.opcode(), user.as_inst()) {
-                (Some(Opcode::GetElementPtr | Opcode::BitCast), _) => pointers.push(user),
-                (Some(Opcode::Load), _) | (None, _) => {}
-                (Some(Opcode::Store), Some(store)) if store.operand(0) == pointer => {
-                    match copies_of_stored(store) {
-                        Some(loads) => pointers.extend(loads.into_iter().map(Inst::value)),
-                        None => return false,
-                    }
-                }
-                _ => return false,
-            }
-        }
-    }
-    true
 }
 
 impl Resources {
@@ -146,14 +126,16 @@ impl Resources {
         resource: Value,
         undemoted: impl Fn(Value) -> Value,
     ) -> Option<(Value, Index)> {
-        let load = resource.as_inst().filter(|inst| inst.opcode() == Opcode::Load && !inst.is_volatile())?;
+        let load = resource
+            .as_inst()
+            .filter(|inst| inst.opcode() == Opcode::Load && !inst.is_volatile() && !inst.is_atomic())?;
         let pointer = undemoted(load.operand(0));
         let (global, offset) = match pointer.opcode() {
             Some(Opcode::GetElementPtr) => (pointer.first_operand(), self.module.offset_of(pointer)?),
             _ => (pointer, Default::default()),
         };
         let held = global.inner_type().filter(|_| {
-            global.is_variable() && *self.read_only.entry(global).or_insert_with(|| is_only_loaded(global))
+            global.is_variable() && *self.read_only.entry(global).or_insert_with(|| is_never_written(global))
         })?;
         let (is_array, size) =
             (held.is_array() && held.member(0) == Some(load.ty()), self.module.size_of(load.ty())?.allocated);

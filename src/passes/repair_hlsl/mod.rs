@@ -6,6 +6,7 @@ use super::pack_buffers::structured::Packer;
 use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::intrinsics::{self, Effect};
 use crate::target::{hlsl, pattern, vulkan};
+use crate::utils::tidy::remove_lifetime_markers;
 
 pub fn run(session: &Session) -> Result {
     let module = session.module();
@@ -120,7 +121,7 @@ fn repair_field_numbers(session: &Session) {
 }
 
 /// clang copies an `inout` argument into its slot, and only then starts the slot's lifetime, which tells the
-/// optimizer that the value is undefined. A slot without markers lives as long as its function.
+/// optimizer that the value is undefined.
 fn repair_lifetimes(session: &Session, function: Function) {
     let is_marker = |inst: Inst| intrinsics::effect(inst) == Some(Effect::Lifetime);
     let (mut used, mut late) = (FxHashSet::default(), Vec::new());
@@ -134,7 +135,6 @@ fn repair_lifetimes(session: &Session, function: Function) {
         }
     }
     for slot in late {
-        let markers = slot.uses().into_iter().map(|usage| usage.user).filter(|&user| is_marker(user));
-        markers.for_each(|marker| session.edit(function).remove(marker));
+        remove_lifetime_markers(session, function, slot.uses().into_iter().map(|usage| usage.user));
     }
 }

@@ -85,7 +85,11 @@ fn queries(module: Module, options: &Options) -> Vec<Query> {
         options.callees.iter().filter_map(|name| module.function(name)).collect();
     let parameters: FxHashMap<Function, Vec<usize>> = (module.functions())
         .map(|function| (function, images::resource_parameters(function)))
-        .filter(|(function, parameters)| !parameters.is_empty() || named.contains(function))
+        .filter(|(function, parameters)| {
+            !parameters.is_empty()
+                || named.contains(function)
+                || !images::constant_parameters(*function).is_empty()
+        })
         .collect();
     let callers: FxHashSet<Function> =
         parameters.keys().flat_map(|callee| callee.calls()).map(|call| call.block().function()).collect();
@@ -95,9 +99,10 @@ fn queries(module: Module, options: &Options) -> Vec<Query> {
         let Some((callee, known)) = user.callee().and_then(|callee| parameters.get_key_value(&callee)) else {
             continue;
         };
-        for operand in
-            (0..user.argument_count()).filter(|operand| known.contains(operand) || named.contains(callee))
-        {
+        let sizes = images::constant_parameters(*callee);
+        let is_traced =
+            |operand: &usize| known.contains(operand) || sizes.contains(operand) || named.contains(callee);
+        for operand in (0..user.argument_count()).filter(is_traced) {
             let wanted = if known.contains(&operand) { Wanted::LowBytes } else { Wanted::Value };
             queries.push(Query { operand: Use { user, operand }, wanted });
         }

@@ -6,6 +6,7 @@
 use super::survey::Survey;
 use super::{Options, refuse_unresolved};
 use crate::ir::{Error, Kind, Opcode, Result, Session};
+use crate::target::images;
 
 pub fn verify(session: &Session, options: &Options) -> Result {
     let survey = Survey::new(session, options);
@@ -16,14 +17,19 @@ pub fn verify(session: &Session, options: &Options) -> Result {
         let found = operand.value().casts().last().expect("the operand comes first");
         let is_hidden = found.kind() == Kind::Inst && found.opcode() != Some(Opcode::Call);
         let function = survey.function(index);
-        // Arguments and constants are usable anywhere in their function.
+        // Arguments, constants and samplers of constant bits are usable anywhere in their function.
         let is_at_hand = survey.verdicts[index].answer.only_value().is_some_and(|source| {
             let is_own =
                 source.value.kind() == Kind::Argument && source.is_current && survey.tops.contains(&function);
-
+            let is_constant_sampler = source.meaning.is_constant()
+                && source
+                    .value
+                    .as_inst()
+                    .is_some_and(|call| images::makes_sampler(call) && call.convergence_token().is_none())
+                && operand.user.convergence_token().is_none();
             let (from, to) = (source.value.ty(), operand.value().ty());
             (from == to || (from.is_number() && to.is_number()))
-                && (is_own || source.value.is_constant())
+                && (is_own || source.value.is_constant() || is_constant_sampler)
                 && !survey.exposed.contains(&function)
         });
         if is_hidden && is_at_hand {

@@ -2,13 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Editor, Error, Function, Inst, Metadata, MetadataKind, Module, Result};
-use crate::target::hints::Hint;
+use crate::ir::{Block, Editor, Error, Function, Inst, Metadata, MetadataKind, Module, Result, Value};
+use crate::target::hints::{Hint, LoopHint};
+use crate::target::triple;
 
 const SELECTION_INTRINSIC: &str = "llvm.spv.selection.merge";
 const LOOP_INTRINSIC: &str = "llvm.spv.loop.merge";
 const SELECTION_WORDS: [&str; 3] = ["none", "flatten", "dont_flatten"];
 const LOOP_WORDS: [&str; 3] = ["none", "unroll", "dont_unroll"];
+/// SPIR-V's loop control that is followed by a count.
+const PARTIAL_COUNT: u32 = 0x100;
 
 /// What a header declares. `B` names a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,11 +20,14 @@ pub struct Merge<B> {
     /// Present for a loop.
     pub continue_target: Option<B>,
     pub hint: Hint,
+    /// Only for a loop without a hint.
+    pub unroll_count: Option<u32>,
 }
 
 impl<B> Merge<B> {
     pub fn map<T>(self, mut name: impl FnMut(B) -> T) -> Merge<T> {
-        Merge { block: name(self.block), continue_target: self.continue_target.map(name), hint: self.hint }
+        let Self { block, continue_target, hint, unroll_count } = self;
+        Merge { block: name(block), continue_target: continue_target.map(name), hint, unroll_count }
     }
 
     pub fn is_loop(&self) -> bool {
@@ -37,6 +43,7 @@ pub struct Annotations {
     module: Module,
     selection: MetadataKind,
     looping: MetadataKind,
+    unroll_count: MetadataKind,
     label: MetadataKind,
     added: MetadataKind,
     unreachable: MetadataKind,
@@ -44,10 +51,16 @@ pub struct Annotations {
 
 impl Annotations {
     pub fn new(module: Module) -> Self {
-        let [selection, looping, label, added, unreachable] =
-            ["gpu.selection.merge", "gpu.loop.merge", "gpu.label", "gpu.added", "gpu.unreachable"]
-                .map(|name| module.metadata_kind(name));
-        Self { module, selection, looping, label, added, unreachable }
+        let [selection, looping, unroll_count, label, added, unreachable] = [
+            "gpu.selection.merge",
+            "gpu.loop.merge",
+            "gpu.loop.unroll.count",
+            "gpu.label",
+            "gpu.added",
+            "gpu.unreachable",
+        ]
+        .map(|name| module.metadata_kind(name));
+        Self { module, selection, looping, unroll_count, label, added, unreachable }
     }
 
     pub fn supports_intrinsics(&self) -> bool {
@@ -83,11 +96,17 @@ impl Annotations {
         editor.set_metadata(branch, self.unreachable, Some(self.module.metadata_node(&[])));
     }
 
-    /// The hint that a header already declares, if it is of that kind and has one.
-    pub fn hint(&self, terminator: Inst, of_loop: bool) -> Option<Hint> {
-        let (kind, words) =
-            if of_loop { (self.looping, LOOP_WORDS) } else { (self.selection, SELECTION_WORDS) };
-        read_hint(terminator.metadata(kind)?, words).filter(|&hint| hint != Hint::None)
+    /// The hint that a selection's header already declares, if it has one.
+    pub fn branch_hint(&self, terminator: Inst) -> Option<Hint> {
+        read_hint(terminator.metadata(self.selection)?, SELECTION_WORDS).filter(|&hint| hint != Hint::None)
+    }
+
+    /// The same for a loop's header.
+    pub fn loop_hint(&self, terminator: Inst) -> Option<LoopHint> {
+        let hint = read_hint(terminator.metadata(self.looping)?, LOOP_WORDS)?;
+        let count = terminator.metadata(self.unroll_count).and_then(|node| node.get(0)?.as_integer());
+        let unroll_count = count.and_then(|count| count.try_into().ok()).filter(|_| hint == Hint::None);
+        Some(LoopHint { hint, unroll_count }).filter(|&declared| declared != LoopHint::default())
     }
 
     /// Every header of the function, in layout order.
@@ -135,11 +154,12 @@ impl Annotations {
             .filter(|_| node.size() == 2 + usize::from(is_loop))
             .ok_or_else(malformed)?;
         let continue_target = is_loop.then(|| named_block(1)).transpose()?;
-        Ok(Some(Merge { block: named_block(0)?, continue_target, hint }))
+        let unroll_count = self.loop_hint(terminator).and_then(|declared| declared.unroll_count);
+        Ok(Some(Merge { block: named_block(0)?, continue_target, hint, unroll_count }))
     }
 
     pub fn erase(&self, editor: &Editor, block: Block) {
-        for kind in [self.selection, self.looping, self.label] {
+        for kind in [self.selection, self.looping, self.unroll_count, self.label] {
             editor.set_metadata(block.terminator(), kind, None);
         }
         if let Some(call) = merge_call(block) {
@@ -168,6 +188,11 @@ impl Annotations {
                 None => (self.selection, module.metadata_node(&[labelled.block, word])),
             };
             editor.set_metadata(header.terminator(), kind, Some(node));
+            // A node of its own, so that readers who know of no count find the merge as they expect it.
+            if let Some(count) = merge.unroll_count {
+                let node = module.metadata_node(&[module.metadata_i32(count)]);
+                editor.set_metadata(header.terminator(), self.unroll_count, Some(node));
+            }
         }
     }
 
@@ -199,23 +224,33 @@ fn control_number(hint: Hint, of_loop: bool) -> u32 {
 pub fn read_merge_call(call: Inst) -> Option<Merge<Block>> {
     let is_loop = call.callee()?.name() == LOOP_INTRINSIC;
     let continue_target = if is_loop { Some(call.argument(1)?.addressed_block()?) } else { None };
-    let control = call.argument(1 + usize::from(is_loop))?.as_integer()?;
+    let (control, unroll_count) = match call.integer_argument(1 + usize::from(is_loop))? {
+        control if is_loop && control == PARTIAL_COUNT.into() => (0, Some(call.integer_argument(3)? as u32)),
+        control => (control, None),
+    };
     let hint = Hint::ALL.into_iter().find(|&hint| u64::from(control_number(hint, is_loop)) == control)?;
-    Some(Merge { block: call.argument(0)?.addressed_block()?, continue_target, hint })
+    Some(Merge { block: call.argument(0)?.addressed_block()?, continue_target, hint, unroll_count })
 }
 
 impl Merge<Block> {
+    /// What of it the module's version of SPIR-V can say.
+    pub fn for_spirv(self, module: Module) -> Self {
+        Self { unroll_count: self.unroll_count.filter(|_| !triple::is_before_spirv_1_4(module)), ..self }
+    }
+
     /// Declares the merge in the way of LLVM's SPIR-V back end.
     pub fn write_call(self, editor: &Editor, header: Block) {
-        let (merge, control) = (
-            editor.block_address(self.block),
-            editor.module().i32(control_number(self.hint, self.is_loop())),
-        );
-        let at = editor.before(header.terminator());
-        match self.continue_target {
-            Some(target) => at
-                .call(editor.intrinsic(LOOP_INTRINSIC, &[]), &[merge, editor.block_address(target), control]),
-            None => at.call(editor.intrinsic(SELECTION_INTRINSIC, &[merge.ty()]), &[merge, control]),
+        let module = editor.module();
+        let blocks = std::iter::once(self.block).chain(self.continue_target);
+        let mut arguments: Vec<Value> = blocks.map(|block| editor.block_address(block)).collect();
+        match self.for_spirv(module).unroll_count {
+            Some(count) => arguments.extend([PARTIAL_COUNT, count].map(|number| module.i32(number))),
+            None => arguments.push(module.i32(control_number(self.hint, self.is_loop()))),
+        }
+        let intrinsic = match self.is_loop() {
+            true => editor.intrinsic(LOOP_INTRINSIC, &[]),
+            false => editor.intrinsic(SELECTION_INTRINSIC, &[arguments[0].ty()]),
         };
+        editor.before(header.terminator()).call(intrinsic, &arguments);
     }
 }

@@ -3,15 +3,18 @@
 use rustc_hash::FxHashSet;
 
 use super::Form;
-use super::annotations::{merge_call, read_merge_call};
+use super::annotations::{Annotations, merge_call, read_merge_call};
 use super::constructs::{Constructs, Id, Scope};
-use crate::ir::{Opcode, Result};
+use crate::analysis::traps::{Traps, is_trap};
+use crate::ir::{Error, Inst, Opcode, Result};
+use crate::target::intrinsics::{self, Effect};
 
 pub fn check(of: &Constructs, form: Form) -> Result {
     for block in of.blocks.indices() {
         let call = merge_call(of.blocks[block]);
-        let agrees =
-            call.and_then(read_merge_call) == of.merges[block].map(|merge| merge.map(|id| of.blocks[id]));
+        let declared =
+            of.merges[block].map(|merge| merge.map(|id| of.blocks[id]).for_spirv(of.session.module()));
+        let agrees = call.and_then(read_merge_call) == declared;
         match form {
             Form::Strict if call.is_some() => return Err(of.fault(block, "calls a merge intrinsic")),
             _ if !agrees && (call.is_some() || form == Form::Spv) => {
@@ -21,6 +24,13 @@ pub fn check(of: &Constructs, form: Form) -> Result {
             Form::Strict | Form::Spv => in_reverse_postorder(of, block)?,
         }
     }
+    if form != Form::Metadata {
+        traps_end_lanes(of)?;
+    }
+    let is_marker = |inst: &Inst| intrinsics::effect(*inst) == Some(Effect::Lifetime);
+    if let Some(marker) = (form == Form::Spv).then(|| of.function.insts().find(is_marker)).flatten() {
+        return Err(Error::at(marker, "a lifetime marker is left, and llc skips the pass that lowers it"));
+    }
     if form == Form::Strict {
         of.reachable().try_for_each(|block| strict(of, block))?;
         let mut ends = of.reachable().filter(|&block| of.successors[block].is_empty());
@@ -29,6 +39,21 @@ pub fn check(of: &Constructs, form: Form) -> Result {
         }
     }
     Ok(())
+}
+
+/// The back end drops a trap, so the entry point must end right there.
+fn traps_end_lanes(of: &Constructs) -> Result {
+    let Some(traps) = Traps::below(of.function).filter(|traps| traps.is_entry_point) else { return Ok(()) };
+    let annotations = Annotations::new(of.session.module());
+    let ends_lane = |trap: Inst| {
+        let next = trap.next().expect("a call ends no block");
+        next.is_terminator() && (next.successors().len() == 0 || annotations.was_unreachable(next.block()))
+    };
+    let goes_on = |inst: &Inst| traps.is_inlinable(*inst) || (is_trap(*inst) && !ends_lane(*inst));
+    match of.reachable().flat_map(|block| of.blocks[block].insts()).find(goes_on) {
+        Some(call) => Err(Error::at(call, "a lane that traps here would go on")),
+        None => Ok(()),
+    }
 }
 
 fn in_reverse_postorder(of: &Constructs, block: Id) -> Result {

@@ -84,6 +84,8 @@ fn header_title(of: &Constructs, namer: &Namer, header: Id) -> Option<String> {
     };
     if merge.hint != Hint::None {
         title = format!("{title}, {}", merge.hint_word());
+    } else if let Some(count) = merge.unroll_count {
+        title = format!("{title}, unroll {count}");
     }
     Some(title)
 }

@@ -3,11 +3,12 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::constructs::{Constructs, Id, Scope};
+use crate::analysis::convergence::Convergence;
 use crate::ir::{Cfg, Inst, Result};
-use crate::target::convergence::{Convergence, TokenKind, token_kind};
+use crate::target::convergence::{TokenKind, token_kind};
 
 pub fn check(of: &Constructs) -> Result {
-    let convergence = Convergence::new(of.session.module());
+    let convergence = Convergence::new(of.function);
     let calls: Vec<(Id, Inst)> = (of.reachable())
         .flat_map(|block| of.blocks[block].insts().map(move |inst| (block, inst)))
         .filter(|&(_, inst)| convergence.is_convergent(inst))

@@ -28,11 +28,13 @@ mod plan;
 mod report;
 mod survey;
 mod tokens;
+mod traps;
 mod values;
 
 use super::structure::{self, Annotations, Form};
 use crate::ir::{BlockId, Cfg, Error, Function, MAX_NESTING, Result, Session, Tree};
 use crate::target::hints::Hint;
+use crate::utils::tidy::remove_lifetime_markers;
 use nest::LoopNest;
 use placement::{Aim, Placement};
 use plan::Plan;
@@ -66,15 +68,28 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
         );
         return Err(Error::at(function, message));
     }
-    let annotated = function.blocks().any(|block| annotations.are_on(block));
-    if annotated && is_done(session, function, options, &annotations) {
+    let is_annotated = || function.blocks().any(|block| annotations.are_on(block));
+    if is_annotated() && is_done(session, function, options, &annotations) {
         return Ok(());
     }
-    let cfg = Cfg::new(function);
+    let mut cfg = Cfg::new(function);
     survey::refuse_unsupported(session, &cfg, options.form)?;
-    let splits = tokens::split_points(session, &cfg)?;
+    if options.form != Form::Metadata && traps::end_lanes(session, function, options.form) {
+        cfg = Cfg::new(function);
+    }
+    split_and_structurize(session, &cfg, options, is_annotated())?;
+    // The route of `form=spv` skips the pass of llc that lowers them.
+    if options.form == Form::Spv {
+        remove_lifetime_markers(session, function, function.insts());
+    }
+    Ok(())
+}
+
+fn split_and_structurize(session: &Session, cfg: &Cfg, options: Options, annotated: bool) -> Result {
+    let function = cfg.function();
+    let splits = tokens::split_points(session, cfg)?;
     if splits.is_empty() {
-        return structurize(session, &cfg, options, annotated);
+        return structurize(session, cfg, options, annotated);
     }
 
     // These blocks straddle the end of a loop. Planning needs them apart, so on an error they are rejoined.

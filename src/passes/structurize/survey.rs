@@ -2,9 +2,9 @@
 
 use index_vec::IndexVec;
 
+use crate::analysis::convergence::Convergence;
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Opcode, Result, Session};
 use crate::passes::structure::{Annotations, Form, MAX_CASES};
-use crate::target::convergence::Convergence;
 use crate::target::hints::{Hint, Hints};
 
 pub struct Survey {
@@ -20,7 +20,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(session: &Session, cfg: &Cfg) -> Self {
-        let convergence = Convergence::new(session.module());
+        let convergence = Convergence::new(cfg.function());
         let (mut calls, mut size) = (Vec::new(), 0);
         for block in cfg.ids() {
             size += cfg.successors(block).len();
@@ -37,7 +37,7 @@ impl Survey {
         let (hints, annotations) = (Hints::new(session.module()), Annotations::new(session.module()));
         let branch_hint = |block| {
             let terminator = (cfg.successors(block).len() > 1).then(|| cfg.terminator(block))?;
-            annotations.hint(terminator, false).or_else(|| hints.of_branch(terminator))
+            annotations.branch_hint(terminator).or_else(|| hints.of_branch(terminator))
         };
         Self {
             token_users: Lists::new(cfg.len(), uses),

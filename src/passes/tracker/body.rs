@@ -56,6 +56,8 @@ pub enum Compute {
     Binary(Opcode, Box<[Operand; 2]>),
     Compare(IntPredicate, Box<[Operand; 2]>),
     Select(Box<[Operand; 3]>),
+    /// A select by a vector, with each lane of that which is a constant.
+    SelectLanes(Box<[Operand; 3]>, Vec<Option<bool>>),
     Build(Vec<Piece>),
     /// A vector and an index.
     ExtractLane(Box<[Operand; 2]>),

@@ -77,6 +77,7 @@ impl<'a> Machine<'a> {
                     None => self.get(yes).join(self.facts, self.get(no)),
                 };
             }
+            Compute::SelectLanes(operands, mask) => return self.select_lanes(operands, mask),
             Compute::Build(pieces) => {
                 let mut bytes = Bytes::default();
                 pieces.iter().for_each(|piece| {
@@ -239,6 +240,23 @@ impl<'a> Machine<'a> {
             bytes.append(self.facts, at, &sides[side], 0, 1);
         }
         Some(bytes)
+    }
+
+    /// Each lane chooses by itself, so the result as a whole may be neither of the two vectors.
+    fn select_lanes(&mut self, [condition, yes, no]: &[Operand; 3], mask: &[Option<bool>]) -> Bytes {
+        // A mask that was loaded has a bit for each lane.
+        let (bits, size) = (self.int(condition), yes.size / mask.len() as u32);
+        let mut bytes = Bytes::default();
+        for (lane, constant) in (0..).zip(mask) {
+            let [yes, no] = [yes, no].map(|side| self.get(side).slice(self.facts, lane * size, size));
+            let chosen = match constant.or_else(|| Some(bits?.checked_shr(lane)? & 1 != 0)) {
+                Some(true) => yes,
+                Some(false) => no,
+                None => yes.join(self.facts, &no),
+            };
+            bytes.append(self.facts, lane * size, &chosen, 0, size);
+        }
+        bytes
     }
 
     /// The lanes that an index may pick.

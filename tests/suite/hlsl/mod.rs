@@ -57,7 +57,7 @@ fn check_level(level: &str, count: u64) {
     let mut failures = Vec::new();
     for mut rng in cases(&format!("hlsl {level}"), count) {
         let program = generate::program(&mut rng);
-        let mut problem = |program: &Program| check(program, level, &mut rng.clone()).err();
+        let problem = |program: &Program| check(program, level, &mut rng.clone()).err();
         if problem(&program).is_some() {
             let short = shrink::shrink(program, |shorter| problem(shorter).is_some());
             failures.push(format!(

@@ -33,7 +33,7 @@ impl Survey {
         for (block, call) in calls {
             if let Some(operation) = rays::operation(call) {
                 operations.push((block, call, operation));
-                if options.covers_lifetime || operation == Operation::Traverse {
+                if options.covers_lifetime || operation.needs_stack() {
                     needs.push((block, (call, Need::Held)));
                 }
             } else if let Some((_, predicate)) = rays::marker(call) {

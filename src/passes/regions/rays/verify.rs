@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Options, exemption};
 use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result};
 use crate::passes::regions::paths;
-use crate::target::rays::{self, Operation, Split};
+use crate::target::rays::{self, Split};
 
 pub fn verify(function: Function, options: Options) -> Result {
     let is_concerned =
@@ -22,7 +22,7 @@ pub fn check(cfg: &Cfg, options: Options, also_covered: &FxHashSet<Inst>) -> Res
     let needs_cover = |inst: Inst| {
         also_covered.contains(&inst)
             || rays::operation(inst)
-                .is_some_and(|operation| options.covers_lifetime || operation == Operation::Traverse)
+                .is_some_and(|operation| options.covers_lifetime || operation.needs_stack())
     };
     let may_lack_pairs =
         (options.skips_barriers || !options.divergent) && has_cause_to_drop(cfg, options, needs_cover);

@@ -8,7 +8,7 @@ use crate::passes::structure::{Annotations, Form, Merge};
 use crate::passes::structurize::Input;
 use crate::passes::structurize::nest::LoopId;
 use crate::passes::structurize::plan::{LoopHeader, NodeId, Plan};
-use crate::target::hints::{Hint, Hints};
+use crate::target::hints::{Hint, Hints, LoopHint};
 
 /// The blocks whose `!llvm.loop` is about this loop. One with back edges to two loops speaks for the inner.
 fn speakers(input: &Input, id: LoopId) -> impl Iterator<Item = BlockId> {
@@ -22,17 +22,17 @@ fn speakers(input: &Input, id: LoopId) -> impl Iterator<Item = BlockId> {
 }
 
 /// What the input asks for each loop.
-pub fn loop_hints(input: &Input, annotations: &Annotations) -> IndexVec<LoopId, Option<Hint>> {
+pub fn loop_hints(input: &Input, annotations: &Annotations) -> IndexVec<LoopId, Option<LoopHint>> {
     let (cfg, hints) = (input.cfg, Hints::new(input.session.module()));
     let hint = |id: LoopId| {
-        let declared = annotations.hint(cfg.terminator(input.nest.loops[id].header()?), true);
+        let declared = annotations.loop_hint(cfg.terminator(input.nest.loops[id].header()?));
         declared.or_else(|| speakers(input, id).find_map(|block| hints.of_back_edge(cfg.terminator(block))))
     };
     input.nest.loops.indices().map(hint).collect()
 }
 
 impl Site<'_> {
-    pub(super) fn declare(&self, annotations: &Annotations, loop_hints: &IndexVec<LoopId, Option<Hint>>) {
+    pub(super) fn declare(&self, annotations: &Annotations, loop_hints: &IndexVec<LoopId, Option<LoopHint>>) {
         let (options, hints) = (self.input.options, Hints::new(self.editor.module()));
         let mut headers: Vec<(Block, Merge<Block>)> = Vec::new();
         let mut declare =
@@ -40,17 +40,26 @@ impl Site<'_> {
         for &id in &self.plan.order {
             let node = &self.plan.nodes[id];
             if let Some(header) = node.heads {
-                let hint = options.loops.or(loop_hints[header.id]).unwrap_or_default();
+                let LoopHint { hint, unroll_count } =
+                    options.loops.map(LoopHint::from).or(loop_hints[header.id]).unwrap_or_default();
                 declare(
                     self.blocks[id].top,
-                    Merge { block: header.merge, continue_target: Some(header.continue_target), hint },
+                    Merge {
+                        block: header.merge,
+                        continue_target: Some(header.continue_target),
+                        hint,
+                        unroll_count,
+                    },
                 );
                 self.move_loop_properties(header, &hints);
             }
             if let Some(block) = node.merge {
                 let asked = self.plan.block_of(id).and_then(|block| self.input.survey.branch_hints[block]);
                 let hint = options.branch.or(asked).unwrap_or_default();
-                declare(self.blocks[id].bottom, Merge { block, continue_target: None, hint });
+                declare(
+                    self.blocks[id].bottom,
+                    Merge { block, continue_target: None, hint, unroll_count: None },
+                );
             }
         }
         annotations.write(&self.editor, &headers);

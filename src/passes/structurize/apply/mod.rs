@@ -55,6 +55,7 @@ pub fn apply(input: &Input, plan: &Plan, values: &Values, annotated: bool) {
     site.patch_uses(&made);
     site.write_terminators(&made);
     site.rewrite_phis(&made);
+    site.settle_slots();
     site.editor.remove_blocks(cfg.dead());
     if avoids_bool_phis {
         bytes::widen(&site.editor, &bool_phis(cfg.function()).collect::<Vec<_>>());

@@ -6,6 +6,7 @@ use super::{Site, start_of};
 use crate::ir::{Inst, IntPredicate, Value};
 use crate::passes::structurize::plan::NodeId;
 use crate::passes::structurize::values::{Source, StepId, StepKind};
+use crate::utils::tidy::remove_lifetime_markers;
 
 /// What each used step became.
 pub struct Made(IndexVec<StepId, Option<Value>>);
@@ -63,6 +64,18 @@ impl Site<'_> {
     pub(super) fn patch_uses(&self, made: &Made) {
         for &(usage, source) in &self.values.patches {
             self.editor.set_operand(usage.user, usage.operand, made.get(source));
+        }
+    }
+
+    pub(super) fn settle_slots(&self) {
+        let function = self.editor.function();
+        let users = self.values.unmarked.iter().flat_map(|slot| slot.uses()).map(|usage| usage.user);
+        remove_lifetime_markers(self.input.session, function, users);
+        let at = self.editor.before(start_of(function.entry()));
+        for &slot in &self.values.hoisted {
+            let copy = at.unnamed_copy(slot);
+            self.editor.take_name(copy, slot);
+            self.editor.replace(slot, copy.value());
         }
     }
 

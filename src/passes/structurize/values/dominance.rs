@@ -1,8 +1,9 @@
 //! Which definitions still dominate their uses in the planned graph.
 
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashSet;
 
-use crate::ir::{BlockId, Tree, Value};
+use crate::ir::{BlockId, Inst, Opcode, Tree, Value};
 use crate::passes::structurize::Input;
 use crate::passes::structurize::plan::{NodeId, Plan};
 
@@ -14,6 +15,9 @@ pub struct Dominance<'a> {
     block_above: IndexVec<NodeId, Option<BlockId>>,
     /// The nearest of a block's old dominators, itself included, that lost its own immediate dominator.
     cut: IndexVec<BlockId, Option<BlockId>>,
+    /// Stack slots that will move to the entry, where they dominate all, in place of being carried.
+    pub hoisted: Vec<Inst>,
+    is_hoisted: FxHashSet<Value>,
 }
 
 impl<'a> Dominance<'a> {
@@ -33,12 +37,25 @@ impl<'a> Dominance<'a> {
                 parents[node].and_then(|parent| plan.block_of(parent).or(block_above[parent]));
         }
         let planned = Tree::ordered(parents, &plan.order);
-        let mut dominance = Self { input, planned, block_above, cut: input.cfg.table(None) };
+        let mut dominance = Self {
+            input,
+            planned,
+            block_above,
+            cut: input.cfg.table(None),
+            hoisted: Vec::new(),
+            is_hoisted: FxHashSet::default(),
+        };
         for block in input.cfg.ids() {
             let Some(parent) = input.dominators.parent(block) else { continue };
             dominance.cut[block] =
                 if dominance.holds(parent, block) { dominance.cut[parent] } else { Some(block) };
         }
+        // A slot in a loop is another one in each iteration, and must stay.
+        let once = dominance.weakened().into_iter().filter(|&block| input.nest.innermost[block].is_none());
+        let is_fixed_slot = |inst: &Inst| inst.opcode() == Opcode::Alloca && inst.operand(0).is_constant();
+        dominance.hoisted =
+            once.flat_map(|block| input.cfg.block(block).insts()).filter(is_fixed_slot).collect();
+        dominance.is_hoisted = dominance.hoisted.iter().map(|slot| slot.value()).collect();
         dominance
     }
 
@@ -52,7 +69,7 @@ impl<'a> Dominance<'a> {
 
     /// The block that defines a value; `None` for one that is available everywhere.
     pub fn definer(&self, value: Value) -> Option<BlockId> {
-        self.input.cfg.id(value.as_inst()?.block())
+        self.input.cfg.id(value.as_inst().filter(|_| !self.is_hoisted.contains(&value))?.block())
     }
 
     /// The blocks that no longer dominate all that they did.

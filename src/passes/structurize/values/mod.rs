@@ -75,6 +75,10 @@ pub struct Values {
     pub moved: Vec<(Inst, StepId)>,
     /// Phis of the input that only renamed a restricted value.
     pub aliases: Vec<(Inst, Value)>,
+    /// Stack slots that move to the entry.
+    pub hoisted: Vec<Inst>,
+    /// Stack slots that lose their lifetime markers.
+    pub unmarked: Vec<Value>,
     /// The selector that each guard tests.
     pub tested: Vec<(NodeId, Source)>,
     pub returned: Option<Source>,

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::restrictions::can_copy;
 use super::{Failure, Planner};
-use crate::ir::{BlockId, Error, Inst, Use, Value};
+use crate::ir::{BlockId, Error, Inst, Opcode, Use, Value};
 use crate::passes::structurize::plan::Plan;
+use crate::target::intrinsics::{self, Effect};
 
 #[derive(Default)]
 pub struct Needs {
@@ -18,13 +18,19 @@ pub struct Needs {
     /// Restricted phis with one distinct operand, such as LCSSA makes. Their uses count as that operand's.
     pub aliases: Vec<(Inst, Value)>,
     alias_of: FxHashMap<Value, Value>,
+    /// Slots that no longer dominate one of their lifetime markers, which may name nothing but the slot itself.
+    pub unmarked: Vec<Value>,
 }
 
 impl Needs {
     pub fn find(planner: &Planner) -> Result<Self, Failure> {
         let mut needs = Self::default();
         needs.find_aliases(planner);
-        needs.uses = stranded_uses(planner);
+        let markers;
+        (markers, needs.uses) =
+            stranded_uses(planner).into_iter().partition(|&(usage, ..)| marks_lifetime(usage));
+        needs.unmarked = markers.into_iter().map(|(_, slot, _)| slot).collect();
+        needs.unmarked.dedup();
         needs.uses.retain(|(usage, value, _)| {
             ![*value, usage.user.value()].iter().any(|v| needs.alias_of.contains_key(v))
         });
@@ -83,7 +89,8 @@ impl Needs {
 pub fn stranded_uses(planner: &Planner) -> Vec<(Use, Value, BlockId)> {
     let mut stranded = Vec::new();
     for definer in planner.dominance.weakened() {
-        for inst in planner.input.cfg.block(definer).insts() {
+        let insts = planner.input.cfg.block(definer).insts();
+        for inst in insts.filter(|inst| planner.dominance.definer(inst.value()).is_some()) {
             let lost = live_uses(planner, inst).filter(|&(_, user)| !planner.dominance.holds(definer, user));
             let start = stranded.len();
             stranded.extend(lost.map(|(usage, user)| (usage, inst.value(), user)));
@@ -94,6 +101,10 @@ pub fn stranded_uses(planner: &Planner) -> Vec<(Use, Value, BlockId)> {
     stranded
 }
 
+pub fn marks_lifetime(usage: Use) -> bool {
+    usage.value().opcode() == Some(Opcode::Alloca) && intrinsics::effect(usage.user) == Some(Effect::Lifetime)
+}
+
 fn live_uses(planner: &Planner, inst: Inst) -> impl Iterator<Item = (Use, BlockId)> {
     let cfg = planner.input.cfg;
     let uses = inst.value().uses().into_iter().filter(|usage| cfg.id(usage.user.block()).is_some());
@@ -101,7 +112,7 @@ fn live_uses(planner: &Planner, inst: Inst) -> impl Iterator<Item = (Use, BlockI
 }
 
 fn refuse_unless_copyable(planner: &Planner, inst: Inst, entry: BlockId) -> Result<(), Failure> {
-    if can_copy(inst) {
+    if planner.restrictions.can_copy(inst) {
         return Ok(());
     }
     let (session, kind) = (planner.input.session, planner.restrictions.of(inst.ty()).unwrap_or("value"));

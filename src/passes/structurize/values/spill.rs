@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Planner;
-use super::needs::stranded_uses;
+use super::needs::{marks_lifetime, stranded_uses};
 use crate::ir::{BlockId, Inst, Type, Value};
 use crate::passes::structurize::plan::Plan;
 use crate::target::convergence::start_of;
@@ -36,7 +36,9 @@ pub fn spill(planner: &Planner) {
 
     let mut slots: FxHashMap<Value, Value> = FxHashMap::default();
     let mut loads: FxHashMap<(Value, BlockId), Value> = FxHashMap::default();
-    for (usage, value, user) in stranded_uses(planner) {
+    for (usage, value, user) in
+        stranded_uses(planner).into_iter().filter(|&(usage, ..)| !marks_lifetime(usage))
+    {
         let Some(inst) = value.as_inst().filter(|&inst| !planner.restrictions.wants_copy(inst)) else {
             continue;
         };

@@ -68,6 +68,11 @@ impl Decoder<'_, '_> {
                 Compute::Binary(opcode, self.operands(value))
             }
             ICmp if is_scalar => Compute::Compare(value.as_inst()?.predicate()?, self.operands(value)),
+            Select if first.ty().is_vector() => {
+                // Lanes of one bit have no bytes of their own, so a constant mask is read here.
+                let lane = |index| first.member(index).and_then(Value::as_integer).map(|bit| bit != 0);
+                Compute::SelectLanes(self.operands(value), (0..ty.member_count()).map(lane).collect())
+            }
             Select => Compute::Select(self.operands(value)),
             ExtractElement => Compute::ExtractLane(self.operands(value)),
             InsertElement => Compute::InsertLane(self.operands(value)),

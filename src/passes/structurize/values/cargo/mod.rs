@@ -52,6 +52,8 @@ pub fn ship(planner: &Planner, needs: &Needs) -> Result<Values, Failure> {
         values: Values {
             selectors: Selectors::new(planner.input, plan),
             aliases: needs.aliases.clone(),
+            hoisted: planner.dominance.hoisted.clone(),
+            unmarked: needs.unmarked.clone(),
             ..Values::default()
         },
         held: index_vec![SmallVec::new(); plan.nodes.len()],

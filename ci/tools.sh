@@ -11,21 +11,22 @@ die() {
   exit 1
 }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+apt_update() { as_root apt-get update -qq >&2 </dev/null; }
+
 # Installs those of these Debian packages that are missing. Fails if it cannot.
 apt_install() {
-  local missing=() sudo=() package
+  local missing=() package
   command -v apt-get >/dev/null || return 1
   for package; do
     [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || return 1
-    sudo=(sudo)
-  fi
+  ((EUID == 0)) || command -v sudo >/dev/null || return 1
   say "installing ${missing[*]}"
-  "${sudo[@]}" apt-get update -qq >&2 </dev/null || true
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+  apt_update || true
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
     "${missing[@]}" >/dev/null </dev/null
 }
 
@@ -48,6 +49,8 @@ first_of() {
 }
 
 find_lit() { command -v lit || first_of /usr/lib/llvm-*/bin/lit /usr/lib/llvm-*/build/utils/lit/lit.py; }
+
+export KERNELS=${KERNELS:-$target/tools/kernels}
 
 # Points the tests at what ci/setup installs for Vulkan, unless the caller has chosen a driver or headers.
 use_vulkan_tools() {

@@ -165,10 +165,12 @@ LLVMValueRef gpuBuildCall(LLVMBuilderRef Builder, LLVMValueRef F, LLVMValueRef *
 
 /// Adds an attribute such as `nounwind` to a function or a call.
 void gpuAddAttribute(LLVMValueRef V, GpuText Name) {
+  LLVMContext &Context = unwrap(V)->getContext();
   Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref());
+  Attribute Added = Kind ? Attribute::get(Context, Kind) : Attribute::get(Context, Name.ref());
   if (auto *Call = dyn_cast<CallBase>(unwrap(V)))
-    Call->addFnAttr(Kind);
+    Call->addFnAttr(Added);
   else
-    function(V).addFnAttr(Kind);
+    function(V).addFnAttr(Added);
 }
 }

@@ -43,6 +43,8 @@ LLVMValueRef gpuCallee(LLVMValueRef V) {
 bool gpuHasAttribute(LLVMValueRef V, GpuText Name) {
   Attribute::AttrKind Kind = Attribute::getAttrKindFromName(Name.ref());
   auto *Call = dyn_cast<CallBase>(unwrap(V));
+  if (!Kind)
+    return Call ? Call->hasFnAttr(Name.ref()) : function(V).hasFnAttribute(Name.ref());
   return Call ? Call->hasFnAttr(Kind) : function(V).hasFnAttribute(Kind);
 }
 

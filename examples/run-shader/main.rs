@@ -1,8 +1,9 @@
-//! Runs a compute shader over buffers of numbers, and prints each buffer on a line.
+//! Runs a compute or pixel shader over buffers of numbers, and prints each buffer on a line.
 //!
 //! ```text
 //! run-shader shader.spv 3 1 4 1 5 9 2 6                            one storage buffer, at binding 0
 //! run-shader shader.spv --groups 2 --uniform 0 8 --storage 1 3 1 4
+//! run-shader pixel.spv --vertex points.spv --groups 5 0 0          five points, in a target one pixel large
 //! ```
 
 mod vulkan;
@@ -12,8 +13,7 @@ use std::process::ExitCode;
 use ash::vk::DescriptorType;
 use vulkan::{Buffer, Gpu};
 
-const USAGE: &str =
-    "usage: run-shader SHADER.spv [--groups COUNT] [NUMBER...] [--storage|--uniform BINDING NUMBER...]...";
+const USAGE: &str = "usage: run-shader SHADER.spv [--vertex SHADER.spv] [--groups COUNT] [NUMBER...] [--storage|--uniform BINDING NUMBER...]...";
 
 fn main() -> ExitCode {
     run()
@@ -25,12 +25,14 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
     let mut arguments = std::env::args().skip(1);
     let path = arguments.next().ok_or(USAGE)?;
     let parse = |number: String| number.parse::<u32>().map_err(|error| format!("{number}: {error}"));
-    let (mut groups, mut buffers) = (1, Vec::new());
+    let read = |path: String| std::fs::read(&path).map_err(|error| format!("{path}: {error}"));
+    let (mut groups, mut buffers, mut vertex) = (1, Vec::new(), None);
     while let Some(argument) = arguments.next() {
         let mut value = || parse(arguments.next().ok_or(USAGE)?);
         let buffer = |kind, binding| Buffer { binding, kind, words: Vec::new() };
         match &argument[..] {
             "--groups" => groups = value()?,
+            "--vertex" => vertex = Some(read(arguments.next().ok_or(USAGE)?)?),
             "--storage" => buffers.push(buffer(DescriptorType::STORAGE_BUFFER, value()?)),
             "--uniform" => buffers.push(buffer(DescriptorType::UNIFORM_BUFFER, value()?)),
             _ => {
@@ -43,8 +45,9 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
         return Err(USAGE.into());
     }
 
-    let spirv = std::fs::read(&path).map_err(|error| format!("{path}: {error}"))?;
+    let spirv = read(path)?;
     let mut gpu = Gpu::open()?;
+    gpu.vertex_shader = vertex;
     eprintln!("running on {}, with {} lanes", gpu.name, gpu.subgroup_size);
     gpu.run(&spirv, groups, &mut buffers)?;
     for buffer in buffers {

@@ -1,10 +1,13 @@
-//! Runs a compute shader whose buffers are all in set 0.
+//! Runs a compute or pixel shader whose buffers are all in set 0.
 
 use std::collections::BTreeMap;
+use std::ffi::CStr;
 
 use ash::prelude::VkResult;
 use ash::vk;
 
+const PIXEL: vk::Rect2D =
+    vk::Rect2D { offset: vk::Offset2D { x: 0, y: 0 }, extent: vk::Extent2D { width: 1, height: 1 } };
 const TIMEOUT_NS: u64 = 60_000_000_000;
 
 /// Several with one binding are an array, in their order.
@@ -22,6 +25,8 @@ pub struct Gpu {
     host_memory: u32,
     pub name: String,
     pub subgroup_size: usize,
+    /// With one, the shader that runs is a pixel shader, and each group is a point.
+    pub vertex_shader: Option<Vec<u8>>,
 }
 
 impl Gpu {
@@ -59,22 +64,37 @@ impl Gpu {
             let mut first = vk::PhysicalDeviceVulkan11Features::default();
             let mut second = vk::PhysicalDeviceVulkan12Features::default();
             let mut reconvergence = vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR::default();
+            let mut third = vk::PhysicalDeviceVulkan13Features::default();
+            let mut interlock = vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT::default();
             let mut features = vk::PhysicalDeviceFeatures2::default()
                 .push_next(&mut first)
                 .push_next(&mut second)
+                .push_next(&mut third)
+                .push_next(&mut interlock)
                 .push_next(&mut reconvergence);
             instance.get_physical_device_features2(physical, &mut features);
-            let wanted = ash::khr::shader_maximal_reconvergence::NAME;
+            let wanted =
+                [ash::khr::shader_maximal_reconvergence::NAME, ash::ext::fragment_shader_interlock::NAME];
             let offered = instance.enumerate_device_extension_properties(physical)?;
-            let is_offered =
-                offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(wanted));
-            let extensions = Vec::from_iter(is_offered.then_some(wanted.as_ptr()));
+            let is_offered = |name: &&CStr| {
+                offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+            };
+            let extensions = Vec::from_iter(wanted.into_iter().filter(is_offered).map(CStr::as_ptr));
             let description = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions);
             let device = instance.create_device(physical, &description.push_next(&mut features), None)?;
             let subgroup_size = subgroups.subgroup_size as usize;
-            Ok(Self { _library: library, instance, device, queue_family, host_memory, name, subgroup_size })
+            Ok(Self {
+                _library: library,
+                instance,
+                device,
+                queue_family,
+                host_memory,
+                name,
+                subgroup_size,
+                vertex_shader: None,
+            })
         }
     }
 
@@ -118,6 +138,45 @@ impl Gpu {
         Ok(())
     }
 
+    /// Draws points into a target of one pixel, with no attachment.
+    fn point_pipeline(
+        &self,
+        vertex: &[u8],
+        pixel: vk::PipelineShaderStageCreateInfo,
+        layout: vk::PipelineLayout,
+    ) -> VkResult<vk::Pipeline> {
+        let code = ash::util::read_spv(&mut std::io::Cursor::new(vertex))
+            .map_err(|_| vk::Result::ERROR_INVALID_SHADER_NV)?;
+        // SAFETY: as in `open`.
+        unsafe {
+            let shader =
+                self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
+            let stages = [pixel.stage(vk::ShaderStageFlags::VERTEX).module(shader), pixel];
+            let (viewports, scissors) =
+                ([vk::Viewport::default().width(1.0).height(1.0).max_depth(1.0)], [PIXEL]);
+            let viewport =
+                vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+            let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+            let samples = vk::PipelineMultisampleStateCreateInfo::default()
+                .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+            let (input, points, mut target) =
+                (Default::default(), Default::default(), vk::PipelineRenderingCreateInfo::default());
+            let description = vk::GraphicsPipelineCreateInfo::default()
+                .stages(&stages)
+                .vertex_input_state(&input)
+                .input_assembly_state(&points)
+                .viewport_state(&viewport)
+                .rasterization_state(&raster)
+                .multisample_state(&samples)
+                .layout(layout)
+                .push_next(&mut target);
+            let pipelines =
+                self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[description], None);
+            self.device.destroy_shader_module(shader, None);
+            Ok(pipelines.map_err(|error| error.1)?[0])
+        }
+    }
+
     fn dispatch(
         &self,
         code: &[u32],
@@ -125,7 +184,10 @@ impl Gpu {
         buffers: &[Buffer],
         handles: &[vk::Buffer],
     ) -> VkResult<()> {
-        const STAGE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+        let (stage, point) = match self.vertex_shader {
+            Some(_) => (vk::ShaderStageFlags::FRAGMENT, vk::PipelineBindPoint::GRAPHICS),
+            None => (vk::ShaderStageFlags::COMPUTE, vk::PipelineBindPoint::COMPUTE),
+        };
         let device = &self.device;
         let mut arrays: BTreeMap<u32, (vk::DescriptorType, Vec<vk::DescriptorBufferInfo>)> = BTreeMap::new();
         for (buffer, &handle) in buffers.iter().zip(handles) {
@@ -135,7 +197,7 @@ impl Gpu {
         // SAFETY: as in `open`; nothing is destroyed before the fence says that the device is done.
         unsafe {
             let bindings = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
-                let layout = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(STAGE);
+                let layout = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(stage);
                 layout.descriptor_type(*kind).descriptor_count(elements.len() as u32)
             }));
             let set_layouts = [device.create_descriptor_set_layout(
@@ -149,11 +211,14 @@ impl Gpu {
             let shader =
                 device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)?;
             let stage =
-                vk::PipelineShaderStageCreateInfo::default().stage(STAGE).module(shader).name(c"main");
+                vk::PipelineShaderStageCreateInfo::default().stage(stage).module(shader).name(c"main");
             let description = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
-            let pipeline = device
-                .create_compute_pipelines(vk::PipelineCache::null(), &description, None)
-                .map_err(|error| error.1)?[0];
+            let pipeline = match &self.vertex_shader {
+                Some(vertex) => self.point_pipeline(vertex, stage, layout)?,
+                None => device
+                    .create_compute_pipelines(vk::PipelineCache::null(), &description, None)
+                    .map_err(|error| error.1)?[0],
+            };
 
             let sizes = Vec::from_iter(
                 buffers
@@ -184,20 +249,22 @@ impl Gpu {
                 &vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1),
             )?;
             device.begin_command_buffer(commands[0], &vk::CommandBufferBeginInfo::default())?;
-            device.cmd_bind_pipeline(commands[0], vk::PipelineBindPoint::COMPUTE, pipeline);
-            device.cmd_bind_descriptor_sets(
-                commands[0],
-                vk::PipelineBindPoint::COMPUTE,
-                layout,
-                0,
-                &sets,
-                &[],
-            );
-            device.cmd_dispatch(commands[0], groups, 1, 1);
+            device.cmd_bind_pipeline(commands[0], point, pipeline);
+            device.cmd_bind_descriptor_sets(commands[0], point, layout, 0, &sets, &[]);
+            if self.vertex_shader.is_some() {
+                device.cmd_begin_rendering(
+                    commands[0],
+                    &vk::RenderingInfo::default().render_area(PIXEL).layer_count(1),
+                );
+                device.cmd_draw(commands[0], groups, 1, 0, 0);
+                device.cmd_end_rendering(commands[0]);
+            } else {
+                device.cmd_dispatch(commands[0], groups, 1, 1);
+            }
             let written = [vk::MemoryBarrier::default()
                 .src_access_mask(vk::AccessFlags::SHADER_WRITE)
                 .dst_access_mask(vk::AccessFlags::HOST_READ)];
-            let (from, to) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::PipelineStageFlags::HOST);
+            let (from, to) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
             device.cmd_pipeline_barrier(
                 commands[0],
                 from,

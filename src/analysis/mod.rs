@@ -3,6 +3,8 @@
 pub mod calls;
 pub mod convergence;
 pub mod divergence;
+pub mod entry_points;
 pub mod memory;
+pub mod points_to;
 pub mod source_loops;
 pub mod traps;

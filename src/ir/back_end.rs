@@ -24,12 +24,6 @@ impl BackEnd {
         self.module
     }
 
-    /// Whether anything has raised an error so far.
-    pub fn has_errors(&self) -> bool {
-        // SAFETY: the module is live.
-        unsafe { bridge::gpuHasErrors(self.module.0) }
-    }
-
     /// The first complaint of LLVM's verifier, which clang does not run.
     pub fn invalidity(&self) -> Option<String> {
         // SAFETY: the module is live, and is not disposed of, since the wrapper is never dropped.
@@ -75,5 +69,13 @@ impl BackEnd {
     pub fn write(&self, bytes: &[u8]) {
         // SAFETY: the stream is live.
         unsafe { bridge::gpuWrite(self.stream, Text::new(bytes)) }
+    }
+}
+
+impl Module {
+    /// Whether anything has raised an error so far.
+    pub fn has_errors(self) -> bool {
+        // SAFETY: the module is live.
+        unsafe { bridge::gpuHasErrors(self.0) }
     }
 }

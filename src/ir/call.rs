@@ -109,7 +109,7 @@ impl Inst {
         self.is_call() && self.called().is(LLVMIsAInlineAsm)
     }
 
-    /// Whether a call has an attribute that every LLVM knows, such as `nomerge`.
+    /// Whether a call has an attribute: one that every LLVM knows, such as `nomerge`, or one of ours.
     pub fn has_attribute(self, name: &str) -> bool {
         // SAFETY: it is a live call.
         self.is_call() && unsafe { bridge::gpuHasAttribute(self.raw(), bridge::Text::new(name)) }

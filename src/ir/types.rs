@@ -77,6 +77,15 @@ impl Type {
         Value(unsafe { LLVMGetUndef(self.0) })
     }
 
+    /// For a value that nothing reads. LLVM's SPIR-V back end takes an `undef` of a target type for an integer.
+    pub fn filler(self) -> Value {
+        if self.is_struct() || self.with_name(<[u8]>::is_empty) {
+            return self.undef();
+        }
+        // SAFETY: the type is live.
+        Value(unsafe { LLVMGetPoison(self.0) })
+    }
+
     pub fn is_function(self) -> bool {
         self.kind() == Kind::LLVMFunctionTypeKind
     }

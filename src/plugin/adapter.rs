@@ -104,6 +104,11 @@ unsafe extern "C" fn run(state: *mut c_void, unit: *mut c_void, analyses: *mut c
     let instance = unsafe { &*state.cast::<Instance>() };
     // SAFETY: the manager lends the unit and the analyses for this call.
     let (session, function) = unsafe { Session::new(instance.name, unit, instance.on_module, analyses) };
+    // clang goes on after an error, with IR that may not even be valid.
+    #[cfg(feature = "llvm22")]
+    if session.module().has_errors() {
+        return false;
+    }
     let outcome = catch_unwind(AssertUnwindSafe(|| instance.run(&session, function))).unwrap_or_else(|_| {
         Err(function
             .map_or_else(|| Error::general(INTERNAL_ERROR), |function| Error::at(function, INTERNAL_ERROR)))

@@ -8,6 +8,7 @@ use crate::ir::BackEnd;
 use crate::passes::request_reconvergence::EXTENSION;
 use crate::passes::structure::Annotations;
 use crate::spirv::Mends;
+use crate::target::ordered::{INTERLOCK_EXTENSION, INTERLOCK_MARKERS};
 use crate::target::triple::Target;
 
 /// Of LLVM's `CodeGenFileType`.
@@ -41,18 +42,26 @@ fn take_part(back_end: &BackEnd, file_type: c_int) -> bool {
         // Above -O0, CodeGenPrepare and MachineCSE undo structured control flow, and LSR access chains.
         back_end.disable_optimization();
         for passes in last_passes(back_end) {
-            if !back_end.has_errors() {
+            if !back_end.module().has_errors() {
                 back_end.run_passes(passes, adapter::add);
             }
         }
+        let locks =
+            back_end.module().function(INTERLOCK_MARKERS[0]).is_some_and(|begin| begin.value().is_used());
+        if locks && !back_end.module().has_errors() && !allows_extension(back_end, INTERLOCK_EXTENSION) {
+            back_end.raise(&format!(
+                "gpu-legalize: a rasterizer-ordered resource needs the interlock; allow {INTERLOCK_EXTENSION}, \
+                 with clang's -fspv-extension= or llc's -spirv-ext=+"
+            ));
+        }
         // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
-        if let Some(problem) = (!back_end.has_errors()).then(|| back_end.invalidity()).flatten() {
+        if let Some(problem) = (!back_end.module().has_errors()).then(|| back_end.invalidity()).flatten() {
             back_end.raise(&format!(
                 "gpu-legalize: the module is no valid IR; assign to each member in place of a cast: {problem}"
             ));
         }
     }
-    if back_end.has_errors() {
+    if back_end.module().has_errors() {
         return true;
     }
     let mends = Mends::of(back_end.module())

@@ -33,6 +33,7 @@ pub const PIPELINES: &[Pipeline] = &[
             "gpu-lower-pointers<no-strict>",
             // An access of part of a member has become shifts and casts.
             "gpu-legalize-types<no-strict>",
+            "gpu-interlock",
             "gpu-structurize<form=strict>",
         ],
     },

@@ -11,14 +11,14 @@ use crate::target::vulkan::{DIMENSIONS_STAND_IN, NON_UNIFORM_STAND_IN};
 /// LLVM has no instruction for `GetDimensions`, and crashes.
 pub fn query_dimensions(spirv: &mut Builder) {
     replace_calls(spirv, DIMENSIONS_STAND_IN, |buffer| {
-        (Op::ArrayLength, vec![buffer, Operand::LiteralBit32(0)])
+        (Op::ArrayLength, vec![buffer[0].clone(), Operand::LiteralBit32(0)])
     });
 }
 
 /// LLVM decorates all that is computed from a `NonUniformResourceIndex`, and never ends if that is in a loop.
 /// Vulkan needs the decoration on each pointer and image, and a capability for each kind of array.
 pub fn mark_non_uniform(spirv: &mut Builder) {
-    let mut work = replace_calls(spirv, NON_UNIFORM_STAND_IN, |index| (Op::CopyObject, vec![index]));
+    let mut work = replace_calls(spirv, NON_UNIFORM_STAND_IN, |index| (Op::CopyObject, index.to_vec()));
     let module = spirv.module_ref();
     let globals: FxHashMap<Word, &Instruction> =
         module.types_global_values.iter().filter_map(|inst| Some((inst.result_id?, inst))).collect();
@@ -81,8 +81,12 @@ fn indexing_capability(globals: &FxHashMap<Word, &Instruction>, variable: Word) 
 }
 
 /// Removes the imported functions whose names start so, and gives the results of their calls. Each call becomes
-/// what `real` makes of its one argument.
-fn replace_calls(spirv: &mut Builder, name: &str, real: fn(Operand) -> (Op, Vec<Operand>)) -> Vec<Word> {
+/// what `real` makes of its arguments.
+pub fn replace_calls(
+    spirv: &mut Builder,
+    name: &str,
+    real: fn(&[Operand]) -> (Op, Vec<Operand>),
+) -> Vec<Word> {
     let module = spirv.module_mut();
     let is_linkage = |inst: &Instruction| {
         inst.operands.get(1) == Some(&Operand::Decoration(Decoration::LinkageAttributes))
@@ -97,8 +101,11 @@ fn replace_calls(spirv: &mut Builder, name: &str, real: fn(Operand) -> (Op, Vec<
     let mut results = Vec::new();
     for call in module.all_inst_iter_mut().filter(|inst| inst.class.opcode == Op::FunctionCall) {
         if ids.contains(&call.operands[0].id_ref_any()) {
-            let (opcode, operands) = real(call.operands[1].clone());
-            *call = Instruction::new(opcode, call.result_type, call.result_id, operands);
+            let (opcode, operands) = real(&call.operands[1..]);
+            // A call has a result even if that is `void`.
+            let has_result = !operands.is_empty();
+            let [ty, id] = [call.result_type, call.result_id].map(|id| id.filter(|_| has_result));
+            *call = Instruction::new(opcode, ty, id, operands);
             results.extend(call.result_id);
         }
     }

@@ -1,6 +1,6 @@
 //! What clang's HLSL front end leaves in a module.
 
-use crate::ir::{Metadata, Module, Value};
+use crate::ir::{Function, Metadata, Module, Value};
 
 /// Lists each constant buffer.
 pub const CONSTANT_BUFFERS: &str = "hlsl.cbs";
@@ -16,6 +16,12 @@ pub struct ConstantBuffer {
 pub fn is_source_of(module: Module) -> bool {
     module.triple().ends_with("-library")
         || module.functions().any(|function| function.attribute("hlsl.shader").is_some())
+}
+
+/// For a method of one of HLSL's own classes, the mangled name from that of the class on.
+pub fn class_of(method: Function) -> Option<String> {
+    let name = method.name_starts_with("_ZN4hlsl").then(|| method.name())?;
+    Some(name["_ZN4hlsl".len()..].trim_start_matches(|letter: char| letter.is_ascii_digit()).to_owned())
 }
 
 pub fn constant_buffers(module: Module) -> Vec<ConstantBuffer> {

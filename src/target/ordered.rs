@@ -1,26 +1,36 @@
 //! Rasterizer-ordered resources, and the calls that access a resource.
 
+use rustc_hash::FxHashSet;
+
 use super::handles::{self, ANNOTATE, CAST, CREATE, CREATE_FOR_LIBRARY, CREATE_FROM_BINDING};
 use super::pattern::Pattern::{self, Dxil, Prefix};
 use super::pattern::{self, DXIL_PREFIX, dxil};
+use super::vulkan;
 use crate::ir::{Inst, Metadata, Module, Opcode, Type, Value};
 
-/// Loads, stores and atomics.
-const ACCESSES: &[Pattern] = &[
+/// The names of the interlock's begin and end.
+pub const INTERLOCK_MARKERS: [&str; 2] = ["gpu.interlock.begin", "gpu.interlock.end"];
+#[cfg(feature = "llvm22")]
+pub const INTERLOCK_EXTENSION: &str = "SPV_EXT_fragment_shader_interlock";
+/// SPIR-V's handle types do not say "ordered", so the call that makes the handle has this attribute.
+pub const ATTRIBUTE: &str = "gpu-ordered";
+
+/// DXIL's loads, stores and atomics, those of matrices included.
+const DXIL_ACCESSES: &[Pattern] = &[
     Dxil(66..=70),
     Dxil(78..=79),
     Dxil(139..=140),
     dxil(225),
     Dxil(303..=304),
-    Prefix("llvm.dx.resource.load"),
-    Prefix("llvm.dx.resource.store"),
-    Prefix("llvm.dx.resource.atomic"),
-    Prefix("llvm.dx.resource.updatecounter"),
-    Prefix("llvm.dx.typedBuffer"),
+    dxil(325),
+    dxil(331),
+    dxil(338),
+    dxil(342),
 ];
 
-/// Families whose accesses are all listed above. Any other function may access a handle that it gets.
-const KNOWN: &[Pattern] = &[Prefix(DXIL_PREFIX), Prefix("llvm.")];
+/// Of the targets' intrinsics that take a handle, those that touch no contents.
+const QUERIES: &[Pattern] =
+    &[Prefix("llvm.dx.resource.getdimensions"), Prefix("llvm.spv.resource.getdimensions")];
 
 /// Target types, and which of their integer parameters says "ordered".
 const TYPES: &[(&str, u32)] = &[("dx.TypedBuffer", 1), ("dx.RawBuffer", 1), ("dx.Texture", 1)];
@@ -31,15 +41,20 @@ const ORDERED_BIT: u64 = 0x2000;
 
 /// Whether the call may read or write the resources whose handles it gets.
 pub fn may_access_handles(call: Inst) -> bool {
-    // Without a constant opcode, a DXIL call could be anything.
-    let is_malformed =
-        || pattern::matches(&[Prefix(DXIL_PREFIX)], call) && call.integer_argument(0).is_none();
-    pattern::matches(ACCESSES, call) || !pattern::matches(KNOWN, call) || is_malformed()
+    let is = |patterns: &[Pattern]| pattern::matches(patterns, call);
+    if is(&[Prefix(DXIL_PREFIX)]) {
+        is(DXIL_ACCESSES) || pattern::is_unknown_dxil(call)
+    } else if is(&[Prefix("llvm.dx."), Prefix("llvm.spv.")]) {
+        !is(QUERIES) && !handles::is_repeatable(call)
+    } else {
+        !is(&[Prefix("llvm.")])
+    }
 }
 
-/// `None` for a type that leaves it open, as DXIL's one handle type does.
+/// `None` for a type that leaves it open, as DXIL's one handle type and SPIR-V's buffers do.
 pub fn type_is_ordered(ty: Type) -> Option<bool> {
-    let name = (!ty.is_struct()).then(|| ty.name())?;
+    let is_open = ty.is_struct() || vulkan::buffer_contents(ty).or(vulkan::channel_type(ty)).is_some();
+    let name = (!is_open).then(|| ty.name())?;
     Some(
         TYPES
             .iter()
@@ -59,10 +74,9 @@ struct Record {
 impl Record {
     fn read(node: Metadata) -> Option<Self> {
         let number = |field| node.get(field)?.as_integer();
-        let symbol = node.get(1).and_then(Metadata::as_value).and_then(Value::global_behind);
         Some(Self {
             range: number(0)?,
-            symbol,
+            symbol: symbol_of(node),
             space: number(3)?,
             lower_bound: number(4)?,
             is_ordered: number(9)? != 0,
@@ -70,9 +84,15 @@ impl Record {
     }
 }
 
+fn symbol_of(record: Metadata) -> Option<Value> {
+    record.get(1)?.as_value()?.global_behind()
+}
+
 /// Which of a module's resources are ordered.
 pub struct Resources {
     records: Vec<Record>,
+    /// The symbols of the resources that are no UAVs.
+    other_symbols: FxHashSet<Value>,
     /// Whether any is.
     pub has_ordered: bool,
     /// Whether a pointer can lead into an ordered one.
@@ -91,7 +111,11 @@ impl Resources {
             |(index, node)| Record::read(node).ok_or(format!("UAV {index} in !dx.resources is malformed"));
         let records = uavs.enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
 
+        let others = lists.iter().flat_map(|lists| [0, 2, 3].map(|class| lists.get(class))).flatten();
+        let other_symbols = others.flat_map(Metadata::operands).filter_map(symbol_of).collect();
+
         let mut this = Self {
+            other_symbols,
             has_ordered: records.iter().any(|record| record.is_ordered),
             records,
             has_ordered_pointers: false,
@@ -103,9 +127,13 @@ impl Resources {
                 pattern::may_match(&[ANNOTATE], function) && handles::is_handle(function.return_type());
             let annotates =
                 |call: Inst| pattern::matches(&[ANNOTATE], call) && this.is_ordered(call) != Some(false);
-            this.has_ordered |=
-                has_ordered_type || (gives_handles && function.calls().into_iter().any(annotates));
-            this.has_ordered_pointers |= has_ordered_type && function.return_type().is_pointer();
+            let is_marked = handles::is_handle(function.return_type())
+                && function.calls().into_iter().any(|call| call.has_attribute(ATTRIBUTE));
+            this.has_ordered |= has_ordered_type
+                || is_marked
+                || (gives_handles && function.calls().into_iter().any(annotates));
+            this.has_ordered_pointers |=
+                is_marked || (has_ordered_type && function.return_type().is_pointer());
         }
         Ok(this)
     }
@@ -115,6 +143,8 @@ impl Resources {
         let is = |pattern| pattern::matches(&[pattern], creation);
         if let Some(by_type) = type_is_ordered(creation.ty()) {
             Some(by_type)
+        } else if !creation.ty().is_struct() {
+            handles::creation(creation).map(|_| creation.has_attribute(ATTRIBUTE))
         } else if is(ANNOTATE) {
             Some(creation.argument(2)?.member(0)?.as_integer()? & ORDERED_BIT != 0)
         } else if is(CREATE) {
@@ -132,6 +162,7 @@ impl Resources {
             let load = creation.argument(1).filter(|resource| resource.opcode() == Some(Opcode::Load))?;
             let symbol = load.first_operand().global_behind()?;
             self.find(|record| record.symbol == Some(symbol))
+                .or(self.other_symbols.contains(&symbol).then_some(false))
         } else if is(CAST) {
             type_is_ordered(creation.argument(0)?.ty())
         } else {

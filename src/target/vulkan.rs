@@ -6,6 +6,9 @@ use crate::ir::{Inst, Type};
 
 /// The address space of `groupshared` variables.
 pub const WORKGROUP: u32 = 3;
+/// Those of what one stage hands to the next.
+pub const INPUT: u32 = 7;
+pub const OUTPUT: u32 = 8;
 /// The address space of constant buffers.
 pub const UNIFORM: u32 = 12;
 pub const PUSH_CONSTANT: u32 = 13;

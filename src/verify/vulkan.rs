@@ -79,6 +79,11 @@ impl Checker<'_> {
             operand.ty().address_space() == Some(vulkan::WORKGROUP)
                 && operand.initializer().is_some_and(|initializer| initializer.kind() != Kind::Undefined)
         };
+        let is_bool_between_stages = |operand: Value| {
+            matches!(operand.ty().address_space(), Some(vulkan::INPUT | vulkan::OUTPUT))
+                && operand.inner_type().is_some_and(|ty| operand.is_variable() && ty.holds(Type::is_bool))
+                && !operand.name().starts_with("SV_")
+        };
         let problem = match inst.opcode() {
             Opcode::Phi | Opcode::Select if is_handle(inst.ty()) => {
                 "a resource is chosen at run time, which Vulkan cannot do; access each in its own branch, or index an array of resources"
@@ -90,10 +95,13 @@ impl Checker<'_> {
                 "a pointer is kept in memory, which Vulkan cannot do; keep an index instead"
             }
             _ if inst.operands().any(|operand| is_handle(operand.ty()) && operand.is_constant()) => {
-                "a resource is used that was never bound; assign it a global resource first"
+                "a resource is used that was never bound, or clang has lost it with an array passed whole; use a global resource by its name"
             }
             _ if inst.operands().any(is_initialized_shared) => {
                 "a groupshared variable has an initializer, which Vulkan forbids; store the value, and then pass a barrier"
+            }
+            _ if inst.operands().any(is_bool_between_stages) => {
+                "Vulkan cannot pass a bool from one stage to the next; declare it as a uint"
             }
             _ if inst.convergence_operand().is_some_and(Value::is_constant) => {
                 "the optimizer has removed the loop that this wave operation was in; load the plugin where the shader is optimized"

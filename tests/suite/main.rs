@@ -8,6 +8,7 @@ mod handles;
 mod hlsl;
 mod limits;
 mod pointers;
+mod real_programs;
 mod regions;
 mod resources;
 mod structurize;

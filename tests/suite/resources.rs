@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use fastrand::Rng;
+
 use crate::support::tools::{assert_unchanged, compile_c, execute, messages, opt};
 use crate::support::{cases, fail, kernels};
 
@@ -78,4 +80,68 @@ fn answers_hold_at_run_time_and_match_inlining() {
         "{by_us} of the {by_inlining} sites that inlining and SROA resolve; {observed} uses were checked"
     );
     assert!(by_inlining > 50 && by_us * 100 >= by_inlining * 95, "{by_us} of {by_inlining}");
+}
+
+/// A kernel that moves three images between the lanes of vectors, by masks that are known, loaded or computed.
+fn vector_kernel(rng: &mut Rng, kernel: usize) -> String {
+    let mut text = format!("define void @k{kernel}(i64 %a, i64 %b, i64 %c, i32 %n) {{\n%slot = alloca i8\n");
+    let (mut vectors, mut masks) =
+        (vec!["zeroinitializer".to_owned()], vec!["<i1 1, i1 0, i1 0, i1 1>".to_owned()]);
+    for step in 0..24 {
+        let [x, y] = [0; 2].map(|_| rng.choice(&vectors[vectors.len().saturating_sub(3)..]).unwrap().clone());
+        let [mask, other] = [0; 2].map(|_| rng.choice(&masks).unwrap().clone());
+        let (lane, bits, image) = (rng.u8(..4), rng.u8(..16), rng.choice(["%a", "%b", "%c"]).unwrap());
+        let (v, m) = (format!("%v{step}"), format!("%m{step}"));
+        let code = match rng.u8(..14) {
+            0..4 => format!("{v} = insertelement <4 x i64> {x}, i64 {image}, i32 {lane}"),
+            4..7 => format!("{v} = select <4 x i1> {mask}, <4 x i64> {x}, <4 x i64> {y}"),
+            7 => format!(
+                "{v} = shufflevector <4 x i64> {x}, <4 x i64> {y}, <4 x i32> <i32 {lane}, i32 6, i32 1, i32 4>"
+            ),
+            8 => format!(
+                "{v} = {} <4 x i64> {x}, <i64 0, i64 -1, i64 0, i64 {lane}>",
+                rng.choice(["add", "and", "or"]).unwrap()
+            ),
+            9 => format!(
+                "store i8 {bits}, ptr %slot\n%w{step} = load <8 x i1>, ptr %slot\n\
+                          {m} = shufflevector <8 x i1> %w{step}, <8 x i1> undef, <4 x i32> <i32 0, i32 1, i32 2, i32 3>"
+            ),
+            10 => format!("%w{step} = trunc i32 %n to i4\n{m} = bitcast i4 %w{step} to <4 x i1>"),
+            11 => format!("{m} = icmp eq <4 x i64> {x}, {y}"),
+            12 => format!("{m} = xor <4 x i1> {mask}, {other}"),
+            _ => format!("%w{step} = sext <4 x i1> {mask} to <4 x i64>\n{v} = and <4 x i64> {x}, %w{step}"),
+        };
+        text += &format!("{code}\n");
+        if code.contains(&format!("{m} =")) {
+            masks.push(m);
+        } else {
+            let site = kernel * 100 + step;
+            text += &format!("%e{step} = extractelement <4 x i64> {v}, i32 {}\n", rng.u8(..4));
+            text += &format!("call void @use(i32 {site}, i64 %e{step})\n");
+            vectors.push(v);
+        }
+    }
+    text + "ret void\n}\n"
+}
+
+#[test]
+fn operands_from_vectors_keep_their_values() {
+    let calls: String = (0..KERNELS)
+        .map(|k| format!("void k{k}(long, long, long, int); k{k}(1001, 2002, 3003, n);\n"))
+        .collect();
+    let runtime = compile_c(&format!(
+        "int printf(const char *, ...); void use(int site, long image) {{ printf(\"%d %ld\\n\", site, image); }}
+        int main(void) {{ for (int n = 0; n < 16; ++n) {{ {calls} }} return 0; }}"
+    ));
+    for mut rng in cases("vectors", 2) {
+        let source: String = (0..KERNELS).map(|kernel| vector_kernel(&mut rng, kernel)).collect();
+        let source = source + "declare void @use(i32, i64)\n";
+        let resolved = opt(PASS, &source);
+        assert!(
+            resolved.lines().filter(|line| line.contains("@use(") && line.ends_with(" %a)")).count() > 10
+        );
+        if execute(&resolved, &runtime) != execute(&source, &runtime) {
+            fail(&source, "it behaves differently");
+        }
+    }
 }

@@ -1,4 +1,5 @@
-//! Splits each phi and select of structs or arrays into one for each member. The back end crashes on them.
+//! Splits each phi and select of structs or arrays into one for each member, and each `insertvalue` into
+//! steps of one level. The back end crashes on them.
 
 use crate::ir::{Editor, Inst, Opcode, Value};
 
@@ -10,7 +11,23 @@ pub fn is_merge(inst: Inst) -> bool {
     is_aggregate && matches!(inst.opcode(), Opcode::Phi | Opcode::Select)
 }
 
+pub fn is_deep_insert(inst: Inst) -> bool {
+    inst.opcode() == Opcode::InsertValue && inst.indices().len() > 1
+}
+
 pub fn split(editor: &Editor) {
+    for insert in editor.function().insts().filter(|&inst| is_deep_insert(inst)).collect::<Vec<_>>() {
+        let (build, indices) = (editor.before(insert), insert.indices());
+        let mut levels = vec![insert.operand(0)];
+        for &index in &indices[..indices.len() - 1] {
+            levels.push(build.extract(levels[levels.len() - 1], index));
+        }
+        let steps = levels.into_iter().zip(indices).rev();
+        editor.replace(
+            insert,
+            steps.fold(insert.operand(1), |inner, (outer, index)| build.insert(outer, index, inner)),
+        );
+    }
     let mut work: Vec<Inst> = editor.function().insts().filter(|&inst| is_merge(inst)).collect();
     while let Some(merge) = work.pop() {
         let members: Vec<Value> =

@@ -40,7 +40,11 @@ pub fn run(session: &Session, strict: bool) -> Result {
         }
     }
 
-    variables::redeclare(session);
+    let variables = variables::Plan::new(session.module());
+    if let Some(error) = variables.refusal().filter(|_| strict) {
+        return Err(error);
+    }
+    variables.apply(session);
     for (function, count) in functions.into_iter().filter(|&(_, count)| count > 0) {
         session.remark(Remark::Passed, "Legalized", function, || format!("rewrote {count} instructions"));
         let editor = session.edit(function);
@@ -59,6 +63,7 @@ fn needs_work(inst: Inst) -> bool {
     types_of(inst).any(is_illegal)
         || vectors::packs_bools(inst)
         || aggregates::is_merge(inst)
+        || aggregates::is_deep_insert(inst)
         || operations::is_expanded(inst)
 }
 

@@ -5,34 +5,63 @@ use rustc_hash::FxHashMap;
 use super::is_illegal;
 use crate::analysis::memory::accesses::MAX_DEPTH;
 use crate::analysis::memory::type_facts::TypeFacts;
-use crate::ir::{Kind, Module, Opcode, Session, Type, Value};
+use crate::ir::{Error, Kind, Module, Opcode, Session, Type, Value};
 use crate::target::vulkan;
 
-pub fn redeclare(session: &Session) {
-    let module = session.module();
-    let slots = module
-        .functions()
-        .flat_map(|function| function.insts())
-        .filter(|inst| inst.opcode() == Opcode::Alloca);
-    // The layout of these is HLSL's to say, and `gpu-pack-buffers` gives them their types.
-    let is_buffer =
-        |global: &Value| matches!(global.ty().address_space(), Some(vulkan::UNIFORM | vulkan::PUSH_CONSTANT));
-    let globals = module.globals().filter(|global| global.is_variable() && !is_buffer(global));
-    let (mut types, mut facts) = (StorageTypes { module, known: FxHashMap::default() }, TypeFacts::default());
+#[derive(Default)]
+pub struct Plan {
+    /// Each variable with its new type, and its new initializer if it has one.
+    changed: Vec<(Value, Type, Option<Value>)>,
+    /// Those that keep an illegal type.
+    stuck: Vec<Value>,
+}
 
-    // A typed pointer would have to change along with its variable.
-    for variable in globals.chain(slots.map(Value::from)).filter(|variable| variable.ty().pointee().is_none())
-    {
-        let old = variable.inner_type().expect("a variable has a type");
-        let new = (facts.of(old).depth <= MAX_DEPTH).then(|| types.of(old)).filter(|&new| new != old);
-        let Some(new) = new else { continue };
-        let initializer = match variable.initializer().map(|old| convert(module, old, new)) {
-            Some(None) => continue,
-            converted => converted.flatten(),
+impl Plan {
+    pub fn new(module: Module) -> Self {
+        let slots = module
+            .functions()
+            .flat_map(|function| function.insts())
+            .filter(|inst| inst.opcode() == Opcode::Alloca);
+        // The layout of these is HLSL's to say, and `gpu-pack-buffers` gives them their types.
+        let is_buffer = |global: &Value| {
+            matches!(global.ty().address_space(), Some(vulkan::UNIFORM | vulkan::PUSH_CONSTANT))
         };
-        session.retype().set_inner_type(variable, new);
-        if let Some(initializer) = initializer {
-            session.set_initializer(variable, initializer);
+        let globals = module.globals().filter(|global| global.is_variable() && !is_buffer(global));
+        let (mut types, mut facts) =
+            (StorageTypes { module, known: FxHashMap::default() }, TypeFacts::default());
+
+        let mut plan = Self::default();
+        for variable in globals.chain(slots.map(Value::from)) {
+            let old = variable.inner_type().expect("a variable has a type");
+            // A typed pointer would have to change along with its variable.
+            let can_change = variable.ty().pointee().is_none() && facts.of(old).depth <= MAX_DEPTH;
+            let new = if can_change { types.of(old) } else { old };
+            let initializer = variable.initializer().map(|old| convert(module, old, new));
+            if new != old && initializer != Some(None) {
+                plan.changed.push((variable, new, initializer.flatten()));
+            }
+            if initializer == Some(None) || new.holds(is_illegal) {
+                plan.stuck.push(variable);
+            }
+        }
+        plan
+    }
+
+    pub fn refusal(&self) -> Option<Error> {
+        self.stuck.iter().find_map(|&variable| {
+            let place = variable.as_inst().or_else(|| Some(variable.uses().first()?.user))?;
+            let ty = variable.inner_type()?;
+            Some(Error::at(
+                place,
+                format!("SPIR-V has no {ty}, and this variable cannot be given another type"),
+            ))
+        })
+    }
+
+    pub fn apply(self, session: &Session) {
+        for (variable, ty, initializer) in self.changed {
+            session.retype().set_inner_type(variable, ty);
+            initializer.into_iter().for_each(|initializer| session.set_initializer(variable, initializer));
         }
     }
 }

@@ -81,7 +81,11 @@ fn rewrite(editor: &Editor, inst: Inst, operand: &dyn Fn(usize) -> Vec<Value>) -
             .collect(),
         Opcode::ShuffleVector => {
             let both = [operand(0), operand(1)].concat();
-            inst.mask().map(|lane| lane.map_or(ty.scalar().undef(), |lane| both[lane as usize])).collect()
+            inst.mask()
+                .map(|lane| {
+                    lane.and_then(|lane| both.get(lane as usize).copied()).unwrap_or(ty.scalar().undef())
+                })
+                .collect()
         }
         Opcode::BitCast => reinterpret(build, &operand(0), ty),
         Opcode::Load => {

@@ -221,11 +221,10 @@ fn doubts(placed: &[(i64, Layout)], by_clang: &[i64]) -> impl Iterator<Item = (u
                                declare an array of vectors to be sure")))
     });
     // Later members follow from the first that differs.
+    // After a matrix, clang's own offsets are too small to be a `packoffset`.
     let first_moved = placed.iter().zip(by_clang).position(|((start, _), clang)| start != clang);
-    let is_vector_after_leaf = |&member: &usize| {
-        member > 0 && placed[member - 1..=member].iter().all(|(_, layout)| matches!(layout, Layout::Leaf(_)))
-    };
-    let packed = first_moved.filter(is_vector_after_leaf).map(|member| {
+    let first_moved = first_moved.filter(|&member| placed[member].0 < by_clang[member]);
+    let packed = first_moved.map(|member| {
         (
             member,
             format!(

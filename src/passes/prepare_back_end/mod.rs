@@ -2,7 +2,7 @@
 //!
 //! The module must be in `form=strict`. What comes out suits nothing but that back end and our mends of its binary.
 
-use crate::ir::{Editor, Function, Inst, Opcode, Result, Session};
+use crate::ir::{Editor, Function, Inst, Opcode, Result, Session, Value};
 use crate::target::{convergence, pattern, vulkan};
 use crate::utils::{control_flow, tokens};
 
@@ -10,6 +10,12 @@ use crate::utils::{control_flow, tokens};
 const LARGE: u64 = 1 << 28;
 
 pub fn run(session: &Session) -> Result {
+    // It exports a library's list of constructors as a variable, also if the optimizer has emptied that.
+    let is_empty_list = |global: &Value| {
+        global.name() == "llvm.global_ctors"
+            && global.inner_type().is_some_and(|list| list.member_count() == 0)
+    };
+    session.module().globals().find(is_empty_list).into_iter().for_each(|list| session.remove_global(list));
     let functions: Vec<Function> = session.module().functions().collect();
     for function in functions {
         // A mend of the binary turns the call of a stand-in into the real instruction.

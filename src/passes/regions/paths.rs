@@ -35,12 +35,23 @@ pub fn check<S: Copy + Default + Eq + std::hash::Hash>(
     is_event: impl Fn(Inst) -> bool,
     step: impl Fn(S, Inst, &Known) -> std::result::Result<S, &'static str>,
 ) -> Result {
-    let insts = cfg.insts();
-    let events: Vec<(BlockId, Inst)> =
-        insts.filter(|&(_, inst)| inst.opcode() == Opcode::Return || is_event(inst)).collect();
+    let events = events(cfg, is_event);
     let blind =
         Paths { cfg, steps: Lists::new(cfg.len(), events.iter().copied()), last_use: FxHashMap::default() };
     blind.walk(&step).or_else(|_| Paths::with_flags(cfg, &events).walk(&step))
+}
+
+/// As [`check`], but `step` sees no path that a flag rules out.
+pub fn follow<S: Copy + Default + Eq + std::hash::Hash>(
+    cfg: &Cfg,
+    is_event: impl Fn(Inst) -> bool,
+    step: impl Fn(S, Inst, &Known) -> std::result::Result<S, &'static str>,
+) -> Result {
+    Paths::with_flags(cfg, &events(cfg, is_event)).walk(&step)
+}
+
+fn events(cfg: &Cfg, is_event: impl Fn(Inst) -> bool) -> Vec<(BlockId, Inst)> {
+    cfg.insts().filter(|&(_, inst)| inst.opcode() == Opcode::Return || is_event(inst)).collect()
 }
 
 struct Paths<'c> {

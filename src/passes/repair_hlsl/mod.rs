@@ -1,11 +1,14 @@
 //! `gpu-repair-hlsl`: corrects what clang 22 emits wrongly for HLSL, before the optimizer builds on it.
 
+mod expressions;
+mod refusals;
+
 use rustc_hash::FxHashSet;
 
 use super::pack_buffers::structured::Packer;
 use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::intrinsics::{self, Effect};
-use crate::target::{hlsl, pattern, vulkan};
+use crate::target::{handles, hlsl, ordered, pattern, vulkan};
 use crate::utils::tidy::remove_lifetime_markers;
 
 pub fn run(session: &Session) -> Result {
@@ -13,12 +16,23 @@ pub fn run(session: &Session) -> Result {
     if !hlsl::is_source_of(module) {
         return Ok(());
     }
+    let is_from_clang_22 = module.llvm_version() == "22" && hlsl::is_unoptimized(module);
+    if is_from_clang_22 {
+        refusals::check(session)?;
+    }
     let is_shared =
         |global: &Value| global.is_variable() && global.ty().address_space() == Some(vulkan::WORKGROUP);
     module.globals().filter(is_shared).for_each(|variable| repair_group_shared(session, variable));
-    if module.llvm_version() == "22" && hlsl::is_unoptimized(module) {
+    if is_from_clang_22 {
         repair_field_numbers(session);
-        module.functions().for_each(|function| repair_lifetimes(session, function));
+        for function in module.functions().filter(|function| function.is_defined()) {
+            repair_lifetimes(session, function);
+            expressions::repair(session, function);
+            // The optimizer takes a C library for granted, and would make `tanf` of `sin / cos`.
+            if function.attribute("no-builtins").is_none() {
+                session.edit(function).add_attribute(function, "no-builtins");
+            }
+        }
     }
     for function in module.functions() {
         function
@@ -26,6 +40,7 @@ pub fn run(session: &Session) -> Result {
             .filter(|inst| inst.opcode() == Opcode::Alloca)
             .for_each(|slot| repair_bool_slot(session, slot));
         repair_stride(session, function);
+        mark_ordered(session, function);
     }
     Ok(())
 }
@@ -64,9 +79,21 @@ fn repair_bool_slot(session: &Session, slot: Inst) {
     }
 }
 
+/// For Vulkan, only the name of its class says that a resource is rasterizer-ordered, and inlining loses that.
+fn mark_ordered(session: &Session, method: Function) {
+    if !hlsl::class_of(method).is_some_and(|class| class.starts_with("RasterizerOrdered")) {
+        return;
+    }
+    let is_unmarked =
+        |call: &Inst| handles::creation(*call).is_some() && !call.has_attribute(ordered::ATTRIBUTE);
+    for creation in method.insts().filter(is_unmarked) {
+        session.edit(method).add_attribute(creation, ordered::ATTRIBUTE);
+    }
+}
+
 /// A structured buffer's `GetDimensions` stores the stride as 64 bits into a `uint`, and in LLVM's layout.
 fn repair_stride(session: &Session, method: Function) {
-    if !method.name_starts_with("_ZN4hlsl") {
+    if hlsl::class_of(method).is_none() {
         return;
     }
     let Some(query) = method.insts().find(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst)) else {

@@ -6,14 +6,14 @@
 // RUN: quiet 'uint3 a; uint b;' b 3
 // RUN: quiet 'uint2 a; uint3 b;' b.x 4
 // RUN: quiet 'uint a[3]; uint b;' 'a[i + 1] * 100 + b' 809
-// RUN: quiet 'uint3 a[2]; uint b; uint c;' 'b * 100 + c' 708
-// RUN: quiet 'uint a; Padded p[2]; uint b;' 'p[i].after.z * 100 + b' 1819
 // RUN: quiet 'uint3x3 m; uint b;' 'm[2][i] * 100 + b' 611
 // RUN: quiet 'uint a : packoffset(c2.y); uint2 b : packoffset(c0.z);' 'a * 100 + b.y' 903
 
 // The IR leaves these open.
 // RUN: test $(word 'uint a; uint3 b;' b.x) = 1 && FileCheck %s --check-prefix=PACKED < %t.messages
 // PACKED: warning: gpu-pack-buffers: b of cbuffer C is at byte 4, where HLSL packs it
+// RUN: test $(word 'uint3 a[2]; uint b; uint c;' 'b * 100 + c') = 708 && grep -q 'b of cbuffer C is at byte 28' %t.messages
+// RUN: test $(word 'uint a; Padded p[2]; uint b;' 'p[i].after.z * 100 + b') = 1819 && grep -q 'b of cbuffer C is at byte 76' %t.messages
 // RUN: test $(word 'uint4x2 m;' 'm[3][1]') = 7 && FileCheck %s --check-prefix=MATRIX < %t.messages
 // MATRIX: warning: gpu-pack-buffers: m of cbuffer C is taken to hold a 4x2 matrix
 struct Padded { uint2 before; uint3 after; };

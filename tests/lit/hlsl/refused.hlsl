@@ -2,7 +2,7 @@
 // REQUIRES: llvm22, clang
 // RUN: refused() { rm -f %t.spv; %hlsl -g -enable-16bit-types -D $1 %s -Fo %t.spv 2> %t.messages; test $? = 1 && test ! -e %t.spv && \
 // RUN:   FileCheck %s --check-prefix=$1 --implicit-check-not=error: --implicit-check-not='Stack dump' < %t.messages; }
-// RUN: for case in CHOICE UNBOUND RECURSION UNDEFINED NAMES HALVES DIMENSIONS INVALID; do refused $case || exit 1; done
+// RUN: for case in CHOICE UNBOUND RECURSION UNDEFINED NAMES HALVES DIMENSIONS INVALID SWIZZLE CAST; do refused $case || exit 1; done
 RWStructuredBuffer<uint> A, B;
 namespace other { RWStructuredBuffer<uint> A; }
 RWBuffer<half> Halves;
@@ -10,6 +10,10 @@ RWBuffer<float> Floats;
 uint undefined(uint n);
 struct Transform { uint2x2 cells; };
 RWStructuredBuffer<Transform> Transforms;
+struct Padded { uint first; uint2 middle; uint last; };
+#ifdef CAST
+cbuffer Settings { Padded padded; }
+#endif
 #ifdef RECURSION
 // RECURSION: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: it calls itself, and a shader cannot; write a loop
 uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
@@ -43,5 +47,12 @@ void main(uint i : SV_GroupIndex) {
 #elif defined(INVALID)
   // INVALID: error: gpu-legalize: the module is no valid IR
   Transforms[i] = (Transform)i;
+#elif defined(SWIZZLE)
+  uint4x4 cells = i;
+  // SWIZZLE: error: gpu-repair-hlsl: clang 22 miscompiles a swizzle of a matrix's row
+  A[i] = cells[3].x;
+#elif defined(CAST)
+  // CAST: error: gpu-repair-hlsl: clang 22 miscompiles a cast of a constant buffer's struct
+  A[i] = ((uint4)padded).w;
 #endif
 }

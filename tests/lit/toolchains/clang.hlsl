@@ -1,5 +1,5 @@
 // REQUIRES: llvm22, clang
-// RUN: %dxil -O1 %s -Fc %t.ll
+// RUN: %dxil -T ps_6_5 -O1 %s -Fc %t.ll
 // RUN: FileCheck %s < %t.ll
 // RUN: %opt -passes='verify<gpu-interlock>,verify<gpu-structure>,verify<gpu-handles>' -disable-output %t.ll
 RWBuffer<float> Plain : register(u0);
@@ -10,8 +10,7 @@ RasterizerOrderedBuffer<float> Ordered : register(u1);
 // CHECK: !gpu.selection.merge
 // CHECK: store float 2.0
 // CHECK: call void @gpu.interlock.end()
-[numthreads(1, 1, 1)]
-void main(uint i : SV_GroupIndex) {
+void main(uint i : NUMBER) {
   Plain[i] = 1;
   [branch] if (i > 2)
     Ordered[i] = 2;

@@ -39,10 +39,14 @@ pub fn llvm_for(tool: &str, source: &str) -> Command {
     command
 }
 
+/// That of this LLVM, or else the oldest.
+pub fn clang() -> Command {
+    if Path::new(llvm("clang").get_program()).exists() { llvm("clang") } else { Command::new("clang-14") }
+}
+
 /// C as clang emits it at `-O0`, but open to optimization.
 pub fn compile_c(source: &str) -> String {
-    let own = Path::new(llvm("clang").get_program()).exists();
-    let mut clang = if own { llvm("clang") } else { Command::new("clang-14") };
+    let mut clang = clang();
     clang.args("-xc - -w -O1 -Xclang -disable-llvm-passes -fno-strict-aliasing -fno-discard-value-names -S -emit-llvm -o -".split(' '));
     String::from_utf8(run(&mut clang, source.as_bytes()).unwrap().stdout).unwrap()
 }

@@ -3,11 +3,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::{CallGraph, followed_callee};
-use crate::ir::{Error, Function, Inst, Kind, Namer, Opcode, Remark, Result, Session, Type, Use, Value};
+use crate::analysis::entry_points::entry_points;
+use crate::analysis::points_to;
+use crate::ir::{
+    Error, Function, Inst, Kind, Module, Namer, Opcode, Remark, Result, Session, Type, Use, Value,
+};
 use crate::passes::tracker::{Answer, Query, Tracker, Wanted};
 use crate::target::intrinsics::{self, Effect};
 use crate::target::ordered::{self, Resources};
-use crate::target::{handles, kernels};
+use crate::target::{handles, kernels, triple};
 
 pub struct Entry {
     pub function: Function,
@@ -16,22 +20,32 @@ pub struct Entry {
     pub is_called: bool,
 }
 
-pub fn by_entry(session: &Session) -> Result<Vec<Entry>> {
+/// Where control enters a module.
+pub struct Roots {
+    pub pixel_shaders: Vec<Entry>,
+    /// A library's exported functions that are no entry points. They cannot hold an interlock.
+    pub exports: Vec<Entry>,
+    /// Those, and the entry points of other stages.
+    pub others: FxHashSet<Function>,
+}
+
+pub fn by_root(session: &Session) -> Result<Roots> {
     let module = session.module();
     let resources = Resources::read(module).map_err(Error::general)?;
     let calls = CallGraph::new(module);
-    let marked = kernels::marked(module);
-    let is_entry = |function: &Function| match marked.is_empty() {
-        true => {
-            function.is_defined()
-                && !calls.has_other_callers(*function)
-                && !calls.address_taken.contains(function)
-        }
-        false => marked.contains(function),
-    };
+    let (pixel_shaders, others): (Vec<Function>, Vec<Function>) =
+        entry_points(module, &calls).into_iter().partition(|&entry| kernels::may_be_pixel_shader(entry));
+    let (is_library, marked) = (triple::is_library(module), kernels::marked(module));
+    let exports = module.functions().filter(|function| {
+        is_library
+            && function.is_defined()
+            && function.is_exported()
+            && !function.value().is_used()
+            && !marked.contains(function)
+    });
     let entry =
         |function: Function| Entry { function, sites: Vec::new(), is_called: !function.calls().is_empty() };
-    let mut entries: Vec<Entry> = module.functions().filter(is_entry).map(entry).collect();
+    let mut entries: Vec<Entry> = pixel_shaders.iter().copied().chain(exports).map(entry).collect();
     if resources.has_ordered {
         let mut survey = Survey {
             resources,
@@ -39,11 +53,15 @@ pub fn by_entry(session: &Session) -> Result<Vec<Entry>> {
             queries: Vec::new(),
             opaque_calls: Vec::new(),
             handle_types: FxHashMap::default(),
+            holders: FxHashSet::default(),
         };
+        survey.find_holders(module);
         module.functions().flat_map(Function::insts).for_each(|inst| survey.read(inst));
         survey.find_sites(session, &calls, &mut entries);
     }
-    Ok(entries)
+    let exports = entries.split_off(pixel_shaders.len());
+    let others = others.into_iter().chain(exports.iter().map(|export| export.function)).collect();
+    Ok(Roots { pixel_shaders: entries, exports, others })
 }
 
 struct Survey {
@@ -56,6 +74,8 @@ struct Survey {
     opaque_calls: Vec<Inst>,
     /// Whether each type may be or hold an ordered handle.
     handle_types: FxHashMap<Type, bool>,
+    /// The values through which memory that may hold an ordered handle can be reached.
+    holders: FxHashSet<Value>,
 }
 
 fn owner(inst: &Inst) -> Function {
@@ -74,11 +94,30 @@ fn may_hold_ordered_handle(ty: Type) -> bool {
 }
 
 impl Survey {
+    fn may_hold_handle(&mut self, ty: Type) -> bool {
+        !ty.is_number() && *self.handle_types.entry(ty).or_insert_with(|| may_hold_ordered_handle(ty))
+    }
+
+    fn find_holders(&mut self, module: Module) {
+        let variables = module.globals().filter(|global| global.is_variable());
+        let declared = |variable: Value| Some((variable, variable.inner_type()?));
+        let filled = module.functions().flat_map(Function::insts).filter_map(|inst| match inst.opcode() {
+            Opcode::Alloca => declared(inst.value()),
+            Opcode::Store => Some((inst.operand(1), inst.operand(0).ty())),
+            _ => None,
+        });
+        let memory = variables.filter_map(declared).chain(filled);
+        self.holders = points_to::leading_to(
+            memory.filter(|&(_, ty)| self.may_hold_handle(ty)).map(|(pointer, _)| pointer),
+        );
+    }
+
     fn read(&mut self, inst: Inst) {
         let pointers = match inst.opcode() {
             Opcode::Load | Opcode::AtomicRMW | Opcode::AtomicCmpXchg => 0..1,
             Opcode::Store => 1..2,
             _ if !inst.is_call() || followed_callee(inst).is_some() => return,
+            _ if super::marker(inst).is_some() => return,
             _ if matches!(
                 intrinsics::effect(inst),
                 Some(Effect::Nothing | Effect::Lifetime | Effect::Identity)
@@ -127,20 +166,7 @@ impl Survey {
 
     fn read_handle(&mut self, operand: Use) {
         let (value, ty) = (operand.value(), operand.value().ty());
-        let base = |pointer: &Value| {
-            matches!(pointer.opcode()?, Opcode::GetElementPtr | Opcode::BitCast)
-                .then(|| pointer.first_operand())
-        };
-        let object = || {
-            std::iter::successors(Some(value), base)
-                .take(16)
-                .last()
-                .filter(|object| object.opcode() == Some(Opcode::Alloca) || object.is_variable())
-        };
-        let held = if ty.is_pointer() { object().and_then(Value::inner_type) } else { Some(ty) };
-        if !held.is_some_and(|ty| {
-            !ty.is_number() && *self.handle_types.entry(ty).or_insert_with(|| may_hold_ordered_handle(ty))
-        }) {
+        if !self.holders.contains(&value) && !self.may_hold_handle(ty) {
             return;
         }
         // A handle in an aggregate or behind a pointer cannot be told.
@@ -165,7 +191,9 @@ impl Survey {
     fn is_ordered(&self, source: Value) -> bool {
         match source.as_inst() {
             Some(call) if handles::gives_pointer(call) => {
-                ordered::type_is_ordered(call.operand(0).ty()).unwrap_or(true)
+                let handle = call.operand(0);
+                let by_creation = || self.resources.is_ordered(handle.as_inst()?);
+                ordered::type_is_ordered(handle.ty()).or_else(by_creation).unwrap_or(true)
             }
             Some(call) => self.resources.is_ordered(call).unwrap_or(true),
             None => !source.ty().is_pointer() || source.kind() == Kind::Argument,

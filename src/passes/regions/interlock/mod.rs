@@ -9,11 +9,12 @@ mod verify;
 
 pub use verify::verify;
 
+use rustc_hash::FxHashMap;
+
 use super::markers::{self, Markers};
 use super::spine;
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
-
-const MARKERS: [&str; 2] = ["gpu.interlock.begin", "gpu.interlock.end"];
+use crate::target::ordered::INTERLOCK_MARKERS as MARKERS;
 
 /// Whether the call is the begin or the end.
 fn marker(inst: Inst) -> Option<bool> {
@@ -25,22 +26,31 @@ fn marker(inst: Inst) -> Option<bool> {
         .map(|index| index == 0)
 }
 
-fn marker_calls(session: &Session) -> Vec<Inst> {
-    MARKERS.iter().filter_map(|name| session.module().function(name)).flat_map(Function::calls).collect()
+fn markers_by_function(session: &Session) -> FxHashMap<Function, Vec<Inst>> {
+    let mut all: FxHashMap<Function, Vec<Inst>> = FxHashMap::default();
+    for call in MARKERS.iter().filter_map(|name| session.module().function(name)).flat_map(Function::calls) {
+        all.entry(call.block().function()).or_default().push(call);
+    }
+    all
 }
 
 pub fn run(session: &Session) -> Result {
-    let (entries, old) = (accesses::by_entry(session)?, marker_calls(session));
-    verify::refuse_stray_markers(&entries, &old)?;
+    let (roots, mut old) = (accesses::by_root(session)?, markers_by_function(session));
+    // Earlier releases gave markers to the other roots too.
+    let needless: Vec<Inst> = roots.others.iter().filter_map(|root| old.remove(root)).flatten().collect();
+    verify::refuse_stray_markers(session, &roots.pixel_shaders, &old)?;
     let mut open = Vec::new();
-    for entry in &entries {
+    for entry in roots
+        .pixel_shaders
+        .iter()
+        .filter(|entry| !entry.sites.is_empty() || old.contains_key(&entry.function))
+    {
         let cfg = Cfg::new(entry.function);
-        let old: Vec<Inst> =
-            old.iter().copied().filter(|call| call.block().function() == entry.function).collect();
+        let old = old.get(&entry.function).map_or(&[][..], Vec::as_slice);
         let sites: Vec<_> =
             entry.sites.iter().filter_map(|&site| Some((cfg.id(site.block())?, site))).collect();
         if (old.is_empty() && sites.is_empty())
-            || (!old.is_empty() && verify::check(&cfg, entry, &old).is_ok())
+            || (!old.is_empty() && verify::check(&cfg, entry, old).is_ok())
         {
             continue;
         }
@@ -71,6 +81,12 @@ pub fn run(session: &Session) -> Result {
             });
         }
         plan.insert(session, old, None);
+    }
+    needless.into_iter().for_each(|call| session.edit(call.block().function()).remove(call));
+    for &site in roots.exports.iter().filter_map(|export| export.sites.first()) {
+        let message = "only a pixel shader can hold the interlock that this ordered access needs; \
+                       link the library into one, and run gpu-interlock on that";
+        session.warn(site, message);
     }
     Ok(())
 }

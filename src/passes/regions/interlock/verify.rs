@@ -1,10 +1,10 @@
 //! `verify<gpu-interlock>`: every returning path runs one begin, then all ordered accesses, then one end.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::{self, Entry};
-use super::{marker, marker_calls};
-use crate::ir::{Cfg, Error, Inst, Opcode, Result, Session};
+use super::{marker, markers_by_function};
+use crate::ir::{Cfg, Error, Function, Inst, Opcode, Result, Session};
 use crate::passes::regions::paths;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -16,22 +16,28 @@ enum State {
 }
 
 pub fn verify(session: &Session) -> Result {
-    let (entries, markers) = (accesses::by_entry(session)?, marker_calls(session));
-    refuse_stray_markers(&entries, &markers)?;
+    let (entries, markers) = (accesses::by_root(session)?.pixel_shaders, markers_by_function(session));
+    refuse_stray_markers(session, &entries, &markers)?;
     for entry in &entries {
-        let own: Vec<Inst> =
-            markers.iter().copied().filter(|call| call.block().function() == entry.function).collect();
+        let own = markers.get(&entry.function).map_or(&[][..], Vec::as_slice);
         if !own.is_empty() || !entry.sites.is_empty() {
-            check(&Cfg::new(entry.function), entry, &own)?;
+            check(&Cfg::new(entry.function), entry, own)?;
         }
     }
     Ok(())
 }
 
-pub fn refuse_stray_markers(entries: &[Entry], markers: &[Inst]) -> Result {
-    let functions: FxHashSet<_> = entries.iter().map(|entry| entry.function).collect();
-    match markers.iter().find(|call| !functions.contains(&call.block().function())) {
-        Some(&call) => Err(Error::at(call, "an interlock marker is outside the entry points")),
+pub fn refuse_stray_markers(
+    session: &Session,
+    entries: &[Entry],
+    markers: &FxHashMap<Function, Vec<Inst>>,
+) -> Result {
+    let allowed: FxHashSet<_> = entries.iter().map(|entry| entry.function).collect();
+    let mut others = session.module().functions().filter(|function| !allowed.contains(function));
+    match others.find_map(|function| markers.get(&function)?.first()) {
+        Some(&call) => {
+            Err(Error::at(call, "an interlock marker is outside the entry points of pixel shaders"))
+        }
         None => Ok(()),
     }
 }

@@ -11,6 +11,7 @@ mod equivalent;
 mod lives;
 mod spans;
 mod survey;
+mod untraced;
 mod verify;
 
 pub use verify::verify;
@@ -60,6 +61,7 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
     }
     let cfg = Cfg::new(function);
     let survey = Survey::new(session, &cfg, options)?;
+    untraced::warn(session, &cfg, &survey);
     if !survey.markers.is_empty() && verify::check(&cfg, options, &survey.other_users).is_ok() {
         return Ok(());
     }

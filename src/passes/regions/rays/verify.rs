@@ -1,9 +1,11 @@
 //! `verify<gpu-ray-regions>`: on every path the markers alternate, and each call runs in its state.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Options, exemption};
-use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result};
+use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result, Value};
 use crate::passes::regions::paths;
 use crate::target::rays::{self, Split};
 
@@ -66,7 +68,61 @@ pub fn check(cfg: &Cfg, options: Options, also_covered: &FxHashSet<Inst>) -> Res
             (_, false, false) => Err("a release may run without a check"),
             _ => Ok(is_check),
         }
-    })
+    })?;
+    if options.divergent { Ok(()) } else { check_pairs(cfg) }
+}
+
+/// Markers that alternate are passed by the same lanes if each check has one release, and each release one check.
+/// A release and a check that belong together in the same way only interrupt the pair around them.
+fn check_pairs(cfg: &Cfg) -> Result {
+    let is_active = |inst: Inst| {
+        rays::marker(inst).and_then(|marker| marker.1).is_some_and(|predicate| !predicate.is_zero())
+    };
+    let mut markers: FxHashSet<Inst> =
+        cfg.insts().map(|(_, inst)| inst).filter(|&inst| is_active(inst)).collect();
+    for (marker, partner) in partners(cfg, &markers, false)? {
+        if partner.is_some() {
+            markers.remove(&marker);
+        }
+    }
+    let partners = partners(cfg, &markers, true)?;
+    match cfg.insts().find(|(_, inst)| partners.get(inst) == Some(&None)) {
+        Some((_, marker)) => Err(Error::at(marker, "the lanes that check together may not release together")),
+        None => Ok(()),
+    }
+}
+
+/// Pairs each check with the release after it, or if not `from_checks`, each release with the check after it.
+/// A marker has `None` if its partner is not the same on all paths, or has others too.
+fn partners(
+    cfg: &Cfg,
+    markers: &FxHashSet<Inst>,
+    from_checks: bool,
+) -> Result<FxHashMap<Inst, Option<Inst>>> {
+    let found: RefCell<FxHashMap<Inst, Option<Inst>>> = RefCell::default();
+    let meet = |marker: Inst, other: Option<Inst>| {
+        let mut found = found.borrow_mut();
+        let partner = found.entry(marker).or_insert(other);
+        *partner = partner.filter(|_| *partner == other);
+    };
+    paths::follow(
+        cfg,
+        |inst| markers.contains(&inst),
+        |open: Option<Inst>, inst, _| {
+            let is_first = rays::marker(inst).map(|marker| marker.0 == from_checks);
+            if is_first == Some(true) {
+                return Ok(Some(inst));
+            }
+            open.into_iter().for_each(|first| meet(first, is_first.map(|_| inst)));
+            is_first.into_iter().for_each(|_| meet(inst, open));
+            Ok(None)
+        },
+    )?;
+    let found = found.into_inner();
+    Ok(found
+        .iter()
+        .map(|(&marker, partner)| (marker, partner.filter(|partner| found[partner] == Some(marker))))
+        .collect())
 }
 
 /// Whether a pair might have held a call for which the options drop it.

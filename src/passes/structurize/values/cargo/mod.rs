@@ -135,7 +135,7 @@ impl Shipment<'_> {
                     .map(|index| held[index].source)
             }
         };
-        source.unwrap_or_else(|| Source::Ir(parameter.ty.undef()))
+        source.unwrap_or_else(|| Source::Ir(parameter.ty.filler()))
     }
 
     /// Makes the stand-ins of a block of the input.
@@ -186,7 +186,7 @@ impl Shipment<'_> {
                     let item = Item {
                         slot: parameter.slot,
                         ty: parameter.ty,
-                        source: Source::Ir(parameter.ty.undef()),
+                        source: Source::Ir(parameter.ty.filler()),
                         until: 0,
                     };
                     let column = Column { item, entries: entries.map(Some).collect() };
@@ -243,7 +243,7 @@ impl Shipment<'_> {
     fn open_dispatch(&mut self, node: NodeId) -> Result<(), Failure> {
         let (plan, input) = (self.plan, self.planner.input);
         let ty = self.values.selectors.ty(input.session.module(), node);
-        let mut items = vec![Item { slot: SELECTOR, ty, source: Source::Ir(ty.undef()), until: u32::MAX }];
+        let mut items = vec![Item { slot: SELECTOR, ty, source: Source::Ir(ty.filler()), until: u32::MAX }];
         for &entry in
             input.nest.loops[plan.nodes[node].heads.expect("it is a header").id].entries.iter().rev()
         {
@@ -253,7 +253,7 @@ impl Shipment<'_> {
             items.extend(wanted.map(|&Parameter { slot, ty, .. }| Item {
                 slot,
                 ty,
-                source: Source::Ir(ty.undef()),
+                source: Source::Ir(ty.filler()),
                 until,
             }));
         }
@@ -309,7 +309,7 @@ impl Shipment<'_> {
 }
 
 fn filled(entries: &[Option<Source>], ty: Type) -> SmallVec<[Source; 3]> {
-    entries.iter().map(|entry| entry.unwrap_or_else(|| Source::Ir(ty.undef()))).collect()
+    entries.iter().map(|entry| entry.unwrap_or_else(|| Source::Ir(ty.filler()))).collect()
 }
 
 /// Cargo that rides along with lanes that do not need it makes steps that nothing uses.

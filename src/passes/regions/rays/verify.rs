@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Options, exemption};
-use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result, Value};
+use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result};
 use crate::passes::regions::paths;
 use crate::target::rays::{self, Split};
 

@@ -5,11 +5,11 @@ use std::ffi::CStr;
 use super::parameters::{Arguments, Parameter, Takes};
 use super::pipelines::Stage;
 use crate::ir::{Function, Result, Session};
-use crate::passes::regions::{interlock, rays};
 use crate::passes::structure::{self, Form};
 use crate::passes::{
-    bools, drop_tokens, handles, inline_helpers, legalize_types, lower_pointers, pack_buffers, pin_accesses,
-    pin_convergence, prepare_back_end, repair_hlsl, request_reconvergence, resources, structurize,
+    drop_tokens, inline_helpers, interlock, legalize_types, lower_pointers, normalize_handles, pack_buffers,
+    pin_accesses, pin_convergence, prepare_back_end, promote_bools, ray_regions, repair_hlsl,
+    request_reconvergence, resolve_resources, structurize,
 };
 use crate::target::hints::Hint;
 use crate::verify;
@@ -76,28 +76,28 @@ pub const PASSES: &[Pass] = &[
         name: c"gpu-promote-bools",
         summary: "Takes i1 out of memory, signatures, phis and aggregates",
         parameters: BOOLS,
-        job: Job::Module(|session, arguments| bools::run(session, &bool_options(arguments))),
+        job: Job::Module(|session, arguments| promote_bools::run(session, &bool_options(arguments))),
     },
     Pass {
         name: c"gpu-normalize-handles",
         summary: "Takes resource handles out of stack slots, phis and selects",
         parameters: &[flag("strict")],
         job: Job::Function(|session, function, arguments| {
-            handles::run(session, function, arguments.flag("strict") == Some(true))
+            normalize_handles::run(session, function, arguments.flag("strict") == Some(true))
         }),
     },
     Pass {
         name: c"gpu-resolve-resources",
         summary: "Replaces image and sampler operands with their sources",
         parameters: RESOURCES,
-        job: Job::Module(|session, arguments| resources::run(session, &resource_options(arguments))),
+        job: Job::Module(|session, arguments| resolve_resources::run(session, &resource_options(arguments))),
     },
     Pass {
         name: c"gpu-ray-regions",
         summary: "Puts a check and a release around ray queries",
         parameters: RAYS,
         job: Job::Function(|session, function, arguments| {
-            rays::run(session, function, ray_options(arguments))
+            ray_regions::run(session, function, ray_options(arguments))
         }),
     },
     Pass {
@@ -184,25 +184,27 @@ pub const PASSES: &[Pass] = &[
         name: c"verify<gpu-bools>",
         summary: "Checks that i1 is only in registers and fixed signatures",
         parameters: BOOLS,
-        job: Job::Module(|session, arguments| bools::verify(session, &bool_options(arguments))),
+        job: Job::Module(|session, arguments| promote_bools::verify(session, &bool_options(arguments))),
     },
     Pass {
         name: c"verify<gpu-handles>",
         summary: "Checks that no handle is in a stack slot, a phi or a select",
         parameters: &[],
-        job: Job::Function(|session, function, _| handles::verify(session, function)),
+        job: Job::Function(|session, function, _| normalize_handles::verify(session, function)),
     },
     Pass {
         name: c"verify<gpu-resources>",
         summary: "Checks that image and sampler operands do not hide their sources",
         parameters: RESOURCES,
-        job: Job::Module(|session, arguments| resources::verify(session, &resource_options(arguments))),
+        job: Job::Module(|session, arguments| {
+            resolve_resources::verify(session, &resource_options(arguments))
+        }),
     },
     Pass {
         name: c"verify<gpu-ray-regions>",
         summary: "Checks the state of ray queries along all paths",
         parameters: RAYS,
-        job: Job::Function(|_, function, arguments| rays::verify(function, ray_options(arguments))),
+        job: Job::Function(|_, function, arguments| ray_regions::verify(function, ray_options(arguments))),
     },
     Pass {
         name: c"verify<gpu-pointers>",
@@ -232,7 +234,9 @@ pub const PASSES: &[Pass] = &[
         name: c"print<gpu-resources>",
         summary: "Prints the source of each image and sampler operand",
         parameters: RESOURCES,
-        job: Job::Module(|session, arguments| resources::print(session, &resource_options(arguments))),
+        job: Job::Module(|session, arguments| {
+            resolve_resources::print(session, &resource_options(arguments))
+        }),
     },
     Pass {
         name: c"dot-gpu-structure",
@@ -284,16 +288,22 @@ fn structurize_options(arguments: &Arguments) -> structurize::Options {
     structurize::Options { form: form(arguments), branch: forced("branch"), loops: forced("loop") }
 }
 
-fn bool_options(arguments: &Arguments) -> bools::Options<'_> {
-    bools::Options { widens_vectors: arguments.get("vectors") == Some("widen"), keep: arguments.all("keep") }
+fn bool_options(arguments: &Arguments) -> promote_bools::Options<'_> {
+    promote_bools::Options {
+        widens_vectors: arguments.get("vectors") == Some("widen"),
+        keep: arguments.all("keep"),
+    }
 }
 
-fn resource_options(arguments: &Arguments) -> resources::Options<'_> {
-    resources::Options { callees: arguments.all("callee"), strict: arguments.flag("strict") == Some(true) }
+fn resource_options(arguments: &Arguments) -> resolve_resources::Options<'_> {
+    resolve_resources::Options {
+        callees: arguments.all("callee"),
+        strict: arguments.flag("strict") == Some(true),
+    }
 }
 
-fn ray_options(arguments: &Arguments) -> rays::Options {
-    rays::Options {
+fn ray_options(arguments: &Arguments) -> ray_regions::Options {
+    ray_regions::Options {
         covers_lifetime: arguments.get("cover") == Some("lifetime"),
         stays_in_loops: arguments.get("hoist") == Some("inner"),
         divergent: arguments.flag("divergent") != Some(false),

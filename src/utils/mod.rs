@@ -2,5 +2,7 @@
 
 pub mod bits;
 pub mod control_flow;
+pub mod markers;
+pub mod spine;
 pub mod tidy;
 pub mod tokens;

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::slots::is_never_written;
 use crate::ir::{Inst, Kind, Module, Opcode, Type, Value};
-use crate::passes::slots::is_never_written;
 use crate::target::triple::Target;
 use crate::target::{handles, images};
 

@@ -1,0 +1,266 @@
+//! Finds the instructions of each entry point that access an ordered resource, or call something that does.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::calls::{CallGraph, followed_callee};
+use crate::analysis::entry_points::entry_points;
+use crate::analysis::points_to;
+use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::ir::{
+    Error, Function, Inst, Kind, Module, Namer, Opcode, Remark, Result, Session, Type, Use, Value,
+};
+use crate::target::intrinsics::{self, Effect};
+use crate::target::ordered::{self, Resources};
+use crate::target::{handles, kernels, triple};
+
+pub struct Entry {
+    pub function: Function,
+    /// In program order within each block.
+    pub sites: Vec<Inst>,
+    pub is_called: bool,
+}
+
+/// Where control enters a module.
+pub struct Roots {
+    pub pixel_shaders: Vec<Entry>,
+    /// A library's exported functions that are no entry points. They cannot hold an interlock.
+    pub exports: Vec<Entry>,
+    /// Those, and the entry points of other stages.
+    pub others: FxHashSet<Function>,
+}
+
+pub fn by_root(session: &Session) -> Result<Roots> {
+    let module = session.module();
+    let resources = Resources::read(module).map_err(Error::general)?;
+    let calls = CallGraph::new(module);
+    let (pixel_shaders, others): (Vec<Function>, Vec<Function>) =
+        entry_points(module, &calls).into_iter().partition(|&entry| kernels::may_be_pixel_shader(entry));
+    let (is_library, marked) = (triple::is_library(module), kernels::marked(module));
+    let exports = module.functions().filter(|function| {
+        is_library
+            && function.is_defined()
+            && function.is_exported()
+            && !function.value().is_used()
+            && !marked.contains(function)
+    });
+    let entry =
+        |function: Function| Entry { function, sites: Vec::new(), is_called: !function.calls().is_empty() };
+    let mut entries: Vec<Entry> = pixel_shaders.iter().copied().chain(exports).map(entry).collect();
+    if resources.has_ordered {
+        let mut survey = Survey {
+            resources,
+            certain: FxHashSet::default(),
+            queries: Vec::new(),
+            opaque_calls: Vec::new(),
+            handle_types: FxHashMap::default(),
+            holders: FxHashSet::default(),
+        };
+        survey.find_holders(module);
+        module.functions().flat_map(Function::insts).for_each(|inst| survey.read(inst));
+        survey.find_sites(session, &calls, &mut entries);
+    }
+    let exports = entries.split_off(pixel_shaders.len());
+    let others = others.into_iter().chain(exports.iter().map(|export| export.function)).collect();
+    Ok(Roots { pixel_shaders: entries, exports, others })
+}
+
+struct Survey {
+    resources: Resources,
+    /// Accesses that are plainly ordered.
+    certain: FxHashSet<Inst>,
+    /// Handles and pointers whose origin is not plain.
+    queries: Vec<Query>,
+    /// Calls that may run any function whose address is taken.
+    opaque_calls: Vec<Inst>,
+    /// Whether each type may be or hold an ordered handle.
+    handle_types: FxHashMap<Type, bool>,
+    /// The values through which memory that may hold an ordered handle can be reached.
+    holders: FxHashSet<Value>,
+}
+
+fn owner(inst: &Inst) -> Function {
+    inst.block().function()
+}
+
+fn may_hold_ordered_handle(ty: Type) -> bool {
+    let (mut work, mut seen) = (vec![ty], FxHashSet::default());
+    while let Some(ty) = work.pop() {
+        if handles::is_handle(ty) && ordered::type_is_ordered(ty) != Some(false) {
+            return true;
+        }
+        work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
+    }
+    false
+}
+
+impl Survey {
+    fn may_hold_handle(&mut self, ty: Type) -> bool {
+        !ty.is_number() && *self.handle_types.entry(ty).or_insert_with(|| may_hold_ordered_handle(ty))
+    }
+
+    fn find_holders(&mut self, module: Module) {
+        let variables = module.globals().filter(|global| global.is_variable());
+        let declared = |variable: Value| Some((variable, variable.inner_type()?));
+        let filled = module.functions().flat_map(Function::insts).filter_map(|inst| match inst.opcode() {
+            Opcode::Alloca => declared(inst.value()),
+            Opcode::Store => Some((inst.operand(1), inst.operand(0).ty())),
+            _ => None,
+        });
+        let memory = variables.filter_map(declared).chain(filled);
+        self.holders = points_to::leading_to(
+            memory.filter(|&(_, ty)| self.may_hold_handle(ty)).map(|(pointer, _)| pointer),
+        );
+    }
+
+    fn read(&mut self, inst: Inst) {
+        let pointers = match inst.opcode() {
+            Opcode::Load | Opcode::AtomicRMW | Opcode::AtomicCmpXchg => 0..1,
+            Opcode::Store => 1..2,
+            _ if !inst.is_call() || followed_callee(inst).is_some() => return,
+            _ if super::marker(inst).is_some() => return,
+            _ if matches!(
+                intrinsics::effect(inst),
+                Some(Effect::Nothing | Effect::Lifetime | Effect::Identity)
+            ) =>
+            {
+                return;
+            }
+            _ => {
+                let takes_callback = inst.arguments().any(|argument| {
+                    argument.ty().is_pointer() && argument.casts().any(|value| value.as_function().is_some())
+                });
+                if takes_callback
+                    || (inst.callee().is_none_or(Function::is_defined) && !inst.calls_assembly())
+                {
+                    self.opaque_calls.push(inst);
+                }
+                if ordered::may_access_handles(inst) {
+                    (0..inst.argument_count())
+                        .for_each(|operand| self.read_handle(Use { user: inst, operand }));
+                }
+                if handles::is_repeatable(inst) { 0..0 } else { 0..inst.argument_count() }
+            }
+        };
+        if !self.resources.has_ordered_pointers {
+            return;
+        }
+        for operand in pointers.map(|operand| Use { user: inst, operand }) {
+            let pointer = operand.value();
+            if pointer.ty().is_vector() && pointer.ty().scalar().is_pointer() {
+                self.certain.insert(inst);
+            } else if pointer.ty().is_pointer()
+                && !pointer.is_constant()
+                && pointer.opcode() != Some(Opcode::Alloca)
+            {
+                self.add(
+                    operand,
+                    Wanted::Base,
+                    pointer
+                        .as_inst()
+                        .filter(|&inst| handles::gives_pointer(inst))
+                        .map(|_| self.is_ordered(pointer)),
+                );
+            }
+        }
+    }
+
+    fn read_handle(&mut self, operand: Use) {
+        let (value, ty) = (operand.value(), operand.value().ty());
+        if !self.holders.contains(&value) && !self.may_hold_handle(ty) {
+            return;
+        }
+        // A handle in an aggregate or behind a pointer cannot be told.
+        let is_plain = value.as_inst().is_some_and(|inst| handles::creation(inst).is_some());
+        let known = if !handles::is_handle(ty) || ordered::type_is_ordered(ty).is_some() {
+            Some(true)
+        } else {
+            is_plain.then(|| self.is_ordered(value))
+        };
+        self.add(operand, Wanted::Value, known);
+    }
+
+    fn add(&mut self, operand: Use, wanted: Wanted, is_ordered: Option<bool>) {
+        match is_ordered {
+            Some(true) => drop(self.certain.insert(operand.user)),
+            Some(false) => {}
+            None => self.queries.push(Query { operand, wanted }),
+        }
+    }
+
+    /// Of a handle or a pointer that is a source. What cannot be told counts as ordered.
+    fn is_ordered(&self, source: Value) -> bool {
+        match source.as_inst() {
+            Some(call) if handles::gives_pointer(call) => {
+                let handle = call.operand(0);
+                let by_creation = || self.resources.is_ordered(handle.as_inst()?);
+                ordered::type_is_ordered(handle.ty()).or_else(by_creation).unwrap_or(true)
+            }
+            Some(call) => self.resources.is_ordered(call).unwrap_or(true),
+            None => !source.ty().is_pointer() || source.kind() == Kind::Argument,
+        }
+    }
+
+    fn find_sites(mut self, session: &Session, calls: &CallGraph, entries: &mut [Entry]) {
+        let in_doubt = calls.with_callers(self.queries.iter().map(|query| owner(&query.operand.user)));
+        let may_access = |function: &Function, certain: &FxHashSet<Function>| {
+            certain.contains(function) || in_doubt.contains(function)
+        };
+        let mut certain = calls.with_callers(self.certain.iter().map(owner));
+        if calls.address_taken.iter().any(|function| may_access(function, &certain)) {
+            self.certain.extend(&self.opaque_calls);
+            certain = calls.with_callers(self.certain.iter().map(owner));
+        }
+
+        let mut tracker = Tracker::new(session, self.queries.clone());
+        for entry in entries.iter_mut().filter(|entry| may_access(&entry.function, &certain)) {
+            let (mut traced, mut is_lost) = (FxHashSet::default(), false);
+            if in_doubt.contains(&entry.function) {
+                let trace = tracker.by_site(entry.function);
+                for seen in trace.sightings {
+                    let is_ordered = match &seen.answer {
+                        Answer::Sources(sources) => {
+                            sources.iter().any(|source| self.is_ordered(source.value))
+                        }
+                        Answer::Unknown(reason) => {
+                            let why = || {
+                                format!(
+                                    "this access counts as ordered: {}",
+                                    reason.describe(&Namer::new(session.module()))
+                                )
+                            };
+                            session.remark(
+                                Remark::Analysis,
+                                "UnknownResource",
+                                self.queries[seen.query].operand.user,
+                                why,
+                            );
+                            true
+                        }
+                    };
+                    traced.extend(is_ordered.then_some(seen.site));
+                }
+                is_lost = trace.skipped.iter().any(|skipped| skipped.1.is_none());
+                traced.extend(
+                    trace
+                        .skipped
+                        .iter()
+                        .filter(|skipped| in_doubt.contains(&skipped.0))
+                        .filter_map(|skipped| skipped.1),
+                );
+            }
+            if is_lost {
+                traced.extend(self.queries.iter().map(|query| query.operand.user));
+            }
+            let calls_one = |inst: Inst| {
+                followed_callee(inst).is_some_and(|callee| {
+                    certain.contains(&callee) || (is_lost && in_doubt.contains(&callee))
+                })
+            };
+            entry.sites = entry
+                .function
+                .insts()
+                .filter(|&inst| self.certain.contains(&inst) || traced.contains(&inst) || calls_one(inst))
+                .collect();
+        }
+    }
+}

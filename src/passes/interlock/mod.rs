@@ -1,0 +1,92 @@
+//! `gpu-interlock`: one fragment interlock around all of an entry point's rasterizer-ordered accesses.
+//!
+//! ```text
+//! ./gpu-opt -passes=gpu-interlock -S examples/blend.ll
+//! ```
+
+mod accesses;
+mod verify;
+
+pub use verify::verify;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
+use crate::target::ordered::INTERLOCK_MARKERS as MARKERS;
+use crate::utils::markers::{self, Markers};
+use crate::utils::spine;
+
+/// Whether the call is the begin or the end.
+fn marker(inst: Inst) -> Option<bool> {
+    let name = |expected: &str| {
+        inst.callee().is_some_and(|callee| callee.value().with_name(|name| name == expected.as_bytes()))
+    };
+    (inst.is_call() && inst.argument_count() == 0)
+        .then(|| MARKERS.into_iter().position(name))?
+        .map(|index| index == 0)
+}
+
+fn markers_by_function(session: &Session) -> FxHashMap<Function, Vec<Inst>> {
+    let mut all: FxHashMap<Function, Vec<Inst>> = FxHashMap::default();
+    for call in MARKERS.iter().filter_map(|name| session.module().function(name)).flat_map(Function::calls) {
+        all.entry(call.block().function()).or_default().push(call);
+    }
+    all
+}
+
+pub fn run(session: &Session) -> Result {
+    let (roots, mut old) = (accesses::by_root(session)?, markers_by_function(session));
+    // Earlier releases gave markers to the other roots too.
+    let needless: Vec<Inst> = roots.others.iter().filter_map(|root| old.remove(root)).flatten().collect();
+    verify::refuse_stray_markers(session, &roots.pixel_shaders, &old)?;
+    let mut open = Vec::new();
+    for entry in roots
+        .pixel_shaders
+        .iter()
+        .filter(|entry| !entry.sites.is_empty() || old.contains_key(&entry.function))
+    {
+        let cfg = Cfg::new(entry.function);
+        let old = old.get(&entry.function).map_or(&[][..], Vec::as_slice);
+        let sites: Vec<_> =
+            entry.sites.iter().filter_map(|&site| Some((cfg.id(site.block())?, site))).collect();
+        if (old.is_empty() && sites.is_empty())
+            || (!old.is_empty() && verify::check(&cfg, entry, old).is_ok())
+        {
+            continue;
+        }
+        if entry.is_called {
+            return Err(Error::at(
+                entry.function,
+                "an entry point that needs the interlock is also called, so it would begin twice",
+            ));
+        }
+        markers::refuse_unsupported(session, &cfg)?;
+        open.push((cfg, sites, old));
+    }
+
+    let mut plans = Vec::new();
+    for (cfg, sites, _) in &open {
+        let region = (!sites.is_empty()).then(|| spine::enclose(session, cfg, sites));
+        let points = region
+            .into_iter()
+            .flat_map(|(begin, end)| [Some((begin, true)), end.map(|end| (end, false))])
+            .flatten();
+        plans.push(Markers::new(session, cfg, MARKERS, Vec::new(), points.collect())?);
+    }
+    for ((cfg, sites, old), plan) in open.iter().zip(plans) {
+        log::debug!("@{}: {} ordered accesses", cfg.function().name(), sites.len());
+        if let Some(&(_, first)) = sites.first() {
+            session.remark(Remark::Passed, "Interlock", first, || {
+                format!("one interlock holds {} ordered accesses or calls that reach one", sites.len())
+            });
+        }
+        plan.insert(session, old, None);
+    }
+    needless.into_iter().for_each(|call| session.edit(call.block().function()).remove(call));
+    for &site in roots.exports.iter().filter_map(|export| export.sites.first()) {
+        let message = "only a pixel shader can hold the interlock that this ordered access needs; \
+                       link the library into one, and run gpu-interlock on that";
+        session.warn(site, message);
+    }
+    Ok(())
+}

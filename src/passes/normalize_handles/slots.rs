@@ -1,0 +1,188 @@
+//! Finds the stack slots that hold only handles, and the phis and selects of handles.
+
+use index_vec::{IndexVec, define_index_type};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use crate::analysis::slots::copies_of_stored;
+use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type, Value};
+use crate::target::handles::is_handle;
+use crate::target::intrinsics::{self, Effect};
+
+/// Each access by a run-time index becomes a choice among all the handles that it may reach.
+pub const MAX_HANDLES_IN_SLOT: u64 = 1024;
+
+define_index_type! {
+    pub struct SlotId = u32;
+}
+
+define_index_type! {
+    /// The place of one handle in a slot.
+    pub struct CellId = u32;
+}
+
+pub struct Slot {
+    pub alloca: Inst,
+    /// Its GEPs, casts and lifetime markers, and the loads and stores that copy its address.
+    pub helpers: Vec<Inst>,
+    pub stores: SmallVec<[Inst; 2]>,
+    pub is_scalar: bool,
+}
+
+pub struct Access {
+    pub slot: SlotId,
+    /// The cells that it may reach, and their offsets.
+    pub cells: SmallVec<[(CellId, u64); 1]>,
+    pub offset: Offset,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub slots: IndexVec<SlotId, Slot>,
+    pub cell_count: usize,
+    /// Loads, stores and lifetime markers.
+    pub accesses: FxHashMap<Inst, Access>,
+    pub merges: Vec<Inst>,
+    /// Those accesses and merges, block by block and in order.
+    pub events: Vec<Inst>,
+}
+
+/// The offset and type of each handle in a type.
+type Layout = SmallVec<[(u64, Type); 1]>;
+
+impl Survey {
+    pub fn new(session: &Session, function: Function) -> Self {
+        let (module, mut survey) = (session.module(), Self::default());
+        let mut layouts: FxHashMap<Type, Option<Layout>> = FxHashMap::default();
+
+        let holds_handle = |value: Value| is_handle(value.ty());
+        for inst in function.insts() {
+            match inst.opcode() {
+                Opcode::Alloca => {
+                    let ty = inst.value().inner_type().expect("a slot has a type");
+                    if let Some(layout) = layouts.entry(ty).or_insert_with(|| layout(module, ty))
+                        && let Err((user, why)) = survey.add_slot(module, inst, layout)
+                    {
+                        session.remark(Remark::Missed, "SlotStays", user, || {
+                            format!("slot {} stays: {why}", session.name_of(inst))
+                        });
+                    }
+                }
+                Opcode::Phi | Opcode::Select if holds_handle(inst.value()) => {
+                    survey.merges.push(inst);
+                    survey.events.push(inst);
+                }
+                Opcode::Load if holds_handle(inst.value()) => survey.events.push(inst),
+                Opcode::Store if holds_handle(inst.operand(0)) => survey.events.push(inst),
+                Opcode::Call
+                    if inst.operand_count() <= 3 && intrinsics::effect(inst) == Some(Effect::Lifetime) =>
+                {
+                    survey.events.push(inst)
+                }
+                _ => {}
+            }
+        }
+        survey
+    }
+
+    /// Fails with the use that keeps the slot.
+    fn add_slot(
+        &mut self,
+        module: Module,
+        alloca: Inst,
+        layout: &Layout,
+    ) -> Result<(), (Inst, &'static str)> {
+        if alloca.operand(0).as_integer() != Some(1) {
+            return Err((alloca, "it has a count"));
+        }
+        let mut slot =
+            Slot { alloca, helpers: Vec::new(), stores: SmallVec::new(), is_scalar: layout.len() == 1 };
+        let mut accesses: SmallVec<[_; 4]> = SmallVec::new();
+        let mut pointers: SmallVec<[_; 1]> = smallvec![(alloca.value(), Offset::default())];
+        let cell = |index: usize| (CellId::new(self.cell_count + index), layout[index].0);
+        while let Some((pointer, offset)) = pointers.pop() {
+            for usage in pointer.uses() {
+                let user = usage.user;
+                let accessed = match (user.opcode(), usage.operand) {
+                    _ if user.is_volatile() => return Err((user, "an access is volatile")),
+                    (Opcode::Load, _) => user.ty(),
+                    (Opcode::Store, 1) => {
+                        slot.stores.push(user);
+                        user.operand(0).ty()
+                    }
+                    (opcode @ (Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::GetElementPtr), 0) => {
+                        let mut moved = offset.clone();
+                        if opcode == Opcode::GetElementPtr {
+                            let step =
+                                module.offset_of(user.value()).ok_or((user, "an offset is not known"))?;
+                            moved.constant = moved.constant.wrapping_add(step.constant);
+                            moved.terms.extend(step.terms);
+                        }
+                        slot.helpers.push(user);
+                        pointers.push((user.value(), moved));
+                        continue;
+                    }
+                    (Opcode::Store, 0)
+                        if offset.terms.is_empty() && alloca.block() == alloca.block().function().entry() =>
+                    {
+                        let loads = copies_of_stored(user).ok_or((user, "its address is stored"))?;
+                        pointers.extend(loads.iter().map(|load| (load.value(), offset.clone())));
+                        slot.helpers.extend(loads.into_iter().chain([user]));
+                        continue;
+                    }
+                    _ if intrinsics::effect(user) == Some(Effect::Lifetime) => {
+                        slot.helpers.push(user);
+                        if offset.constant == 0 && offset.terms.is_empty() {
+                            accesses.push((user, (0..layout.len()).map(cell).collect(), Offset::default()));
+                        }
+                        continue;
+                    }
+                    _ => return Err((user, "its address is taken, or it is copied as a whole")),
+                };
+                let reached =
+                    reached(layout, &offset, accessed).ok_or((user, "it is accessed as another type"))?;
+                accesses.push((user, reached.into_iter().map(cell).collect(), offset.clone()));
+            }
+        }
+        let id = self.slots.push(slot);
+        self.accesses.extend(
+            accesses.into_iter().map(|(inst, cells, offset)| (inst, Access { slot: id, cells, offset })),
+        );
+        self.cell_count += layout.len();
+        Ok(())
+    }
+}
+
+/// The handles of its own type that an access can reach. Anything else that it reads is no handle.
+fn reached(layout: &Layout, offset: &Offset, ty: Type) -> Option<SmallVec<[usize; 1]>> {
+    if offset.terms.is_empty() {
+        let index = layout.binary_search_by_key(&offset.constant, |cell| cell.0 as i64).ok()?;
+        return (layout[index].1 == ty).then(|| smallvec![index]);
+    }
+    let stride = offset.terms.iter().map(|term| term.1).min().filter(|&stride| stride > 0)?;
+    let are_multiples = offset.terms.iter().all(|term| term.1 % stride == 0);
+    let is_reached =
+        |&index: &usize| (layout[index].0 as i64).wrapping_sub(offset.constant) % stride as i64 == 0;
+    let cells: SmallVec<[usize; 1]> =
+        (0..layout.len()).filter(is_reached).filter(|&index| layout[index].1 == ty).collect();
+    (are_multiples && !cells.is_empty()).then_some(cells)
+}
+
+/// `None` if the type holds anything else, or too many.
+fn layout(module: Module, ty: Type) -> Option<Layout> {
+    let (mut cells, mut work) = (Layout::new(), vec![(0, ty)]);
+    while let Some((offset, ty)) = work.pop() {
+        if is_handle(ty) {
+            cells.push((offset, ty));
+            continue;
+        }
+        let count = ty.member_count();
+        if count == 0 || count.saturating_add((cells.len() + work.len()) as u64) > MAX_HANDLES_IN_SLOT {
+            return None;
+        }
+        for index in (0..count).rev() {
+            work.push((offset + module.member_offset(ty, index)?, ty.member(index)?));
+        }
+    }
+    Some(cells)
+}

@@ -1,0 +1,182 @@
+//! The placement for `no-divergent`: one pair for each scope, at points that the same lanes pass
+//! equally often. A call inside that must run released gets a release before it and a check after.
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
+
+use super::lives::Scopes;
+use super::survey::{Need, Survey};
+use super::{Options, Placed};
+use crate::ir::{BlockId, Cfg, Inst, Session, Tree};
+use crate::target::rays::Split;
+use crate::utils::markers::Point;
+use crate::utils::spine;
+
+struct Region {
+    check: Point,
+    release: Option<Point>,
+    /// The calls with a need that lie between.
+    inside: Vec<(BlockId, Inst, Need)>,
+}
+
+struct Finder<'a> {
+    cfg: &'a Cfg,
+    survey: &'a Survey,
+    dominators: Tree<BlockId>,
+    post_dominators: Tree<BlockId>,
+    /// Each block's innermost cycle, or where only the function is a scope, its outermost.
+    cycles: IndexVec<BlockId, Option<BlockId>>,
+}
+
+pub fn place(session: &Session, cfg: &Cfg, survey: &Survey, scopes: &Scopes, options: Options) -> Placed {
+    let cycles =
+        if options.stays_in_loops { session.cycle_headers(cfg) } else { session.outermost_cycles(cfg) };
+    let finder = Finder {
+        cfg,
+        survey,
+        dominators: session.dominators(cfg),
+        post_dominators: session.post_dominators(cfg),
+        cycles,
+    };
+    // By the scope's header, and for the function by its entry.
+    let mut groups: IndexVec<BlockId, Vec<(BlockId, Inst)>> = cfg.table(Vec::new());
+    for block in cfg.ids() {
+        let covered = survey.needs[block].iter().filter(|need| need.1 == Need::Held);
+        groups[scopes.of[block].unwrap_or(Cfg::ENTRY)].extend(covered.map(|need| (block, need.0)));
+    }
+    let mut regions = Vec::new();
+    for scope in cfg.ids().rev() {
+        let mut calls = std::mem::take(&mut groups[scope]);
+        if calls.is_empty() {
+            continue;
+        }
+        match finder.tight(&calls, (scope != Cfg::ENTRY).then_some(scope)) {
+            Some(region) => regions.push(region),
+            None if scope != Cfg::ENTRY => {
+                groups[scopes.around[scope].unwrap_or(Cfg::ENTRY)].append(&mut calls)
+            }
+            None => regions.push(finder.on_spine(session, &calls)),
+        }
+    }
+
+    // Outer regions first: they may hold the inner ones.
+    let (mut placed, mut taken) = (Placed::default(), FxHashSet::default());
+    for region in regions.into_iter().rev() {
+        if region.inside.iter().any(|call| taken.contains(&call.1)) {
+            continue;
+        }
+        let forbids = |need: Need| {
+            need == Need::Released(Split::HiddenControlFlow)
+                || (options.skips_barriers && need == Need::Released(Split::Barrier))
+        };
+        if let Some(call) = region.inside.iter().find(|call| forbids(call.2)) {
+            placed.dropped_for.push(call.1);
+            continue;
+        }
+        taken.extend(region.inside.iter().map(|call| call.1));
+        placed.points.push((region.check, true));
+        let runs = region.inside.chunk_by(|a, b| a.0 == b.0 && (a.2 == Need::Held) == (b.2 == Need::Held));
+        for run in runs.filter(|run| run[0].2 != Need::Held) {
+            placed
+                .points
+                .extend([(Point::Before(run[0].1), false), (Point::after(run[run.len() - 1].1), true)]);
+        }
+        placed.points.extend(region.release.map(|release| (release, false)));
+    }
+    placed
+}
+
+impl Finder<'_> {
+    /// Two blocks directly in the scope, of which one dominates and the other post-dominates.
+    fn tight(&self, calls: &[(BlockId, Inst)], scope: Option<BlockId>) -> Option<Region> {
+        let in_scope = |&block: &BlockId| self.cycles[block] == scope;
+        let mut top = self.dominators.common_ancestor(calls.iter().map(|call| call.0))?;
+        let mut bottom = self.post_dominators.common_ancestor(calls.iter().map(|call| call.0))?;
+        // Both only ever climb, so this ends.
+        loop {
+            top = self
+                .dominators
+                .ancestors(top)
+                .filter(in_scope)
+                .find(|&block| self.dominators.contains(block, bottom))?;
+            let lower = self
+                .post_dominators
+                .ancestors(bottom)
+                .filter(in_scope)
+                .find(|&block| self.post_dominators.contains(block, top))?;
+            if std::mem::replace(&mut bottom, lower) == lower {
+                break;
+            }
+        }
+        let covered = |block: BlockId| {
+            self.survey.needs[block].iter().filter(|need| need.1 == Need::Held).map(|need| need.0)
+        };
+        let check = Point::Before(covered(top).next().unwrap_or(self.cfg.terminator(top)));
+        let release =
+            covered(bottom).next_back().map_or_else(|| Point::start(self.cfg, bottom), Point::after);
+        let region = self.between(check, Some(release), scope)?;
+        let inside: FxHashSet<Inst> = region.inside.iter().map(|call| call.1).collect();
+        calls.iter().all(|call| inside.contains(&call.1)).then_some(region)
+    }
+
+    /// Where returns or `unreachable` leave no post-dominator.
+    fn on_spine(&self, session: &Session, calls: &[(BlockId, Inst)]) -> Region {
+        let enclose = |calls: &[(BlockId, Inst)]| {
+            let (check, release) = spine::enclose(session, self.cfg, calls);
+            self.between(check, release, None).expect("the spine is on no cycle")
+        };
+        let (region, can_return) = (enclose(calls), self.cfg.reaching(spine::returning_blocks(self.cfg)));
+        if region.inside.iter().all(|call| can_return[call.0]) {
+            return region;
+        }
+        // Code that never returns may be entered from outside too, so all ways there must come inside.
+        let mut all: Vec<(BlockId, Inst)> = calls.iter().copied().filter(|call| can_return[call.0]).collect();
+        for block in self.cfg.ids().filter(|&block| !can_return[block]) {
+            let needs =
+                self.survey.needs[block].iter().filter(|need| block != Cfg::ENTRY || need.1 == Need::Held);
+            all.extend(needs.map(|need| (block, need.0)));
+        }
+        enclose(&all)
+    }
+
+    /// Walks from the check to the release. Fails if a path gets to the scope's next iteration first.
+    fn between(&self, check: Point, release: Option<Point>, scope: Option<BlockId>) -> Option<Region> {
+        let (first, start) = match check {
+            Point::Before(inst) => (self.cfg.id(inst.block())?, Some(inst)),
+            Point::Entering(_, block) => (block, None),
+            Point::Returning(_) => return None,
+        };
+        let (end, end_block) = match release {
+            Some(Point::Before(inst)) => (Some(inst), None),
+            Some(Point::Entering(_, block)) => (None, Some(block)),
+            _ => (None, None),
+        };
+        let (mut inside, mut work, mut seen) = (Vec::new(), vec![first], FxHashSet::from_iter([first]));
+        while let Some(block) = work.pop() {
+            let insts = self
+                .cfg
+                .block(block)
+                .insts()
+                .skip_while(|&inst| block == first && start.is_some_and(|start| start != inst));
+            let insts: FxHashSet<Inst> = insts
+                .take_while(|&inst| Some(inst) != end)
+                .filter(|inst| inst.is_call() || inst.is_terminator())
+                .collect();
+            inside.extend(
+                self.survey.needs[block]
+                    .iter()
+                    .filter(|need| insts.contains(&need.0))
+                    .map(|&(call, need)| (block, call, need)),
+            );
+            for &to in
+                self.cfg.successors(block).iter().filter(|_| insts.contains(&self.cfg.terminator(block)))
+            {
+                if Some(to) == scope {
+                    return None;
+                }
+                work.extend((Some(to) != end_block && seen.insert(to)).then_some(to));
+            }
+        }
+        Some(Region { check, release, inside })
+    }
+}

@@ -1,0 +1,75 @@
+//! Which calls must run held, and which released.
+
+use rustc_hash::FxHashSet;
+
+use super::Options;
+use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Result, Session, Use};
+use crate::target::rays::{self, Operation, Split};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Held,
+    Released(Split),
+}
+
+pub struct Survey {
+    /// For each block, in order.
+    pub needs: Lists<BlockId, (Inst, Need)>,
+    pub operations: Vec<(BlockId, Inst, Operation)>,
+    /// For `cover=lifetime`, the calls that we do not know, that are handed a query and may run held.
+    pub other_users: FxHashSet<Inst>,
+    /// Those that the input has.
+    pub markers: Vec<Inst>,
+}
+
+impl Survey {
+    pub fn new(session: &Session, cfg: &Cfg, options: Options) -> Result<Self> {
+        let calls = cfg.insts();
+        let calls: Vec<(BlockId, Inst)> = calls.filter(|call| call.1.is_call()).collect();
+        let other_users =
+            if options.covers_lifetime { other_users(session, cfg, &calls) } else { FxHashSet::default() };
+        let (mut needs, mut operations, mut markers) = (Vec::new(), Vec::new(), Vec::new());
+        for (block, call) in calls {
+            if let Some(operation) = rays::operation(call) {
+                operations.push((block, call, operation));
+                if options.covers_lifetime || operation.needs_stack() {
+                    needs.push((block, (call, Need::Held)));
+                }
+            } else if let Some((_, predicate)) = rays::marker(call) {
+                predicate.ok_or_else(|| {
+                    Error::at(call, "a check or release must take one i1 and return nothing")
+                })?;
+                markers.push(call);
+            } else if let Some(need) =
+                rays::split(call).map(Need::Released).or(other_users.contains(&call).then_some(Need::Held))
+            {
+                needs.push((block, (call, need)));
+            }
+        }
+        Ok(Self { needs: Lists::new(cfg.len(), needs), operations, other_users, markers })
+    }
+}
+
+fn other_users(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> FxHashSet<Inst> {
+    let others = calls.iter().map(|call| call.1).filter(|&call| {
+        rays::operation(call).is_none() && !rays::is_dxil(call) && rays::split(call).is_none()
+    });
+    let operands =
+        others.flat_map(|user| (0..user.argument_count()).map(move |operand| Use { user, operand }));
+    let operands: Vec<Use> = operands
+        .filter(|usage| usage.value().ty().integer_width() == Some(32) && usage.value().as_inst().is_some())
+        .collect();
+    let answers = Tracker::ask(
+        session,
+        cfg.function(),
+        operands.iter().map(|&operand| Query { operand, wanted: Wanted::Value }).collect(),
+    );
+    let is_query = |answer: &Answer| match answer {
+        Answer::Sources(sources) => {
+            sources.iter().any(|source| source.value.as_inst().and_then(rays::operation).is_some())
+        }
+        Answer::Unknown(_) => false,
+    };
+    operands.iter().zip(answers).filter(|(_, answer)| is_query(answer)).map(|(usage, _)| usage.user).collect()
+}

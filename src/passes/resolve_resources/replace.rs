@@ -1,0 +1,160 @@
+//! Puts sources in the place of operands, where they can be used.
+
+use std::cell::LazyCell;
+
+use super::survey::Survey;
+use crate::analysis::tracker::{Answer, Source};
+use crate::ir::{Builder, Cfg, Function, Inst, Kind, Module, Opcode, Session, Type, Use, Value};
+use crate::target::{handles, igc, images};
+
+pub struct Replacement {
+    operand: Use,
+    with: With,
+    /// The address space that the source is cast to first.
+    space: Option<u32>,
+}
+
+enum With {
+    Value(Value),
+    /// A new call like this one, with these arguments.
+    Call(Inst, Vec<Value>),
+}
+
+pub fn plan(session: &Session, survey: &mut Survey) -> Vec<Replacement> {
+    let mut replacements = Vec::new();
+    let mut start = 0;
+    while start < survey.operands.len() {
+        let function = survey.function(start);
+        let end = (start..survey.operands.len())
+            .find(|&index| survey.function(index) != function)
+            .unwrap_or(survey.operands.len());
+        let order = LazyCell::new(|| {
+            let cfg = Cfg::new(function);
+            (session.dominators(&cfg), cfg)
+        });
+        // A current value that is in the user's own block has been made by then.
+        let dominates = |inst: Inst, user: Inst| {
+            let (dominators, cfg) = &*order;
+            cfg.id(inst.block()).zip(cfg.id(user.block())).is_some_and(|(a, b)| dominators.contains(a, b))
+        };
+
+        // The module's verdict speaks of the callers' values. Of a helper's own, only a trace of it can.
+        let is_top = survey.tops.contains(&function);
+        let is_open = (start..end).any(|index| !is_direct(survey.operands[index]));
+        let own = if is_top || !is_open { Vec::new() } else { survey.tracker.for_any_caller(function) };
+        for index in start..end {
+            let operand = survey.operands[index];
+            let usable = |answer: &Answer, is_own: bool| {
+                let source = answer.only_value()?;
+                let with = with(
+                    Source { is_current: source.is_current && is_own, ..source },
+                    operand,
+                    function,
+                    dominates,
+                )?;
+                Some(Replacement { operand, with, space: source.space })
+            };
+            let by_callers = || {
+                usable(&survey.verdicts[index].answer, is_top).filter(|_| !survey.exposed.contains(&function))
+            };
+            let by_itself = || usable(own.get(index - start)?, true);
+            replacements.extend(
+                by_callers().or_else(by_itself).filter(|replacement| replacement.changes_something()),
+            );
+        }
+        start = end;
+    }
+    replacements
+}
+
+fn is_direct(operand: Use) -> bool {
+    operand.value().casts().any(|value| value.kind() != Kind::Inst)
+}
+
+fn with(
+    source: Source,
+    operand: Use,
+    function: Function,
+    dominates: impl Fn(Inst, Inst) -> bool,
+) -> Option<With> {
+    let Source { value, meaning, .. } = source;
+
+    let ty = operand.value().ty();
+    if ty != value.ty() && !(ty.is_number() && value.ty().is_number()) {
+        return None;
+    }
+    let is_here = source.is_current && value.owner() == Some(function);
+    let Some(inst) = value.as_inst() else {
+        return (value.is_constant() || is_here).then_some(With::Value(value));
+    };
+    let is_sampler = images::makes_sampler(inst);
+    // A sampler's call may have been passed other bits on another path.
+    if is_here
+        && dominates(inst, operand.user)
+        && (!is_sampler || inst.operand(0) == meaning || !meaning.is_constant())
+    {
+        return Some(With::Value(value));
+    }
+    let arguments: Vec<Value> = if is_sampler { vec![meaning] } else { inst.arguments().collect() };
+    let is_repeatable = is_sampler
+        || handles::creation(inst).is_some()
+        || (igc::is_buffer_pointer(inst) && value.owner() == Some(function));
+    let fits = inst.callee().is_some_and(|callee| {
+        callee.signature().subtypes()[1..].iter().copied().eq(arguments.iter().map(|argument| argument.ty()))
+    });
+    // A convergent call may not be added just anywhere, but a sampler's is one only by OpenCL's default.
+    let may_move = inst.convergence_token().is_none() && operand.user.convergence_token().is_none();
+    (is_repeatable && fits && may_move && arguments.iter().all(|argument| argument.is_constant()))
+        .then_some(With::Call(inst, arguments))
+}
+
+impl Replacement {
+    fn changes_something(&self) -> bool {
+        let old = self.operand.value();
+        let is_it = |value: Value| match &self.with {
+            With::Value(new) => value == *new,
+            With::Call(like, arguments) => value.as_inst().is_some_and(|call| {
+                call.callee() == like.callee() && call.arguments().eq(arguments.iter().copied())
+            }),
+        };
+        !old.is_constant() && !old.casts().any(is_it)
+    }
+}
+
+pub fn apply(session: &Session, replacements: &[Replacement]) {
+    let function = |replacement: &Replacement| replacement.operand.user.block().function();
+    for group in replacements.chunk_by(|a, b| function(a) == function(b)) {
+        let editor = session.edit(function(&group[0]));
+        for Replacement { operand, with, space } in group {
+            let at = editor.before(operand.user);
+            let value = match with {
+                With::Value(value) => *value,
+                With::Call(like, arguments) => {
+                    at.call(like.callee().expect("it names a function"), arguments).value()
+                }
+            };
+            editor.set_operand(
+                operand.user,
+                operand.operand,
+                convert(at, session.module(), value, *space, operand.value().ty()),
+            );
+        }
+    }
+}
+
+fn convert(at: Builder, module: Module, mut value: Value, space: Option<u32>, ty: Type) -> Value {
+    if let Some(space) = space.filter(|&space| value.ty().address_space().is_some_and(|own| own != space)) {
+        let target = if ty.address_space() == Some(space) { ty } else { value.ty().in_address_space(space) };
+        value = at.cast(Opcode::AddrSpaceCast, value, target);
+    }
+    match (value.ty().address_space(), ty.address_space()) {
+        _ if value.ty() == ty => value,
+        (Some(from), Some(to)) if from == to => at.cast(Opcode::BitCast, value, ty),
+        (Some(_), Some(_)) => {
+            at.cast(Opcode::IntToPtr, at.cast(Opcode::PtrToInt, value, module.int_type(64)), ty)
+        }
+        (Some(_), None) => at.cast(Opcode::PtrToInt, value, ty),
+        (None, Some(_)) => at.cast(Opcode::IntToPtr, value, ty),
+        (None, None) => at.resize(value, ty, false),
+    }
+}

@@ -12,6 +12,7 @@ use crate::passes::{
     request_reconvergence, resolve_resources, structurize,
 };
 use crate::target::hints::Hint;
+use crate::target::signatures::KeptSignatures;
 use crate::verify;
 
 pub struct Pass {
@@ -184,13 +185,13 @@ pub const PASSES: &[Pass] = &[
         name: c"verify<gpu-bools>",
         summary: "Checks that i1 is only in registers and fixed signatures",
         parameters: BOOLS,
-        job: Job::Module(|session, arguments| promote_bools::verify(session, &bool_options(arguments))),
+        job: Job::Module(|session, arguments| verify::bools::verify(session, &kept_signatures(arguments))),
     },
     Pass {
         name: c"verify<gpu-handles>",
         summary: "Checks that no handle is in a stack slot, a phi or a select",
         parameters: &[],
-        job: Job::Function(|session, function, _| normalize_handles::verify(session, function)),
+        job: Job::Function(|session, function, _| verify::handles::verify(session, function)),
     },
     Pass {
         name: c"verify<gpu-resources>",
@@ -288,10 +289,14 @@ fn structurize_options(arguments: &Arguments) -> structurize::Options {
     structurize::Options { form: form(arguments), branch: forced("branch"), loops: forced("loop") }
 }
 
+fn kept_signatures(arguments: &Arguments) -> KeptSignatures<'_> {
+    KeptSignatures { prefixes: arguments.all("keep") }
+}
+
 fn bool_options(arguments: &Arguments) -> promote_bools::Options<'_> {
     promote_bools::Options {
         widens_vectors: arguments.get("vectors") == Some("widen"),
-        keep: arguments.all("keep"),
+        signatures: kept_signatures(arguments),
     }
 }
 

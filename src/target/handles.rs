@@ -6,6 +6,10 @@ use super::pattern::Pattern::{self, Named};
 use super::pattern::{self, dxil};
 use crate::ir::{Inst, Metadata, Opcode, Type, Value};
 
+/// A stack slot with more handles than this may stay: each access by a run-time index would become a choice
+/// among all the handles that it may reach.
+pub const MAX_HANDLES_IN_SLOT: u64 = 1024;
+
 const DXIL_HANDLE: &str = "dx.types.Handle";
 const TARGET_TYPE_PREFIXES: &[&str] = &["dx.", "spirv."];
 /// How the names start of those target types of the two families that are plain values. Any other is a handle.

@@ -6,6 +6,18 @@ const PREFIXES: &[&str] = &["llvm.", "dx.op.", "gpu.", "__builtin_IB_"];
 const PARTS: &[&str] = &["intel_sub_group_ballot", "intel_is_device_barrier_valid"];
 const METADATA: &str = "igc_bif";
 
+/// The functions whose signature `gpu-promote-bools` must not change.
+pub struct KeptSignatures<'a> {
+    /// The user's `keep=` parameters, which add to what the target fixes.
+    pub prefixes: Vec<&'a str>,
+}
+
+impl KeptSignatures<'_> {
+    pub fn keeps(&self, function: Function) -> bool {
+        self.prefixes.iter().any(|prefix| function.name_starts_with(prefix)) || is_fixed(function)
+    }
+}
+
 pub fn is_fixed(function: Function) -> bool {
     let name = function.name();
     PREFIXES.iter().any(|prefix| name.starts_with(prefix))

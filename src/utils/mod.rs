@@ -1,5 +1,6 @@
 //! Edits that passes share.
 
+pub mod access_chains;
 pub mod bits;
 pub mod control_flow;
 pub mod markers;

@@ -4,25 +4,11 @@
 //! ./gpu-opt -passes=gpu-lower-pointers -S examples/pointers.ll
 //! ```
 //!
-//! [`crate::analysis::memory`] finds what each access reaches. These files rewrite it:
-//!
-//! | File | Builds |
-//! |---|---|
-//! | [`emitter`] | a switch over the objects that the access may reach |
-//! | [`carried`] | integers in place of each phi or select of pointers |
-//! | [`copies`] | the loads, stores and loops of a `memcpy`, `memmove` or `memset` |
-//! | [`values`] | one load, store or atomic, split where it spans members |
-//! | [`leaves`] | the access chain itself, and the access of one scalar or vector |
-
-mod carried;
-mod copies;
-pub mod emitter;
-mod leaves;
-pub mod location;
-mod values;
+//! [`crate::analysis::memory`] finds what each access reaches, and [`access_chains`] rewrites it.
 
 use crate::analysis::memory::accesses::Accesses;
 use crate::ir::{Cfg, Error, Function, Remark, Result, Session};
+use crate::utils::access_chains;
 
 /// Without `strict`, an access that cannot be lowered stays as it is, with a remark.
 pub fn run(session: &Session, function: Function, strict: bool) -> Result {
@@ -41,6 +27,6 @@ pub fn run(session: &Session, function: Function, strict: bool) -> Result {
     let summary = format!("gave {} accesses typed access chains", accesses.untyped.len());
     log::debug!("@{}: {summary}", function.name());
     session.remark(Remark::Passed, "Lowered", function, || summary);
-    emitter::rewrite(&session.edit(function), &accesses, &|_, _| None);
+    access_chains::rewrite(&session.edit(function), &accesses, &|_, _| None);
     Ok(())
 }

@@ -17,13 +17,8 @@ pub fn apply(session: &Session, plan: &Plan) -> Option<String> {
         _ => None,
     };
     let going: Vec<(NodeId, Inst)> = plan.web.nodes.iter_enumerated().filter_map(going).collect();
-    let slots: Vec<_> = plan
-        .survey
-        .slots
-        .iter_enumerated()
-        .filter(|(id, _)| !plan.stays[*id])
-        .map(|(_, slot)| slot)
-        .collect();
+    let slots: Vec<_> =
+        plan.sites.slots.iter_enumerated().filter(|(id, _)| !plan.stays[*id]).map(|(_, slot)| slot).collect();
     if going.is_empty() && slots.is_empty() {
         return None;
     }
@@ -171,7 +166,7 @@ impl Indices<'_> {
     }
 
     fn is_at(&mut self, access: Inst, cell: u64) -> Value {
-        let (at, offset) = (self.editor.before(access), &self.plan.survey.accesses[&access].offset);
+        let (at, offset) = (self.editor.before(access), &self.plan.sites.accesses[&access].offset);
         let (count, step) = *self.offsets.entry(access).or_insert_with(|| {
             let step = offset.terms.iter().map(|term| term.1).min().expect("the offset has a run-time part");
             let ty = self.editor.module().int_type(32);

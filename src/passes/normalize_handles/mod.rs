@@ -16,25 +16,22 @@ mod apply;
 mod plan;
 mod resource;
 mod slots;
-mod verify;
 mod web;
-
-pub use verify::verify;
 
 use crate::ir::{Cfg, Error, Function, Remark, Result, Session};
 use plan::Plan;
-use slots::Survey;
+use slots::HandleSites;
 use web::Web;
 
 pub fn run(session: &Session, function: Function, strict: bool) -> Result {
-    let survey = Survey::new(session, function);
-    if survey.slots.is_empty() && survey.merges.is_empty() {
+    let sites = HandleSites::new(session, function);
+    if sites.slots.is_empty() && sites.merges.is_empty() {
         return Ok(());
     }
     let cfg = Cfg::new(function);
     let dominators = session.dominators(&cfg);
-    let web = Web::new(&cfg, &dominators, &survey);
-    let plan = Plan::new(session, &cfg, &dominators, &survey, &web);
+    let web = Web::new(&cfg, &dominators, &sites);
+    let plan = Plan::new(session, &cfg, &dominators, &sites, &web);
     for (place, message) in plan.conflicts(session) {
         if strict {
             return Err(Error::at(place, message));

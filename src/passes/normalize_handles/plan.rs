@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::resource::{self, Index, ResourceId, Resources};
-use super::slots::{SlotId, Survey};
+use super::slots::{HandleSites, SlotId};
 use super::web::{NodeId, Shape, Web};
 use crate::analysis::slots::copies_of_stored;
 use crate::analysis::tracker::{Query, Tracker, Wanted};
@@ -35,7 +35,7 @@ pub enum Outcome {
 pub struct Plan<'a> {
     pub cfg: &'a Cfg,
     dominators: &'a Tree<BlockId>,
-    pub survey: &'a Survey,
+    pub sites: &'a HandleSites,
     pub web: &'a Web,
     users: Lists<NodeId, NodeId>,
     /// Each with the leaf that it is, where that is at hand.
@@ -55,7 +55,7 @@ impl<'a> Plan<'a> {
         session: &Session,
         cfg: &'a Cfg,
         dominators: &'a Tree<BlockId>,
-        survey: &'a Survey,
+        sites: &'a HandleSites,
         web: &'a Web,
     ) -> Self {
         let edges = web
@@ -65,7 +65,7 @@ impl<'a> Plan<'a> {
         let mut plan = Self {
             cfg,
             dominators,
-            survey,
+            sites,
             web,
             users: Lists::new(web.nodes.len(), edges),
             resources: Resources::new(session.module(), FxHashMap::default()),
@@ -74,7 +74,7 @@ impl<'a> Plan<'a> {
             index_of: IndexVec::new(),
             is_flagged: IndexVec::new(),
             outcomes: index_vec![Outcome::Unused; web.nodes.len()],
-            stays: index_vec![false; survey.slots.len()],
+            stays: index_vec![false; sites.slots.len()],
         };
         plan.decide(session);
         plan
@@ -116,12 +116,12 @@ impl<'a> Plan<'a> {
                     _ => self.resource(session, id).map_or(Outcome::Stays, Outcome::Remade),
                 },
             };
-            match (self.outcomes[id], self.survey.accesses.get(&inst)) {
+            match (self.outcomes[id], self.sites.accesses.get(&inst)) {
                 (Outcome::Same(other), _) => work.push(other),
                 (Outcome::Stays, None) => work.extend(&web.nodes[id].inputs),
                 (Outcome::Stays, Some(access)) if !std::mem::replace(&mut self.stays[access.slot], true) => {
                     work.extend(
-                        self.survey.slots[access.slot]
+                        self.sites.slots[access.slot]
                             .stores
                             .iter()
                             .filter_map(|store| web.find(store.operand(0))),
@@ -138,7 +138,7 @@ impl<'a> Plan<'a> {
         };
         inst.value().uses().iter().any(|usage| match usage.user.opcode() {
             Opcode::Phi | Opcode::Select => false,
-            Opcode::Store => !self.survey.accesses.contains_key(&usage.user),
+            Opcode::Store => !self.sites.accesses.contains_key(&usage.user),
             _ => self
                 .web
                 .find(usage.user.value())

@@ -6,11 +6,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::slots::copies_of_stored;
 use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type, Value};
-use crate::target::handles::is_handle;
+use crate::target::handles::{MAX_HANDLES_IN_SLOT, is_handle};
 use crate::target::intrinsics::{self, Effect};
-
-/// Each access by a run-time index becomes a choice among all the handles that it may reach.
-pub const MAX_HANDLES_IN_SLOT: u64 = 1024;
 
 define_index_type! {
     pub struct SlotId = u32;
@@ -37,7 +34,7 @@ pub struct Access {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct HandleSites {
     pub slots: IndexVec<SlotId, Slot>,
     pub cell_count: usize,
     /// Loads, stores and lifetime markers.
@@ -50,9 +47,9 @@ pub struct Survey {
 /// The offset and type of each handle in a type.
 type Layout = SmallVec<[(u64, Type); 1]>;
 
-impl Survey {
+impl HandleSites {
     pub fn new(session: &Session, function: Function) -> Self {
-        let (module, mut survey) = (session.module(), Self::default());
+        let (module, mut sites) = (session.module(), Self::default());
         let mut layouts: FxHashMap<Type, Option<Layout>> = FxHashMap::default();
 
         let holds_handle = |value: Value| is_handle(value.ty());
@@ -61,7 +58,7 @@ impl Survey {
                 Opcode::Alloca => {
                     let ty = inst.value().inner_type().expect("a slot has a type");
                     if let Some(layout) = layouts.entry(ty).or_insert_with(|| layout(module, ty))
-                        && let Err((user, why)) = survey.add_slot(module, inst, layout)
+                        && let Err((user, why)) = sites.add_slot(module, inst, layout)
                     {
                         session.remark(Remark::Missed, "SlotStays", user, || {
                             format!("slot {} stays: {why}", session.name_of(inst))
@@ -69,20 +66,20 @@ impl Survey {
                     }
                 }
                 Opcode::Phi | Opcode::Select if holds_handle(inst.value()) => {
-                    survey.merges.push(inst);
-                    survey.events.push(inst);
+                    sites.merges.push(inst);
+                    sites.events.push(inst);
                 }
-                Opcode::Load if holds_handle(inst.value()) => survey.events.push(inst),
-                Opcode::Store if holds_handle(inst.operand(0)) => survey.events.push(inst),
+                Opcode::Load if holds_handle(inst.value()) => sites.events.push(inst),
+                Opcode::Store if holds_handle(inst.operand(0)) => sites.events.push(inst),
                 Opcode::Call
                     if inst.operand_count() <= 3 && intrinsics::effect(inst) == Some(Effect::Lifetime) =>
                 {
-                    survey.events.push(inst)
+                    sites.events.push(inst)
                 }
                 _ => {}
             }
         }
-        survey
+        sites
     }
 
     /// Fails with the use that keeps the slot.

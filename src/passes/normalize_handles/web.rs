@@ -7,7 +7,7 @@ use index_vec::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::slots::{Access, CellId, Survey};
+use super::slots::{Access, CellId, HandleSites};
 use crate::ir::{BlockId, Cfg, Inst, Kind, Lists, Opcode, Tree, Value};
 use crate::target::handles::{self, Creation};
 
@@ -45,12 +45,12 @@ pub struct Web {
 impl Web {
     pub const UNDEFINED: NodeId = NodeId::from_raw_unchecked(0);
 
-    pub fn new(cfg: &Cfg, dominators: &Tree<BlockId>, survey: &Survey) -> Self {
+    pub fn new(cfg: &Cfg, dominators: &Tree<BlockId>, sites: &HandleSites) -> Self {
         let undefined = Node { shape: Shape::Undefined, inputs: SmallVec::new() };
         let mut web = Self { nodes: index_vec![undefined], ids: FxHashMap::default() };
-        let mut events = Vec::with_capacity(survey.events.len());
-        for &inst in &survey.events {
-            let (opcode, access) = (inst.opcode(), survey.accesses.get(&inst));
+        let mut events = Vec::with_capacity(sites.events.len());
+        for &inst in &sites.events {
+            let (opcode, access) = (inst.opcode(), sites.accesses.get(&inst));
             let shape = match opcode {
                 Opcode::Phi | Opcode::Select => Some(Shape::Merge(inst)),
                 Opcode::Load if access.is_some() => Some(Shape::Load(inst)),
@@ -63,7 +63,7 @@ impl Web {
                 access.and_then(|access| Some((cfg.id(inst.block())?, Event { inst, opcode, access, node }))),
             );
         }
-        for &merge in survey.merges.iter().filter(|merge| cfg.id(merge.block()).is_some()) {
+        for &merge in sites.merges.iter().filter(|merge| cfg.id(merge.block()).is_some()) {
             let inputs = if merge.is_phi() {
                 merge
                     .incoming()
@@ -75,8 +75,8 @@ impl Web {
             web.nodes[web.ids[&merge.value()]].inputs = inputs;
         }
         let events = Lists::new(cfg.len(), events);
-        let joins = web.place_joins(cfg, dominators, survey.cell_count, &events);
-        web.rename(cfg, dominators, survey.cell_count, &events, &joins);
+        let joins = web.place_joins(cfg, dominators, sites.cell_count, &events);
+        web.rename(cfg, dominators, sites.cell_count, &events, &joins);
         web
     }
 

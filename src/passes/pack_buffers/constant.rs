@@ -7,9 +7,9 @@ use crate::analysis::memory::accesses::{MAX_DEPTH, MAX_LEAVES};
 use crate::analysis::memory::place::stored_size;
 use crate::analysis::memory::type_facts::TypeFacts;
 use crate::ir::{Builder, Editor, Error, Inst, Module, Opcode, Result, Session, Type, Value};
-use crate::passes::lower_pointers::location::{Location, Root};
 use crate::target::hlsl::{self, ConstantBuffer};
 use crate::target::{convergence, handles, vulkan};
+use crate::utils::access_chains::location::{Location, Root};
 
 struct Buffer {
     declared: ConstantBuffer,

@@ -20,13 +20,13 @@ pub mod structured;
 
 use rustc_hash::FxHashMap;
 
-use super::lower_pointers::emitter;
-use super::lower_pointers::location::{Location, Root, evaluate};
 use crate::analysis::memory::accesses::Accesses;
 use crate::analysis::memory::addresses::Object;
 use crate::analysis::memory::place::Step;
 use crate::ir::{Builder, Cfg, Editor, Error, Function, Inst, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::{handles, hlsl, vulkan};
+use crate::utils::access_chains;
+use crate::utils::access_chains::location::{Location, Root, evaluate};
 use constant::ConstantBuffers;
 use structured::{Packed, Packer};
 
@@ -65,7 +65,7 @@ pub fn run(session: &Session) -> Result {
         let editor = session.edit(*function);
         plan.retype_handles(session, &editor);
         let constant = plan.constant.open(&editor);
-        emitter::rewrite(&editor, accesses, &|build, at| {
+        access_chains::rewrite(&editor, accesses, &|build, at| {
             constant.relocate(build, at).or_else(|| plan.relocate(build, at))
         });
     }

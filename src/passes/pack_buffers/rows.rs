@@ -7,8 +7,8 @@
 use crate::analysis::memory::linear::Linear;
 use crate::analysis::memory::place::{Shape, Step, stored_size};
 use crate::ir::{Builder, Interval, Module, Type};
-use crate::passes::lower_pointers::location::{divide, evaluate, within};
 use crate::target::vulkan;
+use crate::utils::access_chains::location::{divide, evaluate, within};
 
 pub const ROW: i64 = 16;
 

@@ -4,28 +4,36 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::Constants;
 use super::convert::Converter;
+use super::inventory::Inventory;
 use super::layout::Fix;
 use super::plan::{Form, Made, Plan, Want};
-use super::survey::Survey;
 use super::types::Types;
 use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
 use crate::target::convergence::start_of;
 
-pub fn apply(session: &Session, survey: &Survey, plans: &[Plan], fixes: &[Fix]) {
-    let (retyper, types) = (session.retype(), &survey.types);
-    name_structs(&retyper, survey);
-    for &global in survey.globals.iter().filter(|&&global| !survey.is_kept(global)) {
+pub fn apply(session: &Session, inventory: &Inventory, plans: &[Plan], fixes: &[Fix]) {
+    let (retyper, types) = (session.retype(), &inventory.types);
+    name_structs(&retyper, inventory);
+    for &global in inventory.globals.iter().filter(|&&global| !inventory.is_kept(global)) {
         let old = global.inner_type().expect("a global has a type");
         if let Some(function) = global.as_function() {
-            retype_attributes(&retyper, survey, global, old, function.arguments().map(Value::ty).collect());
+            retype_attributes(
+                &retyper,
+                inventory,
+                global,
+                old,
+                function.arguments().map(Value::ty).collect(),
+            );
             function.arguments().for_each(|argument| retyper.set_type(argument, types.passed(argument.ty())));
         }
         retyper.set_inner_type(global, types.stored(old));
         retyper.set_type(global, types.stored(global.ty()));
     }
-    let mut constants = Constants::new(survey, &retyper);
-    for &global in
-        survey.globals.iter().filter(|&&global| !survey.is_kept(global) || global.as_function().is_some())
+    let mut constants = Constants::new(inventory, &retyper);
+    for &global in inventory
+        .globals
+        .iter()
+        .filter(|&&global| !inventory.is_kept(global) || global.as_function().is_some())
     {
         for (index, old) in global.operands().enumerate().collect::<Vec<_>>() {
             retyper.set_operand(
@@ -41,7 +49,7 @@ pub fn apply(session: &Session, survey: &Survey, plans: &[Plan], fixes: &[Fix]) 
         Body {
             editor: &editor,
             retyper: &retyper,
-            survey,
+            inventory,
             made,
             converted: FxHashMap::default(),
             spare: Vec::new(),
@@ -55,14 +63,15 @@ pub fn apply(session: &Session, survey: &Survey, plans: &[Plan], fixes: &[Fix]) 
 }
 
 /// A new struct takes the name of the old one, unless a fixed signature or a target type still needs that.
-fn name_structs(retyper: &Retyper, survey: &Survey) {
-    let mut fixed = survey.types.parameters.clone();
-    for function in &survey.kept {
+fn name_structs(retyper: &Retyper, inventory: &Inventory) {
+    let mut fixed = inventory.types.parameters.clone();
+    for function in &inventory.kept {
         fixed.push(function.signature());
         function.value().visit_attribute_types(|ty| fixed.push(ty));
     }
     let still_used = Types::closure(fixed);
-    for &old in survey.types.affected().iter().filter(|ty| ty.is_identified_struct() && !ty.name().is_empty())
+    for &old in
+        inventory.types.affected().iter().filter(|ty| ty.is_identified_struct() && !ty.name().is_empty())
     {
         let mut name = old.name();
         if still_used.contains(&old) {
@@ -70,19 +79,19 @@ fn name_structs(retyper: &Retyper, survey: &Survey) {
         } else {
             retyper.rename_struct(old, &format!("{name}.unpromoted"));
         }
-        retyper.rename_struct(survey.types.stored(old), &name);
+        retyper.rename_struct(inventory.types.stored(old), &name);
     }
 }
 
 /// Of a function or a call, whose signature and arguments had these types.
 fn retype_attributes(
     retyper: &Retyper,
-    survey: &Survey,
+    inventory: &Inventory,
     owner: Value,
     signature: Type,
     arguments: Vec<Type>,
 ) {
-    retyper.map_attribute_types(owner, |ty| survey.types.stored(ty));
+    retyper.map_attribute_types(owner, |ty| inventory.types.stored(ty));
     let result = (None, signature.subtypes()[0]);
     let positions = arguments.into_iter().enumerate().map(|(index, ty)| (Some(index), ty)).chain([result]);
     for (position, _) in positions.filter(|(_, ty)| ty.is_bool()) {
@@ -97,7 +106,7 @@ fn retype_attributes(
 struct Body<'a> {
     editor: &'a Editor<'a>,
     retyper: &'a Retyper<'a>,
-    survey: &'a Survey<'a>,
+    inventory: &'a Inventory<'a>,
     made: FxHashMap<Value, &'a Made>,
     converted: FxHashMap<(Value, Form), Value>,
     /// Casts whose users may all have been served another way.
@@ -106,7 +115,7 @@ struct Body<'a> {
 
 impl Body<'_> {
     fn apply(mut self, plan: &Plan, constants: &mut Constants) {
-        let (retyper, types) = (self.retyper, &self.survey.types);
+        let (retyper, types) = (self.retyper, &self.inventory.types);
         let old_types: FxHashMap<Use, Type> = plan
             .wants
             .iter()
@@ -121,13 +130,13 @@ impl Body<'_> {
                 };
                 retype_attributes(
                     retyper,
-                    self.survey,
+                    self.inventory,
                     inst.value(),
                     old,
                     inst.arguments().enumerate().map(old_type).collect(),
                 );
             } else if inst.opcode() == Opcode::GetElementPtr
-                && self.survey.picks_packed_lane(old, &inst.operands().skip(1).collect::<Vec<_>>())
+                && self.inventory.picks_packed_lane(old, &inst.operands().skip(1).collect::<Vec<_>>())
             {
                 lane_addresses.push((inst, old));
                 continue;
@@ -183,9 +192,9 @@ impl Body<'_> {
     /// Whether a fixed signature takes a constant in the type that it has.
     fn keeps_constant(&self, want: &Want) -> bool {
         want.form.ty == want.old
-            && self.survey.types.stored(want.old) != want.old
+            && self.inventory.types.stored(want.old) != want.old
             && !want.old.is_bool()
-            && self.survey.can_stay(want.usage.value())
+            && self.inventory.can_stay(want.usage.value())
     }
 
     /// Whether the other bits of its promoted bools may be anything.
@@ -246,7 +255,7 @@ impl Body<'_> {
             converter.low_bit(source)
         } else {
             let clean = if is_dirty && want.form.ty != want.old {
-                converter.clean(value, want.old, &self.survey.types)
+                converter.clean(value, want.old, &self.inventory.types)
             } else {
                 value
             };
@@ -326,7 +335,7 @@ impl Body<'_> {
     /// Takes the last step of a GEP on its own: the packed vector has no lane to step to.
     fn split_lane_address(&self, gep: Inst, old: Type) {
         let (at, types, operands) =
-            (self.editor.before(gep), &self.survey.types, gep.operands().collect::<Vec<_>>());
+            (self.editor.before(gep), &self.inventory.types, gep.operands().collect::<Vec<_>>());
         let (lane, path) = operands[1..].split_last().expect("it has indices");
         let vector = at.gep(types.stored(old), operands[0], path);
         let base = if vector.ty().is_vector() == gep.ty().is_vector() {

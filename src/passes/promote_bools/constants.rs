@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey::Survey;
+use super::inventory::Inventory;
 use crate::ir::{Kind, Retyper, Type, Value};
 
 pub struct Constants<'a> {
-    survey: &'a Survey<'a>,
+    inventory: &'a Inventory<'a>,
     retyper: &'a Retyper<'a>,
     rebuilt: FxHashMap<Value, Value>,
     /// The keys of `rebuilt`, each after its parts.
@@ -15,17 +15,17 @@ pub struct Constants<'a> {
 
 impl<'a> Constants<'a> {
     /// The globals must have their new types by now.
-    pub fn new(survey: &'a Survey, retyper: &'a Retyper) -> Self {
-        Self { survey, retyper, rebuilt: FxHashMap::default(), order: Vec::new() }
+    pub fn new(inventory: &'a Inventory, retyper: &'a Retyper) -> Self {
+        Self { inventory, retyper, rebuilt: FxHashMap::default(), order: Vec::new() }
     }
 
     /// A bool stays one, and a global stays itself; all else comes in its stored form.
     pub fn get(&mut self, constant: Value) -> Value {
-        if !self.survey.changes(constant) {
+        if !self.inventory.changes(constant) {
             return constant;
         }
         let is_done =
-            |this: &Self, part: Value| !this.survey.changes(part) || this.rebuilt.contains_key(&part);
+            |this: &Self, part: Value| !this.inventory.changes(part) || this.rebuilt.contains_key(&part);
         constant.visit_bottom_up(self, is_done, |this, part| {
             let new = if part.kind() == Kind::Global { part } else { this.rebuild(part) };
             this.rebuilt.insert(part, new);
@@ -36,8 +36,8 @@ impl<'a> Constants<'a> {
 
     /// Takes the constants that are ill-typed now out of metadata, and out of their globals' users.
     pub fn finish(mut self) {
-        let stale: FxHashSet<Value> = self.survey.on_retyped_globals.iter().copied().collect();
-        for &constant in &self.survey.on_retyped_globals {
+        let stale: FxHashSet<Value> = self.inventory.on_retyped_globals.iter().copied().collect();
+        for &constant in &self.inventory.on_retyped_globals {
             self.get(constant);
         }
         let in_use: FxHashSet<Value> = self.rebuilt.values().copied().collect();
@@ -54,23 +54,23 @@ impl<'a> Constants<'a> {
         }
         self.retyper
             .module()
-            .widen_constant(new, self.survey.types.stored(new.ty()), false)
-            .expect("the survey has tried it")
+            .widen_constant(new, self.inventory.types.stored(new.ty()), false)
+            .expect("the inventory has tried it")
     }
 
     fn in_register(&mut self, constant: Value) -> Value {
         let new = self.get(constant);
-        if new.kind() == Kind::Global && self.survey.is_kept(new) {
-            self.survey.types.stored(new.ty()).pointer_cast(new)
+        if new.kind() == Kind::Global && self.inventory.is_kept(new) {
+            self.inventory.types.stored(new.ty()).pointer_cast(new)
         } else {
             new
         }
     }
 
     fn rebuild(&mut self, constant: Value) -> Value {
-        let (types, ty) = (&self.survey.types, constant.ty());
+        let (types, ty) = (&self.inventory.types, constant.ty());
         if constant.kind() == Kind::Literal
-            && constant.constant_parts().any(|wrapped| self.survey.is_kept(wrapped))
+            && constant.constant_parts().any(|wrapped| self.inventory.is_kept(wrapped))
         {
             return types.stored(ty).pointer_cast(constant);
         }
@@ -80,8 +80,8 @@ impl<'a> Constants<'a> {
             .map(|part| if is_storage { self.stored(part) } else { self.in_register(part) })
             .collect();
         let inner = constant.inner_type();
-        if let Some(inner) = inner.filter(|&inner| self.survey.picks_packed_lane(inner, &parts[1..])) {
-            return lane_address(self.retyper, self.survey, constant, inner, &mut parts);
+        if let Some(inner) = inner.filter(|&inner| self.inventory.picks_packed_lane(inner, &parts[1..])) {
+            return lane_address(self.retyper, self.inventory, constant, inner, &mut parts);
         }
         self.retyper.rebuild_constant(
             constant,
@@ -95,17 +95,17 @@ impl<'a> Constants<'a> {
 /// Takes the last step of a GEP on its own: the packed vector has no lane to step to.
 fn lane_address(
     retyper: &Retyper,
-    survey: &Survey,
+    inventory: &Inventory,
     gep: Value,
     inner: Type,
     parts: &mut Vec<Value>,
 ) -> Value {
-    let (lane, ty) = (parts.pop().expect("it has indices"), survey.types.stored(gep.ty()));
-    let vector = retyper.rebuild_constant(gep, ty, Some(survey.types.stored(inner)), parts);
+    let (lane, ty) = (parts.pop().expect("it has indices"), inventory.types.stored(gep.ty()));
+    let vector = retyper.rebuild_constant(gep, ty, Some(inventory.types.stored(inner)), parts);
     retyper.rebuild_constant(
         gep,
         ty,
-        Some(survey.types.stored(retyper.module().int_type(1))),
+        Some(inventory.types.stored(retyper.module().int_type(1))),
         &[ty.pointer_cast(vector), lane],
     )
 }

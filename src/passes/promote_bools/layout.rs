@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::survey::Survey;
+use super::inventory::Inventory;
 use crate::analysis::calls::followed_callee;
 use crate::analysis::slots;
 use crate::ir::{Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Value};
@@ -47,16 +47,16 @@ struct Place {
 struct Check<'a> {
     session: &'a Session,
     module: Module,
-    survey: &'a Survey<'a>,
+    inventory: &'a Inventory<'a>,
     /// The types that hold a vector of several bools, and not just a pointer to one.
     widened: FxHashSet<Type>,
     places: FxHashMap<Value, SmallVec<[Place; 1]>>,
     fixes: Vec<Fix>,
 }
 
-pub fn check(session: &Session, survey: &Survey) -> Result<Vec<Fix>> {
+pub fn check(session: &Session, inventory: &Inventory) -> Result<Vec<Fix>> {
     let (module, mut widened) = (session.module(), FxHashSet::default());
-    for &ty in survey.types.affected() {
+    for &ty in inventory.types.affected() {
         if (ty.is_bool() && ty.member_count() > 1)
             || ty.members().iter().any(|member| widened.contains(member))
         {
@@ -67,7 +67,7 @@ pub fn check(session: &Session, survey: &Survey) -> Result<Vec<Fix>> {
         return Ok(Vec::new());
     }
     let mut check =
-        Check { session, module, survey, widened, places: FxHashMap::default(), fixes: Vec::new() };
+        Check { session, module, inventory, widened, places: FxHashMap::default(), fixes: Vec::new() };
     let insts = || module.functions().flat_map(|function| function.insts());
     let slots = insts().filter(|inst| inst.opcode() == Opcode::Alloca).map(Inst::value);
     for object in module.globals().filter(|global| global.is_variable()).chain(slots) {
@@ -169,7 +169,7 @@ impl Check<'_> {
 
     fn step(&self, gep: Value, place: Place) -> Result<Option<Place>> {
         let ty = gep.inner_type().expect("a GEP has a type");
-        let [Some(old), Some(new)] = [ty, self.survey.types.stored(ty)]
+        let [Some(old), Some(new)] = [ty, self.inventory.types.stored(ty)]
             .map(|ty| self.module.offset_through(ty, gep.operands().skip(1)))
         else {
             return Ok(None);
@@ -180,7 +180,7 @@ impl Check<'_> {
             return Err(self.fault(gep, "this run-time offset"));
         }
         // A lane has no address in the old layout, so there the vector's own stands for it.
-        if self.survey.steps_into_bools(ty, &gep.operands().skip(1).collect::<Vec<_>>()) {
+        if self.inventory.steps_into_bools(ty, &gep.operands().skip(1).collect::<Vec<_>>()) {
             return Ok(None);
         }
         let drift =
@@ -213,7 +213,7 @@ impl Check<'_> {
             }
             _ if is_widened
                 && inst.is_call()
-                && self.survey.calls_kept(inst)
+                && self.inventory.calls_kept(inst)
                 && self.has_packed_vectors(inst) =>
             {
                 return Err(
@@ -259,7 +259,7 @@ impl Check<'_> {
 
     fn sizes(&self, ty: Type) -> Option<(u64, u64)> {
         let size = |ty| self.module.size_of(ty).map(|size| size.allocated).filter(|&size| size > 0);
-        size(ty).zip(size(self.survey.types.stored(ty)))
+        size(ty).zip(size(self.inventory.types.stored(ty)))
     }
 
     /// The types that hold the byte at an old offset, from the outside in, each with where it starts in both layouts.
@@ -271,7 +271,7 @@ impl Check<'_> {
         std::iter::successors(first, move |&Place { object, old, new, drift }| {
             let index = self.module.member_at(object, (offset - old) as u64)?;
             let [before, after] =
-                [object, self.survey.types.stored(object)].map(|ty| self.module.member_offset(ty, index));
+                [object, self.inventory.types.stored(object)].map(|ty| self.module.member_offset(ty, index));
             Some(Place {
                 object: object.member(index)?,
                 old: old + before? as i64,

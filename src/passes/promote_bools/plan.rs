@@ -1,6 +1,6 @@
 //! Reads from the old types what each instruction of a function makes, and what each use wants.
 
-use super::survey::Survey;
+use super::inventory::Inventory;
 use crate::ir::{Error, Function, Inst, Opcode, Result, Type, Use, Value};
 
 /// How a value is held.
@@ -38,24 +38,24 @@ pub struct Plan {
     pub inner: Vec<(Inst, Type)>,
 }
 
-pub fn function(survey: &Survey, function: Function) -> Result<Plan> {
-    let types = &survey.types;
+pub fn function(inventory: &Inventory, function: Function) -> Result<Plan> {
+    let types = &inventory.types;
     let mut plan = Plan { function, made: Vec::new(), wants: Vec::new(), inner: Vec::new() };
-    let is_kept = survey.kept.contains(&function);
+    let is_kept = inventory.kept.contains(&function);
     for (index, value) in
         function.arguments().enumerate().filter(|(_, value)| !is_kept && types.is_affected(value.ty()))
     {
         plan.made.push(Made {
             value,
             old: value.ty(),
-            form: passed(survey, value.ty(), function.value(), Some(index)),
+            form: passed(inventory, value.ty(), function.value(), Some(index)),
         });
     }
     for inst in function.insts() {
         let (value, opcode) = (inst.value(), inst.opcode());
-        let calls_kept = inst.is_call() && survey.calls_kept(inst);
+        let calls_kept = inst.is_call() && inventory.calls_kept(inst);
         if inst.is_must_tail_call() {
-            refuse_unlike_tail_call(survey, inst, calls_kept != is_kept)?;
+            refuse_unlike_tail_call(inventory, inst, calls_kept != is_kept)?;
         }
         let inner = value.inner_type().filter(|_| !calls_kept);
         plan.inner.extend(inner.filter(|&ty| inst.is_call() || types.is_affected(ty)).map(|ty| (inst, ty)));
@@ -70,14 +70,14 @@ pub fn function(survey: &Survey, function: Function) -> Result<Plan> {
 
         let old = inst.ty();
         if let Some(form) =
-            types.is_affected(old).then(|| made(survey, inst, calls_kept)).filter(|form| form.ty != old)
+            types.is_affected(old).then(|| made(inventory, inst, calls_kept)).filter(|form| form.ty != old)
         {
             plan.made.push(Made { value, old, form });
         }
         for (operand, value) in value.operands().enumerate() {
             let (usage, old) = (Use { user: inst, operand }, value.ty());
-            if types.is_affected(old) || survey.changes(value) {
-                let form = wanted(survey, usage, calls_kept, is_kept);
+            if types.is_affected(old) || inventory.changes(value) {
+                let form = wanted(inventory, usage, calls_kept, is_kept);
                 plan.wants.push(Want { usage, old, form });
             }
         }
@@ -86,10 +86,10 @@ pub fn function(survey: &Survey, function: Function) -> Result<Plan> {
 }
 
 /// Caller and callee must agree, and no conversion may follow.
-fn refuse_unlike_tail_call(survey: &Survey, call: Inst, keeps_only_one: bool) -> Result {
+fn refuse_unlike_tail_call(inventory: &Inventory, call: Inst, keeps_only_one: bool) -> Result {
     let function = call.block().function();
-    let mut is_affected = survey.types.is_affected(function.signature());
-    function.value().visit_attribute_types(|ty| is_affected |= survey.types.is_affected(ty));
+    let mut is_affected = inventory.types.is_affected(function.signature());
+    function.value().visit_attribute_types(|ty| is_affected |= inventory.types.is_affected(ty));
     if keeps_only_one && is_affected {
         return Err(Error::at(
             call,
@@ -97,31 +97,31 @@ fn refuse_unlike_tail_call(survey: &Survey, call: Inst, keeps_only_one: bool) ->
         ));
     }
     let [own, called] =
-        [function.value(), call.value()].map(|owner| passed(survey, call.ty(), owner, None).is_signed);
+        [function.value(), call.value()].map(|owner| passed(inventory, call.ty(), owner, None).is_signed);
     (own == called)
         .then_some(())
         .ok_or_else(|| Error::at(call, "a musttail call and its caller differ in signext"))
 }
 
 /// Of an argument, or with `None` of the result, of a call or a function.
-pub fn passed(survey: &Survey, ty: Type, owner: Value, argument: Option<usize>) -> Form {
+pub fn passed(inventory: &Inventory, ty: Type, owner: Value, argument: Option<usize>) -> Form {
     // A call through an alias need not repeat its callee's attributes.
     let has_it = |callee: &Function| argument.is_none_or(|index| index < callee.arguments().len());
     let callee = || owner.as_inst().and_then(Inst::callee).filter(has_it).map(Function::value);
     let is_signed = ty.is_bool()
         && [Some(owner), callee()].into_iter().flatten().any(|owner| owner.passing(argument).sign_extended);
-    Form { ty: survey.types.passed(ty), is_signed }
+    Form { ty: inventory.types.passed(ty), is_signed }
 }
 
-fn made(survey: &Survey, inst: Inst, calls_kept: bool) -> Form {
-    let (types, old) = (&survey.types, inst.ty());
+fn made(inventory: &Inventory, inst: Inst, calls_kept: bool) -> Form {
+    let (types, old) = (&inventory.types, inst.ty());
     Form::plain(match inst.opcode() {
         _ if calls_kept => old,
-        Opcode::InsertValue | Opcode::BitCast if survey.is_fixed(inst.value()) => old,
-        _ if inst.is_call() => return passed(survey, old, inst.value(), None),
+        Opcode::InsertValue | Opcode::BitCast if inventory.is_fixed(inst.value()) => old,
+        _ if inst.is_call() => return passed(inventory, old, inst.value(), None),
         Opcode::Load => types.accessed(old),
         Opcode::Phi | Opcode::VAArg => types.passed(old),
-        Opcode::ExtractValue if !survey.is_fixed(inst.value()) => types.stored(old),
+        Opcode::ExtractValue if !inventory.is_fixed(inst.value()) => types.stored(old),
         Opcode::ExtractValue if inst.operand(0).opcode() != Some(Opcode::AtomicCmpXchg) => old,
         // Its flag stays an `i1`, but it may exchange a typed pointer.
         Opcode::AtomicCmpXchg => old.with_subtypes(
@@ -131,23 +131,23 @@ fn made(survey: &Survey, inst: Inst, calls_kept: bool) -> Form {
     })
 }
 
-fn wanted(survey: &Survey, usage: Use, calls_kept: bool, in_kept: bool) -> Form {
-    let (types, Use { user, operand }, old) = (&survey.types, usage, usage.value().ty());
+fn wanted(inventory: &Inventory, usage: Use, calls_kept: bool, in_kept: bool) -> Form {
+    let (types, Use { user, operand }, old) = (&inventory.types, usage, usage.value().ty());
     let is_argument = operand < user.argument_count();
     Form::plain(match (user.opcode(), operand) {
         _ if calls_kept && (is_argument || operand + 1 == user.operand_count()) => old,
-        _ if is_argument => return passed(survey, old, user.value(), Some(operand)),
+        _ if is_argument => return passed(inventory, old, user.value(), Some(operand)),
         (Opcode::Return, _) if in_kept => old,
-        (Opcode::Return, _) => return passed(survey, old, user.block().function().value(), None),
+        (Opcode::Return, _) => return passed(inventory, old, user.block().function().value(), None),
         (Opcode::Store, 0) => types.accessed(old),
         (Opcode::Phi, _) => types.passed(old),
-        (Opcode::InsertValue, _) if survey.is_fixed(user.value()) => old,
+        (Opcode::InsertValue, _) if inventory.is_fixed(user.value()) => old,
         (Opcode::InsertValue, _) => types.stored(old),
-        (Opcode::ExtractValue, _) if survey.is_fixed(user.value()) => {
+        (Opcode::ExtractValue, _) if inventory.is_fixed(user.value()) => {
             return usage
                 .value()
                 .as_inst()
-                .map_or(Form::plain(old), |maker| made(survey, maker, maker.is_call()));
+                .map_or(Form::plain(old), |maker| made(inventory, maker, maker.is_call()));
         }
         _ => types.in_register(old),
     })

@@ -115,7 +115,7 @@ impl Types {
                 let form =
                     |subtype| if ty.is_function() { self.passed(subtype) } else { self.stored(subtype) };
                 let new = match ty.is_bool() {
-                    // The survey has refused each use in memory of a bool without a carrier.
+                    // The inventory has refused each use in memory of a bool without a carrier.
                     true => self.carrier(ty).unwrap_or_else(|_| self.passed(ty)),
                     false => ty.with_subtypes(&ty.subtypes().into_iter().map(form).collect::<Vec<_>>()),
                 };

@@ -16,7 +16,7 @@ enum Change {
     Parts,
 }
 
-pub struct Survey<'s> {
+pub struct Inventory<'s> {
     session: &'s Session,
     options: &'s Options<'s>,
     pub types: Types,
@@ -38,10 +38,10 @@ pub struct Survey<'s> {
     stubborn: Option<Value>,
 }
 
-impl<'s> Survey<'s> {
+impl<'s> Inventory<'s> {
     pub fn new(session: &'s Session, options: &'s Options) -> Result<Self> {
         let module = session.module();
-        let mut survey = Self {
+        let mut inventory = Self {
             session,
             options,
             types: Types::new(module, options.widens_vectors),
@@ -56,34 +56,34 @@ impl<'s> Survey<'s> {
             stubborn: None,
         };
         for function in module.functions() {
-            if (survey.holds_bool(function.value()) || function.signature().is_variadic())
-                && options.keeps(function)
+            if (inventory.holds_bool(function.value()) || function.signature().is_variadic())
+                && options.signatures.keeps(function)
             {
-                survey.kept.insert(function);
+                inventory.kept.insert(function);
             }
         }
         for global in module.globals() {
-            let changes = !survey.is_kept(global) && survey.holds_bool(global);
+            let changes = !inventory.is_kept(global) && inventory.holds_bool(global);
             if changes && global.is_variable() {
-                global.operands().for_each(|initializer| survey.widen(initializer));
+                global.operands().for_each(|initializer| inventory.widen(initializer));
             }
             if global
                 .operands()
-                .fold(changes, |changes, operand| (survey.constant(operand) != Change::None) | changes)
+                .fold(changes, |changes, operand| (inventory.constant(operand) != Change::None) | changes)
             {
-                survey.globals.push(global);
+                inventory.globals.push(global);
             }
         }
         for function in module.functions().filter(|function| function.is_defined()) {
-            let mut changes = !survey.kept.contains(&function) && survey.holds_bool(function.value());
+            let mut changes = !inventory.kept.contains(&function) && inventory.holds_bool(function.value());
             for block in function.blocks() {
-                changes = block.insts().fold(changes, |changes, inst| survey.inst_changes(inst) | changes);
+                changes = block.insts().fold(changes, |changes, inst| inventory.inst_changes(inst) | changes);
             }
-            survey.functions.extend(changes.then_some(function));
+            inventory.functions.extend(changes.then_some(function));
         }
-        survey.find_unused_constants();
-        survey.refuse_impossible()?;
-        Ok(survey)
+        inventory.find_unused_constants();
+        inventory.refuse_impossible()?;
+        Ok(inventory)
     }
 
     /// Metadata may hold constants that nothing else does. With typed pointers they would be ill-typed.
@@ -224,10 +224,9 @@ impl<'s> Survey<'s> {
         self.has_indirect_calls |= holds && call.callee().is_none() && !call.calls_assembly();
         if holds && !self.calls_kept(call) {
             // A fixed function may have no bool but in a call's attributes.
-            match call
-                .callee()
-                .filter(|&callee| !self.types.is_affected(callee.signature()) && self.options.keeps(callee))
-            {
+            match call.callee().filter(|&callee| {
+                !self.types.is_affected(callee.signature()) && self.options.signatures.keeps(callee)
+            }) {
                 Some(callee) => drop(self.kept.insert(callee)),
                 None => return true,
             }

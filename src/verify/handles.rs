@@ -1,7 +1,7 @@
 //! `verify<gpu-handles>`: no phi or select of handles, and no slot that is only loaded and stored.
 
 use crate::ir::{Error, Function, Inst, Opcode, Result, Session, Type};
-use crate::target::handles::is_handle;
+use crate::target::handles::{MAX_HANDLES_IN_SLOT, is_handle};
 use crate::target::intrinsics::{self, Effect};
 
 pub fn verify(session: &Session, function: Function) -> Result {
@@ -25,14 +25,14 @@ fn holds_only_handles(ty: Type) -> bool {
     while let Some((ty, count)) = work.pop() {
         if is_handle(ty) {
             handles = handles.saturating_add(count);
-        } else if ty.member_count() == 0 || handles > super::slots::MAX_HANDLES_IN_SLOT {
+        } else if ty.member_count() == 0 || handles > MAX_HANDLES_IN_SLOT {
             return false;
         } else {
             let count = if ty.is_struct() { count } else { count.saturating_mul(ty.member_count()) };
             work.extend(ty.members().into_iter().map(|member| (member, count)));
         }
     }
-    handles <= super::slots::MAX_HANDLES_IN_SLOT
+    handles <= MAX_HANDLES_IN_SLOT
 }
 
 /// A slot that is volatile, seen as another type or known by its address means more than its handles.

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Options;
 use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
+use crate::target::signatures::KeptSignatures;
 
-pub fn verify(session: &Session, options: &Options) -> Result {
+pub fn verify(session: &Session, signatures: &KeptSignatures) -> Result {
     let mut check = Check {
-        options,
+        signatures,
         clean_types: FxHashSet::default(),
         clean_constants: FxHashSet::default(),
         bordering: FxHashSet::default(),
@@ -18,7 +18,7 @@ pub fn verify(session: &Session, options: &Options) -> Result {
             value.operands().next().filter(|_| !value.is_variable())
         });
         let is_exempt =
-            aliased.take(16).find_map(Value::as_function).is_some_and(|function| options.keeps(function));
+            aliased.take(16).find_map(Value::as_function).is_some_and(|function| signatures.keeps(function));
         if !is_exempt
             && (check.declares_bool(global)
                 || global.operands().any(|operand| check.computes_with_bool(operand)))
@@ -38,7 +38,7 @@ pub fn verify(session: &Session, options: &Options) -> Result {
 }
 
 struct Check<'a> {
-    options: &'a Options<'a>,
+    signatures: &'a KeptSignatures<'a>,
     clean_types: FxHashSet<Type>,
     clean_constants: FxHashSet<Value>,
     /// The `insertvalue`s that are known to feed only fixed signatures.
@@ -84,7 +84,7 @@ impl Check<'_> {
 
     fn is_fixed(&self, inst: Inst) -> bool {
         inst.opcode() == Opcode::AtomicCmpXchg
-            || inst.callee().is_some_and(|callee| self.options.keeps(callee))
+            || inst.callee().is_some_and(|callee| self.signatures.keeps(callee))
     }
 
     /// An aggregate must be taken apart after a fixed call, and put together before one.
@@ -96,7 +96,7 @@ impl Check<'_> {
                 |inst: &Inst| (inst.opcode() == Opcode::ExtractValue).then(|| inst.operand(0).as_inst())?;
             let root = std::iter::successors(Some(inst), inner).last().expect("it comes first");
             let is_kept_argument =
-                || root.operand(0).kind() == Kind::Argument && self.options.keeps(inst.block().function());
+                || root.operand(0).kind() == Kind::Argument && self.signatures.keeps(inst.block().function());
             return if root.opcode() == Opcode::ExtractValue {
                 is_kept_argument()
             } else {
@@ -106,7 +106,7 @@ impl Check<'_> {
         let mut seen = FxHashSet::default();
         while let Some(inst) = work.pop() {
             let returns_from_kept =
-                inst.opcode() == Opcode::Return && self.options.keeps(inst.block().function());
+                inst.opcode() == Opcode::Return && self.signatures.keeps(inst.block().function());
             if self.bordering.contains(&inst) {
                 seen.insert(inst);
             } else if is_step(inst) {

@@ -102,7 +102,7 @@ build_runner() { (($1 != 22)) || cargo build --quiet --example run-shader "${car
 
 # Builds $plugin unless it is newer than every source.
 build_plugin() {
-  if [[ -f $plugin && -z $(find "$root"/{src,llvm,build.rs,Cargo.toml,Cargo.lock} -newer "$plugin" -print -quit) ]]; then
+  if [[ -f $plugin && -z $(find "$root"/{src,crates,llvm,build.rs,Cargo.toml,Cargo.lock} -newer "$plugin" -print -quit 2>/dev/null) ]]; then
     return
   fi
   need_cargo

@@ -1,76 +1,53 @@
 //! A dense copy of a function's control-flow graph.
 
-use index_vec::{IndexVec, define_index_type, index_vec};
+use std::ops::Deref;
+
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::{Block, Function, Inst, Lists, reverse_postorder};
+use super::{Block, BlockId, Function, Graph, Inst};
 
-define_index_type! {
-    /// A reachable block. Ids follow reverse postorder, so an edge retreats if its target's id is no higher.
-    pub struct BlockId = u32;
-}
-
+/// A [`Graph`], and the IR's block for each of its nodes.
 pub struct Cfg {
     function: Function,
+    graph: Graph,
     blocks: IndexVec<BlockId, Block>,
-    ids: FxHashMap<Block, Option<BlockId>>,
-    successors: Lists<BlockId, BlockId>,
-    predecessors: Lists<BlockId, BlockId>,
+    /// Each block's place in the function's layout, which is the graph's original number for it.
+    places: FxHashMap<Block, usize>,
     dead: Vec<Block>,
 }
 
+impl Deref for Cfg {
+    type Target = Graph;
+
+    fn deref(&self) -> &Graph {
+        &self.graph
+    }
+}
+
 impl Cfg {
-    pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+    pub const ENTRY: BlockId = Graph::ENTRY;
 
     pub fn new(function: Function) -> Self {
-        // The first numbering follows the function's layout; the second, reverse postorder.
-        let layout: IndexVec<BlockId, Block> = function.blocks().collect();
-        let mut ids: FxHashMap<Block, Option<BlockId>> =
-            layout.iter_enumerated().map(|(id, &block)| (block, Some(id))).collect();
-        let edges = layout.iter_enumerated().flat_map(|(from, block)| {
-            let ids = &ids;
-            block.terminator().successors().filter_map(move |to| Some((from, ids[&to]?)))
+        let layout: Vec<Block> = function.blocks().collect();
+        let places: FxHashMap<Block, usize> = layout.iter().copied().zip(0..).collect();
+        let edges = layout.iter().enumerate().flat_map(|(from, block)| {
+            let places = &places;
+            block.terminator().successors().map(move |to| (from, places[&to]))
         });
-        let edges = Lists::new(layout.len(), edges);
-        let order = reverse_postorder(layout.len(), Self::ENTRY, |block| edges[block].iter().copied());
-
-        let mut renumbered: IndexVec<BlockId, Option<BlockId>> = index_vec![None; layout.len()];
-        for (index, &old) in order.iter().enumerate() {
-            renumbered[old] = Some(BlockId::new(index));
-        }
-        for id in ids.values_mut() {
-            *id = id.and_then(|old| renumbered[old]);
-        }
-        let edges: Vec<(BlockId, BlockId)> = (order.iter())
-            .flat_map(|&from| edges[from].iter().map(move |&to| (from, to)))
-            .filter_map(|(from, to)| renumbered[from].zip(renumbered[to]))
-            .collect();
+        let graph = Graph::new(layout.len(), edges);
+        let dead = (0..layout.len()).filter(|&place| graph.id(place).is_none());
         Self {
             function,
-            blocks: order.iter().map(|&old| layout[old]).collect(),
-            ids,
-            predecessors: Lists::new(order.len(), edges.iter().map(|&(from, to)| (to, from))),
-            successors: Lists::new(order.len(), edges),
-            dead: layout.indices().filter(|&old| renumbered[old].is_none()).map(|old| layout[old]).collect(),
+            blocks: graph.ids().map(|id| layout[graph.original(id)]).collect(),
+            dead: dead.map(|place| layout[place]).collect(),
+            graph,
+            places,
         }
     }
 
     pub fn function(&self) -> Function {
         self.function
-    }
-
-    /// The count of reachable blocks.
-    pub fn len(&self) -> usize {
-        self.blocks.len()
-    }
-
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
-        (0..self.len()).map(BlockId::new)
-    }
-
-    /// A table with `value` for each block.
-    pub fn table<T: Clone>(&self, value: T) -> IndexVec<BlockId, T> {
-        index_vec![value; self.len()]
     }
 
     pub fn block(&self, id: BlockId) -> Block {
@@ -83,23 +60,7 @@ impl Cfg {
 
     /// `None` for a block that the entry does not reach.
     pub fn id(&self, block: Block) -> Option<BlockId> {
-        *self.ids.get(&block)?
-    }
-
-    /// One for each edge, in the terminator's order.
-    pub fn successors(&self, id: BlockId) -> &[BlockId] {
-        &self.successors[id]
-    }
-
-    /// One for each edge from a reachable block, in rising order.
-    pub fn predecessors(&self, id: BlockId) -> &[BlockId] {
-        &self.predecessors[id]
-    }
-
-    /// The predecessors whose edge retreats: each closes a cycle through the block.
-    pub fn retreating(&self, id: BlockId) -> &[BlockId] {
-        let all = self.predecessors(id);
-        &all[all.partition_point(|&from| from < id)..]
+        self.graph.id(*self.places.get(&block)?)
     }
 
     /// The blocks that the entry does not reach.

@@ -20,7 +20,6 @@ mod editor;
 mod facts;
 mod function;
 mod globals;
-mod graph;
 mod inst;
 mod layout;
 mod metadata;
@@ -31,16 +30,16 @@ mod session;
 mod types;
 mod value;
 
-pub use analysis::{MAX_NESTING, NaturalLoops};
+pub use analysis::MAX_NESTING;
 #[cfg(feature = "llvm22")]
 pub use back_end::BackEnd;
 pub use block::Block;
 pub use builder::Builder;
-pub use cfg::{BlockId, Cfg};
+pub use cfg::Cfg;
 pub use editor::Editor;
 pub use facts::Interval;
 pub use function::Function;
-pub use graph::{Lists, Tree, reverse_postorder};
+pub use gpu_structurize::graph::{BlockId, Graph, Lists, NaturalLoops, Tree, reverse_postorder};
 pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{FloatPredicate, IntPredicate};
 pub use inst::Inst;

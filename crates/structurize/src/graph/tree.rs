@@ -1,70 +1,13 @@
-//! Dense graphs and trees over typed indices. Nothing here recurses.
+//! Forests over typed indices, such as dominator trees.
 
-use std::ops::{Index, Range};
+use std::ops::Range;
 
 use index_vec::{Idx, IndexVec, index_vec};
 
-/// A list of items for each index, all in one allocation.
-pub struct Lists<I: Idx, T> {
-    spans: IndexVec<I, Range<u32>>,
-    items: Vec<T>,
-}
-
-impl<I: Idx, T: Copy> Lists<I, T> {
-    /// Groups items by their index. Each list keeps the order of `pairs`.
-    pub fn new(count: usize, pairs: impl IntoIterator<Item = (I, T)>) -> Self {
-        let pairs: Vec<(I, T)> = pairs.into_iter().collect();
-        let mut spans: IndexVec<I, Range<u32>> = index_vec![0..0; count];
-        for &(index, _) in &pairs {
-            spans[index].end += 1;
-        }
-        let mut total = 0;
-        for span in &mut spans {
-            let size = span.end;
-            *span = total..total;
-            total += size;
-        }
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
-        for (index, item) in pairs {
-            items[spans[index].end as usize] = item;
-            spans[index].end += 1;
-        }
-        Self { spans, items }
-    }
-}
-
-impl<I: Idx, T> Index<I> for Lists<I, T> {
-    type Output = [T];
-
-    fn index(&self, index: I) -> &[T] {
-        let span = &self.spans[index];
-        &self.items[span.start as usize..span.end as usize]
-    }
-}
-
-/// The nodes that `root` reaches. Where the order is free, earlier successors come first.
-pub fn reverse_postorder<I: Idx, S>(count: usize, root: I, successors: impl Fn(I) -> S) -> Vec<I>
-where
-    S: DoubleEndedIterator<Item = I>,
-{
-    let mut seen: IndexVec<I, bool> = index_vec![false; count];
-    let mut order = Vec::with_capacity(count);
-    let mut stack = vec![(root, successors(root))];
-    seen[root] = true;
-    while let Some((node, rest)) = stack.last_mut() {
-        if let Some(next) = rest.rfind(|&next| !seen[next]) {
-            seen[next] = true;
-            stack.push((next, successors(next)));
-        } else {
-            order.push(*node);
-            stack.pop();
-        }
-    }
-    order.reverse();
-    order
-}
+use super::Lists;
 
 /// A forest that answers "is this node under that one" in constant time.
+#[derive(Clone, Debug)]
 pub struct Tree<I: Idx> {
     parents: IndexVec<I, Option<I>>,
     children: Lists<I, I>,
@@ -99,10 +42,12 @@ impl<I: Idx> Tree<I> {
         Self { parents, children, preorder, spans }
     }
 
+    /// `None` for a root.
     pub fn parent(&self, node: I) -> Option<I> {
         self.parents[node]
     }
 
+    /// In the order of siblings.
     pub fn children(&self, node: I) -> &[I] {
         &self.children[node]
     }
@@ -112,6 +57,7 @@ impl<I: Idx> Tree<I> {
         std::iter::successors(Some(node), |&node| self.parents[node])
     }
 
+    /// All nodes, each before its children.
     pub fn preorder(&self) -> &[I] {
         &self.preorder
     }
@@ -151,5 +97,40 @@ impl<I: Idx> Tree<I> {
         let mut nodes = nodes.into_iter();
         let first = nodes.next()?;
         nodes.try_fold(first, |common, node| self.ancestors(common).find(|&above| self.contains(above, node)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::BlockId;
+
+    /// `a` has the children `b` and `c`, and `b` has the child `d`.
+    fn tree() -> (Tree<BlockId>, [BlockId; 4]) {
+        let [a, b, c, d] = [0, 1, 2, 3].map(BlockId::new);
+        (Tree::new(index_vec![None, Some(a), Some(a), Some(b)]), [a, b, c, d])
+    }
+
+    #[test]
+    fn a_subtree_is_a_range_of_the_preorder() {
+        let (tree, [a, b, c, d]) = tree();
+        assert_eq!(tree.preorder(), [a, b, d, c]);
+        assert_eq!(tree.span(b), 1..3);
+        assert!(tree.contains(b, d) && tree.contains(b, b) && !tree.contains(b, c));
+    }
+
+    #[test]
+    fn finds_the_subtree_that_holds_a_node() {
+        let (tree, [a, b, c, d]) = tree();
+        assert_eq!(tree.find_in(&[b, c], d), Some(b));
+        assert_eq!(tree.find_in(&[d], c), None);
+        assert_eq!(tree.common_ancestor([d, c]), Some(a));
+    }
+
+    #[test]
+    fn accumulates_from_the_leaves() {
+        let mut sizes = index_vec![1; 4];
+        tree().0.accumulate(&mut sizes, |a, b| a + b);
+        assert_eq!(sizes.raw, [4, 2, 1, 1]);
     }
 }

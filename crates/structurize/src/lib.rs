@@ -1,0 +1,5 @@
+//! Control-flow graphs for the structurizer.
+
+#![forbid(unsafe_code)]
+
+pub mod graph;

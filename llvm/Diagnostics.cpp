@@ -51,6 +51,15 @@ void gpuModuleError(LLVMModuleRef M, GpuText Message) {
   unwrap(M)->getContext().emitError(Message.ref());
 }
 
+void gpuModuleWarning(LLVMModuleRef M, GpuText Message) {
+  // These are the kinds that emitError uses.
+#if LLVM_VERSION_MAJOR >= 20
+  unwrap(M)->getContext().diagnose(DiagnosticInfoGeneric(Message.ref(), DS_Warning));
+#else
+  unwrap(M)->getContext().diagnose(DiagnosticInfoInlineAsm(Message.ref(), DS_Warning));
+#endif
+}
+
 void gpuDiagnose(LLVMValueRef At, GpuText Message, bool IsError) {
   Function &F = functionAt(At);
   F.getContext().diagnose(

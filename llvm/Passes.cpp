@@ -174,6 +174,20 @@ void gpuRegisterName(PassBuilder *Builder, GpuText Name) {
     Callbacks->addClassToPassName(Name.ref(), Name.ref());
 }
 
+/// Offers `Refuse` each element of a pipeline that has another inside it, as in `name(inner)`.
+/// A parser that is registered later sees only what `Refuse` leaves.
+void gpuRegisterNestingParser(PassBuilder *Builder, GpuParser Refuse) {
+  using Inner = ArrayRef<PassBuilder::PipelineElement>;
+  Builder->registerPipelineParsingCallback(
+      [=](StringRef Text, ModulePassManager &Manager, Inner Elements) {
+        return !Elements.empty() && Refuse(GpuText::of(Text), &Manager, true);
+      });
+  Builder->registerPipelineParsingCallback(
+      [=](StringRef Text, FunctionPassManager &Manager, Inner Elements) {
+        return !Elements.empty() && Refuse(GpuText::of(Text), &Manager, false);
+      });
+}
+
 void gpuRegisterParser(PassBuilder *Builder, GpuParser Parse) {
   using Inner = ArrayRef<PassBuilder::PipelineElement>;
   Builder->registerPipelineParsingCallback([=](StringRef Text, ModulePassManager &Manager, Inner) {

@@ -149,6 +149,18 @@ void gpuDemangledParameters(LLVMValueRef F, GpuSink Sink) {
   }
 }
 
+/// The qualified name in a function's mangled name, such as `hlsl::dot`, or nothing.
+void gpuDemangledName(LLVMValueRef F, GpuSink Sink) {
+  std::string Name = function(F).getName().str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Name.c_str()))
+    return;
+  if (char *Text = Demangler.getFunctionName(nullptr, nullptr)) {
+    Sink(Text);
+    std::free(Text);
+  }
+}
+
 LLVMMetadataRef gpuGetMetadata(LLVMValueRef V, unsigned Kind) {
   auto *I = dyn_cast<Instruction>(unwrap(V));
   return wrap(I ? I->getMetadata(Kind) : function(V).getMetadata(Kind));

@@ -63,7 +63,6 @@ impl<'a> Sink<'a, Vec<u8>> {
 }
 
 /// Adds the pass that the text names to a manager, of modules or else of functions, if it is one of ours.
-#[cfg(not(with_llvm_plugin))]
 pub type Parser = unsafe extern "C" fn(Text, manager: *mut c_void, of_module: bool) -> bool;
 
 #[repr(C)]
@@ -102,6 +101,7 @@ unsafe extern "C" {
     pub fn gpuRegisterVeto(builder: *mut c_void, skips: unsafe extern "C" fn(Text, *mut c_void) -> bool);
     pub fn gpuHostVersion() -> c_uint;
     pub fn gpuRegisterName(builder: *mut c_void, name: Text);
+    pub fn gpuRegisterNestingParser(builder: *mut c_void, refuse: Parser);
     #[cfg(not(with_llvm_plugin))]
     pub fn gpuRegisterParser(builder: *mut c_void, parse: Parser);
 
@@ -116,6 +116,7 @@ unsafe extern "C" {
     // Diagnostics.cpp
     pub fn gpuHasSourceLine(at: LLVMValueRef) -> bool;
     pub fn gpuModuleError(module: LLVMModuleRef, message: Text);
+    pub fn gpuModuleWarning(module: LLVMModuleRef, message: Text);
     pub fn gpuDiagnose(at: LLVMValueRef, message: Text, is_error: bool);
     pub fn gpuRemarksEnabled(module: LLVMModuleRef, pass: *const c_char) -> bool;
     pub fn gpuRemark(kind: Remark, pass: *const c_char, name: Text, at: LLVMValueRef, message: Text);
@@ -139,6 +140,7 @@ unsafe extern "C" {
     pub fn gpuIsFinal(global: LLVMValueRef) -> bool;
     pub(super) fn gpuPassing(call_or_function: LLVMValueRef, index: c_int) -> Passing;
     pub fn gpuDemangledParameters(function: LLVMValueRef, sink: Sink);
+    pub fn gpuDemangledName(function: LLVMValueRef, sink: Sink);
     pub fn gpuGetMetadata(inst_or_function: LLVMValueRef, kind: c_uint) -> LLVMMetadataRef;
     pub fn gpuMetadataSize(node: LLVMMetadataRef) -> c_uint;
     pub fn gpuMetadataOperand(node: LLVMMetadataRef, index: c_uint) -> LLVMMetadataRef;

@@ -107,6 +107,19 @@ impl Function {
         Metadata::new(unsafe { bridge::gpuGetMetadata(self.raw(), self.module().metadata_kind(kind).0) })
     }
 
+    /// What the source calls it, such as `hlsl::dot`. `None` if its name is not mangled.
+    pub fn demangled_name(self) -> Option<String> {
+        // dxc mangles as Microsoft does: the name, its scopes from the innermost out, `@@`, and the type.
+        if let Some(rest) = self.name().strip_prefix("\x01?") {
+            let (path, _) = rest.split_once("@@").filter(|(path, _)| !path.contains('?'))?;
+            return Some(path.rsplit('@').collect::<Vec<_>>().join("::"));
+        }
+        let mut text = String::new();
+        // SAFETY: the function is live.
+        unsafe { bridge::gpuDemangledName(self.raw(), bridge::Sink::new(&mut text)) };
+        (!text.is_empty()).then_some(text)
+    }
+
     /// The parameter list in its mangled name, such as `(int, float)`; empty if there is none.
     pub fn demangled_parameters(self) -> String {
         let mut text = String::new();

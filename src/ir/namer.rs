@@ -1,30 +1,58 @@
-//! Names values for people, as `opt -S` prints them.
+//! Names values for people.
 
 use std::ffi::c_void;
 
-use super::{Module, Value, bridge};
+use super::{Kind, Module, Value, bridge};
+
+/// OpenCL's list of the names of a kernel's arguments, which outlives the names in the IR.
+const ARGUMENT_NAMES: &str = "kernel_arg_name";
 
 /// Numbers each function's unnamed values once, so that naming many values stays linear.
-pub struct Namer(*mut c_void);
+pub struct Namer {
+    slot_tracker: *mut c_void,
+    prefers_source: bool,
+}
 
 impl Namer {
+    /// Names values as `opt -S` prints them. For printers, whose output is matched against the IR.
     pub fn new(module: Module) -> Self {
         // SAFETY: the module is live.
-        Self(unsafe { bridge::gpuNewNamer(module.0) })
+        Self { slot_tracker: unsafe { bridge::gpuNewNamer(module.0) }, prefers_source: false }
+    }
+
+    /// Names functions and arguments as the source does, where the IR tells. For remarks, warnings and errors.
+    pub fn for_diagnostics(module: Module) -> Self {
+        let mut namer = Self::new(module);
+        namer.prefers_source = true;
+        namer
     }
 
     /// Such as `%name`, `%7`, `@global` or `i32 18`.
     pub fn of(&self, value: impl Into<Value>) -> String {
+        let value = value.into();
+        if let Some(name) = self.prefers_source.then(|| source_name(value)).flatten() {
+            return name;
+        }
         let mut text = String::new();
         // SAFETY: the namer and the value are live.
-        unsafe { bridge::gpuPrintOperand(self.0, value.into().0, bridge::Sink::new(&mut text)) };
+        unsafe { bridge::gpuPrintOperand(self.slot_tracker, value.0, bridge::Sink::new(&mut text)) };
         text
     }
+}
+
+fn source_name(value: Value) -> Option<String> {
+    if let Some(function) = value.as_function() {
+        return Some(format!("@{}", function.demangled_name()?));
+    }
+    let kernel = (value.kind() == Kind::Argument && value.name().is_empty()).then(|| value.owner())??;
+    let position = kernel.arguments().position(|argument| argument == value)?;
+    let name = kernel.metadata(ARGUMENT_NAMES)?.get(position)?.text();
+    (!name.is_empty()).then(|| format!("%{}", String::from_utf8_lossy(name)))
 }
 
 impl Drop for Namer {
     fn drop(&mut self) {
         // SAFETY: this is the only owner.
-        unsafe { bridge::gpuDeleteNamer(self.0) }
+        unsafe { bridge::gpuDeleteNamer(self.slot_tracker) }
     }
 }

@@ -108,9 +108,9 @@ impl Session {
         Editor::new(self, function)
     }
 
-    /// Names one value. For many, keep a [`Namer`].
+    /// Names one value for a diagnostic. For many, keep a [`Namer`].
     pub fn name_of(&self, value: impl Into<Value>) -> String {
-        Namer::new(self.module).of(value)
+        Namer::for_diagnostics(self.module).of(value)
     }
 
     pub fn remarks_enabled(&self) -> bool {
@@ -136,6 +136,13 @@ impl Session {
         let message = format!("{}: {message}", self.pass.to_string_lossy());
         // SAFETY: the place is live.
         unsafe { bridge::gpuDiagnose(place.into().value().0, Text::new(&message), false) }
+    }
+
+    /// A warning that belongs to no function.
+    pub fn warn_generally(&self, message: &str) {
+        let message = format!("{}: {message}", self.pass.to_string_lossy());
+        // SAFETY: the module is live.
+        unsafe { bridge::gpuModuleWarning(self.module.0, Text::new(&message)) }
     }
 
     /// Raises the error. `opt` ends there; other hosts may go on.

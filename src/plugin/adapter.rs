@@ -23,6 +23,7 @@ struct Instance {
 impl Instance {
     fn run(&self, session: &Session, function: Option<Function>) -> Result {
         let arguments = self.arguments.as_ref().map_err(Error::general)?;
+        arguments.unmatched(session.module()).for_each(|warning| session.warn_generally(&warning));
         match (self.job, function) {
             (Job::Function(job), Some(function)) => job(session, function, arguments),
             (Job::Module(job), None) => job(session, arguments),
@@ -44,12 +45,39 @@ pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) 
         unsafe { add_pipeline(pass, stage, &text, arguments, manager) };
         return true;
     }
+    // SAFETY: the caller's promise.
+    unsafe { add_instance(pass, &text, arguments, manager, of_module) };
+    true
+}
+
+/// As [`add`], for a name that is followed by an inner pipeline. None of our passes takes one.
+///
+/// # Safety
+/// As for [`add`].
+pub unsafe extern "C" fn refuse_nesting(text: Text, manager: *mut c_void, of_module: bool) -> bool {
+    let text = String::from_utf8_lossy(text.bytes());
+    let Some((pass, _)) = table::find(&text) else { return false };
+    let problem = "it takes no inner pipeline in (...); parameters go in <...>".to_owned();
+    // SAFETY: the caller's promise.
+    unsafe { add_instance(pass, &text, Err(problem), manager, of_module) };
+    true
+}
+
+/// # Safety
+/// As for [`add`].
+unsafe fn add_instance(
+    pass: &Pass,
+    text: &str,
+    arguments: std::result::Result<Arguments, String>,
+    manager: *mut c_void,
+    of_module: bool,
+) {
     // As a module pass, an error is raised once, and on a module without functions too.
     let on_module = of_module && (arguments.is_err() || !matches!(pass.job, Job::Function(_)));
     let instance = Box::new(Instance { name: pass.name, job: pass.job, arguments, on_module });
     let pass = bridge::Pass {
         name: Text::new(pass.name()),
-        pipeline: Text::new(&*text),
+        pipeline: Text::new(text),
         on_module,
         state: Box::into_raw(instance).cast(),
         run,
@@ -63,7 +91,6 @@ pub unsafe extern "C" fn add(text: Text, manager: *mut c_void, of_module: bool) 
             bridge::gpuAddToFunctionManager(manager, pass);
         }
     }
-    true
 }
 
 /// # Safety

@@ -5,6 +5,10 @@ use std::ffi::{c_char, c_void};
 use super::{adapter, pipelines, table};
 use crate::ir::bridge::{self, Text};
 
+const API_VERSION: u32 = if cfg!(feature = "llvm22") { 2 } else { 1 };
+/// No LLVM has this version of the plugin API, so the host's loader fails in its own way.
+const REFUSED: u32 = 0;
+
 /// LLVM's `PassPluginLibraryInfo`.
 #[repr(C)]
 pub struct PluginInfo {
@@ -19,21 +23,30 @@ pub struct PluginInfo {
 
 #[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
-    // SAFETY: it only looks up symbols.
-    let (host, built_for) = (unsafe { bridge::gpuHostVersion() }, env!("GPU_LEGALIZE_LLVM_MAJOR"));
-    if host != 0 && host.to_string() != built_for {
-        // A host that is told of no failure here would go on to call into a mismatched ABI.
-        eprintln!("gpu-legalize: this plugin is built for LLVM {built_for}, but was loaded into LLVM {host}");
-        std::process::exit(1);
-    }
     PluginInfo {
-        api_version: if cfg!(feature = "llvm22") { 2 } else { 1 },
+        api_version: if suits_host() { API_VERSION } else { REFUSED },
         name: c"gpu-legalize".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register,
         #[cfg(feature = "llvm22")]
         before_code_generation: super::code_generation::before,
     }
+}
+
+/// Whether the host's LLVM is the one that the plugin is built for. Any other has another ABI.
+fn suits_host() -> bool {
+    // SAFETY: it only looks up symbols.
+    let (host, built_for) = (unsafe { bridge::gpuHostVersion() }, env!("GPU_LEGALIZE_LLVM_MAJOR"));
+    if host == 0 || host.to_string() == built_for {
+        return true;
+    }
+    eprintln!("gpu-legalize: this plugin is built for LLVM {built_for}, but was loaded into LLVM {host}");
+    // In two cases a refusal cannot reach the user. Before LLVM 17, `opt` ignores it and succeeds without legalizing.
+    // And LLVM 22's `PluginInfo` is larger than an earlier host has room for, so returning one would corrupt its stack.
+    if host < 17 || (cfg!(feature = "llvm22") && host < 22) {
+        std::process::exit(1);
+    }
+    false
 }
 
 /// # Safety
@@ -46,6 +59,7 @@ unsafe extern "C" fn register(builder: *mut c_void) {
         for pass in table::PASSES {
             bridge::gpuRegisterName(builder, Text::new(pass.name()));
         }
+        bridge::gpuRegisterNestingParser(builder, adapter::refuse_nesting);
         register_parser(builder);
         if let Some((start, end)) = pipelines::of_host() {
             #[cfg(feature = "llvm22")]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::ir::Module;
+
 pub struct Parameter {
     pub name: &'static str,
     pub takes: Takes,
@@ -14,6 +16,10 @@ pub enum Takes {
     Choice(&'static [&'static str]),
     /// Any text; the string stands for it in messages.
     Text(&'static str),
+    /// The name of a function of the module.
+    FunctionName,
+    /// How the names of some functions of the module start.
+    FunctionPrefix,
 }
 
 impl fmt::Display for Parameter {
@@ -22,6 +28,8 @@ impl fmt::Display for Parameter {
             Takes::Flag => write!(out, "[no-]{}", self.name),
             Takes::Choice(words) => write!(out, "{}={}", self.name, words.join("|")),
             Takes::Text(placeholder) => write!(out, "{}={placeholder}", self.name),
+            Takes::FunctionName => write!(out, "{}=NAME", self.name),
+            Takes::FunctionPrefix => write!(out, "{}=PREFIX", self.name),
         }
     }
 }
@@ -33,24 +41,26 @@ impl Parameter {
         match self.takes {
             Takes::Flag => (item.strip_prefix("no-").unwrap_or(item) == self.name).then_some(item),
             Takes::Choice(words) => value().filter(|value| words.contains(value)),
-            Takes::Text(_) => value().filter(|value| !value.is_empty()),
+            Takes::Text(_) | Takes::FunctionName | Takes::FunctionPrefix => {
+                value().filter(|value| !value.is_empty())
+            }
         }
     }
 }
 
 /// The parameters that one use of a pass was given. Of a repeated choice, the last counts.
-pub struct Arguments(Vec<(&'static str, String)>);
+pub struct Arguments(Vec<(&'static Parameter, String)>);
 
 impl Arguments {
     /// `text` is all that follows the pass's name.
-    pub fn parse(text: &str, known: &[Parameter]) -> Result<Self, String> {
+    pub fn parse(text: &str, known: &'static [Parameter]) -> Result<Self, String> {
         let list = match text.strip_prefix('<') {
             Some(rest) => rest.strip_suffix('>').ok_or_else(|| format!("'{text}' does not end in '>'"))?,
             None => text,
         };
         let read = |item: &str| {
             let found =
-                known.iter().find_map(|parameter| Some((parameter.name, parameter.read(item)?.to_owned())));
+                known.iter().find_map(|parameter| Some((parameter, parameter.read(item)?.to_owned())));
             found.ok_or_else(|| {
                 let valid: Vec<String> = known.iter().map(Parameter::to_string).collect();
                 let valid = if valid.is_empty() { "none".to_owned() } else { valid.join(", ") };
@@ -60,8 +70,28 @@ impl Arguments {
         list.split(';').filter(|item| !item.is_empty()).map(read).collect::<Result<_, _>>().map(Self)
     }
 
+    /// A warning for each argument that should name a function of the module, and names none.
+    pub fn unmatched(&self, module: Module) -> impl Iterator<Item = String> {
+        self.0.iter().filter_map(move |(parameter, value)| {
+            let fits: fn(&str, &str) -> bool = match parameter.takes {
+                Takes::FunctionName => |name, value| name == value,
+                Takes::FunctionPrefix => |name, value| name.starts_with(value),
+                _ => return None,
+            };
+            if module.functions().any(|function| fits(&function.name(), value)) {
+                return None;
+            }
+            let meant = module
+                .functions()
+                .find(|function| function.demangled_name().is_some_and(|name| fits(&name, value)));
+            let hint = meant
+                .map(|function| format!("; give the mangled name, as in {}", function.name().escape_debug()));
+            Some(format!("{}={value} matches no function{}", parameter.name, hint.unwrap_or_default()))
+        })
+    }
+
     pub fn all(&self, name: &str) -> Vec<&str> {
-        self.0.iter().filter(|(key, _)| *key == name).map(|(_, value)| value.as_str()).collect()
+        self.0.iter().filter(|(key, _)| key.name == name).map(|(_, value)| value.as_str()).collect()
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

@@ -32,8 +32,9 @@ pub enum Job {
 
 const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "all"]);
 const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
-const BOOLS: &[Parameter] = &[choice("vectors", &["pack", "widen"]), text("keep", "PREFIX")];
-const RESOURCES: &[Parameter] = &[text("callee", "NAME"), flag("strict")];
+const BOOLS: &[Parameter] =
+    &[choice("vectors", &["pack", "widen"]), Parameter { name: "keep", takes: Takes::FunctionPrefix }];
+const RESOURCES: &[Parameter] = &[Parameter { name: "callee", takes: Takes::FunctionName }, flag("strict")];
 const RAYS: &[Parameter] = &[
     choice("cover", &["proceed", "lifetime"]),
     choice("hoist", &["outer", "inner"]),
@@ -251,16 +252,24 @@ pub const PASSES: &[Pass] = &[
         name: c"print<gpu-passes>",
         summary: "Lists these passes on standard output",
         parameters: &[],
-        job: Job::Module(|_, _| {
-            // A reader that has seen enough, such as `head`, is no error.
-            let _ = std::io::Write::write_all(
-                &mut std::io::stdout(),
-                PASSES.iter().map(Pass::describe).collect::<String>().as_bytes(),
-            );
-            Ok(())
+        job: Job::Module(|_, _| print(&PASSES.iter().map(Pass::describe).collect::<String>())),
+    },
+    Pass {
+        name: c"print<gpu-version>",
+        summary: "Prints the plugin's version on standard output",
+        parameters: &[],
+        job: Job::Module(|session, _| {
+            let (version, llvm) = (env!("CARGO_PKG_VERSION"), session.module().llvm_version());
+            print(&format!("gpu-legalize {version}, built for LLVM {llvm}\n"))
         }),
     },
 ];
+
+fn print(text: &str) -> Result {
+    // A reader that has seen enough, such as `head`, is no error.
+    let _ = std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes());
+    Ok(())
+}
 
 const fn choice(name: &'static str, words: &'static [&'static str]) -> Parameter {
     Parameter { name, takes: Takes::Choice(words) }

@@ -225,7 +225,7 @@ impl Survey {
                             let why = || {
                                 format!(
                                     "this access counts as ordered: {}",
-                                    reason.describe(&Namer::new(session.module()))
+                                    reason.describe(&Namer::for_diagnostics(session.module()))
                                 )
                             };
                             session.remark(

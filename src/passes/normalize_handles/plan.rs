@@ -278,7 +278,7 @@ impl<'a> Plan<'a> {
 
     /// Where handles meet that no one handle can stand for, once for each pair.
     pub fn conflicts(&self, session: &Session) -> Vec<(Inst, String)> {
-        let (namer, mut seen) = (Namer::new(session.module()), FxHashSet::default());
+        let (namer, mut seen) = (Namer::for_diagnostics(session.module()), FxHashSet::default());
         let name = |leaf: NodeId| {
             let value = match self.web.nodes[leaf].shape {
                 Shape::Leaf(value) => value,

@@ -45,7 +45,7 @@ pub fn run(session: &Session, options: &Options) -> Result {
 
 /// `print<gpu-resources>`
 pub fn print(session: &Session, options: &Options) -> Result {
-    let survey = Survey::new(session, options);
+    let survey = Survey::new(session, options).with_ir_names(session.module());
     let line = |index: usize| {
         format!("{}: {}\n", survey.name(survey.function(index).value()), survey.describe(index))
     };

@@ -44,9 +44,14 @@ impl<'s> Survey<'s> {
                 .copied()
                 .filter(|&root| !calls.has_callers(root) && !calls.address_taken.contains(&root))
                 .collect(),
-            namer: Namer::new(module),
+            namer: Namer::for_diagnostics(module),
             names: RefCell::default(),
         }
+    }
+
+    /// Names values as the IR does from now on.
+    pub fn with_ir_names(self, module: Module) -> Self {
+        Self { namer: Namer::new(module), names: RefCell::default(), ..self }
     }
 
     pub fn function(&self, index: usize) -> Function {

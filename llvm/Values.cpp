@@ -36,6 +36,12 @@ unsigned gpuTrailingZeros(LLVMModuleRef M, LLVMValueRef V) {
   return computeKnownBits(unwrap(V), unwrap(M)->getDataLayout()).countMinTrailingZeros();
 }
 
+/// What a pointer is computed from by GEPs and casts. Any other value is its own.
+LLVMValueRef gpuUnderlyingObject(LLVMValueRef V) {
+  // Dead code may compute a pointer from itself, so the walk needs a limit.
+  return wrap(getUnderlyingObject(unwrap(V), /*MaxLookup=*/16));
+}
+
 /// True for `nsw` arithmetic, and for an `or disjoint`, which is an addition without carries.
 bool gpuNeverWraps(LLVMValueRef V) {
 #if LLVM_VERSION_MAJOR >= 18

@@ -1,7 +1,7 @@
 //! An LLVM pass plugin that makes ordinary IR legal for GPU back ends.
 //!
-//! Imports point one way: `plugin`, `passes` and `spirv`, `verify`, `analysis`, `utils`, `target`, `ir`, and
-//! from there to the bridge in `llvm/`.
+//! Imports point one way: `plugin`; `passes`, `verify` and `spirv`, which do not import each other; `utils`;
+//! `analysis`; `target`; `ir`; and from there to the bridge in `llvm/`.
 
 #![deny(unsafe_code)]
 

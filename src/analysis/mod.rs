@@ -8,6 +8,7 @@ pub mod memory;
 pub mod numbers;
 pub mod paths;
 pub mod points_to;
+pub mod resources;
 pub mod slots;
 pub mod source_loops;
 pub mod tracker;

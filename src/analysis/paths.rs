@@ -1,7 +1,10 @@
-//! For the checkers: follows a marker pair's state along all paths.
+//! Runs a small state machine along all paths of a function, such as "held or released".
 //!
-//! Paths in different states may meet, if a flag or the structurizer's selector parts them again. So a
-//! path also knows the constants that such values hold, and takes only the edges that they allow.
+//! Two paths in different states may meet in a block, and be parted again by a branch on a *flag*: a value that
+//! is one constant on the first path and another on the second. The structurizer's selectors are such. So a
+//! path also remembers the constants that flags hold on it, and takes only the edges that they allow.
+
+use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -36,18 +39,48 @@ pub fn check<S: Copy + Default + Eq + std::hash::Hash>(
     step: impl Fn(S, Inst, &Known) -> std::result::Result<S, &'static str>,
 ) -> Result {
     let events = events(cfg, is_event);
+    // Ignoring flags is much cheaper, and only adds paths. So if that finds no fault, there is none.
     let blind =
         Paths { cfg, steps: Lists::new(cfg.len(), events.iter().copied()), last_use: FxHashMap::default() };
     blind.walk(&step).or_else(|_| Paths::with_flags(cfg, &events).walk(&step))
 }
 
-/// As [`check`], but `step` sees no path that a flag rules out.
-pub fn follow<S: Copy + Default + Eq + std::hash::Hash>(
-    cfg: &Cfg,
-    is_event: impl Fn(Inst) -> bool,
-    step: impl Fn(S, Inst, &Known) -> std::result::Result<S, &'static str>,
-) -> Result {
-    Paths::with_flags(cfg, &events(cfg, is_event)).walk(&step)
+/// The first marker that the same lanes may not pass as often as its partner. `opens` says of each
+/// marker whether it opens a region or closes one, and the two must alternate on every path.
+///
+/// The same lanes pass two markers if each is the other's partner on all paths. A close and an open that
+/// belong together in that way only interrupt the region around them, so they are set aside first.
+pub fn unpaired(cfg: &Cfg, opens: impl Fn(Inst) -> Option<bool>) -> Result<Option<Inst>> {
+    let closes_first = partners(cfg, |inst| opens(inst).map(|opens| !opens))?;
+    let is_interruption = |inst: Inst| closes_first.get(&inst).is_some_and(Option::is_some);
+    let partners = partners(cfg, |inst| opens(inst).filter(|_| !is_interruption(inst)))?;
+    Ok(cfg.insts().map(|(_, inst)| inst).find(|inst| partners.get(inst) == Some(&None)))
+}
+
+/// Pairs each marker that `comes_first` with the next that does not, in both directions. A marker has
+/// `None` if its partner is not the same on all paths, or has other partners too.
+fn partners(cfg: &Cfg, comes_first: impl Fn(Inst) -> Option<bool>) -> Result<FxHashMap<Inst, Option<Inst>>> {
+    let found: RefCell<FxHashMap<Inst, Option<Inst>>> = RefCell::default();
+    let meet = |marker: Inst, other: Option<Inst>| {
+        let mut found = found.borrow_mut();
+        let partner = found.entry(marker).or_insert(other);
+        *partner = partner.filter(|_| *partner == other);
+    };
+    let markers = events(cfg, |inst| comes_first(inst).is_some());
+    Paths::with_flags(cfg, &markers).walk(&|waiting: Option<Inst>, inst, _: &Known| {
+        let is_first = comes_first(inst);
+        if is_first == Some(true) {
+            return Ok(Some(inst));
+        }
+        waiting.into_iter().for_each(|first| meet(first, is_first.map(|_| inst)));
+        is_first.into_iter().for_each(|_| meet(inst, waiting));
+        Ok(None)
+    })?;
+    let found = found.into_inner();
+    Ok(found
+        .iter()
+        .map(|(&marker, partner)| (marker, partner.filter(|partner| found[partner] == Some(marker))))
+        .collect())
 }
 
 fn events(cfg: &Cfg, is_event: impl Fn(Inst) -> bool) -> Vec<(BlockId, Inst)> {

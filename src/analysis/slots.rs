@@ -1,11 +1,44 @@
-//! Memory that always gives the same: globals that are only read, and stack slots that merely hand a value
-//! on, as parameters' do at `-O0` and all do after `reg2mem`.
+//! What becomes of the address of a stack slot or of a global: whether it escapes, and whether it is written through.
 
 use crate::analysis::calls::is_only_listed;
-use crate::ir::{Inst, Opcode, Value};
+use crate::ir::{Inst, Opcode, Use, Value};
 use crate::target::intrinsics::{self, Effect};
 
-/// The loads of a slot that never holds anything but what `store` puts there.
+/// What one instruction does with an address.
+pub enum AddressUse {
+    Load,
+    /// It writes through the address.
+    Store,
+    /// It is a GEP or a cast, whose result is an address in the same object.
+    Derive,
+    /// It parks the address in a slot that holds nothing else. These loads give it back.
+    Spill(Vec<Inst>),
+    LifetimeMarker,
+    /// It stores the address where other code may find it.
+    EscapeToMemory,
+    /// Anything else, such as a call, a phi or a comparison.
+    Escape,
+}
+
+impl AddressUse {
+    pub fn of(Use { user, operand }: Use) -> Self {
+        match (user.opcode(), operand) {
+            (Opcode::Load, _) => Self::Load,
+            (Opcode::Store, 0) => copies_of_stored(user).map_or(Self::EscapeToMemory, Self::Spill),
+            (Opcode::Store, _) => Self::Store,
+            (opcode, 0) if derives_address(opcode) => Self::Derive,
+            _ if intrinsics::effect(user) == Some(Effect::Lifetime) => Self::LifetimeMarker,
+            _ => Self::Escape,
+        }
+    }
+}
+
+pub fn derives_address(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast)
+}
+
+/// The loads of a slot that never holds anything but what `store` puts there. The slots of parameters
+/// are such at `-O0`, and most are after `reg2mem`.
 pub fn copies_of_stored(store: Inst) -> Option<Vec<Inst>> {
     let holder = Some(store.operand(1)).filter(|&holder| holder.opcode() == Some(Opcode::Alloca))?;
     let users = holder.uses().into_iter().map(|usage| usage.user);
@@ -23,17 +56,18 @@ pub fn copies_of_stored(store: Inst) -> Option<Vec<Inst>> {
 pub fn is_never_written(global: Value) -> bool {
     let mut pointers = vec![global];
     while let Some(pointer) = pointers.pop().filter(|_| !global.is_constant_variable()) {
-        for user in pointer.users() {
-            match (user.opcode(), user.as_inst()) {
-                (Some(Opcode::GetElementPtr | Opcode::BitCast), _) => pointers.push(user),
-                (Some(Opcode::Load), _) => {}
-                (None, _) if is_only_listed(user) => {}
-                (Some(Opcode::Store), Some(store)) if store.operand(0) == pointer => {
-                    match copies_of_stored(store) {
-                        Some(loads) => pointers.extend(loads.into_iter().map(Inst::value)),
-                        None => return false,
-                    }
-                }
+        for constant in pointer.users().into_iter().filter(|user| user.as_inst().is_none()) {
+            match constant.opcode() {
+                Some(opcode) if derives_address(opcode) => pointers.push(constant),
+                None if is_only_listed(constant) => {}
+                _ => return false,
+            }
+        }
+        for usage in pointer.uses() {
+            match AddressUse::of(usage) {
+                AddressUse::Load => {}
+                AddressUse::Derive => pointers.push(usage.user.value()),
+                AddressUse::Spill(loads) => pointers.extend(loads.into_iter().map(Inst::value)),
                 _ => return false,
             }
         }

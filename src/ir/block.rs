@@ -6,10 +6,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::llvm_sys::core::LLVMBasicBlockAsValue;
 use inkwell::llvm_sys::prelude::LLVMBasicBlockRef;
 
-use super::{Function, Inst, Value};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Block(pub(super) BasicBlock<'static>);
+use super::{Block, Function, Inst, Value};
 
 impl From<Block> for Value {
     fn from(block: Block) -> Self {

@@ -5,9 +5,43 @@ use std::marker::PhantomData;
 
 use inkwell::llvm_sys::prelude::*;
 
-use super::call::Passing;
-use super::layout::Size;
-use super::{Interval, Remark};
+/// What attributes say about an argument or a result.
+#[repr(C)]
+pub struct Passing {
+    /// The callee keeps no copy of the pointer. Only calls say this.
+    pub no_capture: bool,
+    /// The callee does not write through the pointer. Only calls say this.
+    pub read_only: bool,
+    pub sign_extended: bool,
+    pub(super) by_value: LLVMTypeRef,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Size {
+    /// What a load or a store touches.
+    pub stored: u64,
+    /// The distance between two in an array.
+    pub allocated: u64,
+    pub alignment: u64,
+}
+
+/// The integers from `least` to `most`, both included.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Interval {
+    pub least: i64,
+    pub most: i64,
+}
+
+/// Which of `-pass-remarks`, `-pass-remarks-missed` and `-pass-remarks-analysis` shows a remark.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum Remark {
+    Passed,
+    Missed,
+    Analysis,
+}
 
 /// Borrowed bytes that cross the bridge.
 #[repr(C)]
@@ -193,6 +227,7 @@ unsafe extern "C" {
     // Values.cpp
     pub fn gpuRangeAt(analyses: *mut c_void, value: LLVMValueRef, at: LLVMValueRef) -> Interval;
     pub fn gpuTrailingZeros(module: LLVMModuleRef, value: LLVMValueRef) -> c_uint;
+    pub fn gpuUnderlyingObject(value: LLVMValueRef) -> LLVMValueRef;
     pub fn gpuNeverWraps(value: LLVMValueRef) -> bool;
     pub fn gpuIsRemovable(inst: LLVMValueRef) -> bool;
     pub fn gpuMayWrite(inst: LLVMValueRef) -> bool;

@@ -3,18 +3,8 @@
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMTypeRef;
 
-use super::{Function, Inst, Type, Value, bridge};
-
-/// What attributes say about an argument or a result.
-#[repr(C)]
-pub struct Passing {
-    /// The callee keeps no copy of the pointer. Only calls say this.
-    pub no_capture: bool,
-    /// The callee does not write through the pointer. Only calls say this.
-    pub read_only: bool,
-    pub sign_extended: bool,
-    by_value: LLVMTypeRef,
-}
+use super::bridge::{self, Passing};
+use super::{Function, Inst, Type, Value};
 
 impl Passing {
     /// The type of the copy that the callee gets.

@@ -17,8 +17,16 @@ pub struct Editor<'s> {
     pub(super) builder: LLVMBuilderRef,
 }
 
+impl Session {
+    /// Starts to edit a function. Ask for an editor only when there is something to change.
+    pub fn edit(&self, function: Function) -> Editor<'_> {
+        self.changed.set(true);
+        Editor::new(self, function)
+    }
+}
+
 impl<'s> Editor<'s> {
-    pub(super) fn new(session: &'s Session, function: Function) -> Self {
+    fn new(session: &'s Session, function: Function) -> Self {
         // SAFETY: the context is live.
         Self { session, function, builder: unsafe { LLVMCreateBuilderInContext(session.module().context()) } }
     }

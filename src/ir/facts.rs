@@ -1,14 +1,6 @@
 //! What LLVM can prove about values and instructions.
 
-use super::{Inst, Module, Session, Value, bridge};
-
-/// The integers from `least` to `most`, both included.
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Interval {
-    pub least: i64,
-    pub most: i64,
-}
+use super::{Inst, Interval, Module, Session, Value, bridge};
 
 impl Interval {
     pub const ALL: Self = Self { least: i64::MIN, most: i64::MAX };

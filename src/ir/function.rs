@@ -7,10 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, FunctionValue};
 
-use super::{Block, Inst, Metadata, Module, Type, Use, Value, bridge};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Function(pub(super) FunctionValue<'static>);
+use super::{Block, Function, Inst, Metadata, Module, Type, Use, Value, bridge};
 
 impl From<Function> for Value {
     fn from(function: Function) -> Self {

@@ -6,10 +6,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, InstructionValue};
 
-use super::{Block, FloatPredicate, IntPredicate, Metadata, MetadataKind, Opcode, Type, Value, bridge};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Inst(pub(super) InstructionValue<'static>);
+use super::{Block, FloatPredicate, Inst, IntPredicate, Metadata, MetadataKind, Opcode, Type, Value, bridge};
 
 impl From<Inst> for Value {
     fn from(inst: Inst) -> Self {

@@ -3,17 +3,8 @@
 use inkwell::llvm_sys::target::*;
 use smallvec::SmallVec;
 
-use super::{Module, Type, Value, bridge};
-
-#[repr(C)]
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Size {
-    /// What a load or a store touches.
-    pub stored: u64,
-    /// The distance between two in an array.
-    pub allocated: u64,
-    pub alignment: u64,
-}
+use super::bridge::{self, Size};
+use super::{Module, Type, Value};
 
 /// What a GEP adds to its base.
 #[derive(Clone, Default)]

@@ -5,11 +5,7 @@ use std::ffi::CStr;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Module, Value, bridge};
-
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Metadata(pub(super) LLVMMetadataRef);
+use super::{Metadata, Module, Value, bridge};
 
 /// The name under which metadata is attached, such as `llvm.loop`.
 #[derive(Clone, Copy)]

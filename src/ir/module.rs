@@ -6,13 +6,10 @@ use std::iter::successors;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Function, Type, Value};
+use super::{Function, Module, Type, Value};
 
 /// The major version of the LLVM that this plugin is built for.
 const LLVM_MAJOR: &str = env!("GPU_LEGALIZE_LLVM_MAJOR");
-
-#[derive(Clone, Copy)]
-pub struct Module(pub(super) LLVMModuleRef);
 
 impl Module {
     /// Lets `read` look at a module outside any session.

@@ -1,23 +1,29 @@
 //! Names values for people.
 
+use std::cell::RefCell;
 use std::ffi::c_void;
+
+use rustc_hash::FxHashMap;
 
 use super::{Kind, Module, Value, bridge};
 
 /// OpenCL's list of the names of a kernel's arguments, which outlives the names in the IR.
 const ARGUMENT_NAMES: &str = "kernel_arg_name";
 
-/// Numbers each function's unnamed values once, so that naming many values stays linear.
+/// Keep one to name many values: it numbers the unnamed ones of a function once, and not for each.
 pub struct Namer {
     slot_tracker: *mut c_void,
     prefers_source: bool,
+    /// LLVM's tracker numbers a function anew whenever it returns to it from another.
+    known: RefCell<FxHashMap<Value, String>>,
 }
 
 impl Namer {
     /// Names values as `opt -S` prints them. For printers, whose output is matched against the IR.
     pub fn new(module: Module) -> Self {
         // SAFETY: the module is live.
-        Self { slot_tracker: unsafe { bridge::gpuNewNamer(module.0) }, prefers_source: false }
+        let slot_tracker = unsafe { bridge::gpuNewNamer(module.0) };
+        Self { slot_tracker, prefers_source: false, known: RefCell::default() }
     }
 
     /// Names functions and arguments as the source does, where the IR tells. For remarks, warnings and errors.
@@ -29,7 +35,10 @@ impl Namer {
 
     /// Such as `%name`, `%7`, `@global` or `i32 18`.
     pub fn of(&self, value: impl Into<Value>) -> String {
-        let value = value.into();
+        self.known.borrow_mut().entry(value.into()).or_insert_with_key(|&value| self.print(value)).clone()
+    }
+
+    fn print(&self, value: Value) -> String {
         if let Some(name) = self.prefers_source.then(|| source_name(value)).flatten() {
             return name;
         }

@@ -5,13 +5,8 @@ use std::fmt;
 
 use inkwell::llvm_sys::LLVMTypeKind as Kind;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::*;
 
-use super::{Value, bridge};
-
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Type(pub(super) LLVMTypeRef);
+use super::{Type, Value, bridge};
 
 impl Type {
     fn kind(self) -> Kind {

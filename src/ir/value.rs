@@ -7,11 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Block, Function, Inst, Opcode, Type, bridge};
-
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Value(pub(super) LLVMValueRef);
+use super::{Block, Function, Inst, Opcode, Type, Value, bridge};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -154,12 +150,10 @@ impl Value {
         successors(Some(self), move |value| is_cast(value).then(|| value.first_operand())).take(16)
     }
 
-    /// The variable that a pointer is plainly into.
+    /// The global variable that a pointer is into, by LLVM's `getUnderlyingObject`.
     pub fn global_behind(self) -> Option<Self> {
-        let base = |value: &Self| {
-            matches!(value.opcode()?, Opcode::GetElementPtr | Opcode::BitCast).then(|| value.first_operand())
-        };
-        successors(Some(self), base).take(16).find(|value| value.is_variable())
+        // SAFETY: the value is live.
+        Some(Self(unsafe { bridge::gpuUnderlyingObject(self.0) })).filter(|object| object.is_variable())
     }
 
     /// The instructions, constants and globals that use a value which is no literal.

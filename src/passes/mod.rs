@@ -1,4 +1,4 @@
-//! The passes. Each folder holds one pass, or what several share.
+//! The transforms. Each folder holds one pass.
 
 pub mod drop_tokens;
 pub mod inline_helpers;

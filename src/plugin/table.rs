@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use super::parameters::{Arguments, Parameter, Takes};
 use super::pipelines::Stage;
+use crate::analysis::resources;
 use crate::ir::{Function, Result, Session};
 use crate::passes::structure::{self, Form};
 use crate::passes::{
@@ -12,6 +13,7 @@ use crate::passes::{
     request_reconvergence, resolve_resources, structurize,
 };
 use crate::target::hints::Hint;
+use crate::target::rays;
 use crate::target::signatures::KeptSignatures;
 use crate::verify;
 
@@ -99,7 +101,7 @@ pub const PASSES: &[Pass] = &[
         summary: "Puts a check and a release around ray queries",
         parameters: RAYS,
         job: Job::Function(|session, function, arguments| {
-            ray_regions::run(session, function, ray_options(arguments))
+            ray_regions::run(session, function, ray_policy(arguments))
         }),
     },
     Pass {
@@ -180,7 +182,7 @@ pub const PASSES: &[Pass] = &[
         name: c"verify<gpu-interlock>",
         summary: "Checks the interlock along all paths",
         parameters: &[],
-        job: Job::Module(|session, _| interlock::verify(session)),
+        job: Job::Module(|session, _| verify::interlock::verify(session)),
     },
     Pass {
         name: c"verify<gpu-bools>",
@@ -199,14 +201,16 @@ pub const PASSES: &[Pass] = &[
         summary: "Checks that image and sampler operands do not hide their sources",
         parameters: RESOURCES,
         job: Job::Module(|session, arguments| {
-            resolve_resources::verify(session, &resource_options(arguments))
+            verify::resources::verify(session, &resource_options(arguments))
         }),
     },
     Pass {
         name: c"verify<gpu-ray-regions>",
         summary: "Checks the state of ray queries along all paths",
         parameters: RAYS,
-        job: Job::Function(|_, function, arguments| ray_regions::verify(function, ray_options(arguments))),
+        job: Job::Function(|_, function, arguments| {
+            verify::ray_regions::verify(function, ray_policy(arguments))
+        }),
     },
     Pass {
         name: c"verify<gpu-pointers>",
@@ -236,9 +240,7 @@ pub const PASSES: &[Pass] = &[
         name: c"print<gpu-resources>",
         summary: "Prints the source of each image and sampler operand",
         parameters: RESOURCES,
-        job: Job::Module(|session, arguments| {
-            resolve_resources::print(session, &resource_options(arguments))
-        }),
+        job: Job::Module(|session, arguments| resources::print(session, &resource_options(arguments))),
     },
     Pass {
         name: c"dot-gpu-structure",
@@ -309,15 +311,12 @@ fn bool_options(arguments: &Arguments) -> promote_bools::Options<'_> {
     }
 }
 
-fn resource_options(arguments: &Arguments) -> resolve_resources::Options<'_> {
-    resolve_resources::Options {
-        callees: arguments.all("callee"),
-        strict: arguments.flag("strict") == Some(true),
-    }
+fn resource_options(arguments: &Arguments) -> resources::Options<'_> {
+    resources::Options { callees: arguments.all("callee"), strict: arguments.flag("strict") == Some(true) }
 }
 
-fn ray_options(arguments: &Arguments) -> ray_regions::Options {
-    ray_regions::Options {
+fn ray_policy(arguments: &Arguments) -> rays::Policy {
+    rays::Policy {
         covers_lifetime: arguments.get("cover") == Some("lifetime"),
         stays_in_loops: arguments.get("hoist") == Some("inner"),
         divergent: arguments.flag("divergent") != Some(false),

@@ -2,9 +2,14 @@
 
 use Creation::{Derived, Indexed, Library};
 
-use super::pattern::Pattern::{self, Named};
-use super::pattern::{self, dxil};
-use crate::ir::{Inst, Metadata, Opcode, Type, Value};
+pub use super::dialects::dxil::{ANNOTATE, CREATE, CREATE_FOR_LIBRARY, CREATE_FROM_BINDING};
+use super::dialects::hlsl::DX_NON_UNIFORM;
+pub use super::dialects::hlsl::{CAST, SPV_NON_UNIFORM};
+use super::dialects::rows;
+pub use super::dialects::schema::Creation;
+use super::dxil::{self, Binding, CLASSES};
+use super::pattern;
+use crate::ir::{Inst, Opcode, Type, Value};
 
 /// A stack slot with more handles than this may stay: each access by a run-time index would become a choice
 /// among all the handles that it may reach.
@@ -34,55 +39,8 @@ const INLINE_TYPE: &str = "spirv.Type";
 /// Of an image, a sampler, a sampled image, a ray query and an acceleration structure.
 const RESOURCE_OPCODES: &[u32] = &[25, 26, 27, 4472, 5341];
 
-/// How a call comes by its handle. The numbers are arguments.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Creation {
-    /// By an index into what its other arguments name. An `i1` at `flag` says that lanes may differ in it.
-    Indexed { index: usize, flag: usize },
-    /// From a resource that is loaded from a global.
-    Library { resource: usize },
-    /// From another handle.
-    Derived { inner: usize },
-}
-
-pub const CREATE: Pattern = dxil(57);
-pub const CREATE_FOR_LIBRARY: Pattern = dxil(160);
-pub const ANNOTATE: Pattern = dxil(216);
-pub const CREATE_FROM_BINDING: Pattern = dxil(217);
-pub const CAST: Pattern = Named("llvm.dx.resource.casthandle");
-
-/// These calls only name a resource, so making them again changes nothing.
-const CREATIONS: &[(Pattern, Creation)] = &[
-    (CREATE, Indexed { index: 3, flag: 4 }),
-    (CREATE_FOR_LIBRARY, Library { resource: 1 }),
-    (ANNOTATE, Derived { inner: 1 }),
-    (CREATE_FROM_BINDING, Indexed { index: 2, flag: 3 }),
-    (dxil(218), Indexed { index: 1, flag: 3 }),
-    (CAST, Derived { inner: 0 }),
-    (Named("llvm.dx.handle.fromBinding"), Indexed { index: 3, flag: 4 }),
-    (Named("llvm.dx.resource.handlefrombinding"), Indexed { index: 3, flag: 4 }),
-    (Named("llvm.dx.resource.handlefromimplicitbinding"), Indexed { index: 3, flag: 4 }),
-    (Named("llvm.spv.resource.handlefrombinding"), Indexed { index: 3, flag: 4 }),
-    (Named("llvm.spv.resource.handlefromimplicitbinding"), Indexed { index: 3, flag: 4 }),
-    (Named("llvm.spv.resource.counterhandlefrombinding"), Derived { inner: 0 }),
-    (Named("llvm.spv.resource.counterhandlefromimplicitbinding"), Derived { inner: 0 }),
-];
-
-/// Calls that give a pointer into the resource of their first argument.
-const POINTERS: &[Pattern] = &[
-    Named("llvm.dx.resource.getpointer"),
-    Named("llvm.spv.resource.getpointer"),
-    Named("llvm.spv.pushconstant.getpointer"),
-];
-
-/// DXIL's resource classes, with the letters of their registers.
-const CLASSES: &[(&str, char)] = &[("SRV", 't'), ("UAV", 'u'), ("constant buffer", 'b'), ("sampler", 's')];
-
 /// Marks the GEP into a library's array of resources.
 pub const NON_UNIFORM_METADATA: &str = "dx.nonuniform";
-const DX_NON_UNIFORM: &str = "llvm.dx.resource.nonuniformindex";
-pub const SPV_NON_UNIFORM: &str = "llvm.spv.resource.nonuniformindex";
-const NON_UNIFORM_INDEX: &[Pattern] = &[Named(DX_NON_UNIFORM), Named(SPV_NON_UNIFORM)];
 
 pub fn is_handle(ty: Type) -> bool {
     ty.with_name(|name| {
@@ -109,36 +67,31 @@ pub fn creation(inst: Inst) -> Option<Creation> {
     };
     let is_plain_call =
         || inst.opcode() == Opcode::Call && inst.callee().map(Value::from) == Some(inst.called());
-    pattern::look_up(CREATIONS, inst)
+    pattern::look_up(rows(|dialect| dialect.handle_creations), inst)
         .filter(|creation| is_plain_call() && is_handle(inst.ty()) && is_well_formed(creation))
 }
 
 pub fn gives_pointer(inst: Inst) -> bool {
-    pattern::matches(POINTERS, inst) && inst.ty().is_pointer() && inst.argument_count() > 0
+    pattern::matches(rows(|dialect| dialect.resource_pointers), inst)
+        && inst.ty().is_pointer()
+        && inst.argument_count() > 0
 }
 
+/// Whether the call only names a resource or a place in one, so that making it again changes nothing.
 pub fn is_repeatable(inst: Inst) -> bool {
-    pattern::look_up(CREATIONS, inst).is_some() || gives_pointer(inst)
+    pattern::look_up(rows(|dialect| dialect.handle_creations), inst).is_some() || gives_pointer(inst)
 }
 
 /// What the source or the binding calls the resource that this call names, for messages.
 pub fn resource_name(creation: Inst) -> Option<String> {
     let is = |pattern| pattern::matches(&[pattern], creation);
     if is(CREATE) {
-        let (class, range) = (creation.integer_argument(1)?, creation.integer_argument(2)?);
-        let module = creation.block().function().module();
-        let records =
-            module.named_metadata(c"dx.resources").first().and_then(|lists| lists.get(class as usize));
-        let record = records.and_then(|all| {
-            all.operands().find(|record| record.get(0).and_then(Metadata::as_integer) == Some(range))
-        });
-        let name =
-            record.and_then(|record| record.get(2)).map(Metadata::text).filter(|name| !name.is_empty());
+        let (class, Some(range)) = dxil::class_and_range(creation)? else { return None };
         let numbered = format!("{} {range}", CLASSES.get(class as usize)?.0);
-        Some(name.map_or(numbered, |name| name.escape_ascii().to_string()))
+        Some(dxil::resource_name(creation.block().function().module(), class, range).unwrap_or(numbered))
     } else if is(CREATE_FROM_BINDING) {
-        let field = |index| creation.argument(1)?.member(index)?.as_integer();
-        Some(format!("{}{}, space{}", CLASSES.get(field(3)? as usize)?.1, field(0)?, field(2)?))
+        let Binding { lower_bound, space, class } = Binding::of(creation)?;
+        Some(format!("{}{lower_bound}, space{space}", CLASSES.get(class as usize)?.1))
     } else {
         let text = creation.arguments().last()?.final_contents()?;
         let letters = (0..text.ty().member_count())
@@ -149,7 +102,9 @@ pub fn resource_name(creation: Inst) -> Option<String> {
 
 /// The index that `value` marks as non-uniform.
 pub fn marked_non_uniform(value: Value) -> Option<Value> {
-    let call = value.as_inst().filter(|&inst| pattern::matches(NON_UNIFORM_INDEX, inst))?;
+    let call = value
+        .as_inst()
+        .filter(|&inst| pattern::matches(rows(|dialect| dialect.non_uniform_indices), inst))?;
     call.argument(0).filter(|index| index.ty() == value.ty())
 }
 
@@ -168,5 +123,6 @@ pub fn feeds_handle(inst: Inst) -> bool {
         inst.ty().is_struct()
             && inst.value().uses().iter().any(|usage| pattern::matches(&[CREATE_FOR_LIBRARY], usage.user))
     };
-    pattern::matches(NON_UNIFORM_INDEX, inst) || (inst.opcode() == Opcode::Load && is_library_resource())
+    pattern::matches(rows(|dialect| dialect.non_uniform_indices), inst)
+        || (inst.opcode() == Opcode::Load && is_library_resource())
 }

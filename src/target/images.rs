@@ -1,7 +1,9 @@
 //! Which operands are images and samplers, in OpenCL, SPIR-V-friendly IR and IGC.
 
+use super::dialects::rows;
+use super::dialects::schema::ImageBuiltin;
 use super::igc;
-use super::pattern::Pattern::{self, BuiltinFamily, Named, Prefix};
+use super::pattern::Pattern::Named;
 use super::pattern::{self, IGC_PREFIX};
 use crate::ir::{Function, Inst, Opcode, Type};
 
@@ -26,46 +28,6 @@ const MANGLED_TYPES: &[(&str, usize)] = &[
     ("__spirv_VmeImageINTEL", 1),
 ];
 
-/// Functions that only their name gives away: how it starts, what else it holds, the least number of
-/// parameters, and which of those are resources. The first row that fits counts.
-const BUILTINS: &[(&str, &str, usize, &[usize])] = &[
-    ("__builtin_IB_OCL_", "_sample", 2, &[0, 1]),
-    ("__builtin_IB_OCL_", "_ld", 1, &[0]),
-    ("__builtin_IB_write_1d", "", 1, &[0]),
-    ("__builtin_IB_write_2d", "", 1, &[0]),
-    ("__builtin_IB_write_3d", "", 1, &[0]),
-    ("__builtin_IB_get_image", "", 1, &[0]),
-    ("__builtin_IB_get_flat_image_", "", 1, &[0]),
-    ("__builtin_IB_get_sampler", "", 1, &[0]),
-    ("__builtin_IB_get_address_mode", "", 1, &[0]),
-    ("__builtin_IB_is_normalized_coords", "", 1, &[0]),
-    ("__builtin_IB_get_snap_wa_reqd", "", 1, &[0]),
-    ("__builtin_IB_image_atomic", "", 1, &[0]),
-    ("__builtin_IB_", "media_block_", 1, &[0]),
-    // Motion estimation: a source, one or two references, and in the new forms a sampler.
-    ("__builtin_IB_vme_send_", "_new", 5, &[1, 2, 3, 4]),
-    ("__builtin_IB_vme_send_sic", "", 6, &[3, 4, 5]),
-    ("__builtin_IB_vme_send_", "", 5, &[3, 4]),
-    ("__builtin_spirv_OpSampledImage", "", 2, &[0, 1]),
-    ("__builtin_spirv_OpVmeImageINTEL", "", 2, &[0, 1]),
-    ("__builtin_spirv_OpImage", "", 1, &[0]),
-    ("__spirv_SampledImage", "", 2, &[0, 1]),
-    ("__spirv_VmeImageINTEL", "", 2, &[0, 1]),
-    ("__spirv_Image", "", 1, &[0]),
-    ("read_image", "", 3, &[0, 1]),
-    ("read_image", "", 1, &[0]),
-    ("write_image", "", 1, &[0]),
-    ("get_image_", "", 1, &[0]),
-];
-
-/// Calls that join an image and a sampler.
-const SAMPLED_IMAGES: &[Pattern] = &[
-    BuiltinFamily("__spirv_SampledImage"),
-    BuiltinFamily("__spirv_VmeImageINTEL"),
-    Prefix("__builtin_spirv_OpSampledImage"),
-    Prefix("__builtin_spirv_OpVmeImageINTEL"),
-];
-
 /// The parameters that are no resources, but that IGC must know as constants: a media block's width and height.
 pub fn constant_parameters(function: Function) -> &'static [usize] {
     let is_media_block = !function.is_defined() && function.name_starts_with("__builtin_IB_media_block_");
@@ -73,7 +35,7 @@ pub fn constant_parameters(function: Function) -> &'static [usize] {
 }
 
 pub fn makes_sampled_image(inst: Inst) -> bool {
-    pattern::matches(SAMPLED_IMAGES, inst) && !inst.ty().is_void()
+    pattern::matches(rows(|dialect| dialect.sampled_images), inst) && !inst.ty().is_void()
 }
 
 /// Whether the call turns the bits in its one argument into a sampler.
@@ -107,10 +69,10 @@ pub fn resource_parameters(function: Function) -> Vec<usize> {
     {
         return Vec::new();
     }
-    let fits = |row: &&(&str, &str, usize, &[usize])| {
-        name.starts_with(row.0) && name.contains(row.1) && types.len() >= row.2
+    let fits = |row: &&ImageBuiltin| {
+        name.starts_with(row.prefix) && name.contains(row.infix) && types.len() >= row.least_parameters
     };
-    let listed = BUILTINS.iter().find(fits).map_or(&[][..], |row| row.3);
+    let listed = rows(|dialect| dialect.image_builtins).find(fits).map_or(&[][..], |row| row.resources);
     let mangled = if name.contains("ocl_") || name.contains("__spirv_") {
         mangled_resources(function)
     } else {

@@ -1,8 +1,11 @@
 //! What a call, a type or a piece of metadata means in each toolchain's IR.
 //!
-//! The facts are rows in tables, so that supporting another toolchain is adding rows.
+//! [`dialects`] has a table of calls for each toolchain. The other files answer questions by topic, from those
+//! tables and from each toolchain's types and metadata.
 
 pub mod convergence;
+mod dialects;
+pub mod dxil;
 pub mod handles;
 pub mod hints;
 pub mod hlsl;

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::dialects::rows;
+use super::dxil::{self, Binding, CLASSES, UAV_CLASS, resource_field};
 use super::handles::{self, ANNOTATE, CAST, CREATE, CREATE_FOR_LIBRARY, CREATE_FROM_BINDING};
-use super::pattern::Pattern::{self, Dxil, Prefix};
-use super::pattern::{self, DXIL_PREFIX, dxil};
-use super::vulkan;
+use super::pattern::Pattern::Prefix;
+use super::{pattern, vulkan};
 use crate::ir::{Inst, Metadata, Module, Opcode, Type, Value};
 
 /// The names of the interlock's begin and end.
@@ -15,39 +16,22 @@ pub const INTERLOCK_EXTENSION: &str = "SPV_EXT_fragment_shader_interlock";
 /// SPIR-V's handle types do not say "ordered", so the call that makes the handle has this attribute.
 pub const ATTRIBUTE: &str = "gpu-ordered";
 
-/// DXIL's loads, stores and atomics, those of matrices included.
-const DXIL_ACCESSES: &[Pattern] = &[
-    Dxil(66..=70),
-    Dxil(78..=79),
-    Dxil(139..=140),
-    dxil(225),
-    Dxil(303..=304),
-    dxil(325),
-    dxil(331),
-    dxil(338),
-    dxil(342),
-];
-
-/// Of the targets' intrinsics that take a handle, those that touch no contents.
-const QUERIES: &[Pattern] =
-    &[Prefix("llvm.dx.resource.getdimensions"), Prefix("llvm.spv.resource.getdimensions")];
-
 /// Target types, and which of their integer parameters says "ordered".
 const TYPES: &[(&str, u32)] = &[("dx.TypedBuffer", 1), ("dx.RawBuffer", 1), ("dx.Texture", 1)];
 
-const UAV_CLASS: u64 = 1;
-/// In the first word of `annotateHandle`'s properties.
-const ORDERED_BIT: u64 = 0x2000;
+/// Whether the call is the interlock's begin (`true`) or its end.
+pub fn marker(inst: Inst) -> Option<bool> {
+    let callee = inst.callee().filter(|_| inst.argument_count() == 0)?;
+    let position = |name: &[u8]| INTERLOCK_MARKERS.iter().position(|marker| marker.as_bytes() == name);
+    callee.value().with_name(position).map(|index| index == 0)
+}
 
 /// Whether the call may read or write the resources whose handles it gets.
 pub fn may_access_handles(call: Inst) -> bool {
-    let is = |patterns: &[Pattern]| pattern::matches(patterns, call);
-    if is(&[Prefix(DXIL_PREFIX)]) {
-        is(DXIL_ACCESSES) || pattern::is_unknown_dxil(call)
-    } else if is(&[Prefix("llvm.dx."), Prefix("llvm.spv.")]) {
-        !is(QUERIES) && !handles::is_repeatable(call)
-    } else {
-        !is(&[Prefix("llvm.")])
+    match pattern::look_up(rows(|dialect| dialect.touches_contents), call) {
+        Some(touches) => (touches && !handles::is_repeatable(call)) || dxil::is_unknown(call),
+        // No other intrinsic knows of resources. Any other function may do anything.
+        None => !pattern::matches(&[Prefix("llvm.")], call),
     }
 }
 
@@ -75,17 +59,17 @@ impl Record {
     fn read(node: Metadata) -> Option<Self> {
         let number = |field| node.get(field)?.as_integer();
         Some(Self {
-            range: number(0)?,
+            range: number(resource_field::RANGE_ID)?,
             symbol: symbol_of(node),
-            space: number(3)?,
-            lower_bound: number(4)?,
-            is_ordered: number(9)? != 0,
+            space: number(resource_field::SPACE)?,
+            lower_bound: number(resource_field::LOWER_BOUND)?,
+            is_ordered: number(resource_field::IS_ORDERED)? != 0,
         })
     }
 }
 
 fn symbol_of(record: Metadata) -> Option<Value> {
-    record.get(1)?.as_value()?.global_behind()
+    record.get(resource_field::SYMBOL)?.as_value()?.global_behind()
 }
 
 /// Which of a module's resources are ordered.
@@ -102,7 +86,7 @@ pub struct Resources {
 impl Resources {
     pub fn read(module: Module) -> Result<Self, String> {
         let lists = module.named_metadata(c"dx.resources");
-        if lists.iter().any(|lists| lists.size() != 4) {
+        if lists.iter().any(|lists| lists.size() != CLASSES.len()) {
             return Err("!dx.resources does not hold four lists".to_owned());
         }
         let uavs =
@@ -111,7 +95,8 @@ impl Resources {
             |(index, node)| Record::read(node).ok_or(format!("UAV {index} in !dx.resources is malformed"));
         let records = uavs.enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
 
-        let others = lists.iter().flat_map(|lists| [0, 2, 3].map(|class| lists.get(class))).flatten();
+        let other_classes = || (0..CLASSES.len()).filter(|&class| class as u64 != UAV_CLASS);
+        let others = lists.iter().flat_map(|lists| other_classes().filter_map(|class| lists.get(class)));
         let other_symbols = others.flat_map(Metadata::operands).filter_map(symbol_of).collect();
 
         let mut this = Self {
@@ -146,13 +131,12 @@ impl Resources {
         } else if !creation.ty().is_struct() {
             handles::creation(creation).map(|_| creation.has_attribute(ATTRIBUTE))
         } else if is(ANNOTATE) {
-            Some(creation.argument(2)?.member(0)?.as_integer()? & ORDERED_BIT != 0)
+            dxil::is_annotated_as_ordered(creation)
         } else if is(CREATE) {
-            let (class, range) = (creation.integer_argument(1)?, creation.integer_argument(2));
+            let (class, range) = dxil::class_and_range(creation)?;
             if class == UAV_CLASS { self.find(|record| Some(record.range) == range) } else { Some(false) }
         } else if is(CREATE_FROM_BINDING) {
-            let field = |index| creation.argument(1)?.member(index)?.as_integer();
-            let (lower_bound, space, class) = (field(0)?, field(2)?, field(3)?);
+            let Binding { lower_bound, space, class } = Binding::of(creation)?;
             if class == UAV_CLASS {
                 self.find(|record| (record.space, record.lower_bound) == (space, lower_bound))
             } else {

@@ -53,31 +53,16 @@ fn unmangled(name: &[u8]) -> &[u8] {
 pub const IGC_PREFIX: &str = "llvm.genx.GenISA.";
 pub const DXIL_PREFIX: &str = "dx.op.";
 
-pub const fn dxil(opcode: u64) -> Pattern {
-    Pattern::Dxil(opcode..=opcode)
-}
-
-/// The opcodes that our tables were checked against: those of DXIL 1.10, without the reserved ones. The
-/// experimental ones, from 2³¹ on, are left out because DXC reuses their numbers.
-const KNOWN_OPCODES: &[Pattern] = &[
-    Pattern::Dxil(0..=225),
-    Pattern::Dxil(238..=258),
-    Pattern::Dxil(262..=289),
-    Pattern::Dxil(303..=304),
-    Pattern::Dxil(309..=344),
-];
-
-/// Whether it is a `dx.op.*` call that could be anything: a wave operation, a barrier or an access.
-pub fn is_unknown_dxil(inst: Inst) -> bool {
-    matches(&[Pattern::Prefix(DXIL_PREFIX)], inst) && !matches(KNOWN_OPCODES, inst)
-}
-
 /// The first of `rows` whose pattern `inst` matches.
-pub fn find<Row>(rows: &[Row], pattern: impl Fn(&Row) -> &Pattern, inst: Inst) -> Option<&Row> {
+fn find<'r, Row>(
+    rows: impl IntoIterator<Item = &'r Row>,
+    pattern: impl Fn(&Row) -> &Pattern,
+    inst: Inst,
+) -> Option<&'r Row> {
     inst.callee()?.value().with_name(|name| {
         let opcode =
             name.starts_with(DXIL_PREFIX.as_bytes()).then(|| inst.argument(0)?.as_integer()).flatten();
-        rows.iter().find(|row| match pattern(row) {
+        rows.into_iter().find(|row| match pattern(row) {
             Pattern::Dxil(opcodes) => opcode.is_some_and(|opcode| opcodes.contains(&opcode)),
             other => other.admits(name),
         })
@@ -85,7 +70,7 @@ pub fn find<Row>(rows: &[Row], pattern: impl Fn(&Row) -> &Pattern, inst: Inst) -
 }
 
 /// The value in the first row that `inst` matches.
-pub fn look_up<T: Copy>(rows: &[(Pattern, T)], inst: Inst) -> Option<T> {
+pub fn look_up<'r, T: Copy + 'r>(rows: impl IntoIterator<Item = &'r (Pattern, T)>, inst: Inst) -> Option<T> {
     find(rows, |row| &row.0, inst).map(|row| row.1)
 }
 
@@ -94,6 +79,6 @@ pub fn may_match(patterns: &[Pattern], function: Function) -> bool {
     function.value().with_name(|name| patterns.iter().any(|pattern| pattern.admits(name)))
 }
 
-pub fn matches(patterns: &[Pattern], inst: Inst) -> bool {
+pub fn matches<'r>(patterns: impl IntoIterator<Item = &'r Pattern>, inst: Inst) -> bool {
     find(patterns, |pattern| pattern, inst).is_some()
 }

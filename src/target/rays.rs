@@ -1,58 +1,52 @@
 //! Ray queries in IGC and DXIL, and the calls that may not run while one is checked out.
 
-use Operation::*;
-
 use super::convergence::is_barrier;
-use super::pattern::Pattern::{self, Dxil, Igc, IgcFamily, Named, Prefix};
-use super::pattern::{self, DXIL_PREFIX, IGC_PREFIX, dxil};
-use crate::ir::{Inst, Value};
+use super::dialects::rows;
+pub use super::dialects::schema::Operation;
+use super::pattern::Pattern::{self, Named, Prefix};
+use super::{dxil, kernels, pattern};
+use crate::ir::{Function, Inst, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operation {
-    Allocate,
-    /// Aims a query. It needs the hardware's ray stack.
-    Trace,
-    /// So does this.
-    Proceed,
-    /// Another operation that needs it, or may.
-    Traverse,
-    /// Anything else that takes a query.
-    Access,
+const OFF_ATTRIBUTE: (&str, &str) = ("gpu-ray-regions", "off");
+
+/// What the hardware asks of the regions. `gpu-ray-regions` and its checker take it from their parameters.
+#[derive(Clone, Copy)]
+pub struct Policy {
+    /// Whether a query's whole life is covered, and not just its Proceeds and traces.
+    pub covers_lifetime: bool,
+    /// Whether pairs go inside the loops that hold a query's whole life.
+    pub stays_in_loops: bool,
+    /// Whether some lanes may check or release without the others.
+    pub divergent: bool,
+    /// Whether a pair that holds a barrier is dropped, and not split.
+    pub skips_barriers: bool,
+    /// Whether kernels that require 32 lanes are handled.
+    pub simd32: bool,
 }
 
-impl Operation {
-    pub fn needs_stack(self) -> bool {
-        matches!(self, Trace | Proceed | Traverse)
+impl Policy {
+    /// Why the function gets no regions, if so.
+    pub fn exemption(self, function: Function) -> Option<&'static str> {
+        if function.attribute(OFF_ATTRIBUTE.0).is_some_and(|value| value == OFF_ATTRIBUTE.1) {
+            return Some("its attribute turns the pass off");
+        }
+        (!self.simd32 && kernels::required_lanes(function) == Some(32)).then_some("it requires 32 lanes")
+    }
+
+    /// Whether an operation must run between a check and a release.
+    pub fn covers(self, operation: Operation) -> bool {
+        self.covers_lifetime || operation.needs_stack()
+    }
+
+    /// Whether a pair that would hold such a call is dropped, and not interrupted around it.
+    pub fn drops_pair_for(self, split: Split) -> bool {
+        match split {
+            Split::Barrier => self.skips_barriers,
+            Split::HiddenControlFlow => !self.divergent,
+            Split::Call => false,
+        }
     }
 }
-
-/// The first row that fits counts.
-const OPERATIONS: &[(Pattern, Operation)] = &[
-    (Igc("AllocateRayQuery"), Allocate),
-    (Igc("TraceRayInlineHL"), Trace),
-    (Igc("TraceRaySyncProceedHL"), Proceed),
-    // What IGC lowers a Proceed to.
-    (Igc("TraceRaySyncProceed"), Traverse),
-    (Igc("ShadowMemoryToSyncStack"), Traverse),
-    (Igc("SyncStackToShadowMemory"), Traverse),
-    (IgcFamily("TraceRayInline"), Access),
-    (Igc("ConvertRayQueryHandleToRTStackPointer"), Access),
-    (dxil(178), Allocate),
-    (dxil(258), Allocate),
-    (dxil(179), Trace),
-    (dxil(180), Proceed),
-    (Dxil(181..=212), Access),
-    (Dxil(214..=215), Access),
-    (Dxil(263..=264), Access),
-    // Cluster ids and the positions of a triangle, in DXIL 1.10 and in its previews.
-    (Dxil(315..=316), Access),
-    (Dxil(319..=320), Access),
-    (Dxil(0x8000_0004..=0x8000_0005), Access),
-    (Dxil(0x8000_0008..=0x8000_0009), Access),
-    // Opcodes that we do not know, by their class.
-    (Prefix("dx.op.rayQuery_State"), Access),
-    (Prefix("dx.op.rayQuery_"), Traverse),
-];
 
 /// Why a call must run released.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,35 +58,8 @@ pub enum Split {
     Call,
 }
 
-const HIDDEN_CONTROL_FLOW: &[Pattern] = &[
-    Igc("discard"),
-    Igc("ReportHitHL"),
-    Igc("AcceptHitAndEndSearchHL"),
-    Igc("IgnoreHitHL"),
-    Igc("TraceRayAsyncHL"),
-    Igc("CallShaderHL"),
-    Igc("SyncDispatchRaysSplitPoint"),
-    Igc("TraceRayAsync"),
-    Igc("BindlessThreadDispatch"),
-    Igc("thread.exit"),
-    Igc("thread_exit"),
-    dxil(82),
-    Dxil(155..=159),
-    dxil(262),
-    Dxil(267..=268),
-    Named("llvm.dx.discard"),
-    Named("llvm.spv.discard"),
-];
-
-/// Families whose barriers and hidden control flow are all in our tables.
-const KNOWN: &[Pattern] = &[
-    Prefix(IGC_PREFIX),
-    Prefix(DXIL_PREFIX),
-    Prefix("llvm.dx."),
-    Prefix("llvm.spv."),
-    Prefix("llvm.experimental.convergence."),
-    Prefix("gpu."),
-];
+/// Convergent calls of no dialect that may run held: the definitions of tokens, and our own markers.
+const HARMLESS: &[Pattern] = &[Prefix("llvm.experimental.convergence."), Prefix("gpu.")];
 
 /// The names of check and release.
 pub const IGC_MARKERS: [&str; 2] = ["llvm.genx.GenISA.RayQueryCheck", "llvm.genx.GenISA.RayQueryRelease"];
@@ -107,16 +74,12 @@ const MARKERS: &[(Pattern, bool)] = &[
 ];
 
 pub fn operation(inst: Inst) -> Option<Operation> {
-    pattern::look_up(OPERATIONS, inst)
-}
-
-pub fn is_dxil(call: Inst) -> bool {
-    pattern::matches(&[Prefix(DXIL_PREFIX)], call)
+    pattern::look_up(rows(|dialect| dialect.ray_operations), inst)
 }
 
 /// The argument that holds an operation's query.
 pub fn query_argument(operation: Inst) -> Option<usize> {
-    Some(usize::from(is_dxil(operation))).filter(|&index| index < operation.argument_count())
+    Some(usize::from(dxil::is_operation(operation))).filter(|&index| index < operation.argument_count())
 }
 
 /// Whether the call is a check or a release, with its predicate if it has just that.
@@ -132,12 +95,13 @@ pub fn split(inst: Inst) -> Option<Split> {
         None
     } else if is_barrier(inst) {
         Some(Split::Barrier)
-    } else if pattern::matches(HIDDEN_CONTROL_FLOW, inst) {
+    } else if pattern::matches(rows(|dialect| dialect.hidden_control_flow), inst) {
         Some(Split::HiddenControlFlow)
     } else {
         let is_unknown = || {
-            (inst.has_convergent_attribute() && !pattern::matches(KNOWN, inst))
-                || (pattern::is_unknown_dxil(inst) && operation(inst).is_none())
+            (inst.has_convergent_attribute()
+                && !pattern::matches(rows(|dialect| dialect.fully_listed).chain(HARMLESS), inst))
+                || (dxil::is_unknown(inst) && operation(inst).is_none())
         };
         (inst.callee().is_none_or(|callee| callee.is_defined()) || is_unknown()).then_some(Split::Call)
     }

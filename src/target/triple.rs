@@ -1,7 +1,8 @@
 //! What a module's triple says about its consumer.
 
+use super::dxil;
 use super::pattern::DXIL_PREFIX;
-use crate::ir::{Function, Inst, Metadata, Module};
+use crate::ir::{Function, Inst, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -56,15 +57,10 @@ pub fn is_dxil(function: Function) -> bool {
     }
 }
 
-/// What `!dx.shaderModel` calls the module's stage, such as `ps` or `lib`.
-pub fn dxil_profile(module: Module) -> Option<Metadata> {
-    module.named_metadata(c"dx.shaderModel").first()?.get(0)
-}
-
 /// Whether other modules call into this one, as for HLSL's `lib_6_x` profiles.
 pub fn is_library(module: Module) -> bool {
     module.triple().ends_with("-library")
-        || dxil_profile(module).is_some_and(|profile| profile.is_text("lib"))
+        || dxil::profile(module).is_some_and(|profile| profile.is_text("lib"))
 }
 
 /// Whether the module is for LLVM's SPIR-V back end, for Vulkan or for OpenCL.

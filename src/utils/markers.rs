@@ -3,7 +3,8 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, BlockId, Cfg, Editor, Error, Function, Inst, Opcode, Result, Session, Type, Value};
+use super::terminators;
+use crate::ir::{Block, BlockId, Cfg, Editor, Error, Function, Inst, Result, Session, Type, Value};
 use crate::target::convergence::{ANCHOR, TokenKind, start_of, token_kind};
 
 #[derive(Clone)]
@@ -27,20 +28,7 @@ impl Point {
 
 /// Edges of `invoke`, `indirectbr` and `callbr` cannot all take a marker.
 pub fn refuse_unsupported(session: &Session, cfg: &Cfg) -> Result {
-    let is_plain = |inst: &Inst| {
-        matches!(inst.opcode(), Opcode::Br | Opcode::Switch | Opcode::Return | Opcode::Unreachable)
-    };
-    match cfg.ids().map(|block| cfg.terminator(block)).find(|inst| !is_plain(inst)) {
-        Some(inst) => Err(Error::at(
-            inst,
-            format!(
-                "{} ends in {}, whose edges cannot take a marker",
-                session.name_of(inst.block()),
-                inst.mnemonic()
-            ),
-        )),
-        None => Ok(()),
-    }
+    terminators::refuse_unsupported(session, cfg, "whose edges cannot take a marker", |_| None)
 }
 
 /// All that is needed to insert one function's markers, so that inserting them cannot fail.

@@ -3,7 +3,9 @@
 pub mod access_chains;
 pub mod bits;
 pub mod control_flow;
+pub mod cut_points;
 pub mod markers;
-pub mod spine;
+pub mod structured_layout;
+pub mod terminators;
 pub mod tidy;
 pub mod tokens;

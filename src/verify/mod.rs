@@ -2,6 +2,9 @@
 
 pub mod bools;
 pub mod handles;
+pub mod interlock;
 pub mod pointers;
+pub mod ray_regions;
+pub mod resources;
 pub mod types;
 pub mod vulkan;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
+use crate::analysis::slots::derives_address;
 use crate::ir::{Inst, Interval, Kind, Module, Opcode, Type, Value};
 use crate::target::vulkan;
 
@@ -152,7 +153,7 @@ impl Addresses {
 
 /// Whether it is a GEP or a cast of another pointer.
 pub fn is_derived(pointer: Value) -> bool {
-    matches!(pointer.opcode(), Some(Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast))
+    pointer.opcode().is_some_and(derives_address)
         && pointer.ty().is_pointer()
         && pointer.first_operand().ty().is_pointer()
 }

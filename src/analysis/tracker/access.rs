@@ -2,12 +2,13 @@
 
 use smallvec::SmallVec;
 
+use super::answer::Reason;
 use super::body::Exposure;
 use super::bytes::{Bytes, Cell};
 use super::compute::whole;
 use super::facts::{Atom, Fact, Facts, Origin, Set};
 use super::memory::{MAX_SIZE, Memory, Places, Slots, starts_in};
-use super::{Reason, Tracker};
+use super::program::Program;
 
 /// A longer `memset` of anything but zeros leaves unknown bytes.
 const MAX_FILL: u32 = 4096;
@@ -19,7 +20,7 @@ pub struct Pointer {
 }
 
 pub struct Access<'a, 's> {
-    pub tracker: &'a mut Tracker<'s>,
+    pub program: &'a mut Program<'s>,
     pub slots: &'a Slots,
     pub memory: &'a mut Memory,
 }
@@ -29,20 +30,20 @@ impl Access<'_, '_> {
     pub fn load(&mut self, pointer: Pointer, size: Option<u32>) -> Bytes {
         let size = size.filter(|&size| size < MAX_SIZE).ok_or(size.unwrap_or(1));
         let (Ok(length) | Err(length)) = size;
-        let Set { unknown, ref atoms } = self.tracker.facts[pointer.fact];
+        let Set { unknown, ref atoms } = self.program.facts[pointer.fact];
         let (count, mut bytes) = (atoms.len(), Bytes::default());
         if let Some(reason) = unknown {
-            bytes = Bytes::of(self.tracker.facts.unknown(reason), length);
+            bytes = Bytes::of(self.program.facts.unknown(reason), length);
         }
         for index in 0..count {
-            let atom = self.tracker.facts[pointer.fact].atoms[index];
+            let atom = self.program.facts[pointer.fact].atoms[index];
             let loaded = match Places::of(atom, pointer.width, size.ok(), self.slots) {
-                Some(places) => self.memory.load(&mut self.tracker.facts, &places, length),
+                Some(places) => self.memory.load(&mut self.program.facts, &places, length),
                 None => self
                     .load_global(atom, pointer.width, size.ok())
-                    .unwrap_or_else(|reason| Bytes::of(self.tracker.facts.unknown(reason), length)),
+                    .unwrap_or_else(|reason| Bytes::of(self.program.facts.unknown(reason), length)),
             };
-            bytes = bytes.join(&mut self.tracker.facts, &loaded);
+            bytes = bytes.join(&mut self.program.facts, &loaded);
         }
         bytes
     }
@@ -51,15 +52,15 @@ impl Access<'_, '_> {
         let elsewhere = Reason::LoadedFrom(None);
         let part = whole(pointer, width).ok_or(elsewhere)?;
         let Origin::Source(id) = part.origin else { return Err(elsewhere) };
-        let global = Some(self.tracker.facts.sources[id].value)
+        let global = Some(self.program.facts.sources[id].value)
             .filter(|value| value.is_variable())
             .ok_or(elsewhere)?;
         let contents = global.final_contents().ok_or(Reason::LoadedFrom(Some(global)))?;
         let size = size.ok_or(Reason::Pieces)?;
-        let starts = starts_in(self.tracker.size(contents.ty()), part.offset, part.stride, size)
+        let starts = starts_in(self.program.size(contents.ty()), part.offset, part.stride, size)
             .ok_or(Reason::TooMany)?;
-        self.tracker.read_constant(contents);
-        let (contents, facts) = (&self.tracker.constants[&contents], &mut self.tracker.facts);
+        self.program.read_constant(contents);
+        let (contents, facts) = (&self.program.constants[&contents], &mut self.program.facts);
         Ok(starts
             .iter()
             .fold(Bytes::default(), |all, &start| contents.slice(facts, start, size).join(facts, &all)))
@@ -67,9 +68,9 @@ impl Access<'_, '_> {
 
     /// Without a size, it writes pieces of `bytes` anywhere in what the pointer leads into.
     pub fn store(&mut self, pointer: Pointer, bytes: &Bytes, size: Option<u32>) {
-        let (facts, size) = (&mut self.tracker.facts, size.filter(|&size| size < MAX_SIZE));
+        let (facts, size) = (&mut self.program.facts, size.filter(|&size| size < MAX_SIZE));
 
-        let is_sure = facts.only(pointer.fact).is_some();
+        let is_only_target = facts.only(pointer.fact).is_some();
         let mut is_seen_outside = facts[pointer.fact].unknown.is_some();
         for index in 0..facts[pointer.fact].atoms.len() {
             let atom = facts[pointer.fact].atoms[index];
@@ -77,7 +78,7 @@ impl Access<'_, '_> {
             is_seen_outside |=
                 places.as_ref().is_none_or(|places| self.memory.escaped(places.slot).is_some());
             places.iter().for_each(|places| {
-                self.memory.store(facts, self.slots, places, bytes, size.unwrap_or(0), is_sure)
+                self.memory.store(facts, self.slots, places, bytes, size.unwrap_or(0), is_only_target)
             });
         }
         if is_seen_outside {
@@ -86,7 +87,7 @@ impl Access<'_, '_> {
     }
 
     pub fn fill(&mut self, pointer: Pointer, byte: Option<u64>, size: Option<u32>) {
-        let facts = &mut self.tracker.facts;
+        let facts = &mut self.program.facts;
         let bytes = match byte.zip(size) {
             Some((0, size)) => Bytes::of(facts.atom(Atom::Int(0)), size),
             Some((byte, size)) if size <= MAX_FILL => {
@@ -100,10 +101,10 @@ impl Access<'_, '_> {
 
     /// A lifetime marker.
     pub fn clear(&mut self, pointer: Pointer) {
-        let part = self.tracker.facts.only(pointer.fact).and_then(|atom| whole(atom, pointer.width));
+        let part = self.program.facts.only(pointer.fact).and_then(|atom| whole(atom, pointer.width));
         if let Some(part) = part.filter(|part| (part.offset, part.stride) == (0, 0))
             && let Origin::Slot(slot) = part.origin
-            && !self.slots[slot].is_many
+            && !self.slots[slot].is_summary
         {
             self.memory.clear(slot);
         }
@@ -111,7 +112,7 @@ impl Access<'_, '_> {
 
     /// Hands a value to code that we cannot see.
     pub fn expose(&mut self, value: &Bytes, exposure: Exposure, reason: Reason) {
-        let facts: &mut Facts = &mut self.tracker.facts;
+        let facts: &mut Facts = &mut self.program.facts;
         if exposure == Exposure::Kept {
             return self.memory.escape(facts, value.facts(), reason);
         }

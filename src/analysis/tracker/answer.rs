@@ -1,15 +1,43 @@
-//! What the tracker tells its users.
+//! What users ask the tracker, and what it tells them.
 
-use smallvec::{SmallVec, smallvec};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
-use super::bytes::Bytes;
-use super::facts::{Atom, Origin};
-use super::{Query, Tracker, decode};
-use crate::analysis::numbers::low_bits;
-use crate::ir::{Function, Inst, Kind, Namer, Opcode, Type, Value};
+use crate::ir::{Function, Inst, Namer, Opcode, Use, Value};
 
 /// The most sources that an answer lists.
 pub const MAX_SOURCES: usize = 64;
+
+/// Asks where an operand comes from.
+#[derive(Clone, Copy)]
+pub struct Query {
+    pub operand: Use,
+    pub wanted: Wanted,
+}
+
+/// One time that a trace came by a query.
+pub struct Sighting {
+    pub query: usize,
+    /// The instruction of the traced function that was running: the query's own, or a call.
+    pub site: Inst,
+    pub answer: Answer,
+}
+
+/// What one run from one function found.
+pub struct Trace {
+    pub sightings: Vec<Sighting>,
+    /// The functions that it did not step into, because the budget was spent, each with its site. An entry
+    /// without a site is the traced function itself.
+    pub skipped: Vec<(Function, Option<Inst>)>,
+}
+
+/// What holds for an operand in the whole module.
+#[derive(Clone)]
+pub struct Verdict {
+    pub answer: Answer,
+    /// Whether each chain of callers sees a single source, though not all may see the same.
+    pub is_resolved: bool,
+}
 
 /// What may lie between a source and the operand.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,6 +160,28 @@ impl Answer {
             .then_some(only)
     }
 
+    /// Such as `@read_imagef operand 0 = one of %a, @k:%b`, for an operand of a call.
+    pub fn describe(&self, Use { user, operand }: Use, namer: &Namer) -> String {
+        let name = |meaning: Value| match meaning.owner().filter(|&owner| owner != user.block().function()) {
+            Some(owner) => format!("{}:{}", namer.of(owner), namer.of(meaning)),
+            None => namer.of(meaning),
+        };
+        let answer = match self {
+            Self::Unknown(reason) => format!("unknown: {}", reason.describe(namer)),
+            Self::Sources(sources) => {
+                let mut seen = FxHashSet::default();
+                let meanings =
+                    sources.iter().map(|source| source.meaning).filter(|&meaning| seen.insert(meaning));
+                let names: Vec<String> = meanings.map(name).collect();
+                format!("{}{}", if names.len() > 1 { "one of " } else { "" }, names.join(", "))
+            }
+        };
+        format!(
+            "{} operand {operand} = {answer}",
+            namer.of(user.callee().map_or(user.called(), Function::value))
+        )
+    }
+
     /// Widens the answer by what another path or caller sees.
     pub(super) fn add(&mut self, other: &Self) {
         match (&mut *self, other) {
@@ -151,69 +201,18 @@ impl Answer {
     }
 }
 
-impl Tracker<'_> {
-    /// The answer for an operand that is plainly its own source.
-    pub(super) fn evident(&self, query: Query, is_only_a_root: impl Fn(Function) -> bool) -> Option<Answer> {
-        let value = query.operand.value();
-        let is_evident = match value.kind() {
-            Kind::Literal | Kind::Global => true,
-            Kind::Argument => value.owner().is_some_and(is_only_a_root),
-            Kind::Inst => value.as_inst().is_some_and(decode::is_plain_source),
-            _ => false,
-        };
-        is_evident.then(|| Answer::Sources(smallvec![Source::new(value)]))
+impl Verdict {
+    pub(super) fn new(answer: Answer) -> Self {
+        Self { is_resolved: answer.only().is_some(), answer }
     }
 
-    pub(super) fn answer(&mut self, query: Query, bytes: &Bytes) -> Answer {
-        let ty = query.operand.value().ty();
-        let mut size = self.size(ty);
-        // A source that was extended with zeros is still that source.
-        let low = bytes.without_high_zeros(&self.facts, size).filter(|_| ty.is_number());
-        let may_be_cut = low.is_none() && ty.integer_width().is_some();
-        size = low.unwrap_or(size);
-        let fact = bytes.slice(&mut self.facts, 0, size).scalar(&mut self.facts, size);
-        let set = &self.facts[fact];
-        if let Some(reason) = set.unknown {
-            return Answer::Unknown(reason);
+    pub(super) fn add(verdict: &mut Option<Self>, mut answer: Answer) {
+        let is_resolved = answer.only().is_some();
+        if let Answer::Sources(sources) = &mut answer {
+            sources.iter_mut().for_each(|source| source.context = None);
         }
-
-        let mut atoms = set.atoms.clone();
-        atoms.sort_by_key(|atom| matches!(atom, Atom::Int(_)));
-        let source = |atom| match atom {
-            Atom::Int(number) => constant(self, ty, number).map(Source::new).map(Some).ok_or(Reason::Pieces),
-            Atom::Part(part) => match part.origin {
-                Origin::Slot(_) if query.wanted == Wanted::Base => Ok(None),
-                Origin::Slot(_) => Err(Reason::SlotAddress),
-                Origin::Source(id) => {
-                    let source = Source { space: part.space, ..self.facts.sources[id] };
-                    let is_cut_well =
-                        may_be_cut && (source.space.is_some() || query.wanted == Wanted::LowBytes);
-                    if part.skip != 0 || (part.width != size && !is_cut_well) {
-                        Err(Reason::Pieces)
-                    } else if (part.offset, part.stride) != (0, 0) && query.wanted != Wanted::Base {
-                        Err(Reason::computed_by(Opcode::Add))
-                    } else {
-                        Ok(Some(source))
-                    }
-                }
-            },
-        };
-        match atoms.into_iter().map(source).filter_map(Result::transpose).collect::<Result<SmallVec<_>, _>>()
-        {
-            Ok(sources) if sources.is_empty() && query.wanted != Wanted::Base => {
-                Answer::Unknown(Reason::Undefined)
-            }
-            Ok(sources) => Answer::Sources(sources),
-            Err(reason) => Answer::Unknown(reason),
-        }
-    }
-}
-
-fn constant(tracker: &Tracker, ty: Type, number: u64) -> Option<Value> {
-    match ty.integer_width() {
-        Some(bits) => Some(ty.constant(low_bits(number, bits))),
-        None => ty
-            .is_pointer()
-            .then(|| ty.pointer_constant(tracker.session.module().int_type(64).constant(number))),
+        let verdict = verdict.get_or_insert_with(|| Self { answer: answer.clone(), is_resolved });
+        verdict.is_resolved &= is_resolved;
+        verdict.answer.add(&answer);
     }
 }

@@ -6,9 +6,9 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::answer::{Reason, Source};
 use super::bytes::Bytes;
 use super::memory::Slot;
-use super::{Reason, Source};
 use crate::ir::{BlockId, Function, Inst, IntPredicate, Opcode, Value};
 
 /// An argument's or an instruction's place among the values of a call.

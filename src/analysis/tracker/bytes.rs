@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Reason;
+use super::answer::Reason;
 use super::facts::{Atom, Fact, Facts, Part};
 
 /// A run of bytes that is, as a whole, one of the atoms of its fact.
@@ -118,7 +118,7 @@ impl Bytes {
             [cell] if cell.size == size => cell.fact,
             _ => match self.number(facts, size) {
                 Some(number) => facts.atom(Atom::Int(number)),
-                None => facts.mangled(self.facts(), Reason::Pieces),
+                None => facts.unknown_from(self.facts(), Reason::Pieces),
             },
         }
     }

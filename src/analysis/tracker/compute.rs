@@ -1,18 +1,21 @@
 //! The instructions that touch no memory.
 
+use num_integer::gcd;
 use smallvec::SmallVec;
 
+use super::answer::{Reason, Source};
 use super::body::{Compute, Input, Operand};
 use super::bytes::{Bytes, Cell};
-use super::facts::{Atom, Fact, Facts, Origin, Part, Set, gcd};
-use super::{Reason, Source};
+use super::facts::{Atom, Fact, Facts, Origin, Part, Set};
 use crate::analysis::numbers::{arithmetic, compare, low_bits, sign_extend};
 use crate::ir::Opcode;
 
+/// Evaluates instructions in one call of one function.
 pub struct Machine<'a> {
     pub facts: &'a mut Facts,
     pub registers: &'a [Bytes],
-    /// There only single numbers fold, so that a counter is unknown after two rounds.
+    /// On a cycle, arithmetic folds only if each operand is one number. So a counter is unknown after two
+    /// rounds, and does not gain a value in each.
     pub is_on_cycle: bool,
     /// Whether this is the traced function's own call.
     pub is_root: bool,
@@ -43,7 +46,7 @@ impl<'a> Machine<'a> {
     fn unknown(&mut self, operands: &[Operand], reason: Reason, size: u32) -> Bytes {
         let inputs: SmallVec<[Fact; 4]> =
             operands.iter().flat_map(|operand| self.get(operand).facts()).collect();
-        Bytes::of(self.facts.mangled(inputs, reason), size)
+        Bytes::of(self.facts.unknown_from(inputs, reason), size)
     }
 
     pub fn compute(&mut self, compute: &Compute, size: u32) -> Bytes {
@@ -145,7 +148,7 @@ impl<'a> Machine<'a> {
             stride = gcd(stride, if may_wrap { scale & scale.wrapping_neg() } else { *scale });
             let index = self.scalar(index);
             if self.facts[index].slots().next().is_some() {
-                pointer = self.facts.mangled([pointer, index], Reason::computed_by(Opcode::Add));
+                pointer = self.facts.unknown_from([pointer, index], Reason::computed_by(Opcode::Add));
             }
         }
         self.moved(pointer, base.size, constant, stride)

@@ -3,11 +3,11 @@
 use std::ops::Index;
 
 use index_vec::{IndexVec, define_index_type};
+use num_integer::gcd;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::answer::MAX_SOURCES;
-use super::{Reason, Source};
+use super::answer::{MAX_SOURCES, Reason, Source};
 use crate::analysis::numbers::{low_bits, sign_extend};
 
 /// More offsets than this into one object are folded into a stride, so that loops come to an end.
@@ -39,13 +39,14 @@ pub enum Origin {
 pub struct Part {
     pub origin: Origin,
     pub space: Option<u32>,
-    /// The size of the whole number. 0 if it was mangled, so that only the origin is known.
+    /// The size of the whole number. 0 if it has gone through arithmetic that we do not follow, so that only the origin is known.
     pub width: u32,
     pub skip: u32,
     pub stride: u64,
     pub offset: i64,
 }
 
+/// One thing that a scalar can be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Atom {
     /// Extended with zeros to any size.
@@ -55,8 +56,9 @@ pub enum Atom {
 
 /// An empty set is an undefined value, which may be taken for any other.
 ///
-/// Beside something unknown only the addresses of slots are kept. So no address is ever lost, and
-/// an unknown pointer can lead only to slots that have escaped.
+/// A set with an unknown member drops its other atoms, which could no longer make an answer, but keeps the
+/// addresses of slots. So a store through it still reaches those slots, and the unknown member itself can
+/// point only to slots that have escaped.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Set {
     pub atoms: SmallVec<[Atom; 1]>,
@@ -95,18 +97,11 @@ impl Set {
     }
 }
 
-pub fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
-}
-
 #[derive(Default)]
 pub struct Facts {
     sets: IndexVec<Fact, Set>,
     ids: FxHashMap<Set, Fact>,
-    /// Each pass repeats most of the last one's work, so results are remembered.
+    /// Each round repeats most of the last one's work, so results are remembered.
     unions: FxHashMap<(Fact, Fact), Fact>,
     unknowns: FxHashMap<Reason, Fact>,
     slices: FxHashMap<(Fact, u32, u32), Fact>,
@@ -198,16 +193,16 @@ impl Facts {
         *self.unions.entry((a, b)).or_insert(union)
     }
 
-    /// Changes each atom. If `change` fails for any, the result is [`Self::mangled`].
+    /// Changes each atom. If `change` fails for any, the result is [`Self::unknown_from`].
     pub fn map(&mut self, fact: Fact, reason: Reason, change: impl FnMut(Atom) -> Option<Atom>) -> Fact {
         match self[fact].atoms.iter().copied().map(change).collect() {
             Some(atoms) => self.intern(Set { atoms, unknown: self[fact].unknown }),
-            None => self.mangled([fact], reason),
+            None => self.unknown_from([fact], reason),
         }
     }
 
     /// Something unknown that was made from `inputs`, and so may point anywhere into their slots.
-    pub fn mangled(&mut self, inputs: impl IntoIterator<Item = Fact>, reason: Reason) -> Fact {
+    pub fn unknown_from(&mut self, inputs: impl IntoIterator<Item = Fact>, reason: Reason) -> Fact {
         let mut set = Set::default();
         for input in inputs {
             set.unknown = set.unknown.or(self[input].unknown);

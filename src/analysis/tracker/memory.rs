@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::Reason;
+use super::answer::Reason;
 use super::bytes::{Bytes, Cell};
 use super::facts::{Atom, Fact, Facts, Origin, SlotId};
 use super::shared_map::SharedMap;
@@ -21,8 +21,9 @@ const MAX_PLACES: u64 = 1024;
 #[derive(Clone, Copy)]
 pub struct Slot {
     pub size: u32,
-    /// Whether it stands for several at once, as under recursion. A store then hides no earlier one.
-    pub is_many: bool,
+    /// Whether it stands for several slots at once, as in a loop or under recursion. A store may then be to
+    /// another of them, so it hides no earlier one.
+    pub is_summary: bool,
 }
 
 pub type Slots = IndexVec<SlotId, Slot>;
@@ -197,7 +198,7 @@ impl Memory {
             }
         } else {
             let contents = self.contents(facts, places.slot);
-            bytes = Bytes::of(facts.mangled(contents, Reason::Pieces), size);
+            bytes = Bytes::of(facts.unknown_from(contents, Reason::Pieces), size);
         }
         match self.escaped(places.slot) {
             Some(unknown) => Bytes::of(unknown, size).join(facts, &bytes),
@@ -205,7 +206,8 @@ impl Memory {
         }
     }
 
-    /// `is_sure` if the pointer has no other target.
+    /// It replaces the old contents (a strong update) if the pointer has this slot as its only target, and one
+    /// place in it. Otherwise the old contents stay possible (a weak update).
     pub fn store(
         &mut self,
         facts: &mut Facts,
@@ -213,11 +215,11 @@ impl Memory {
         places: &Places,
         bytes: &Bytes,
         size: u32,
-        is_sure: bool,
+        is_only_target: bool,
     ) {
-        let (slot, Slot { size: whole, is_many }) = (places.slot, slots[places.slot]);
+        let (slot, Slot { size: whole, is_summary }) = (places.slot, slots[places.slot]);
         match &places.starts {
-            Some(starts) if is_sure && places.is_one() && !is_many => {
+            Some(starts) if is_only_target && places.is_one() && !is_summary => {
                 self.write(facts, slot, starts[0], size, bytes)
             }
             Some(starts) => {
@@ -226,7 +228,7 @@ impl Memory {
                 }
             }
             None => {
-                let anything = Bytes::of(facts.mangled(bytes.facts(), Reason::Pieces), whole);
+                let anything = Bytes::of(facts.unknown_from(bytes.facts(), Reason::Pieces), whole);
                 self.add(facts, slot, 0, whole, &anything);
             }
         }

@@ -3,11 +3,10 @@
 //! Without its token, an operation belongs to the cycles that it is on. `gpu-structurize<form=strict>` gives
 //! each loop one exit, after all that the loop holds, and so puts the operation on the loop's cycle.
 
-use super::pin_convergence::ADDED_TOKENS;
 use super::structure::Form;
 use super::structurize::{self, Options};
 use crate::ir::{Cfg, Function, Result, Session};
-use crate::target::convergence::{ANCHOR, ENTRY, LOOP, PIN};
+use crate::target::convergence::{ADDED_TOKENS, ANCHOR, ENTRY, LOOP, PIN};
 use crate::utils::tokens;
 
 pub fn run(session: &Session) -> Result {

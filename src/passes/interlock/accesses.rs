@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::{CallGraph, followed_callee};
-use crate::analysis::entry_points::entry_points;
+use crate::analysis::entry_points::{entry_points, library_exports};
 use crate::analysis::points_to;
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
 use crate::ir::{
@@ -11,11 +11,11 @@ use crate::ir::{
 };
 use crate::target::intrinsics::{self, Effect};
 use crate::target::ordered::{self, Resources};
-use crate::target::{handles, kernels, triple};
+use crate::target::{handles, kernels};
 
 pub struct Entry {
     pub function: Function,
-    /// In program order within each block.
+    /// Its ordered accesses, and its calls that reach one. They are in program order within each block.
     pub sites: Vec<Inst>,
     pub is_called: bool,
 }
@@ -25,7 +25,7 @@ pub struct Roots {
     pub pixel_shaders: Vec<Entry>,
     /// A library's exported functions that are no entry points. They cannot hold an interlock.
     pub exports: Vec<Entry>,
-    /// Those, and the entry points of other stages.
+    /// The exports, and the entry points of other stages.
     pub others: FxHashSet<Function>,
 }
 
@@ -35,19 +35,12 @@ pub fn by_root(session: &Session) -> Result<Roots> {
     let calls = CallGraph::new(module);
     let (pixel_shaders, others): (Vec<Function>, Vec<Function>) =
         entry_points(module, &calls).into_iter().partition(|&entry| kernels::may_be_pixel_shader(entry));
-    let (is_library, marked) = (triple::is_library(module), kernels::marked(module));
-    let exports = module.functions().filter(|function| {
-        is_library
-            && function.is_defined()
-            && function.is_exported()
-            && !function.value().is_used()
-            && !marked.contains(function)
-    });
+    let exports = library_exports(module);
     let entry =
         |function: Function| Entry { function, sites: Vec::new(), is_called: !function.calls().is_empty() };
     let mut entries: Vec<Entry> = pixel_shaders.iter().copied().chain(exports).map(entry).collect();
     if resources.has_ordered {
-        let mut survey = Survey {
+        let mut finder = AccessFinder {
             resources,
             certain: FxHashSet::default(),
             queries: Vec::new(),
@@ -55,16 +48,17 @@ pub fn by_root(session: &Session) -> Result<Roots> {
             handle_types: FxHashMap::default(),
             holders: FxHashSet::default(),
         };
-        survey.find_holders(module);
-        module.functions().flat_map(Function::insts).for_each(|inst| survey.read(inst));
-        survey.find_sites(session, &calls, &mut entries);
+        finder.find_holders(module);
+        module.functions().flat_map(Function::insts).for_each(|inst| finder.read(inst));
+        finder.find_sites(session, &calls, &mut entries);
     }
     let exports = entries.split_off(pixel_shaders.len());
     let others = others.into_iter().chain(exports.iter().map(|export| export.function)).collect();
     Ok(Roots { pixel_shaders: entries, exports, others })
 }
 
-struct Survey {
+/// Sorts the accesses of a module into those that are plainly ordered, and those that the tracker must look into.
+struct AccessFinder {
     resources: Resources,
     /// Accesses that are plainly ordered.
     certain: FxHashSet<Inst>,
@@ -93,7 +87,7 @@ fn may_hold_ordered_handle(ty: Type) -> bool {
     false
 }
 
-impl Survey {
+impl AccessFinder {
     fn may_hold_handle(&mut self, ty: Type) -> bool {
         !ty.is_number() && *self.handle_types.entry(ty).or_insert_with(|| may_hold_ordered_handle(ty))
     }
@@ -117,7 +111,7 @@ impl Survey {
             Opcode::Load | Opcode::AtomicRMW | Opcode::AtomicCmpXchg => 0..1,
             Opcode::Store => 1..2,
             _ if !inst.is_call() || followed_callee(inst).is_some() => return,
-            _ if super::marker(inst).is_some() => return,
+            _ if ordered::marker(inst).is_some() => return,
             _ if matches!(
                 intrinsics::effect(inst),
                 Some(Effect::Nothing | Effect::Lifetime | Effect::Identity)
@@ -187,7 +181,7 @@ impl Survey {
         }
     }
 
-    /// Of a handle or a pointer that is a source. What cannot be told counts as ordered.
+    /// Whether a source of a handle or a pointer is an ordered resource. What cannot be told counts as ordered.
     fn is_ordered(&self, source: Value) -> bool {
         match source.as_inst() {
             Some(call) if handles::gives_pointer(call) => {
@@ -200,6 +194,7 @@ impl Survey {
         }
     }
 
+    /// Lifts each ordered access to the instruction of the entry point that runs it: itself, or a call.
     fn find_sites(mut self, session: &Session, calls: &CallGraph, entries: &mut [Entry]) {
         let in_doubt = calls.with_callers(self.queries.iter().map(|query| owner(&query.operand.user)));
         let may_access = |function: &Function, certain: &FxHashSet<Function>| {
@@ -213,7 +208,7 @@ impl Survey {
 
         let mut tracker = Tracker::new(session, self.queries.clone());
         for entry in entries.iter_mut().filter(|entry| may_access(&entry.function, &certain)) {
-            let (mut traced, mut is_lost) = (FxHashSet::default(), false);
+            let (mut traced, mut gave_up) = (FxHashSet::default(), false);
             if in_doubt.contains(&entry.function) {
                 let trace = tracker.by_site(entry.function);
                 for seen in trace.sightings {
@@ -239,7 +234,7 @@ impl Survey {
                     };
                     traced.extend(is_ordered.then_some(seen.site));
                 }
-                is_lost = trace.skipped.iter().any(|skipped| skipped.1.is_none());
+                gave_up = trace.skipped.iter().any(|skipped| skipped.1.is_none());
                 traced.extend(
                     trace
                         .skipped
@@ -248,12 +243,13 @@ impl Survey {
                         .filter_map(|skipped| skipped.1),
                 );
             }
-            if is_lost {
+            // The tracker gave up on the whole entry point, so every access in doubt counts.
+            if gave_up {
                 traced.extend(self.queries.iter().map(|query| query.operand.user));
             }
             let calls_one = |inst: Inst| {
                 followed_callee(inst).is_some_and(|callee| {
-                    certain.contains(&callee) || (is_lost && in_doubt.contains(&callee))
+                    certain.contains(&callee) || (gave_up && in_doubt.contains(&callee))
                 })
             };
             entry.sites = entry

@@ -3,28 +3,19 @@
 //! ```text
 //! ./gpu-opt -passes=gpu-interlock -S examples/blend.ll
 //! ```
+//!
+//! [`accesses`] finds what must be inside, and [`cut_points`] the smallest region around that.
+//! `docs/internals/regions.md` works through an example.
 
 mod accesses;
-mod verify;
-
-pub use verify::verify;
+mod existing;
 
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
 use crate::target::ordered::INTERLOCK_MARKERS as MARKERS;
+use crate::utils::cut_points;
 use crate::utils::markers::{self, Markers};
-use crate::utils::spine;
-
-/// Whether the call is the begin or the end.
-fn marker(inst: Inst) -> Option<bool> {
-    let name = |expected: &str| {
-        inst.callee().is_some_and(|callee| callee.value().with_name(|name| name == expected.as_bytes()))
-    };
-    (inst.is_call() && inst.argument_count() == 0)
-        .then(|| MARKERS.into_iter().position(name))?
-        .map(|index| index == 0)
-}
 
 fn markers_by_function(session: &Session) -> FxHashMap<Function, Vec<Inst>> {
     let mut all: FxHashMap<Function, Vec<Inst>> = FxHashMap::default();
@@ -36,9 +27,17 @@ fn markers_by_function(session: &Session) -> FxHashMap<Function, Vec<Inst>> {
 
 pub fn run(session: &Session) -> Result {
     let (roots, mut old) = (accesses::by_root(session)?, markers_by_function(session));
-    // Earlier releases gave markers to the other roots too.
+    // Only a pixel shader may hold markers, so the other roots lose theirs.
     let needless: Vec<Inst> = roots.others.iter().filter_map(|root| old.remove(root)).flatten().collect();
-    verify::refuse_stray_markers(session, &roots.pixel_shaders, &old)?;
+    let is_in_helper = |function: &Function| {
+        old.contains_key(function) && roots.pixel_shaders.iter().all(|entry| entry.function != *function)
+    };
+    if let Some(helper) = session.module().functions().find(is_in_helper) {
+        return Err(Error::at(
+            old[&helper][0],
+            "an interlock marker is outside the entry points of pixel shaders",
+        ));
+    }
     let mut open = Vec::new();
     for entry in roots
         .pixel_shaders
@@ -49,9 +48,7 @@ pub fn run(session: &Session) -> Result {
         let old = old.get(&entry.function).map_or(&[][..], Vec::as_slice);
         let sites: Vec<_> =
             entry.sites.iter().filter_map(|&site| Some((cfg.id(site.block())?, site))).collect();
-        if (old.is_empty() && sites.is_empty())
-            || (!old.is_empty() && verify::check(&cfg, entry, old).is_ok())
-        {
+        if (old.is_empty() && sites.is_empty()) || existing::encloses(&cfg, old, &entry.sites) {
             continue;
         }
         if entry.is_called {
@@ -66,7 +63,7 @@ pub fn run(session: &Session) -> Result {
 
     let mut plans = Vec::new();
     for (cfg, sites, _) in &open {
-        let region = (!sites.is_empty()).then(|| spine::enclose(session, cfg, sites));
+        let region = (!sites.is_empty()).then(|| cut_points::enclose(session, cfg, sites));
         let points = region
             .into_iter()
             .flat_map(|(begin, end)| [Some((begin, true)), end.map(|end| (end, false))])

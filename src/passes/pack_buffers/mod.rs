@@ -10,13 +10,12 @@
 //!
 //! | File | Says |
 //! |---|---|
-//! | [`structured`] | the layout of structured buffers and push constants |
+//! | [`structured_layout`] | the layout of structured buffers and push constants |
 //! | [`rows`] | the layout of constant buffers |
 //! | [`constant`] | which constant buffers there are, and what becomes of their globals |
 
 mod constant;
 mod rows;
-pub mod structured;
 
 use rustc_hash::FxHashMap;
 
@@ -27,8 +26,8 @@ use crate::ir::{Builder, Cfg, Editor, Error, Function, Inst, Opcode, Remark, Res
 use crate::target::{handles, hlsl, vulkan};
 use crate::utils::access_chains;
 use crate::utils::access_chains::location::{Location, Root, evaluate};
+use crate::utils::structured_layout::{self, Packed, Packer};
 use constant::ConstantBuffers;
-use structured::{Packed, Packer};
 
 struct Plan {
     /// The new type of what a structured buffer or a push constant holds, by its old one.
@@ -98,7 +97,7 @@ impl Plan {
                 continue;
             };
             if let Some(new) = packer.repack(old).map_err(|problem| Error::at(call, problem))? {
-                warnings.extend(structured::doubt(old).map(|doubt| (call, doubt)));
+                warnings.extend(structured_layout::doubt(old).map(|doubt| (call, doubt)));
                 contents.insert(old, new);
                 handles.insert(handle, handle.with_type_parameter(new.declared));
             }

@@ -19,9 +19,6 @@ use crate::target::hlsl;
 use crate::target::triple::Target;
 use crate::utils::tokens;
 
-/// Marks a function whose tokens are ours, for `gpu-drop-tokens`.
-pub const ADDED_TOKENS: &str = "gpu-added-tokens";
-
 pub fn run(session: &Session) -> Result {
     let module = session.module();
     let operations = module.functions().filter(|function| !function.is_defined()).flat_map(Function::calls);
@@ -91,7 +88,7 @@ fn complete_tokens(session: &Session, needs_lanes: &dyn Fn(Inst) -> bool) -> Res
         }
         add_tokens(session, cfg, loops, &calls);
         if adds_tokens {
-            session.edit(function).set_attribute(ADDED_TOKENS, Some(""));
+            session.edit(function).set_attribute(convergence::ADDED_TOKENS, Some(""));
         }
     }
     Ok(())

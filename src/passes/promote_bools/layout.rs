@@ -146,13 +146,8 @@ impl Check<'_> {
                 let parameter =
                     followed_callee(usage.user).and_then(|callee| callee.arguments().nth(usage.operand));
                 work.extend(parameter.map(|parameter| (parameter, place)));
-                if usage.user.opcode() == Opcode::Store && usage.operand == 0 {
-                    work.extend(
-                        slots::copies_of_stored(usage.user)
-                            .into_iter()
-                            .flatten()
-                            .map(|load| (load.value(), place)),
-                    );
+                if let slots::AddressUse::Spill(loads) = slots::AddressUse::of(usage) {
+                    work.extend(loads.into_iter().map(|load| (load.value(), place)));
                 }
             }
         }

@@ -4,13 +4,13 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
-use super::lives::Scopes;
-use super::survey::{Need, Survey};
-use super::{Options, Placed};
+use super::Placed;
+use super::needs::{Need, RayCalls};
+use super::scopes::Scopes;
 use crate::ir::{BlockId, Cfg, Inst, Session, Tree};
-use crate::target::rays::Split;
+use crate::target::rays::Policy;
+use crate::utils::cut_points;
 use crate::utils::markers::Point;
-use crate::utils::spine;
 
 struct Region {
     check: Point,
@@ -21,19 +21,19 @@ struct Region {
 
 struct Finder<'a> {
     cfg: &'a Cfg,
-    survey: &'a Survey,
+    ray_calls: &'a RayCalls,
     dominators: Tree<BlockId>,
     post_dominators: Tree<BlockId>,
     /// Each block's innermost cycle, or where only the function is a scope, its outermost.
     cycles: IndexVec<BlockId, Option<BlockId>>,
 }
 
-pub fn place(session: &Session, cfg: &Cfg, survey: &Survey, scopes: &Scopes, options: Options) -> Placed {
+pub fn place(session: &Session, cfg: &Cfg, ray_calls: &RayCalls, scopes: &Scopes, policy: Policy) -> Placed {
     let cycles =
-        if options.stays_in_loops { session.cycle_headers(cfg) } else { session.outermost_cycles(cfg) };
+        if policy.stays_in_loops { session.cycle_headers(cfg) } else { session.outermost_cycles(cfg) };
     let finder = Finder {
         cfg,
-        survey,
+        ray_calls,
         dominators: session.dominators(cfg),
         post_dominators: session.post_dominators(cfg),
         cycles,
@@ -41,7 +41,7 @@ pub fn place(session: &Session, cfg: &Cfg, survey: &Survey, scopes: &Scopes, opt
     // By the scope's header, and for the function by its entry.
     let mut groups: IndexVec<BlockId, Vec<(BlockId, Inst)>> = cfg.table(Vec::new());
     for block in cfg.ids() {
-        let covered = survey.needs[block].iter().filter(|need| need.1 == Need::Held);
+        let covered = ray_calls.needs[block].iter().filter(|need| need.1 == Need::Held);
         groups[scopes.of[block].unwrap_or(Cfg::ENTRY)].extend(covered.map(|need| (block, need.0)));
     }
     let mut regions = Vec::new();
@@ -50,12 +50,12 @@ pub fn place(session: &Session, cfg: &Cfg, survey: &Survey, scopes: &Scopes, opt
         if calls.is_empty() {
             continue;
         }
-        match finder.tight(&calls, (scope != Cfg::ENTRY).then_some(scope)) {
+        match finder.control_equivalent(&calls, (scope != Cfg::ENTRY).then_some(scope)) {
             Some(region) => regions.push(region),
             None if scope != Cfg::ENTRY => {
                 groups[scopes.around[scope].unwrap_or(Cfg::ENTRY)].append(&mut calls)
             }
-            None => regions.push(finder.on_spine(session, &calls)),
+            None => regions.push(finder.between_cut_points(session, &calls)),
         }
     }
 
@@ -65,10 +65,7 @@ pub fn place(session: &Session, cfg: &Cfg, survey: &Survey, scopes: &Scopes, opt
         if region.inside.iter().any(|call| taken.contains(&call.1)) {
             continue;
         }
-        let forbids = |need: Need| {
-            need == Need::Released(Split::HiddenControlFlow)
-                || (options.skips_barriers && need == Need::Released(Split::Barrier))
-        };
+        let forbids = |need: Need| matches!(need, Need::Released(split) if policy.drops_pair_for(split));
         if let Some(call) = region.inside.iter().find(|call| forbids(call.2)) {
             placed.dropped_for.push(call.1);
             continue;
@@ -87,8 +84,9 @@ pub fn place(session: &Session, cfg: &Cfg, survey: &Survey, scopes: &Scopes, opt
 }
 
 impl Finder<'_> {
-    /// Two blocks directly in the scope, of which one dominates and the other post-dominates.
-    fn tight(&self, calls: &[(BlockId, Inst)], scope: Option<BlockId>) -> Option<Region> {
+    /// The closest two blocks around `calls` that always run equally often: the first dominates the second, the
+    /// second post-dominates the first, and neither is in an inner loop of the scope.
+    fn control_equivalent(&self, calls: &[(BlockId, Inst)], scope: Option<BlockId>) -> Option<Region> {
         let in_scope = |&block: &BlockId| self.cycles[block] == scope;
         let mut top = self.dominators.common_ancestor(calls.iter().map(|call| call.0))?;
         let mut bottom = self.post_dominators.common_ancestor(calls.iter().map(|call| call.0))?;
@@ -109,7 +107,7 @@ impl Finder<'_> {
             }
         }
         let covered = |block: BlockId| {
-            self.survey.needs[block].iter().filter(|need| need.1 == Need::Held).map(|need| need.0)
+            self.ray_calls.needs[block].iter().filter(|need| need.1 == Need::Held).map(|need| need.0)
         };
         let check = Point::Before(covered(top).next().unwrap_or(self.cfg.terminator(top)));
         let release =
@@ -119,21 +117,23 @@ impl Finder<'_> {
         calls.iter().all(|call| inside.contains(&call.1)).then_some(region)
     }
 
-    /// Where returns or `unreachable` leave no post-dominator.
-    fn on_spine(&self, session: &Session, calls: &[(BlockId, Inst)]) -> Region {
+    /// The fallback for a function in which several returns, or `unreachable`, leave the calls no post-dominator.
+    fn between_cut_points(&self, session: &Session, calls: &[(BlockId, Inst)]) -> Region {
         let enclose = |calls: &[(BlockId, Inst)]| {
-            let (check, release) = spine::enclose(session, self.cfg, calls);
-            self.between(check, release, None).expect("the spine is on no cycle")
+            let (check, release) = cut_points::enclose(session, self.cfg, calls);
+            self.between(check, release, None).expect("cut points are on no cycle")
         };
-        let (region, can_return) = (enclose(calls), self.cfg.reaching(spine::returning_blocks(self.cfg)));
+        let (region, can_return) =
+            (enclose(calls), self.cfg.reaching(cut_points::returning_blocks(self.cfg)));
         if region.inside.iter().all(|call| can_return[call.0]) {
             return region;
         }
-        // Code that never returns may be entered from outside too, so all ways there must come inside.
+        // Code that never returns may be entered both from inside the region and from outside, and would then run
+        // in either state. So the region grows until it holds every way into such code.
         let mut all: Vec<(BlockId, Inst)> = calls.iter().copied().filter(|call| can_return[call.0]).collect();
         for block in self.cfg.ids().filter(|&block| !can_return[block]) {
             let needs =
-                self.survey.needs[block].iter().filter(|need| block != Cfg::ENTRY || need.1 == Need::Held);
+                self.ray_calls.needs[block].iter().filter(|need| block != Cfg::ENTRY || need.1 == Need::Held);
             all.extend(needs.map(|need| (block, need.0)));
         }
         enclose(&all)
@@ -163,7 +163,7 @@ impl Finder<'_> {
                 .filter(|inst| inst.is_call() || inst.is_terminator())
                 .collect();
             inside.extend(
-                self.survey.needs[block]
+                self.ray_calls.needs[block]
                     .iter()
                     .filter(|need| insts.contains(&need.0))
                     .map(|&(call, need)| (block, call, need)),

@@ -4,78 +4,62 @@
 //! ./gpu-opt -passes=gpu-ray-regions -S examples/shadow.ll
 //! ```
 //!
-//! Both placements give each point of the function one state, held or released, and put a marker
-//! wherever it changes. So markers alternate by construction, and every predicate is a constant.
+//! | File | Job |
+//! |---|---|
+//! | [`needs`] | finds the calls that must run held, and those that must run released |
+//! | [`untraced`] | warns of a Proceed on a query that was never traced |
+//! | [`existing`] | says whether the input's own markers can stay |
+//! | [`scopes`] | finds the loops that get pairs of their own, for `hoist=inner` |
+//! | [`spans`] | the default placement |
+//! | [`equivalent`] | the placement for `no-divergent` |
+//!
+//! `docs/internals/regions.md` works through an example. Both placements give each point of the function
+//! one state, held or released, and put a marker wherever it changes.
+//! So markers alternate by construction, and every predicate is a constant.
 
 mod equivalent;
-mod lives;
+mod existing;
+mod needs;
+mod scopes;
 mod spans;
-mod survey;
 mod untraced;
-mod verify;
-
-pub use verify::verify;
 
 use crate::ir::{Cfg, Function, Inst, Remark, Result, Session};
-use crate::target::kernels;
-use crate::target::rays::{self, DXIL_MARKERS, IGC_MARKERS};
+use crate::target::dxil;
+use crate::target::rays::{self, DXIL_MARKERS, IGC_MARKERS, Policy};
 use crate::utils::markers::{self, Markers, Point};
-use lives::Scopes;
-use survey::Survey;
+use needs::RayCalls;
+use scopes::Scopes;
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    /// Whether a query's whole life is covered, and not just its Proceeds and traces.
-    pub covers_lifetime: bool,
-    /// Whether pairs go inside the loops that hold a query's whole life.
-    pub stays_in_loops: bool,
-    /// Whether some lanes may check or release without the others.
-    pub divergent: bool,
-    /// Whether a pair that holds a barrier is dropped, and not split.
-    pub skips_barriers: bool,
-    /// Whether kernels that require 32 lanes are handled.
-    pub simd32: bool,
-}
-
-const OFF_ATTRIBUTE: (&str, &str) = ("gpu-ray-regions", "off");
-
-/// Why the function is to be left alone.
-fn exemption(function: Function, options: Options) -> Option<&'static str> {
-    if function.attribute(OFF_ATTRIBUTE.0).is_some_and(|value| value == OFF_ATTRIBUTE.1) {
-        return Some("its attribute turns the pass off");
-    }
-    (!options.simd32 && kernels::required_lanes(function) == Some(32)).then_some("it requires 32 lanes")
-}
-
-pub fn run(session: &Session, function: Function, options: Options) -> Result {
+pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
     let Some(first) =
         function.insts().find(|&inst| rays::operation(inst).is_some() || rays::marker(inst).is_some())
     else {
         return Ok(());
     };
-    if let Some(why) = exemption(function, options) {
+    if let Some(why) = policy.exemption(function) {
         session.remark(Remark::Missed, "Skipped", first, || {
             format!("{} is skipped: {why}", session.name_of(function))
         });
         return Ok(());
     }
     let cfg = Cfg::new(function);
-    let survey = Survey::new(session, &cfg, options)?;
-    untraced::warn(session, &cfg, &survey);
-    if !survey.markers.is_empty() && verify::check(&cfg, options, &survey.other_users).is_ok() {
+    let ray_calls = RayCalls::new(session, &cfg, policy)?;
+    untraced::warn(session, &cfg, &ray_calls);
+    if !ray_calls.markers.is_empty() && existing::are_right(&cfg, &ray_calls, policy) {
         return Ok(());
     }
     markers::refuse_unsupported(session, &cfg)?;
-    let scopes = Scopes::new(session, &cfg, &survey, options)?;
-    let placed = if options.divergent {
-        spans::place(&cfg, &survey, &scopes, options)
+    let scopes = Scopes::new(session, &cfg, &ray_calls, policy)?;
+    let placed = if policy.divergent {
+        spans::place(&cfg, &ray_calls, &scopes, policy)
     } else {
-        equivalent::place(session, &cfg, &survey, &scopes, options)
+        equivalent::place(session, &cfg, &ray_calls, &scopes, policy)
     };
 
     let checks = placed.points.iter().filter(|point| point.1).count();
     let summary = format!("checks: {checks}, releases: {}", placed.points.len() - checks);
-    let is_dxil = survey.operations.first().is_some_and(|operation| rays::is_dxil(operation.1));
+    let is_dxil = ray_calls.operations.first().is_some_and(|operation| dxil::is_operation(operation.1));
     let markers = Markers::new(
         session,
         &cfg,
@@ -92,10 +76,11 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
             "the pair that would hold this call is dropped".to_owned()
         });
     }
-    markers.insert(session, &survey.markers, (!options.divergent).then_some("nomerge"));
+    markers.insert(session, &ray_calls.markers, (!policy.divergent).then_some("nomerge"));
     Ok(())
 }
 
+/// Where a placement puts its markers.
 #[derive(Default)]
 struct Placed {
     /// Each says whether it is a check.

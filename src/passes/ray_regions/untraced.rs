@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::survey::Survey;
+use super::needs::RayCalls;
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
 use crate::ir::Opcode::{BitCast, GetElementPtr, Store};
 use crate::ir::{BlockId, Cfg, Inst, Session, Use, Value};
@@ -12,9 +12,9 @@ use crate::target::rays::{self, Operation};
 /// How often the searches of one function may come by each block, on average. After that they say nothing.
 const VISITS_FOR_EACH: usize = 64;
 
-pub fn warn(session: &Session, cfg: &Cfg, survey: &Survey) {
+pub fn warn(session: &Session, cfg: &Cfg, ray_calls: &RayCalls) {
     let query_of = |call: Inst| Some(Use { user: call, operand: rays::query_argument(call)? });
-    let calls = survey.operations.iter().filter(|call| call.2.needs_stack());
+    let calls = ray_calls.operations.iter().filter(|call| call.2.needs_stack());
     let calls: Vec<(BlockId, Use, Operation)> =
         calls.filter_map(|&(block, call, operation)| Some((block, query_of(call)?, operation))).collect();
     let allocations = allocations(session, cfg, calls.iter().map(|call| call.1));

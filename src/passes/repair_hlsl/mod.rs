@@ -5,10 +5,10 @@ mod refusals;
 
 use rustc_hash::FxHashSet;
 
-use super::pack_buffers::structured::Packer;
 use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::intrinsics::{self, Effect};
 use crate::target::{handles, hlsl, ordered, pattern, vulkan};
+use crate::utils::structured_layout::Packer;
 use crate::utils::tidy::remove_lifetime_markers;
 
 pub fn run(session: &Session) -> Result {

@@ -6,8 +6,9 @@
 
 use crate::analysis::calls::CallGraph;
 use crate::analysis::divergence;
+use crate::analysis::entry_points::marked_entry_points;
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
-use crate::target::{convergence, kernels};
+use crate::target::convergence;
 
 pub const EXTENSION: &str = "SPV_KHR_maximal_reconvergence";
 /// The back end turns this into the execution mode `MaximallyReconvergesKHR`.
@@ -16,8 +17,7 @@ const ATTRIBUTE: &str = "enable-maximal-reconvergence";
 /// Without the `extension`, an entry point that needs it gets a warning instead.
 pub fn run(session: &Session, extension: bool) -> Result {
     let module = session.module();
-    let (marked, graph) = (kernels::marked(module), CallGraph::new(module));
-    let entries: Vec<Function> = module.functions().filter(|function| marked.contains(function)).collect();
+    let (entries, graph) = (marked_entry_points(module), CallGraph::new(module));
     let has_asked = |entry: &Function| entry.attribute(ATTRIBUTE).is_some_and(|value| value == "true");
     if let Some(&entry) = entries.iter().find(|entry| has_asked(entry) && !extension) {
         return Err(Error::at(

@@ -5,60 +5,31 @@
 //! ```
 
 mod replace;
-mod survey;
-mod verify;
 
-pub use verify::verify;
-
-use crate::ir::{Error, Remark, Result, Session};
-use survey::Survey;
-
-pub struct Options<'a> {
-    /// Functions of the user's, whose every operand is traced too.
-    pub callees: Vec<&'a str>,
-    /// Whether an operand without a single source is an error.
-    pub strict: bool,
-}
+use crate::analysis::resources::{Options, TracedOperands};
+use crate::ir::{Namer, Remark, Result, Session};
 
 pub fn run(session: &Session, options: &Options) -> Result {
-    let mut survey = Survey::new(session, options);
+    let mut traced = TracedOperands::new(session, options);
+    let namer = Namer::for_diagnostics(session.module());
     if options.strict {
-        refuse_unresolved(&survey)?;
+        traced.refuse_unresolved(&namer)?;
     }
-    let replacements = replace::plan(session, &mut survey);
-    for (index, verdict) in survey.verdicts.iter().enumerate() {
+    let replacements = replace::plan(session, &mut traced);
+    for (index, verdict) in traced.verdicts.iter().enumerate() {
         let (kind, name) =
             if verdict.is_resolved { (Remark::Passed, "Resolved") } else { (Remark::Missed, "Unresolved") };
-        session.remark(kind, name, survey.operands[index].user, || survey.describe(index));
+        session.remark(kind, name, traced.operands[index].user, || traced.describe(index, &namer));
     }
-    log::debug!("{} operands, of which {} are replaced", survey.operands.len(), replacements.len());
-    let goes_on = !replacements.is_empty() && !survey.tracker.mutually_recursive.is_empty();
-    drop(survey);
+    log::debug!("{} operands, of which {} are replaced", traced.operands.len(), replacements.len());
+    let needs_second_round = !replacements.is_empty() && traced.tracker.has_seen_mutual_recursion();
+    drop(traced);
     replace::apply(session, &replacements);
-    // An operand that has become its function's argument may now be traced further, to a constant.
-    if goes_on {
-        let replacements = replace::plan(session, &mut Survey::new(session, options));
+    // Functions that call each other blur their values. An operand that has now become its function's
+    // argument is clear of that, and may be traced further, to a constant.
+    if needs_second_round {
+        let replacements = replace::plan(session, &mut TracedOperands::new(session, options));
         replace::apply(session, &replacements);
     }
     Ok(())
-}
-
-/// `print<gpu-resources>`
-pub fn print(session: &Session, options: &Options) -> Result {
-    let survey = Survey::new(session, options).with_ir_names(session.module());
-    let line = |index: usize| {
-        format!("{}: {}\n", survey.name(survey.function(index).value()), survey.describe(index))
-    };
-    eprint!("{}", (0..survey.operands.len()).map(line).collect::<String>());
-    if options.strict { refuse_unresolved(&survey) } else { Ok(()) }
-}
-
-fn refuse_unresolved(survey: &Survey) -> Result {
-    match survey.verdicts.iter().position(|verdict| !verdict.is_resolved) {
-        Some(index) => Err(Error::at(
-            survey.operands[index].user,
-            format!("no single source: {}", survey.describe(index)),
-        )),
-        None => Ok(()),
-    }
 }

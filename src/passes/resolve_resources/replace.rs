@@ -2,51 +2,53 @@
 
 use std::cell::LazyCell;
 
-use super::survey::Survey;
+use crate::analysis::resources::TracedOperands;
 use crate::analysis::tracker::{Answer, Source};
 use crate::ir::{Builder, Cfg, Function, Inst, Kind, Module, Opcode, Session, Type, Use, Value};
 use crate::target::{handles, igc, images};
 
 pub struct Replacement {
     operand: Use,
-    with: With,
+    with: Substitute,
     /// The address space that the source is cast to first.
     space: Option<u32>,
 }
 
-enum With {
+/// What takes the place of an operand.
+enum Substitute {
     Value(Value),
     /// A new call like this one, with these arguments.
     Call(Inst, Vec<Value>),
 }
 
-pub fn plan(session: &Session, survey: &mut Survey) -> Vec<Replacement> {
+pub fn plan(session: &Session, traced: &mut TracedOperands) -> Vec<Replacement> {
     let mut replacements = Vec::new();
     let mut start = 0;
-    while start < survey.operands.len() {
-        let function = survey.function(start);
-        let end = (start..survey.operands.len())
-            .find(|&index| survey.function(index) != function)
-            .unwrap_or(survey.operands.len());
+    while start < traced.operands.len() {
+        let function = traced.function(start);
+        let end = (start..traced.operands.len())
+            .find(|&index| traced.function(index) != function)
+            .unwrap_or(traced.operands.len());
         let order = LazyCell::new(|| {
             let cfg = Cfg::new(function);
             (session.dominators(&cfg), cfg)
         });
-        // A current value that is in the user's own block has been made by then.
+        // Blocks are enough to compare: a source that is current at its user has run, so in one block it comes first.
         let dominates = |inst: Inst, user: Inst| {
             let (dominators, cfg) = &*order;
             cfg.id(inst.block()).zip(cfg.id(user.block())).is_some_and(|(a, b)| dominators.contains(a, b))
         };
 
-        // The module's verdict speaks of the callers' values. Of a helper's own, only a trace of it can.
-        let is_top = survey.tops.contains(&function);
-        let is_open = (start..end).any(|index| !is_direct(survey.operands[index]));
-        let own = if is_top || !is_open { Vec::new() } else { survey.tracker.for_any_caller(function) };
+        // The module's verdict names values of the kernels, which a helper cannot use. To find the helper's own
+        // arguments and instructions as sources, trace it alone.
+        let is_uncalled = traced.uncalled.contains(&function);
+        let is_open = (start..end).any(|index| !is_direct(traced.operands[index]));
+        let own = if is_uncalled || !is_open { Vec::new() } else { traced.tracker.for_any_caller(function) };
         for index in start..end {
-            let operand = survey.operands[index];
+            let operand = traced.operands[index];
             let usable = |answer: &Answer, is_own: bool| {
                 let source = answer.only_value()?;
-                let with = with(
+                let with = substitute(
                     Source { is_current: source.is_current && is_own, ..source },
                     operand,
                     function,
@@ -55,7 +57,8 @@ pub fn plan(session: &Session, survey: &mut Survey) -> Vec<Replacement> {
                 Some(Replacement { operand, with, space: source.space })
             };
             let by_callers = || {
-                usable(&survey.verdicts[index].answer, is_top).filter(|_| !survey.exposed.contains(&function))
+                usable(&traced.verdicts[index].answer, is_uncalled)
+                    .filter(|_| !traced.exposed.contains(&function))
             };
             let by_itself = || usable(own.get(index - start)?, true);
             replacements.extend(
@@ -71,12 +74,13 @@ fn is_direct(operand: Use) -> bool {
     operand.value().casts().any(|value| value.kind() != Kind::Inst)
 }
 
-fn with(
+/// `None` if the source cannot be used at the operand, nor be made again there.
+fn substitute(
     source: Source,
     operand: Use,
     function: Function,
     dominates: impl Fn(Inst, Inst) -> bool,
-) -> Option<With> {
+) -> Option<Substitute> {
     let Source { value, meaning, .. } = source;
 
     let ty = operand.value().ty();
@@ -85,15 +89,15 @@ fn with(
     }
     let is_here = source.is_current && value.owner() == Some(function);
     let Some(inst) = value.as_inst() else {
-        return (value.is_constant() || is_here).then_some(With::Value(value));
+        return (value.is_constant() || is_here).then_some(Substitute::Value(value));
     };
     let is_sampler = images::makes_sampler(inst);
-    // A sampler's call may have been passed other bits on another path.
+    // A call that makes a sampler of run-time bits cannot stand for one that is known to have constant bits.
     if is_here
         && dominates(inst, operand.user)
         && (!is_sampler || inst.operand(0) == meaning || !meaning.is_constant())
     {
-        return Some(With::Value(value));
+        return Some(Substitute::Value(value));
     }
     let arguments: Vec<Value> = if is_sampler { vec![meaning] } else { inst.arguments().collect() };
     let is_repeatable = is_sampler
@@ -105,15 +109,15 @@ fn with(
     // A convergent call may not be added just anywhere, but a sampler's is one only by OpenCL's default.
     let may_move = inst.convergence_token().is_none() && operand.user.convergence_token().is_none();
     (is_repeatable && fits && may_move && arguments.iter().all(|argument| argument.is_constant()))
-        .then_some(With::Call(inst, arguments))
+        .then_some(Substitute::Call(inst, arguments))
 }
 
 impl Replacement {
     fn changes_something(&self) -> bool {
         let old = self.operand.value();
         let is_it = |value: Value| match &self.with {
-            With::Value(new) => value == *new,
-            With::Call(like, arguments) => value.as_inst().is_some_and(|call| {
+            Substitute::Value(new) => value == *new,
+            Substitute::Call(like, arguments) => value.as_inst().is_some_and(|call| {
                 call.callee() == like.callee() && call.arguments().eq(arguments.iter().copied())
             }),
         };
@@ -128,8 +132,8 @@ pub fn apply(session: &Session, replacements: &[Replacement]) {
         for Replacement { operand, with, space } in group {
             let at = editor.before(operand.user);
             let value = match with {
-                With::Value(value) => *value,
-                With::Call(like, arguments) => {
+                Substitute::Value(value) => *value,
+                Substitute::Call(like, arguments) => {
                     at.call(like.callee().expect("it names a function"), arguments).value()
                 }
             };

@@ -2,8 +2,8 @@
 
 use super::{Decoder, is_plain_source};
 use crate::analysis::calls::followed_callee;
+use crate::analysis::tracker::answer::{Reason, Source};
 use crate::analysis::tracker::body::{Action, Compute, Exposure};
-use crate::analysis::tracker::{Reason, Source};
 use crate::ir::{Inst, Type};
 use crate::target::intrinsics::{self, Effect};
 use crate::target::{igc, images};

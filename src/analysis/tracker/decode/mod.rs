@@ -8,17 +8,15 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::answer::{Reason, Source};
 use super::body::{Action, Block, Body, Compute, Edge, Exposure, Input, Operand, Parameter, Register, Step};
 use super::bytes::Bytes;
 use super::memory::{MAX_SIZE, Slot};
-use super::{Reason, STEPS_FOR_EACH, Source, Tracker};
+use super::program::{Program, STEPS_FOR_EACH};
 use crate::ir::{BlockId, Cfg, Function, Inst, Kind, Opcode, Type, Value};
 use crate::target::igc::FunctionInfo;
 use crate::target::rays::{self, Operation};
 use crate::target::{handles, images};
-
-/// Old LLVMs give some target types no size, yet pass them around.
-const SIZE_OF_UNSIZED: u32 = 8;
 
 /// Whether the call's result is a source that stands for nothing else.
 pub fn is_plain_source(inst: Inst) -> bool {
@@ -34,21 +32,11 @@ fn is_regular(ty: Type) -> bool {
     !ty.is_vector() || (ty.member_count() > 0 && ty.scalar().integer_width().is_none_or(|bits| bits % 8 == 0))
 }
 
-impl Tracker<'_> {
-    /// [`MAX_SIZE`] also stands for any larger or scalable size.
-    pub(super) fn size(&self, ty: Type) -> u32 {
-        *self.sizes.borrow_mut().entry(ty).or_insert_with(|| match self.session.module().size_of(ty) {
-            Some(size) => size.stored.min(MAX_SIZE.into()) as u32,
-            None if ty.is_void() => 0,
-            None if ty.name().is_empty() || ty.is_struct() => MAX_SIZE,
-            None => SIZE_OF_UNSIZED,
-        })
-    }
-
+impl Program<'_> {
     pub(super) fn body(&mut self, function: Function) -> Rc<Body> {
         if !self.bodies.contains_key(&function) {
             let info = self.igc.get(&function).copied();
-            let body = Decoder { tracker: self, info, registers: FxHashMap::default() }.body(function);
+            let body = Decoder { program: self, info, registers: FxHashMap::default() }.body(function);
             self.steps_left += STEPS_FOR_EACH * body.size();
             self.bodies.insert(function, Rc::new(body));
         }
@@ -58,20 +46,20 @@ impl Tracker<'_> {
     /// Puts the constant in `self.constants`.
     pub(super) fn read_constant(&mut self, constant: Value) {
         // What holds for every function must not rest on one function's inline samplers.
-        let mut decoder = Decoder { tracker: self, info: None, registers: FxHashMap::default() };
+        let mut decoder = Decoder { program: self, info: None, registers: FxHashMap::default() };
         constant.visit_bottom_up(
             &mut decoder,
-            |this, part| this.tracker.constants.contains_key(&part),
+            |this, part| this.program.constants.contains_key(&part),
             |this, part| {
                 let bytes = this.fold(part);
-                this.tracker.constants.insert(part, bytes);
+                this.program.constants.insert(part, bytes);
             },
         );
     }
 }
 
 struct Decoder<'t, 's> {
-    tracker: &'t mut Tracker<'s>,
+    program: &'t mut Program<'s>,
     info: Option<FunctionInfo>,
     registers: FxHashMap<Value, Register>,
 }
@@ -79,7 +67,7 @@ struct Decoder<'t, 's> {
 impl Decoder<'_, '_> {
     fn body(mut self, function: Function) -> Body {
         let cfg = Cfg::new(function);
-        let cycles = self.tracker.session.outermost_cycles(&cfg);
+        let cycles = self.program.session.outermost_cycles(&cfg);
         let mut body = Body {
             parameters: Vec::new(),
             registers: 0,
@@ -91,14 +79,14 @@ impl Decoder<'_, '_> {
         };
         for (index, argument) in function.arguments().enumerate() {
             let copy = function.value().passing(Some(index)).by_value().map(|ty| {
-                body.slots.push(Slot { size: self.tracker.size(ty), is_many: false });
+                body.slots.push(Slot { size: self.program.size(ty), is_summary: false });
                 body.slots.len() - 1
             });
             self.register(argument);
-            self.tracker.facts.source_id(Source::new(argument));
+            self.program.facts.source_id(Source::new(argument));
             body.parameters.push(Parameter {
                 source: Source::new(argument),
-                size: self.tracker.size(argument.ty()),
+                size: self.program.size(argument.ty()),
                 copy,
             });
         }
@@ -160,15 +148,15 @@ impl Decoder<'_, '_> {
     }
 
     fn operand(&mut self, value: Value) -> Operand {
-        let (ty, size) = (value.ty(), self.tracker.size(value.ty()));
+        let (ty, size) = (value.ty(), self.program.size(value.ty()));
         let input = match value.kind() {
             Kind::Inst | Kind::Argument => Input::Register(self.register(value)),
             Kind::Other => Input::Constant(Bytes::default()),
             _ => Input::Constant(match self.inline_sampler(value) {
-                Some(source) => Bytes::of(self.tracker.facts.source(source, size), size),
+                Some(source) => Bytes::of(self.program.facts.source(source, size), size),
                 None => {
-                    self.tracker.read_constant(value);
-                    self.tracker.constants[&value].clone()
+                    self.program.read_constant(value);
+                    self.program.constants[&value].clone()
                 }
             }),
         };
@@ -185,11 +173,11 @@ impl Decoder<'_, '_> {
     }
 
     fn instruction(&mut self, inst: Inst, is_on_cycle: bool, body: &mut Body) {
-        for query in self.tracker.queries_at.get(&inst).cloned().unwrap_or_default() {
-            let operand = self.operand(self.tracker.queries[query].operand.value());
+        for query in self.program.queries_at.get(&inst).cloned().unwrap_or_default() {
+            let operand = self.operand(self.program.queries[query].operand.value());
             body.steps.push(Step { inst, action: Action::Observe(query, operand), result: None, size: 0 });
         }
-        let (value, size) = (inst.value(), self.tracker.size(inst.ty()));
+        let (value, size) = (inst.value(), self.program.size(inst.ty()));
         let action = match inst.opcode() {
             Opcode::Phi
             | Opcode::Br
@@ -198,13 +186,13 @@ impl Decoder<'_, '_> {
             | Opcode::Unreachable
             | Opcode::Fence => return,
             Opcode::Alloca => {
-                let each = value.inner_type().and_then(|ty| self.tracker.session.module().size_of(ty));
+                let each = value.inner_type().and_then(|ty| self.program.session.module().size_of(ty));
                 let total = each
                     .zip(inst.operand(0).as_integer())
                     .and_then(|(each, count)| each.allocated.checked_mul(count));
                 body.slots.push(Slot {
                     size: total.unwrap_or(u64::MAX).min(MAX_SIZE.into()) as u32,
-                    is_many: is_on_cycle,
+                    is_summary: is_on_cycle,
                 });
                 Action::Slot(body.slots.len() - 1, inst.ty().address_space())
             }

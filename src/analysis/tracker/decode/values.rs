@@ -1,19 +1,19 @@
 //! Reads constants, and the instructions that touch no memory.
 
 use super::{Decoder, is_regular};
+use crate::analysis::tracker::answer::{Reason, Source};
 use crate::analysis::tracker::body::{Compute, Piece};
 use crate::analysis::tracker::bytes::Bytes;
 use crate::analysis::tracker::compute::Machine;
 use crate::analysis::tracker::facts::Atom;
 use crate::analysis::tracker::memory::MAX_SIZE;
-use crate::analysis::tracker::{Reason, Source};
 use crate::ir::{Kind, Opcode, Type, Value};
 
 impl Decoder<'_, '_> {
     /// An instruction or a constant expression that touches no memory.
     pub(super) fn compute(&mut self, value: Value) -> Compute {
         let opcode = value.opcode().expect("it is an instruction or an expression");
-        let is_plain = |ty: Type| is_regular(ty) && self.tracker.size(ty) < MAX_SIZE;
+        let is_plain = |ty: Type| is_regular(ty) && self.program.size(ty) < MAX_SIZE;
         let all_plain = is_plain(value.ty())
             && value
                 .operands()
@@ -31,7 +31,7 @@ impl Decoder<'_, '_> {
     fn exactly(&mut self, opcode: Opcode, value: Value) -> Option<Compute> {
         use Opcode::*;
         let (ty, first) = (value.ty(), value.operands().next()?);
-        let size = self.tracker.size(ty);
+        let size = self.program.size(ty);
         let is_scalar = ty.is_number();
         Some(match opcode {
             BitCast => Compute::Copy(self.operand(first)),
@@ -43,7 +43,7 @@ impl Decoder<'_, '_> {
             {
                 Compute::Copy(self.operand(first))
             }
-            PtrToInt | IntToPtr if ty.is_vector() && size == self.tracker.size(first.ty()) => {
+            PtrToInt | IntToPtr if ty.is_vector() && size == self.program.size(first.ty()) => {
                 Compute::Copy(self.operand(first))
             }
             Trunc | ZExt | SExt | PtrToInt | IntToPtr if is_scalar => Compute::Resize {
@@ -55,7 +55,7 @@ impl Decoder<'_, '_> {
                 Compute::CastToSpace(self.operand(first), [first.ty(), ty].map(Type::address_space))
             }
             GetElementPtr => {
-                let offset = self.tracker.session.module().offset_of(value)?;
+                let offset = self.program.session.module().offset_of(value)?;
                 let terms = offset.terms.iter().map(|&(index, scale)| (self.operand(index), scale)).collect();
                 Compute::Offset {
                     base: self.operand(first),
@@ -78,7 +78,7 @@ impl Decoder<'_, '_> {
             InsertElement => Compute::InsertLane(self.operands(value)),
             ShuffleVector => {
                 let (inputs, lanes) = (self.operands::<2>(value), first.ty().member_count() as u32);
-                let size = self.tracker.size(ty.scalar());
+                let size = self.program.size(ty.scalar());
                 let piece = |(lane, taken): (u32, Option<u32>)| {
                     taken.map(|taken| Piece {
                         at: lane * size,
@@ -108,10 +108,10 @@ impl Decoder<'_, '_> {
     }
 
     pub(super) fn fold(&mut self, constant: Value) -> Bytes {
-        let (ty, size) = (constant.ty(), self.tracker.size(constant.ty()));
+        let (ty, size) = (constant.ty(), self.program.size(constant.ty()));
         let is_zero = constant.is_zero() && (ty.is_pointer() || ty.member_count() > 0);
         if let Some(number) = constant.as_integer().or(is_zero.then_some(0)) {
-            return Bytes::of(self.tracker.facts.atom(Atom::Int(number)), size);
+            return Bytes::of(self.program.facts.atom(Atom::Int(number)), size);
         }
         let compute = match constant.kind() {
             Kind::Undefined => return Bytes::default(),
@@ -119,7 +119,7 @@ impl Decoder<'_, '_> {
             _ => self.members(constant).map_or(Compute::Source(Source::new(constant)), Compute::Build),
         };
         Machine {
-            facts: &mut self.tracker.facts,
+            facts: &mut self.program.facts,
             registers: &[],
             is_on_cycle: false,
             is_root: true,
@@ -130,7 +130,7 @@ impl Decoder<'_, '_> {
 
     fn members(&mut self, constant: Value) -> Option<Vec<Piece>> {
         let ty = Some(constant.ty())
-            .filter(|&ty| ty.member_count() > 0 && is_regular(ty) && self.tracker.size(ty) < MAX_SIZE)?;
+            .filter(|&ty| ty.member_count() > 0 && is_regular(ty) && self.program.size(ty) < MAX_SIZE)?;
         let piece = |index| {
             let from = self.operand(constant.member(index)?);
             Some(Piece { at: self.position(ty, &[index as u32])?, start: 0, size: from.size, from })
@@ -144,8 +144,8 @@ impl Decoder<'_, '_> {
         for &index in path {
             let member = ty.member(index.into())?;
             position += match ty.is_vector() {
-                true => u64::from(self.tracker.size(member)) * u64::from(index),
-                false => self.tracker.session.module().member_offset(ty, index.into())?,
+                true => u64::from(self.program.size(member)) * u64::from(index),
+                false => self.program.session.module().member_offset(ty, index.into())?,
             };
             ty = member;
         }

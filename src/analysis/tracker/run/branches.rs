@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Arrival, Run};
-use crate::analysis::tracker::Source;
+use crate::analysis::tracker::answer::Source;
 use crate::analysis::tracker::body::{Body, Edge};
 use crate::analysis::tracker::bytes::{Bytes, Cell};
 use crate::analysis::tracker::facts::{Atom, Fact, Facts, Origin, Part};
@@ -16,11 +16,11 @@ impl Run<'_, '_> {
         if let Some(returned) = &block.returns {
             let value = returned.as_ref().map(|operand| self.value(operand)).unwrap_or_default();
             let (frame, facts) =
-                (self.stack.last_mut().expect("a function is running"), &mut self.tracker.facts);
+                (self.stack.last_mut().expect("a function is running"), &mut self.program.facts);
             frame.result = frame.result.join(facts, &value);
             arrive(&mut frame.exit, &self.memory, facts);
         }
-        // On a cycle the first pass would see only the first iteration, and stop at each loop in turn.
+        // On a cycle the first round would see only the first iteration, and stop at each loop in turn.
         let may_fold = !self.options.takes_all_edges && !block.is_on_cycle;
         let known =
             block.condition.as_ref().filter(|_| may_fold).and_then(|condition| self.machine().int(condition));
@@ -53,15 +53,15 @@ impl Run<'_, '_> {
         for (register, operand) in &edge.phis {
             let value = self.value(operand);
             let phi = &mut self.stack.last_mut().expect("a function is running").registers[*register];
-            *phi = phi.join(&mut self.tracker.facts, &value);
+            *phi = phi.join(&mut self.program.facts, &value);
         }
         let frame = self.stack.last_mut().expect("a function is running");
-        arrive(&mut frame.arrivals[edge.to], &self.memory, &mut self.tracker.facts);
+        arrive(&mut frame.arrivals[edge.to], &self.memory, &mut self.program.facts);
     }
 
     fn go_back(&mut self, edge: &Edge) {
         let values: SmallVec<[Bytes; 2]> = edge.phis.iter().map(|(_, operand)| self.value(operand)).collect();
-        let (frame, facts) = (self.stack.last_mut().expect("a function is running"), &mut self.tracker.facts);
+        let (frame, facts) = (self.stack.last_mut().expect("a function is running"), &mut self.program.facts);
         let Some(arrival) = &mut frame.arrivals[edge.to] else {
             // A folded branch has left this entry of an irreducible cycle to be reached only from behind.
             (self.options.takes_all_edges, self.is_stable) = (true, false);
@@ -69,13 +69,13 @@ impl Run<'_, '_> {
         };
         let carried = self.contexts[frame.context].carried.entry(edge.to).or_default();
         for ((register, _), mut value) in edge.phis.iter().zip(values) {
-            value.0.iter_mut().for_each(|cell| cell.fact = aged(facts, &frame.body, cell.fact));
+            value.0.iter_mut().for_each(|cell| cell.fact = in_next_iteration(facts, &frame.body, cell.fact));
             if frame.registers[*register].join(facts, &value) != frame.registers[*register] {
                 self.is_stable &= !carried.add_value(facts, *register, &value);
             }
         }
         for (slot, cell) in self.memory.not_in(&std::mem::replace(&mut arrival.last, self.memory.clone())) {
-            let cell = Cell { fact: aged(facts, &frame.body, cell.fact), ..cell };
+            let cell = Cell { fact: in_next_iteration(facts, &frame.body, cell.fact), ..cell };
             if arrival.joined.add_cell(facts, slot, cell) {
                 self.is_stable &= !carried.memory.add_cell(facts, slot, cell);
             }
@@ -83,7 +83,7 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn add_carried(&mut self, block: BlockId) {
-        let (frame, facts) = (self.stack.last_mut().expect("a function is running"), &mut self.tracker.facts);
+        let (frame, facts) = (self.stack.last_mut().expect("a function is running"), &mut self.program.facts);
         let Some(carried) = self.contexts[frame.context].carried.get(&block) else { return };
         for (&register, value) in &carried.values {
             frame.registers[register] = frame.registers[register].join(facts, value);
@@ -105,7 +105,7 @@ fn arrive(arrival: &mut Option<Arrival>, memory: &Memory, facts: &mut Facts) {
 }
 
 /// The fact as the next iteration sees it: what an instruction on a cycle made is no longer current.
-fn aged(facts: &mut Facts, body: &Body, fact: Fact) -> Fact {
+fn in_next_iteration(facts: &mut Facts, body: &Body, fact: Fact) -> Fact {
     if body.repeated.is_empty() {
         return fact;
     }

@@ -3,13 +3,12 @@
 use index_vec::index_vec;
 
 use super::{ContextId, Frame, Run};
-use crate::analysis::tracker::Reason;
 use crate::analysis::tracker::access::Pointer;
+use crate::analysis::tracker::answer::Reason;
 use crate::analysis::tracker::body::{Exposure, Operand};
 use crate::analysis::tracker::bytes::Bytes;
-use crate::ir::{Cfg, Function};
-
 use crate::analysis::tracker::memory::Memory;
+use crate::ir::{Cfg, Function};
 
 impl Run<'_, '_> {
     pub(super) fn call(&mut self, callee: Function, operands: &[Operand], size: u32) -> Option<Bytes> {
@@ -28,7 +27,7 @@ impl Run<'_, '_> {
         let is_pure = arguments
             .iter()
             .flat_map(Bytes::facts)
-            .all(|fact| self.tracker.facts[fact].slots().next().is_none());
+            .all(|fact| self.program.facts[fact].slots().next().is_none());
         let key = (callee, arguments);
         if let Some(result) = self.results.get(&key).filter(|_| is_pure) {
             return Some(result.clone());
@@ -36,7 +35,7 @@ impl Run<'_, '_> {
         let Some(context) = self.context_for(callee) else {
             key.1.iter().for_each(|argument| self.access().expose(argument, Exposure::Kept, Reason::Budget));
             self.skipped.push((callee, Some(self.site())));
-            return Some(Bytes::of(self.tracker.facts.unknown(Reason::Budget), size));
+            return Some(Bytes::of(self.program.facts.unknown(Reason::Budget), size));
         };
         let remembered = is_pure.then(|| key.1.clone());
         self.enter(callee, context, key.1, remembered);
@@ -48,7 +47,7 @@ impl Run<'_, '_> {
         if let Some(&known) = self.children.get(&site) {
             return known;
         }
-        let body = (self.options.allowance > 0).then(|| self.tracker.body(callee));
+        let body = (self.options.allowance > 0).then(|| self.program.body(callee));
         let context = body.and_then(|body| {
             self.options.allowance = self.options.allowance.checked_sub(body.size() + body.slots.len())?;
             Some(self.new_context(&body))
@@ -64,8 +63,8 @@ impl Run<'_, '_> {
         mut registers: Vec<Bytes>,
         arguments: Option<Vec<Bytes>>,
     ) {
-        let body = self.tracker.body(function);
-        self.tracker.facts.steps += body.size() / 8;
+        let body = self.program.body(function);
+        self.program.facts.steps += body.size() / 8;
         registers.resize(body.registers, Bytes::default());
         self.depth_of.insert(function, self.stack.len());
         self.stack.push(Frame {
@@ -85,7 +84,7 @@ impl Run<'_, '_> {
         if self.contexts[context].recursion.is_some() {
             self.frame().entered = self.memory.clone();
         }
-        // The root's copies are its caller's business, unless it calls itself.
+        // A `byval` parameter gets a slot with a copy of the argument. The root's stay plain sources, unless it calls itself.
         let makes_copies = self.stack.len() > 1 || self.contexts[context].recursion.is_some();
         for (register, parameter) in body.parameters.iter().enumerate().filter(|_| makes_copies) {
             let Some(slot) = parameter.copy else { continue };
@@ -93,7 +92,7 @@ impl Run<'_, '_> {
             let (original, copy) =
                 (self.frame().registers[register].clone(), self.address(slot, parameter.source.space, width));
             let [from, to] = [&original, &copy]
-                .map(|address| Pointer { fact: address.scalar(&mut self.tracker.facts, width), width });
+                .map(|address| Pointer { fact: address.scalar(&mut self.program.facts, width), width });
             let bytes = self.access().load(from, size);
             self.access().store(to, &bytes, size);
             self.frame().registers[register] = copy;
@@ -107,7 +106,7 @@ impl Run<'_, '_> {
         if let Some(exit) = frame.exit {
             self.memory = exit.joined;
         }
-        let (context, facts) = (&mut self.contexts[frame.context], &mut self.tracker.facts);
+        let (context, facts) = (&mut self.contexts[frame.context], &mut self.program.facts);
         if let Some(recursion) = &mut context.recursion {
             self.is_stable &= !recursion.add_value(facts, 0, &frame.result);
             for (slot, cell) in self.memory.not_in(&frame.entered) {
@@ -125,16 +124,16 @@ impl Run<'_, '_> {
 
     /// A call of the function that is running at `depth`. All its calls share that one frame.
     fn recurse(&mut self, depth: usize, arguments: Vec<Bytes>) -> Bytes {
-        self.tracker.facts.steps += self.stack.len() - depth;
+        self.program.facts.steps += self.stack.len() - depth;
         for frame in &mut self.stack[depth..] {
             let context = &mut self.contexts[frame.context];
             if context.recursion.is_none() {
                 context.mark_recursive(&frame.body, &mut self.slots);
-                self.tracker.mutually_recursive.insert(frame.function);
+                self.program.has_mutual_recursion = true;
                 (frame.entered, self.is_stable) = (self.memory.clone(), false);
             }
         }
-        let (frame, facts) = (&self.stack[depth], &mut self.tracker.facts);
+        let (frame, facts) = (&self.stack[depth], &mut self.program.facts);
         let context = &mut self.contexts[frame.context];
         let carried = context.carried.entry(Cfg::ENTRY).or_default();
         for (register, argument) in arguments.iter().enumerate() {
@@ -143,7 +142,7 @@ impl Run<'_, '_> {
         for (slot, cell) in self.memory.not_in(&frame.entered) {
             self.is_stable &= !carried.memory.add_cell(facts, slot, cell);
         }
-        // What held at the frame's start covers this call's start too, once passes are stable.
+        // What held at the frame's start covers this call's start too, once rounds are stable.
         self.memory = frame.entered.clone();
         let recursion = context.recursion.get_or_insert_default();
         for (slot, cell) in recursion.memory.not_in(&Memory::default()) {

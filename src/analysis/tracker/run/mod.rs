@@ -1,7 +1,7 @@
 //! Control flow and calls.
 //!
-//! A *pass* runs each block once, in reverse postorder, and steps into each call. What a back edge or
-//! a recursive call would add is set aside for the next pass, and passes repeat until one adds nothing.
+//! A *round* runs each block once, in reverse postorder, and steps into each call. What a back edge or
+//! a recursive call would add is set aside for the next round, and rounds repeat until one adds nothing.
 
 mod branches;
 mod calls;
@@ -12,12 +12,13 @@ use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
 use super::access::{Access, Pointer};
+use super::answer::{Answer, Reason, Sighting, Source, Trace};
 use super::body::{Action, Body, Operand, Parameter, Register, Step};
 use super::bytes::Bytes;
 use super::compute::Machine;
 use super::facts::{Atom, Facts, Origin, Part, SlotId};
 use super::memory::{MAX_SIZE, Memory, Slots};
-use super::{Answer, Reason, Sighting, Source, Trace, Tracker};
+use super::program::Program;
 use crate::ir::{BlockId, Cfg, Function, Inst};
 
 #[derive(Clone, Copy, Default)]
@@ -36,7 +37,7 @@ define_index_type! {
     struct ContextId = u32;
 }
 
-/// What earlier passes found for a point that lanes come back to.
+/// What earlier rounds found for a point that control comes back to: a loop header, or the entry of a recursive function.
 #[derive(Default)]
 struct Carried {
     memory: Memory,
@@ -60,6 +61,7 @@ struct Arrival {
     last: Memory,
 }
 
+/// A call that is running.
 struct Frame {
     function: Function,
     context: ContextId,
@@ -77,14 +79,14 @@ struct Frame {
 }
 
 pub struct Run<'t, 's> {
-    tracker: &'t mut Tracker<'s>,
+    program: &'t mut Program<'s>,
     options: Options,
     contexts: IndexVec<ContextId, Context>,
     /// By the caller and its step. `None` where the allowance was spent.
     children: FxHashMap<(ContextId, usize), Option<ContextId>>,
     slots: Slots,
 
-    // The state of one pass.
+    // The state of one round.
     stack: Vec<Frame>,
     depth_of: FxHashMap<Function, usize>,
     memory: Memory,
@@ -96,10 +98,10 @@ pub struct Run<'t, 's> {
 }
 
 impl<'t, 's> Run<'t, 's> {
-    pub fn trace(tracker: &'t mut Tracker<'s>, root: Function, options: Options) -> Trace {
-        let body = tracker.body(root);
+    pub fn trace(program: &'t mut Program<'s>, root: Function, options: Options) -> Trace {
+        let body = program.body(root);
         let mut run = Self {
-            tracker,
+            program,
             options,
             contexts: IndexVec::new(),
             children: FxHashMap::default(),
@@ -115,17 +117,17 @@ impl<'t, 's> Run<'t, 's> {
             is_stable: false,
         };
         let context = run.new_context(&body);
-        let start = run.tracker.facts.steps;
-        let is_complete = run.settle(root, context, start);
-        let Self { tracker, seen, skipped, .. } = run;
-        tracker.steps_left = tracker.steps_left.saturating_sub(tracker.facts.steps - start);
+        let start = run.program.facts.steps;
+        let is_complete = run.iterate_to_fixpoint(root, context, start);
+        let Self { program, seen, skipped, .. } = run;
+        program.steps_left = program.steps_left.saturating_sub(program.facts.steps - start);
         if !is_complete {
             return Trace { sightings: Vec::new(), skipped: vec![(root, None)] };
         }
-        let is_little_endian = tracker.session.module().is_little_endian();
+        let is_little_endian = program.session.module().is_little_endian();
         let sighting = |(query, site, bytes): (usize, Inst, Bytes)| {
             let answer = if is_little_endian {
-                tracker.answer(tracker.queries[query], &bytes)
+                program.answer(program.queries[query], &bytes)
             } else {
                 Answer::Unknown(Reason::BigEndian)
             };
@@ -134,11 +136,11 @@ impl<'t, 's> Run<'t, 's> {
         Trace { sightings: seen.into_iter().map(sighting).collect(), skipped }
     }
 
-    /// Repeats passes until one is stable. Fails once it has used half of the steps that are left.
-    fn settle(&mut self, root: Function, context: ContextId, start: usize) -> bool {
+    /// Repeats rounds until one is stable. Fails once it has used half of the steps that are left.
+    fn iterate_to_fixpoint(&mut self, root: Function, context: ContextId, start: usize) -> bool {
         self.is_stable = false;
         while !std::mem::replace(&mut self.is_stable, true) {
-            log::trace!("a pass over @{}", root.name());
+            log::trace!("a round over @{}", root.name());
             self.memory = Memory::default();
             self.results.clear();
             self.seen.clear();
@@ -146,8 +148,8 @@ impl<'t, 's> Run<'t, 's> {
             let arguments = self.root_arguments(root, context);
             self.enter(root, context, arguments, None);
             while !self.stack.is_empty() {
-                self.tracker.facts.steps += 1;
-                if self.tracker.facts.steps - start > self.tracker.steps_left / 2 {
+                self.program.facts.steps += 1;
+                if self.program.facts.steps - start > self.program.steps_left / 2 {
                     return false;
                 }
                 self.advance();
@@ -157,8 +159,8 @@ impl<'t, 's> Run<'t, 's> {
     }
 
     fn root_arguments(&mut self, root: Function, context: ContextId) -> Vec<Bytes> {
-        let (body, recursive) = (self.tracker.body(root), self.contexts[context].carried.get(&Cfg::ENTRY));
-        let facts = &mut self.tracker.facts;
+        let (body, recursive) = (self.program.body(root), self.contexts[context].carried.get(&Cfg::ENTRY));
+        let facts = &mut self.program.facts;
         let argument = |(register, &Parameter { source, size, .. }): (Register, &Parameter)| {
             if self.options.unknown_caller {
                 return Bytes::of(facts.unknown(Reason::CalledIndirectly), size);
@@ -192,7 +194,7 @@ impl<'t, 's> Run<'t, 's> {
     fn machine(&mut self) -> Machine<'_> {
         let frame = self.stack.last().expect("a function is running");
         Machine {
-            facts: &mut self.tracker.facts,
+            facts: &mut self.program.facts,
             registers: &frame.registers,
             is_on_cycle: frame.body.blocks[frame.block].is_on_cycle || self.stack.len() > 1,
             context: frame.context.raw(),
@@ -201,7 +203,7 @@ impl<'t, 's> Run<'t, 's> {
     }
 
     fn access(&mut self) -> Access<'_, 's> {
-        Access { tracker: self.tracker, slots: &self.slots, memory: &mut self.memory }
+        Access { program: self.program, slots: &self.slots, memory: &mut self.memory }
     }
 
     fn value(&mut self, operand: &Operand) -> Bytes {
@@ -226,7 +228,7 @@ impl<'t, 's> Run<'t, 's> {
         let Frame { body, block, step, .. } = self.frame();
         let (body, block, step) = (body.clone(), *block, *step);
         for step in &body.steps[step..body.blocks[block].steps.end] {
-            self.tracker.facts.steps += 1;
+            self.program.facts.steps += 1;
             let Some(result) = self.execute(step) else { return };
             self.finish_step(result);
         }
@@ -249,9 +251,9 @@ impl<'t, 's> Run<'t, 's> {
             Action::Load { pointer, is_volatile } => {
                 let pointer = self.pointer(pointer);
                 let bytes = self.access().load(pointer, Some(step.size));
-                let facts = &mut self.tracker.facts;
+                let facts = &mut self.program.facts;
                 return Some(if *is_volatile {
-                    Bytes::of(facts.mangled(bytes.facts(), Reason::Volatile), step.size)
+                    Bytes::of(facts.unknown_from(bytes.facts(), Reason::Volatile), step.size)
                 } else {
                     bytes
                 });
@@ -285,7 +287,7 @@ impl<'t, 's> Run<'t, 's> {
                     let value = self.value(operand);
                     self.access().expose(&value, *exposure, *for_slots);
                 }
-                return Some(Bytes::of(self.tracker.facts.unknown(*for_result), step.size));
+                return Some(Bytes::of(self.program.facts.unknown(*for_result), step.size));
             }
             Action::Observe(query, operand) => {
                 let sighting = (*query, self.site(), self.value(operand));
@@ -298,14 +300,14 @@ impl<'t, 's> Run<'t, 's> {
     fn address(&mut self, index: usize, space: Option<u32>, size: u32) -> Bytes {
         let context = self.frame().context;
         let origin = Origin::Slot(self.contexts[context].first_slot + index);
-        Bytes::of(self.tracker.facts.atom(Atom::Part(Part::whole(origin, space, size))), size)
+        Bytes::of(self.program.facts.atom(Atom::Part(Part::whole(origin, space, size))), size)
     }
 }
 
 impl Context {
     fn mark_recursive(&mut self, body: &Body, slots: &mut Slots) {
         self.recursion = Some(Carried::default());
-        (0..body.slots.len()).for_each(|index| slots[self.first_slot + index].is_many = true);
+        (0..body.slots.len()).for_each(|index| slots[self.first_slot + index].is_summary = true);
     }
 }
 

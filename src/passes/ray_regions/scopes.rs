@@ -2,13 +2,13 @@
 
 use index_vec::IndexVec;
 
-use super::Options;
-use super::survey::{Need, Survey};
+use super::needs::{Need, RayCalls};
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
 use crate::ir::{BlockId, Cfg, Result, Session, Use};
-use crate::target::rays::{self, Operation};
+use crate::target::rays::{self, Operation, Policy};
 
-/// A scope is such a loop, by its header, or `None` for the function. No pair reaches out of its own.
+/// A scope is such a loop, named by its header, or the whole function, named by `None`. A check and its
+/// release are always in the same scope.
 pub struct Scopes {
     /// The innermost around each block.
     pub of: IndexVec<BlockId, Option<BlockId>>,
@@ -17,23 +17,24 @@ pub struct Scopes {
 }
 
 impl Scopes {
-    pub fn new(session: &Session, cfg: &Cfg, survey: &Survey, options: Options) -> Result<Self> {
+    pub fn new(session: &Session, cfg: &Cfg, ray_calls: &RayCalls, policy: Policy) -> Result<Self> {
         let mut scopes = Self { of: cfg.table(None), around: cfg.table(None) };
-        if !options.stays_in_loops {
+        if !policy.stays_in_loops {
             return Ok(scopes);
         }
         let loops = session.natural_loops(cfg, &session.dominators(cfg))?;
-        let (mut last, mut holds_a_life) =
+        // For each loop: its last block in reverse postorder, and whether it has a covered call and no query of its own outlives it.
+        let (mut last, mut is_self_contained) =
             (cfg.ids().collect::<IndexVec<BlockId, BlockId>>(), cfg.table(false));
         for block in cfg.ids().rev() {
-            holds_a_life[block] |= survey.needs[block].iter().any(|need| need.1 == Need::Held);
+            is_self_contained[block] |= ray_calls.needs[block].iter().any(|need| need.1 == Need::Held);
             if let Some(header) = loops.enclosing(block) {
                 last[header] = last[header].max(last[block]);
-                holds_a_life[header] |= holds_a_life[block];
+                is_self_contained[header] |= is_self_contained[block];
             }
         }
 
-        let uses = survey.operations.iter().filter(|operation| operation.2 != Operation::Allocate);
+        let uses = ray_calls.operations.iter().filter(|operation| operation.2 != Operation::Allocate);
         let uses: Vec<(BlockId, Use)> = uses
             .filter_map(|&(block, user, _)| Some((block, Use { user, operand: rays::query_argument(user)? })))
             .collect();
@@ -68,16 +69,17 @@ impl Scopes {
                 loops
                     .around(origin)
                     .take_while(|&header| Some(header) != shared)
-                    .for_each(|header| holds_a_life[header] = false);
+                    .for_each(|header| is_self_contained[header] = false);
             }
         }
 
-        let mut horizon = Cfg::ENTRY;
+        // The last block that any query from before `block` is alive in. A loop that starts by then is no scope.
+        let mut live_until = Cfg::ENTRY;
         for block in cfg.ids() {
             scopes.around[block] = loops.enclosing(block).and_then(|header| scopes.of[header]);
-            let is_scope = loops.is_header(block) && holds_a_life[block] && horizon < block;
+            let is_scope = loops.is_header(block) && is_self_contained[block] && live_until < block;
             scopes.of[block] = if is_scope { Some(block) } else { scopes.around[block] };
-            horizon = horizon.max(alive_until[block]);
+            live_until = live_until.max(alive_until[block]);
         }
         Ok(scopes)
     }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Options;
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Result, Session, Use};
-use crate::target::rays::{self, Operation, Split};
+use crate::target::dxil;
+use crate::target::rays::{self, Operation, Policy, Split};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
@@ -13,27 +13,27 @@ pub enum Need {
     Released(Split),
 }
 
-pub struct Survey {
-    /// For each block, in order.
+/// The calls of one function that bear on its regions.
+pub struct RayCalls {
+    /// For each block, the calls that must run in one state, in order.
     pub needs: Lists<BlockId, (Inst, Need)>,
+    /// All operations on queries, covered or not.
     pub operations: Vec<(BlockId, Inst, Operation)>,
-    /// For `cover=lifetime`, the calls that we do not know, that are handed a query and may run held.
-    pub other_users: FxHashSet<Inst>,
-    /// Those that the input has.
+    /// The checks and releases that the input has.
     pub markers: Vec<Inst>,
 }
 
-impl Survey {
-    pub fn new(session: &Session, cfg: &Cfg, options: Options) -> Result<Self> {
+impl RayCalls {
+    pub fn new(session: &Session, cfg: &Cfg, policy: Policy) -> Result<Self> {
         let calls = cfg.insts();
         let calls: Vec<(BlockId, Inst)> = calls.filter(|call| call.1.is_call()).collect();
         let other_users =
-            if options.covers_lifetime { other_users(session, cfg, &calls) } else { FxHashSet::default() };
+            if policy.covers_lifetime { other_users(session, cfg, &calls) } else { FxHashSet::default() };
         let (mut needs, mut operations, mut markers) = (Vec::new(), Vec::new(), Vec::new());
         for (block, call) in calls {
             if let Some(operation) = rays::operation(call) {
                 operations.push((block, call, operation));
-                if options.covers_lifetime || operation.needs_stack() {
+                if policy.covers(operation) {
                     needs.push((block, (call, Need::Held)));
                 }
             } else if let Some((_, predicate)) = rays::marker(call) {
@@ -47,13 +47,14 @@ impl Survey {
                 needs.push((block, (call, need)));
             }
         }
-        Ok(Self { needs: Lists::new(cfg.len(), needs), operations, other_users, markers })
+        Ok(Self { needs: Lists::new(cfg.len(), needs), operations, markers })
     }
 }
 
+/// The calls that no dialect lists, that are handed a query, and that may run held. `cover=lifetime` covers them too.
 fn other_users(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> FxHashSet<Inst> {
     let others = calls.iter().map(|call| call.1).filter(|&call| {
-        rays::operation(call).is_none() && !rays::is_dxil(call) && rays::split(call).is_none()
+        rays::operation(call).is_none() && !dxil::is_operation(call) && rays::split(call).is_none()
     });
     let operands =
         others.flat_map(|user| (0..user.argument_count()).map(move |operand| Use { user, operand }));

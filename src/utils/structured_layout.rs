@@ -2,13 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::access_chains::location::within;
 use crate::analysis::memory::accesses::MAX_DEPTH;
 use crate::analysis::memory::linear::{Linear, gcd};
 use crate::analysis::memory::place::{Step, field_span, stored_size};
 use crate::analysis::memory::type_facts::TypeFacts;
 use crate::ir::{Builder, Module, Type};
 use crate::target::vulkan;
-use crate::utils::access_chains::location::within;
 
 /// No vector is aligned to more.
 const ANY_ALIGNMENT: u64 = 32;

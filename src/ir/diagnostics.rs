@@ -1,0 +1,98 @@
+//! Errors, warnings and remarks.
+
+use either::Either;
+
+use super::bridge::{self, Text};
+use super::{Function, Inst, Namer, Remark, Session, Value};
+
+/// Why a pass cannot do its job. It becomes an LLVM error diagnostic.
+pub struct Error {
+    place: Option<Place>,
+    message: String,
+}
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// What a diagnostic points at: it names the function, and the source line if there is one.
+#[derive(Clone, Copy)]
+pub struct Place(Either<Inst, Function>);
+
+impl From<Inst> for Place {
+    fn from(inst: Inst) -> Self {
+        Self(Either::Left(inst))
+    }
+}
+
+impl From<Function> for Place {
+    fn from(function: Function) -> Self {
+        Self(Either::Right(function))
+    }
+}
+
+impl Place {
+    fn value(self) -> Value {
+        self.0.either_into()
+    }
+}
+
+impl Error {
+    pub fn at(place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self { place: Some(place.into()), message: message.into() }
+    }
+
+    /// An error that belongs to no function.
+    pub fn general(message: impl Into<String>) -> Self {
+        Self { place: None, message: message.into() }
+    }
+}
+
+impl Session {
+    /// Names one value for a diagnostic. For many, keep a [`Namer`].
+    pub fn name_of(&self, value: impl Into<Value>) -> String {
+        Namer::for_diagnostics(self.module()).of(value)
+    }
+
+    pub fn remarks_enabled(&self) -> bool {
+        // SAFETY: the module is live, and the name is a C string.
+        unsafe { bridge::gpuRemarksEnabled(self.module().0, self.pass.as_ptr()) }
+    }
+
+    pub fn remark(
+        &self,
+        kind: Remark,
+        name: &str,
+        place: impl Into<Place>,
+        message: impl FnOnce() -> String,
+    ) {
+        if self.remarks_enabled() {
+            let (at, message) = (place.into().value(), message());
+            // SAFETY: the place is live; LLVM keeps the pass's name, which is static.
+            unsafe { bridge::gpuRemark(kind, self.pass.as_ptr(), Text::new(name), at.0, Text::new(&message)) }
+        }
+    }
+
+    pub fn warn(&self, place: impl Into<Place>, message: &str) {
+        let message = format!("{}: {message}", self.pass.to_string_lossy());
+        // SAFETY: the place is live.
+        unsafe { bridge::gpuDiagnose(place.into().value().0, Text::new(&message), false) }
+    }
+
+    /// A warning that belongs to no function.
+    pub fn warn_generally(&self, message: &str) {
+        let message = format!("{}: {message}", self.pass.to_string_lossy());
+        // SAFETY: the module is live.
+        unsafe { bridge::gpuModuleWarning(self.module().0, Text::new(&message)) }
+    }
+
+    /// Raises the error. `opt` ends there; other hosts may go on.
+    pub fn raise(&self, error: &Error) {
+        let message = format!("{}: {}", self.pass.to_string_lossy(), error.message);
+        // SAFETY: the module and the place are live.
+        unsafe {
+            match error.place {
+                Some(place) => bridge::gpuDiagnose(place.value().0, Text::new(&message), true),
+                None => bridge::gpuModuleError(self.module().0, Text::new(&message)),
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The handles to what a module is made of. Each leads to the others, so all are declared here, and each has
+//! its methods in a file of its own.
+
+use inkwell::basic_block::BasicBlock;
+use inkwell::llvm_sys::prelude::*;
+use inkwell::values::{FunctionValue, InstructionValue};
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Value(pub(super) LLVMValueRef);
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Type(pub(super) LLVMTypeRef);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Inst(pub(super) InstructionValue<'static>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Block(pub(super) BasicBlock<'static>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Function(pub(super) FunctionValue<'static>);
+
+#[derive(Clone, Copy)]
+pub struct Module(pub(super) LLVMModuleRef);
+
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Metadata(pub(super) LLVMMetadataRef);

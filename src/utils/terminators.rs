@@ -1,0 +1,26 @@
+//! Refuses the control flow that passes cannot reroute.
+
+use crate::ir::{Cfg, Error, Inst, Opcode, Result, Session};
+
+/// Fails on the first block that ends in anything but `br`, `switch`, `ret` or `unreachable`, and gives `why` as
+/// the reason. It also fails on one of those four for which `objection` has words.
+pub fn refuse_unsupported(
+    session: &Session,
+    cfg: &Cfg,
+    why: &str,
+    objection: impl Fn(Inst) -> Option<String>,
+) -> Result {
+    for terminator in cfg.ids().map(|block| cfg.terminator(block)) {
+        let problem = match terminator.opcode() {
+            Opcode::Br | Opcode::Switch | Opcode::Return | Opcode::Unreachable => objection(terminator),
+            _ => Some(format!("{}, {why}", terminator.mnemonic())),
+        };
+        if let Some(problem) = problem {
+            return Err(Error::at(
+                terminator,
+                format!("{} ends in {problem}", session.name_of(terminator.block())),
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,4 +1,4 @@
-// What LLVM's C API lacks, for src/ir/bridge.rs. The bridge holds no pass logic.
+// What LLVM's C API lacks, for src/ir/bridge.rs. The passes decide what to change.
 #pragma once
 
 #include "llvm/ADT/StringRef.h"

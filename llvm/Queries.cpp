@@ -16,6 +16,19 @@ struct GpuPassing {
   LLVMTypeRef ByValue;
 };
 
+/// Hands `Sink` one part of a function's mangled name, if it has one.
+static void demangle(Function &F, char *(ItaniumPartialDemangler::*Part)(char *, size_t *) const,
+                     GpuSink Sink) {
+  std::string Name = F.getName().str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Name.c_str()))
+    return;
+  if (char *Text = (Demangler.*Part)(nullptr, nullptr)) {
+    Sink(Text);
+    std::free(Text);
+  }
+}
+
 extern "C" {
 
 bool gpuIsConvergent(LLVMValueRef V) {
@@ -139,26 +152,12 @@ GpuPassing gpuPassing(LLVMValueRef V, int Index) {
 
 /// The parameter list in a function's mangled name, such as `(int, float)`, or nothing.
 void gpuDemangledParameters(LLVMValueRef F, GpuSink Sink) {
-  std::string Name = function(F).getName().str();
-  ItaniumPartialDemangler Demangler;
-  if (Demangler.partialDemangle(Name.c_str()))
-    return;
-  if (char *Text = Demangler.getFunctionParameters(nullptr, nullptr)) {
-    Sink(Text);
-    std::free(Text);
-  }
+  demangle(function(F), &ItaniumPartialDemangler::getFunctionParameters, Sink);
 }
 
 /// The qualified name in a function's mangled name, such as `hlsl::dot`, or nothing.
 void gpuDemangledName(LLVMValueRef F, GpuSink Sink) {
-  std::string Name = function(F).getName().str();
-  ItaniumPartialDemangler Demangler;
-  if (Demangler.partialDemangle(Name.c_str()))
-    return;
-  if (char *Text = Demangler.getFunctionName(nullptr, nullptr)) {
-    Sink(Text);
-    std::free(Text);
-  }
+  demangle(function(F), &ItaniumPartialDemangler::getFunctionName, Sink);
 }
 
 LLVMMetadataRef gpuGetMetadata(LLVMValueRef V, unsigned Kind) {

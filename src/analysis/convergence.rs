@@ -8,13 +8,13 @@ use crate::ir::{Function, Inst};
 use crate::target::pattern::DXIL_PREFIX;
 use crate::target::{convergence, images, triple};
 
-/// A helper that reaches more functions than this counts as convergent, unseen. That is never wrong.
+/// A helper that reaches more functions than this is not searched, and counts as convergent. That is always safe.
 const MAX_HELPERS: usize = 64;
 
 pub struct Convergence {
     function: Function,
     is_dxil: OnceCell<bool>,
-    /// For each callee that the answer follows from, as it does not for DXIL's operations.
+    /// The answer for each callee. DXIL's operations are left out: theirs depends on the call's opcode.
     known: RefCell<FxHashMap<Function, bool>>,
 }
 
@@ -46,7 +46,8 @@ impl Convergence {
     }
 }
 
-/// The optimizer takes the attribute from a helper whose only such calls lack it, as derivatives do.
+/// A helper's own attribute cannot be trusted: derivatives lack `convergent`, so the optimizer removes it from a
+/// helper that holds nothing else convergent.
 fn holds_listed_call(helper: Function) -> bool {
     let (mut work, mut seen) = (vec![helper], FxHashSet::from_iter([helper]));
     while let Some(function) = work.pop() {

@@ -109,7 +109,7 @@ fn order_barriers(spirv: &mut Builder) {
     }
 }
 
-/// The size of the array comes just before the index.
+/// Whether the call creates a handle from an array without a bound. Its size is the argument before the index.
 fn indexes_unbounded_array(call: Inst) -> bool {
     matches!(handles::creation(call), Some(Creation::Indexed { index, .. }) if call.integer_argument(index - 1) == Some(u32::MAX.into()))
 }

@@ -109,7 +109,8 @@ impl<'c> Markers<'c> {
         old.iter().for_each(|&marker| editor.remove(marker));
     }
 
-    /// The instruction to insert before, and a block that is on the same cycles, if one is known.
+    /// Adds a block if the point needs one. Gives the instruction to insert before, and an old block that is on the
+    /// same cycles as that, if one is known, to take the convergence token from.
     fn make_room(&self, editor: &Editor, point: &Point) -> (Inst, Option<BlockId>) {
         let cfg = self.cfg;
         match point {
@@ -164,8 +165,10 @@ fn unify_returns(editor: &Editor, returns: Vec<Inst>) -> Inst {
 /// A marker takes the token of the loop that it is in, or the function's. Where that might cut into the
 /// region of another token, it gets an anchor of its own, which is always valid.
 struct Tokens {
+    /// The header of each block's innermost cycle.
     cycles: IndexVec<BlockId, Option<BlockId>>,
-    /// By the header of the cycle. Empty unless each token is used only directly in its own cycle.
+    /// The token of each cycle, by its header, and under `None` that of the function. It is empty if any token is
+    /// used outside the cycle that defines it, or in an inner one; then every marker gets an anchor.
     by_cycle: FxHashMap<Option<BlockId>, Inst>,
     /// The token of the entry block, and of each loop's header.
     leading: FxHashMap<Block, Inst>,

@@ -173,6 +173,7 @@ impl AccessFinder {
         self.add(operand, Wanted::Value, known);
     }
 
+    /// Notes an access whose resource is known to be ordered or not, or else leaves it to the tracker.
     fn add(&mut self, operand: Use, wanted: Wanted, is_ordered: Option<bool>) {
         match is_ordered {
             Some(true) => drop(self.certain.insert(operand.user)),

@@ -23,11 +23,11 @@ struct Buffer {
     is_right: bool,
 }
 
-/// Either all of a module's constant buffers, or none if all are right.
+/// The constant buffers to rewrite. If any of a module's needs a new layout, all are rewritten; otherwise this is empty.
 #[derive(Default)]
 pub struct ConstantBuffers {
     buffers: Vec<Buffer>,
-    /// The number of each member's buffer, and its own number there.
+    /// For the global that clang declares for a member: the index of its buffer, and its field in that.
     members: FxHashMap<Value, (usize, usize)>,
 }
 
@@ -112,7 +112,7 @@ impl Opened<'_> {
 }
 
 impl Buffer {
-    /// `None` for the forms of other versions of clang, which name their offsets.
+    /// `None` if the buffer's type is not in clang 22's form. Other versions list the offsets in the type.
     fn new(
         session: &Session,
         declared: ConstantBuffer,
@@ -185,7 +185,8 @@ impl Buffer {
     }
 }
 
-/// The call with constant arguments whose handle is stored in the global, if nothing else is done with that.
+/// The call whose handle is stored in the global, if all uses of the global are stores of
+/// handles with constant arguments.
 fn only_creation(global: Value) -> Option<Inst> {
     let stored = |user: Value| {
         let creation = user.as_inst().filter(|user| user.opcode() == Opcode::Store)?.operand(0).as_inst()?;
@@ -194,8 +195,8 @@ fn only_creation(global: Value) -> Option<Inst> {
     global.users().into_iter().map(stored).collect::<Option<Vec<Inst>>>()?.pop()
 }
 
-/// The offset that clang meant for each member, and whether any is not the one that its own rule gives,
-/// which shows a `packoffset`. That rule aligns a vector to its whole size, and so differs from HLSL's.
+/// The offset that clang gave each member, and whether the source has a `packoffset`. One shows as an offset that
+/// clang's default rule would not give. That rule is not HLSL's: it aligns a vector to its whole size.
 fn offsets_by_clang(module: Module, layout: Type) -> (Vec<i64>, bool) {
     let (mut offsets, mut has_packoffset, mut end, mut position) = (Vec::new(), false, 0, 0);
     for field in layout.members() {
@@ -220,7 +221,7 @@ fn doubts(placed: &[(i64, Layout)], by_clang: &[i64]) -> impl Iterator<Item = (u
         Some((member, format!("is taken to hold a {rows}x{columns} matrix, since clang keeps only the count of its scalars; \
                                declare an array of vectors to be sure")))
     });
-    // Later members follow from the first that differs.
+    // Only the first member that moves is reported, since the moves of later ones follow from it.
     // After a matrix, clang's own offsets are too small to be a `packoffset`.
     let first_moved = placed.iter().zip(by_clang).position(|((start, _), clang)| start != clang);
     let first_moved = first_moved.filter(|&member| placed[member].0 < by_clang[member]);

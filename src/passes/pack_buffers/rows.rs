@@ -45,7 +45,7 @@ impl Layout {
                 });
                 Self::Struct(fields.collect())
             }
-            // An array of scalars would have been padded.
+            // clang pads the elements of a real array to whole rows, so scalars without padding are a matrix.
             Shape::Elements { element, count: count @ 2..=16, .. }
                 if ty.is_array() && element.bits().is_some() =>
             {
@@ -91,7 +91,7 @@ impl Layout {
         }
     }
 
-    /// The shape that was taken for a matrix in it which may have another.
+    /// If it holds a matrix whose count of scalars fits several shapes, the shape that was assumed.
     pub fn guessed_matrix(&self) -> Option<(u64, u64)> {
         match self {
             Self::Struct(fields) => fields.iter().flatten().find_map(|(_, field)| field.guessed_matrix()),
@@ -181,7 +181,7 @@ fn fill(module: Module, fields: &mut Vec<Type>, mut start: i64, end: i64) {
     let word = module.int_type(32);
     while start < end {
         let filler = match fields.last() {
-            // Half a word is left only after a 16-bit member, whose type needs no further capability.
+            // Half a word is left only after a 16-bit member. Filling it with that member's type needs no further capability.
             Some(&half) if start % 4 != 0 => half,
             _ if start % ROW == 0 && end - start >= ROW => {
                 word.vector_of(4).array_of(((end - start) / ROW) as u64)

@@ -26,7 +26,7 @@ pub fn check(session: &Session) -> Result {
         Some(next) if wrong.iter().all(|(other, _)| *other != next) => Error::at(next, problem),
         _ => Error::at(inst.block().function(), problem),
     });
-    // These are no valid IR, and clang goes on to optimize after an error. It would crash before it ends.
+    // clang goes on to optimize after an error, and would crash on these invalid instructions. So they go.
     for (inst, _) in wrong {
         session.edit(inst.block().function()).replace(inst, inst.ty().undef());
     }

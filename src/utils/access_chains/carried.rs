@@ -10,7 +10,8 @@ use crate::ir::{Builder, Editor, Inst, Interval, Opcode, Value};
 use crate::target::handles;
 
 const NAMES: [&std::ffi::CStr; 4] = [c"object", c"offset", c"element", c"binding"];
-/// Which object it is, by its number.
+// A pointer that a phi or a select chooses is described by four integers. These are their positions.
+/// Which object it points into, by its number.
 const OBJECT: usize = 0;
 /// How many bytes into it.
 const OFFSET: usize = 1;
@@ -92,7 +93,7 @@ impl<'a> Carried<'a> {
         evaluate(build, &start.plus(&address.offset))
     }
 
-    /// The choice's offset where it has given this alternative, with what is known of its steps.
+    /// The offset of the chosen pointer, on the paths where it points into this alternative's object.
     pub fn offset(&self, build: Builder, choice: Inst, alternative: &Alternative) -> Linear {
         let &Alternative { phase, step, range, .. } = alternative;
         if step == 0 {

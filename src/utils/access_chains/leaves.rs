@@ -24,7 +24,7 @@ impl Emitter<'_> {
     pub(super) fn access_leaf(&self, build: Builder, at: &Location, request: Request) -> Option<Value> {
         let (leaf, declared) = (self.leaf(build, at), at.place.ty);
         let is_whole = stored_size(self.module, declared) == stored_size(self.module, request.ty());
-        // How far up the leaf's bits a smaller access lies.
+        // For an access of part of the leaf, the position of its lowest bit.
         let shift = |bits: Value| build.resize(evaluate(build, &at.place.offset.times(8)), bits.ty(), false);
         match request {
             Request::Load(ty, like) if is_whole => Some(convert(build, self.read(build, leaf, like), ty)),
@@ -94,7 +94,7 @@ impl Emitter<'_> {
         };
         for step in steps {
             match vulkan::padded_array(ty) {
-                // The one way of indexing such an array that the back end reads.
+                // The back end understands a padded array only as a GEP of its own, whose first index picks the row.
                 Some(array) => {
                     pointer = chain(source, pointer, &indices);
                     (source, indices) = (array.row, vec![index(step), zero]);
@@ -112,7 +112,7 @@ impl Emitter<'_> {
         leaf.channel.map_or(whole, |channel| build.extract_lane(whole, channel))
     }
 
-    /// It gives nothing, as a store does.
+    /// Stores the value. It returns `None`, since a store has no result.
     fn write(&self, build: Builder, leaf: Leaf, value: Value, like: Inst) -> Option<Value> {
         let texel = || self.read(build, Leaf { channel: None, ..leaf }, like);
         let whole = leaf.channel.map_or(value, |channel| build.insert_lane(texel(), channel, value));

@@ -8,12 +8,12 @@ use crate::ir::{Inst, IntPredicate, Interval, Type, Value};
 use crate::utils::bits::{self, Part};
 use crate::utils::control_flow;
 
-/// Each names the original instruction, whose `volatile` and `nontemporal` its pieces keep.
+/// An access to build. Each variant has the original instruction, whose `volatile` and `nontemporal` its pieces keep.
 #[derive(Clone, Copy)]
 pub enum Request {
     Load(Type, Inst),
     Store(Value, Inst),
-    /// With the operand that is its pointer.
+    /// The number says which of its operands is the pointer.
     Atomic(Inst, usize),
 }
 
@@ -122,7 +122,7 @@ impl Emitter<'_> {
                     let loaded = self
                         .access(at, &to.shifted(start), Request::Load(half, like))
                         .expect("loads give values");
-                    // One half that is `undef` would spoil the other.
+                    // A half that is `undef` becomes zero, or joining the two would make the other half undefined too.
                     Part::of(build, if loaded.is_constant() { half.zero() } else { loaded })
                 });
                 Some(bits::reinterpret(build, &parts, 0, ty))

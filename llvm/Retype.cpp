@@ -154,6 +154,19 @@ void gpuDropAttribute(LLVMValueRef Ref, unsigned Index, GpuText Name) {
     setAttributes(V, attributesOf(V).removeParamAttribute(V->getContext(), Index, Kind));
 }
 
+/// Drops the attributes of each argument, and of the result, whose type is no longer the one in `Old`.
+void gpuDropUnfitAttributes(LLVMValueRef Ref, LLVMTypeRef Old, LLVMTypeRef New) {
+  Value *V = unwrap(Ref);
+  auto *Before = unwrap<FunctionType>(Old), *After = unwrap<FunctionType>(New);
+  AttributeList List = attributesOf(V);
+  if (Before->getReturnType() != After->getReturnType())
+    List = List.removeAttributesAtIndex(V->getContext(), AttributeList::ReturnIndex);
+  for (unsigned Index = 0; Index < Before->getNumParams(); ++Index)
+    if (Before->getParamType(Index) != After->getParamType(Index))
+      List = List.removeParamAttributes(V->getContext(), Index);
+  setAttributes(V, List);
+}
+
 /// A constant like `Ref`, of another type and with other operands. `Inner` is for a GEP.
 LLVMValueRef gpuRebuildConstant(LLVMValueRef Ref, LLVMTypeRef TypeRef, LLVMTypeRef Inner,
                                 LLVMValueRef *Values, size_t Count) {

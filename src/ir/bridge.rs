@@ -277,6 +277,7 @@ unsafe extern "C" {
     );
     pub fn gpuWidenRange(value: LLVMValueRef, index: c_int, bits: c_uint, signed: bool);
     pub fn gpuDropAttribute(call_or_function: LLVMValueRef, index: c_uint, name: Text);
+    pub fn gpuDropUnfitAttributes(call_or_function: LLVMValueRef, old: LLVMTypeRef, new: LLVMTypeRef);
     pub fn gpuRebuildConstant(
         like: LLVMValueRef,
         ty: LLVMTypeRef,

@@ -159,6 +159,16 @@ impl Builder<'_> {
         }))
     }
 
+    /// Inserts a copy of an instruction that may be in another function, whose source location cannot be used here.
+    pub fn import(self, original: Inst) -> Inst {
+        let copy = self.unnamed_copy(original);
+        if original.block().function() != self.editor.function() {
+            let kind = self.module().metadata_kind("dbg");
+            self.editor.set_metadata(copy, kind, self.like.and_then(|like| like.metadata(kind)));
+        }
+        copy
+    }
+
     /// Inserts a copy of `original`, with its flags, that has this type and these operands. A call
     /// takes only its arguments, and must be of an intrinsic that has such an overload.
     pub fn copy_as(self, original: Inst, ty: Type, operands: &[Value]) -> Inst {

@@ -64,6 +64,11 @@ impl Module {
         self.int_type(32).constant(value.into())
     }
 
+    pub fn float_type(self) -> Type {
+        // SAFETY: the module and its context are live.
+        Type(unsafe { LLVMFloatTypeInContext(LLVMGetModuleContext(self.0)) })
+    }
+
     pub fn void_type(self) -> Type {
         // SAFETY: the context is live.
         Type(unsafe { LLVMVoidTypeInContext(self.context()) })

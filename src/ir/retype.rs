@@ -67,6 +67,15 @@ impl Retyper<'_> {
         unsafe { bridge::gpuDropAttribute(owner.0, argument as u32, Text::new(name)) }
     }
 
+    /// Of a call or a function whose signature was `old`: drops the attributes of each position whose type has changed.
+    pub fn drop_unfit_attributes(&self, owner: Value, old: Type) {
+        let new = owner.inner_type().filter(|new| {
+            new.is_function() && old.is_function() && new.subtypes().len() == old.subtypes().len()
+        });
+        // SAFETY: it is a live call or function, and both signatures have as many parameters.
+        unsafe { bridge::gpuDropUnfitAttributes(owner.0, old.0, new.expect("only types have changed").0) }
+    }
+
     /// For a constant that is ill-typed now: metadata gets `new`, and `old` goes if nothing else uses it.
     /// Call it once for each, and for parts before the whole.
     pub fn retire_constant(&self, old: Value, new: Value) {

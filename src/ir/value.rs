@@ -150,10 +150,15 @@ impl Value {
         successors(Some(self), move |value| is_cast(value).then(|| value.first_operand())).take(16)
     }
 
-    /// The global variable that a pointer is into, by LLVM's `getUnderlyingObject`.
-    pub fn global_behind(self) -> Option<Self> {
+    /// What a pointer is computed from by GEPs and casts, by LLVM's `getUnderlyingObject`.
+    pub fn underlying_object(self) -> Self {
         // SAFETY: the value is live.
-        Some(Self(unsafe { bridge::gpuUnderlyingObject(self.0) })).filter(|object| object.is_variable())
+        Self(unsafe { bridge::gpuUnderlyingObject(self.0) })
+    }
+
+    /// The global variable that a pointer is into.
+    pub fn global_behind(self) -> Option<Self> {
+        Some(self.underlying_object()).filter(|object| object.is_variable())
     }
 
     /// The instructions, constants and globals that use a value which is no literal.

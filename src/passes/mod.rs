@@ -1,5 +1,6 @@
 //! The transforms. Each folder holds one pass.
 
+pub mod dispatch_resources;
 pub mod drop_tokens;
 pub mod inline_helpers;
 pub mod interlock;

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::parameters::Arguments;
-use super::pipelines::{PIPELINES, Stage};
+use super::pipelines::{PIPELINES, Pipeline, Stage};
 use super::table::{self, Job, Pass};
 use crate::ir::bridge::{self, Text};
 use crate::ir::{Error, Function, Module, Result, Session};
@@ -101,12 +101,15 @@ unsafe fn add_pipeline(pass: &Pass, stage: Stage, text: &str, arguments: &Argume
         let target = unsafe { Module::lend(module, Target::of) };
         PIPELINES.iter().position(|pipeline| pipeline.target == target).unwrap_or(PIPELINES.len())
     }
+    let in_host = arguments.flag("gpu-only") == Some(true);
     // SAFETY: the caller's promise, and the bridge's that each choice is a module pass manager.
     unsafe {
-        let fill = |manager, passes: &[&str]| passes.iter().all(|pass| add(Text::new(pass), manager, true));
+        let fill = |manager, pipeline: &Pipeline| {
+            pipeline.passes(stage, in_host).all(|pass| add(Text::new(pass), manager, true))
+        };
         if let Some(chosen) = PIPELINES.iter().find(|pipeline| Some(pipeline.name) == arguments.get("target"))
         {
-            fill(manager, chosen.passes(stage));
+            fill(manager, chosen);
             return;
         }
         let mut choices = [std::ptr::null_mut(); PIPELINES.len()];
@@ -119,8 +122,8 @@ unsafe fn add_pipeline(pass: &Pass, stage: Stage, text: &str, arguments: &Argume
             choices.len(),
         );
         for (pipeline, choice) in PIPELINES.iter().zip(choices) {
-            if pipeline.target != Target::Other || arguments.flag("gpu-only") != Some(true) {
-                fill(choice, pipeline.passes(stage));
+            if pipeline.target != Target::Other || !in_host {
+                fill(choice, pipeline);
             }
         }
     }

@@ -14,6 +14,10 @@ pub enum Takes {
     Flag,
     /// One of these words.
     Choice(&'static [&'static str]),
+    /// A whole number from 1 to 65,535.
+    Count,
+    /// Numbers that `+` joins, each of which passes the test. The string stands for them in messages.
+    Numbers(&'static str, fn(u64) -> bool),
     /// Any text; the string stands for it in messages.
     Text(&'static str),
     /// The name of a function of the module.
@@ -27,9 +31,12 @@ impl fmt::Display for Parameter {
         match self.takes {
             Takes::Flag => write!(out, "[no-]{}", self.name),
             Takes::Choice(words) => write!(out, "{}={}", self.name, words.join("|")),
-            Takes::Text(placeholder) => write!(out, "{}={placeholder}", self.name),
             Takes::FunctionName => write!(out, "{}=NAME", self.name),
             Takes::FunctionPrefix => write!(out, "{}=PREFIX", self.name),
+            Takes::Count => write!(out, "{}=N", self.name),
+            Takes::Numbers(placeholder, _) | Takes::Text(placeholder) => {
+                write!(out, "{}={placeholder}", self.name)
+            }
         }
     }
 }
@@ -43,6 +50,10 @@ impl Parameter {
             Takes::Choice(words) => value().filter(|value| words.contains(value)),
             Takes::Text(_) | Takes::FunctionName | Takes::FunctionPrefix => {
                 value().filter(|value| !value.is_empty())
+            }
+            Takes::Count => value().filter(|value| value.parse::<std::num::NonZeroU16>().is_ok()),
+            Takes::Numbers(_, is_valid) => {
+                value().filter(|list| list.split('+').all(|number| number.parse().is_ok_and(is_valid)))
             }
         }
     }
@@ -96,6 +107,14 @@ impl Arguments {
 
     pub fn get(&self, name: &str) -> Option<&str> {
         self.all(name).pop()
+    }
+
+    pub fn count(&self, name: &str) -> Option<usize> {
+        self.get(name)?.parse().ok()
+    }
+
+    pub fn numbers(&self, name: &str) -> Option<Vec<u64>> {
+        self.get(name)?.split('+').map(|number| number.parse().ok()).collect()
     }
 
     pub fn flag(&self, name: &str) -> Option<bool> {

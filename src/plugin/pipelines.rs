@@ -27,7 +27,8 @@ pub const PIPELINES: &[Pipeline] = &[
         legalize: &[
             "gpu-repair-hlsl",
             "gpu-inline-helpers",
-            "gpu-normalize-handles",
+            "gpu-normalize-handles<no-warn>",
+            "gpu-dispatch-resources",
             "gpu-legalize-types<no-strict>",
             "gpu-pack-buffers",
             "gpu-lower-pointers<no-strict>",
@@ -41,21 +42,36 @@ pub const PIPELINES: &[Pipeline] = &[
         name: "dxil",
         target: Target::Dxil,
         prepare: &["gpu-pin-convergence"],
-        legalize: &["gpu-normalize-handles", "gpu-interlock", "gpu-drop-tokens", "gpu-structurize"],
+        legalize: &[
+            "gpu-normalize-handles<no-warn>",
+            "gpu-dispatch-resources",
+            "gpu-promote-bools<linkage=internal>",
+            "gpu-legalize-types<no-strict>",
+            "gpu-interlock",
+            "gpu-drop-tokens",
+            "gpu-structurize",
+        ],
     },
     Pipeline {
         name: "opencl",
         target: Target::OpenCl,
         prepare: &[],
-        legalize: &["gpu-resolve-resources", "gpu-promote-bools", "gpu-ray-regions"],
+        legalize: &[
+            "gpu-resolve-resources",
+            "gpu-dispatch-resources",
+            "gpu-promote-bools",
+            "gpu-legalize-types<no-strict>",
+            "gpu-ray-regions",
+        ],
     },
     Pipeline {
         name: "all",
         target: Target::Other,
         prepare: &[],
         legalize: &[
-            "gpu-normalize-handles",
+            "gpu-normalize-handles<no-warn>",
             "gpu-resolve-resources",
+            "gpu-dispatch-resources",
             "gpu-promote-bools",
             "gpu-ray-regions",
             "gpu-interlock",
@@ -65,11 +81,15 @@ pub const PIPELINES: &[Pipeline] = &[
 ];
 
 impl Pipeline {
-    pub fn passes(&self, stage: Stage) -> &'static [&'static str] {
-        match stage {
+    /// `in_host` is for the pipeline that runs by itself, on a module that may be linked with others that it did not see.
+    pub fn passes(&self, stage: Stage, in_host: bool) -> impl Iterator<Item = &'static str> {
+        let passes = match stage {
             Stage::Prepare => self.prepare,
             Stage::Legalize => self.legalize,
-        }
+        };
+        passes.iter().map(move |&pass| {
+            if in_host && pass == "gpu-promote-bools" { "gpu-promote-bools<linkage=internal>" } else { pass }
+        })
     }
 }
 

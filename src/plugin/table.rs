@@ -6,15 +6,17 @@ use super::parameters::{Arguments, Parameter, Takes};
 use super::pipelines::Stage;
 use crate::analysis::resources;
 use crate::ir::{Function, Result, Session};
+use crate::passes::normalize_handles::Conflicts;
 use crate::passes::structure::{self, Form};
 use crate::passes::{
-    drop_tokens, inline_helpers, interlock, legalize_types, lower_pointers, normalize_handles, pack_buffers,
-    pin_accesses, pin_convergence, prepare_back_end, promote_bools, ray_regions, repair_hlsl,
-    request_reconvergence, resolve_resources, structurize,
+    dispatch_resources, drop_tokens, inline_helpers, interlock, legalize_types, lower_pointers,
+    normalize_handles, pack_buffers, pin_accesses, pin_convergence, prepare_back_end, promote_bools,
+    ray_regions, repair_hlsl, request_reconvergence, resolve_resources, structurize,
 };
 use crate::target::hints::Hint;
 use crate::target::rays;
 use crate::target::signatures::KeptSignatures;
+use crate::target::types::{self, TypeRules};
 use crate::verify;
 
 pub struct Pass {
@@ -34,8 +36,15 @@ pub enum Job {
 
 const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "all"]);
 const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
-const BOOLS: &[Parameter] =
-    &[choice("vectors", &["pack", "widen"]), Parameter { name: "keep", takes: Takes::FunctionPrefix }];
+const BOOLS: &[Parameter] = &[
+    choice("vectors", &["pack", "widen"]),
+    choice("linkage", &["all", "internal"]),
+    Parameter { name: "keep", takes: Takes::FunctionPrefix },
+];
+const WIDTHS: Parameter =
+    Parameter { name: "widths", takes: Takes::Numbers("8+16+32+64", |bits| types::WIDTHS.contains(&bits)) };
+const LANES: Parameter =
+    Parameter { name: "lanes", takes: Takes::Numbers("N+N", |lanes| (1..=64).contains(&lanes)) };
 const RESOURCES: &[Parameter] = &[Parameter { name: "callee", takes: Takes::FunctionName }, flag("strict")];
 const RAYS: &[Parameter] = &[
     choice("cover", &["proceed", "lifetime"]),
@@ -85,9 +94,14 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"gpu-normalize-handles",
         summary: "Takes resource handles out of stack slots, phis and selects",
-        parameters: &[flag("strict")],
+        parameters: &[flag("strict"), flag("warn")],
         job: Job::Function(|session, function, arguments| {
-            normalize_handles::run(session, function, arguments.flag("strict") == Some(true))
+            let conflicts = match (arguments.flag("strict"), arguments.flag("warn")) {
+                (Some(true), _) => Conflicts::Refuse,
+                (_, Some(false)) => Conflicts::Leave,
+                _ => Conflicts::Warn,
+            };
+            normalize_handles::run(session, function, conflicts)
         }),
     },
     Pass {
@@ -95,6 +109,17 @@ pub const PASSES: &[Pass] = &[
         summary: "Replaces image and sampler operands with their sources",
         parameters: RESOURCES,
         job: Job::Module(|session, arguments| resolve_resources::run(session, &resource_options(arguments))),
+    },
+    Pass {
+        name: c"gpu-dispatch-resources",
+        summary: "Turns each choice between resources into a switch at its accesses",
+        parameters: &[Parameter { name: "limit", takes: Takes::Count }],
+        job: Job::Module(|session, arguments| {
+            dispatch_resources::run(
+                session,
+                arguments.count("limit").unwrap_or(dispatch_resources::DEFAULT_LIMIT),
+            )
+        }),
     },
     Pass {
         name: c"gpu-ray-regions",
@@ -120,10 +145,14 @@ pub const PASSES: &[Pass] = &[
     },
     Pass {
         name: c"gpu-legalize-types",
-        summary: "Leaves only the integers, vectors and operations that SPIR-V has",
-        parameters: &[flag("strict")],
+        summary: "Leaves only the integers, vectors and operations that the target has",
+        parameters: &[flag("strict"), WIDTHS, LANES],
         job: Job::Module(|session, arguments| {
-            legalize_types::run(session, arguments.flag("strict") != Some(false))
+            legalize_types::run(
+                session,
+                type_rules(session, arguments),
+                arguments.flag("strict") != Some(false),
+            )
         }),
     },
     Pass {
@@ -193,8 +222,10 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"verify<gpu-handles>",
         summary: "Checks that no handle is in a stack slot, a phi or a select",
-        parameters: &[],
-        job: Job::Function(|session, function, _| verify::handles::verify(session, function)),
+        parameters: &[flag("memory")],
+        job: Job::Function(|session, function, arguments| {
+            verify::handles::verify(session, function, arguments.flag("memory") != Some(false))
+        }),
     },
     Pass {
         name: c"verify<gpu-resources>",
@@ -220,9 +251,11 @@ pub const PASSES: &[Pass] = &[
     },
     Pass {
         name: c"verify<gpu-types>",
-        summary: "Checks that SPIR-V has every integer, vector and operation",
-        parameters: &[],
-        job: Job::Function(|_, function, _| verify::types::verify(function)),
+        summary: "Checks that the target has every integer, vector and operation",
+        parameters: &[WIDTHS, LANES],
+        job: Job::Function(|session, function, arguments| {
+            verify::types::verify(type_rules(session, arguments), function)
+        }),
     },
     Pass {
         name: c"verify<gpu-vulkan>",
@@ -285,6 +318,12 @@ const fn flag(name: &'static str) -> Parameter {
     Parameter { name, takes: Takes::Flag }
 }
 
+fn type_rules(session: &Session, arguments: &Arguments) -> TypeRules {
+    let rules = TypeRules::of(session.module());
+    let rules = arguments.numbers("widths").map_or(rules, |widths| rules.with_widths(&widths));
+    arguments.numbers("lanes").map_or(rules, |lanes| rules.with_lanes(&lanes))
+}
+
 fn form(arguments: &Arguments) -> Form {
     match arguments.get("form") {
         Some("strict") => Form::Strict,
@@ -301,7 +340,10 @@ fn structurize_options(arguments: &Arguments) -> structurize::Options {
 }
 
 fn kept_signatures(arguments: &Arguments) -> KeptSignatures<'_> {
-    KeptSignatures { prefixes: arguments.all("keep") }
+    KeptSignatures {
+        prefixes: arguments.all("keep"),
+        keeps_external: arguments.get("linkage") == Some("internal"),
+    }
 }
 
 fn bool_options(arguments: &Arguments) -> promote_bools::Options<'_> {

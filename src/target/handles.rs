@@ -77,6 +77,13 @@ pub fn gives_pointer(inst: Inst) -> bool {
         && inst.argument_count() > 0
 }
 
+/// Whether it is one of LLVM's intrinsics for HLSL's resources.
+pub fn is_resource_intrinsic(inst: Inst) -> bool {
+    inst.callee().is_some_and(|callee| {
+        ["llvm.dx.resource.", "llvm.spv.resource."].iter().any(|prefix| callee.name_starts_with(prefix))
+    })
+}
+
 /// Whether the call only names a resource or a place in one, so that making it again changes nothing.
 pub fn is_repeatable(inst: Inst) -> bool {
     pattern::look_up(rows(|dialect| dialect.handle_creations), inst).is_some() || gives_pointer(inst)

@@ -23,6 +23,10 @@ pub fn marked(module: Module) -> FxHashSet<Function> {
     listed.chain(declared).filter(|function| function.is_defined()).collect()
 }
 
+pub fn has_kernel_convention(function: Function) -> bool {
+    CALLING_CONVENTIONS.contains(&function.calling_convention())
+}
+
 /// False if the entry point, or its module, names another stage.
 pub fn may_be_pixel_shader(entry: Function) -> bool {
     let module = entry.module();

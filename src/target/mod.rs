@@ -18,4 +18,5 @@ pub mod pattern;
 pub mod rays;
 pub mod signatures;
 pub mod triple;
+pub mod types;
 pub mod vulkan;

@@ -9,6 +9,8 @@ pub const WORKGROUP: u32 = 3;
 /// Those of what one stage hands to the next.
 pub const INPUT: u32 = 7;
 pub const OUTPUT: u32 = 8;
+/// The address space of structured buffers. Those of the other buffers follow it.
+pub const STORAGE_BUFFER: u32 = 11;
 /// The address space of constant buffers.
 pub const UNIFORM: u32 = 12;
 pub const PUSH_CONSTANT: u32 = 13;
@@ -149,11 +151,6 @@ pub fn padded_array(ty: Type) -> Option<PaddedArray> {
         element,
         count: rows.member_count() + 1,
     })
-}
-
-/// Whether SPIR-V has integers of this width. One bit is its bool.
-pub fn has_width(bits: u32) -> bool {
-    matches!(bits, 1 | 8 | 16 | 32 | 64)
 }
 
 pub fn has_vector_length(lanes: u64) -> bool {

@@ -40,6 +40,30 @@ pub fn switch(
 
 /// Before `at`, runs the body with each `i32` from 0 to below `count`.
 pub fn repeat(editor: &Editor, at: Inst, count: Value, body: impl FnOnce(Inst, Value)) {
+    count_up(editor, at, count, [], |latch, index, []| {
+        body(latch, index);
+        []
+    });
+}
+
+/// Before `at`, runs the body `count` times, each time on what it gave before. Gives what it gave last.
+pub fn fold<const N: usize>(
+    editor: &Editor,
+    at: Inst,
+    count: Value,
+    start: [Value; N],
+    body: impl FnOnce(Inst, [Value; N]) -> [Value; N],
+) -> [Value; N] {
+    count_up(editor, at, count, start, |latch, _, state| body(latch, state))
+}
+
+fn count_up<const N: usize>(
+    editor: &Editor,
+    at: Inst,
+    count: Value,
+    start: [Value; N],
+    body: impl FnOnce(Inst, Value, [Value; N]) -> [Value; N],
+) -> [Value; N] {
     let (module, before) = (editor.module(), at.block());
     let done = editor.split_block(at, "copy.done");
     let [head, work] = ["copy.loop", "copy.body"].map(|name| editor.append_block(name));
@@ -48,12 +72,17 @@ pub fn repeat(editor: &Editor, at: Inst, count: Value, body: impl FnOnce(Inst, V
     editor.set_successor(before.terminator(), 0, head);
 
     let index = editor.add_phi(head, count.ty(), 2, c"copy.index");
+    let state = start.map(|value| editor.add_phi(head, value.ty(), 2, c""));
     let build = editor.at_end(head).like(at);
     build.branch_if(build.compare(IntPredicate::ULT, index.value(), count, c""), work, done);
     let latch = editor.at_end(work).like(at).branch(head);
-    body(latch, index.value());
+    let results = body(latch, index.value(), state.map(Inst::value));
     let next = editor.before(latch).binary(Opcode::Add, index.value(), module.i32(1));
     editor.set_incoming(index, [(module.i32(0), before), (next, latch.block())]);
+    for ((phi, first), next) in state.into_iter().zip(start).zip(results) {
+        editor.set_incoming(phi, [(first, before), (next, latch.block())]);
+    }
+    state.map(Inst::value)
 }
 
 /// Builds, before a switch, another with the same targets. Its selector and labels have gone through `map`.

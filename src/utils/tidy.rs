@@ -6,22 +6,30 @@ use crate::ir::{Cfg, Editor, Function, Inst, Opcode, Session, Value};
 use crate::target::intrinsics::{self, Effect};
 use crate::target::{convergence, vulkan};
 
-/// Folds what is trivially another value, and then sweeps.
 pub fn tidy(editor: &Editor) {
+    fold(editor);
+    sweep(editor);
+}
+
+/// Replaces what is trivially another value.
+pub fn fold(editor: &Editor) {
     let reachable: Vec<Inst> = Cfg::new(editor.function()).insts().map(|(_, inst)| inst).collect();
     for inst in reachable.into_iter().filter(|&inst| may_fold(inst)) {
         if let Some(simpler) = inst.simplified() {
             editor.replace(inst, simpler);
         }
     }
-
-    sweep(editor);
 }
 
 /// Removes all that nothing needs, dead cycles of phis included.
 pub fn sweep(editor: &Editor) {
+    sweep_also(editor, |_| false);
+}
+
+/// As [`sweep`], with further instructions that have no effect, whatever their attributes say.
+pub fn sweep_also(editor: &Editor, has_no_effect: impl Fn(Inst) -> bool) {
     let insts: Vec<Inst> = editor.function().insts().collect();
-    let mut work: Vec<Inst> = insts.iter().copied().filter(|&inst| must_stay(inst)).collect();
+    let mut work: Vec<Inst> = insts.iter().copied().filter(|&inst| must_stay(inst, &has_no_effect)).collect();
     let mut needed: FxHashSet<Inst> = work.iter().copied().collect();
     while let Some(inst) = work.pop() {
         work.extend(inst.operands().filter_map(Value::as_inst).filter(|&operand| needed.insert(operand)));
@@ -52,8 +60,8 @@ fn may_fold(inst: Inst) -> bool {
 }
 
 /// When the back end hands out implicit bindings, an unused constant buffer takes its turn, and no other resource does.
-fn must_stay(inst: Inst) -> bool {
-    !inst.is_removable()
+fn must_stay(inst: Inst, has_no_effect: impl Fn(Inst) -> bool) -> bool {
+    !(inst.is_removable() || has_no_effect(inst))
         || (inst.is_call() && vulkan::is_constant_buffer(inst.ty()))
         || convergence::token_kind(inst).is_some()
 }

@@ -1,15 +1,28 @@
 //! `verify<gpu-handles>`: no phi or select of handles, and no slot that is only loaded and stored.
 
-use crate::ir::{Error, Function, Inst, Opcode, Result, Session, Type};
-use crate::target::handles::{MAX_HANDLES_IN_SLOT, is_handle};
+use crate::ir::{Error, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::target::handles::is_handle;
 use crate::target::intrinsics::{self, Effect};
 
-pub fn verify(session: &Session, function: Function) -> Result {
+/// Without `memory`, no slot and no internal global may hold a handle, as `gpu-dispatch-resources` promises.
+pub fn verify(session: &Session, function: Function, memory: bool) -> Result {
+    let is_merge = |value: Value| matches!(value.opcode(), Some(Opcode::Phi | Opcode::Select));
+    let is_private = |pointer: Value| {
+        let object = pointer.underlying_object();
+        object.opcode() == Some(Opcode::Alloca) || (object.is_variable() && object.is_internal())
+    };
     for inst in function.insts() {
         let problem = match inst.opcode() {
-            Opcode::Phi | Opcode::Select if is_handle(inst.ty()) => inst.mnemonic(),
+            Opcode::Phi | Opcode::Select if inst.ty().holds(is_handle) => inst.mnemonic(),
+            // SROA takes the pointer out of DXIL's handle, and chooses among those.
+            Opcode::InsertValue if is_handle(inst.ty()) && is_merge(inst.operand(1)) => "choice".to_owned(),
+            Opcode::Load if !memory && inst.ty().holds(is_handle) && is_private(inst.operand(0)) => {
+                "load".to_owned()
+            }
             Opcode::Alloca
-                if inst.value().inner_type().is_some_and(holds_only_handles) && is_plain_slot(inst) =>
+                if inst.value().inner_type().is_some_and(|ty| {
+                    (holds_only_handles(ty) && is_plain_slot(inst)) || (!memory && ty.holds(is_handle))
+                }) =>
             {
                 "stack slot".to_owned()
             }
@@ -21,18 +34,17 @@ pub fn verify(session: &Session, function: Function) -> Result {
 }
 
 fn holds_only_handles(ty: Type) -> bool {
-    let (mut work, mut handles) = (vec![(ty, 1u64)], 0u64);
-    while let Some((ty, count)) = work.pop() {
-        if is_handle(ty) {
-            handles = handles.saturating_add(count);
-        } else if ty.member_count() == 0 || handles > MAX_HANDLES_IN_SLOT {
-            return false;
-        } else {
-            let count = if ty.is_struct() { count } else { count.saturating_mul(ty.member_count()) };
-            work.extend(ty.members().into_iter().map(|member| (member, count)));
+    let mut work = vec![ty];
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some(ty) = work.pop() {
+        if !is_handle(ty) {
+            if ty.member_count() == 0 {
+                return false;
+            }
+            work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
         }
     }
-    handles <= MAX_HANDLES_IN_SLOT
+    true
 }
 
 /// A slot that is volatile, seen as another type or known by its address means more than its handles.

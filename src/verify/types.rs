@@ -1,42 +1,47 @@
-//! `verify<gpu-types>`: only the integers, vectors and operations that LLVM's SPIR-V back end gets right.
+//! `verify<gpu-types>`: only the integers, vectors and operations that the target has, and its back end gets right.
 
 use rustc_hash::FxHashSet;
 
 use crate::ir::{Cfg, Error, FloatPredicate, Function, Inst, IntPredicate, Opcode, Result, Type};
+use crate::target::triple::Target;
+use crate::target::types::{TypeRules, computed_types, is_narrow_access};
 use crate::target::vulkan;
 
-pub fn verify(function: Function) -> Result {
-    problem(function).map_or(Ok(()), |(inst, problem)| Err(Error::at(inst, problem)))
+pub fn verify(rules: TypeRules, function: Function) -> Result {
+    problem(rules, function).map_or(Ok(()), |(inst, problem)| Err(Error::at(inst, problem)))
 }
 
-pub fn problem(function: Function) -> Option<(Inst, String)> {
+pub fn problem(rules: TypeRules, function: Function) -> Option<(Inst, String)> {
     let mut seen = FxHashSet::default();
     Cfg::new(function).insts().find_map(|(_, inst)| {
         let values = || inst.operands().chain([inst.value()]);
         let variables =
             values().filter(|value| value.is_variable() || value.opcode() == Some(Opcode::Alloca));
-        let mut types =
-            values().map(|value| value.ty()).chain(variables.filter_map(|variable| variable.inner_type()));
-        let lacking =
-            types.find(|&ty| seen.insert(ty) && ty.holds(is_lacking)).map(|ty| format!("SPIR-V has no {ty}"));
-        Some((inst, lacking.or_else(|| operation_problem(inst))?))
+        let is_plain_memory = |ty: Type| matches!(ty.integer_width(), Some(8 | 16 | 64));
+        let mut held = variables.filter_map(|variable| variable.inner_type());
+        let in_memory =
+            held.find(|&ty| seen.insert(ty) && ty.holds(|ty| is_lacking(rules, ty) && !is_plain_memory(ty)));
+        let computed = computed_types(inst)
+            .find(|ty| ty.holds(|ty| is_lacking(rules, ty)) && !is_narrow_access(rules, inst));
+        let lacking = computed.or(in_memory).map(|ty| format!("the target has no {ty}"));
+        Some((inst, lacking.or_else(|| operation_problem(rules, inst))?))
     })
 }
 
-fn is_lacking(ty: Type) -> bool {
-    let has_lanes = vulkan::has_vector_length(ty.lanes()) && ty.scalar().bits().is_some();
-    ty.integer_width().is_some_and(|bits| !vulkan::has_width(bits)) || (ty.is_vector() && !has_lanes)
+fn is_lacking(rules: TypeRules, ty: Type) -> bool {
+    rules.lacks(ty) || (rules.target == Target::Vulkan && ty.is_vector() && ty.scalar().bits().is_none())
 }
 
-fn operation_problem(inst: Inst) -> Option<String> {
+fn operation_problem(rules: TypeRules, inst: Inst) -> Option<String> {
     use Opcode::*;
     let first = inst.operands().next()?.ty();
     let has_bool_vector = [first, inst.ty()].iter().any(|ty| ty.is_vector() && ty.is_bool());
     let is_wrong = match inst.opcode() {
         Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | SIToFP | Switch => first.is_bool(),
         ICmp => first.is_bool() && !matches!(inst.predicate(), Some(IntPredicate::EQ | IntPredicate::NE)),
-        FCmp => matches!(inst.float_predicate(), Some(FloatPredicate::ORD | FloatPredicate::UNO)),
         BitCast => has_bool_vector,
+        _ if rules.target != Target::Vulkan => false,
+        FCmp => matches!(inst.float_predicate(), Some(FloatPredicate::ORD | FloatPredicate::UNO)),
         Phi | Select if inst.ty().is_aggregate() => {
             return Some(format!("LLVM's SPIR-V back end has no {} of {}", inst.mnemonic(), inst.ty()));
         }
@@ -46,5 +51,5 @@ fn operation_problem(inst: Inst) -> Option<String> {
         }
         _ => false,
     };
-    is_wrong.then(|| format!("LLVM's SPIR-V back end gets this {} of {first} wrong", inst.mnemonic()))
+    is_wrong.then(|| format!("the back end gets this {} of {first} wrong", inst.mnemonic()))
 }

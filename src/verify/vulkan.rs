@@ -6,6 +6,7 @@ use super::{pointers, types};
 use crate::analysis::calls::CallGraph;
 use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
 use crate::target::handles::{self, is_handle};
+use crate::target::types::TypeRules;
 use crate::target::{hlsl, pattern, vulkan};
 
 pub fn verify(session: &Session) -> Result {
@@ -50,7 +51,7 @@ impl Checker<'_> {
         let own = cfg.insts().find_map(|(_, inst)| Some((inst, self.inst_problem(inst)?)));
         own.or_else(|| self.irreducible_cycle(&cfg))
             .or_else(|| {
-                types::problem(function)
+                types::problem(TypeRules::of(function.module()), function)
                     .map(with("use scalars and vectors of up to 4 lanes and 64 bits, and simpler operations"))
             })
             .or_else(|| {

@@ -42,6 +42,8 @@ struct Writer<'r> {
     rng: &'r mut Rng,
     text: String,
     names: usize,
+    /// How many bits of an integer go into a float. Vulkan may round either way.
+    float_bits: u32,
     declarations: &'r mut BTreeSet<String>,
 }
 
@@ -91,7 +93,7 @@ impl Writer<'_> {
     fn operation(&mut self, ty: Type, a: &str, b: &str) -> String {
         let (bools, typed) = (Type { bits: 1, ..ty }, [a, b].map(|value| format!("{ty} {value}")));
         let pick = |rng: &mut Rng, words: &'static str| rng.choice(Vec::from_iter(words.split(' '))).unwrap();
-        let text = match (self.rng.u8(..14), ty.lanes) {
+        let text = match (self.rng.u8(..19), ty.lanes) {
             (0..=1, _) => format!("{} {ty} {a}, {b}", pick(self.rng, "add sub mul and or xor")),
             (2, _) => {
                 let by = self.value(&format!("and {ty} {b}, {}", ty.splat((1 << ty.bits.ilog2()) - 1)));
@@ -100,7 +102,8 @@ impl Writer<'_> {
             (3, _) => {
                 format!("{} {ty} {a}, {}", pick(self.rng, "shl lshr ashr"), ty.splat(self.rng.u32(..ty.bits)))
             }
-            (4, _) if (3..=64).contains(&ty.bits) => {
+            // Before 16, LLVM cannot run a division of over 128 bits.
+            (4, _) if ty.bits >= 3 && (ty.bits <= 64 || llvm_at_least(16)) => {
                 // Neither 0 nor -1.
                 let even = self.value(&format!("shl {ty} {b}, {}", ty.splat(2)));
                 let divisor = self.value(&format!("or {ty} {even}, {}", ty.splat(1)));
@@ -132,7 +135,7 @@ impl Writer<'_> {
                     &Vec::from_iter(typed.into_iter().take(1).chain(flag)),
                 );
             }
-            (8, None) if (2..=64).contains(&ty.bits) => {
+            (8, None) if ty.bits >= 2 && (ty.bits <= 64 || llvm_at_least(16)) => {
                 let (pair, name) = (format!("{{{ty}, i1}}"), pick(self.rng, "uadd usub sadd ssub umul smul"));
                 let both = self.call(&pair, &format!("{name}.with.overflow"), ty, &typed);
                 let [result, overflows] =
@@ -140,7 +143,9 @@ impl Writer<'_> {
                 format!("select i1 {overflows}, {ty} {a}, {ty} {result}")
             }
             // The `lli` of LLVM 14 gets funnel shifts of other widths wrong, and so is no reference for them.
-            (9, None) if (2..=64).contains(&ty.bits) && (ty.bits.is_power_of_two() || llvm_at_least(16)) => {
+            (9, None)
+                if ty.bits >= 2 && ((ty.bits.is_power_of_two() && ty.bits <= 64) || llvm_at_least(16)) =>
+            {
                 let (name, by) = (pick(self.rng, "fshl fshr"), format!("{ty} {}", self.random(ty)));
                 return self.call(&ty.to_string(), name, ty, &[&typed[..], &[by]].concat());
             }
@@ -172,6 +177,56 @@ impl Writer<'_> {
                 writeln!(self.text, "  br i1 {odd}, label %{at}.a, label %{at}.b").unwrap();
                 writeln!(self.text, "{at}.a:\n  br label %{at}\n{at}.b:\n  br label %{at}\n{at}:").unwrap();
                 format!("phi {ty} [ {a}, %{at}.a ], [ {b}, %{at}.b ]")
+            }
+            (14, None) if ty.bits > 3 && (ty.bits <= 64 || llvm_at_least(16)) => {
+                // Small enough to stay in range after rounding.
+                let (float, sign) = (pick(self.rng, "float double"), pick(self.rng, "u s"));
+                let (shift, by) = (
+                    if sign == "u" { "lshr" } else { "ashr" },
+                    ty.bits.saturating_sub(self.float_bits).max(2),
+                );
+                let small = self.value(&format!("{shift} {ty} {a}, {by}"));
+                format!(
+                    "fpto{sign}i {float} {} to {ty}",
+                    self.value(&format!("{sign}itofp {ty} {small} to {float}"))
+                )
+            }
+            (15, None) if ty.bits > 2 => {
+                let (at, low) = (format!("b{}", self.names), self.value(&format!("and {ty} {a}, 3")));
+                let label = self.value(&format!("sub {ty} {low}, 1"));
+                writeln!(
+                    self.text,
+                    "  switch {ty} {label}, label %{at} [ {ty} -1, label %{at}.a {ty} 1, label %{at}.a ]"
+                )
+                .unwrap();
+                writeln!(self.text, "{at}.a:\n  br label %{at}.b\n{at}:\n  br label %{at}.b\n{at}.b:")
+                    .unwrap();
+                format!("phi {ty} [ {a}, %{at}.a ], [ {b}, %{at} ]")
+            }
+            (16, _) => {
+                let (pair, name) = (format!("{{ i32, {ty} }}"), format!("@mix.{}", ty.suffix()));
+                self.declarations.insert(format!(
+                    "define {pair} {name}({ty} %a, {ty} %b) {{\n  %sum = add {ty} %a, %b
+  %pair = insertvalue {pair} zeroinitializer, {ty} %sum, 1\n  ret {pair} %pair\n}}\n"
+                ));
+                format!(
+                    "extractvalue {pair} {}, 1",
+                    self.value(&format!("call {pair} {name}({ty} {a}, {ty} {b})"))
+                )
+            }
+            (17, _) => {
+                let pair = format!("[2 x {ty}]");
+                let (slot, half) = (
+                    self.value(&format!("alloca {pair}")),
+                    self.value(&format!("insertvalue {pair} undef, {ty} {a}, 0")),
+                );
+                let both = self.value(&format!("insertvalue {pair} {half}, {ty} {b}, 1"));
+                writeln!(self.text, "  store {pair} {both}, ptr {slot}").unwrap();
+                format!(
+                    "extractvalue {pair} {}, {}",
+                    self.value(&format!("load {pair}, ptr {slot}")),
+                    self.rng.u8(..2)
+                )
             }
             _ => {
                 let bits = if ty.lanes.is_some() {
@@ -205,7 +260,7 @@ impl Writer<'_> {
 }
 
 /// Functions `@p0` and on, from an `i32` seed to an `i32` hash.
-fn programs(count: usize, rng: &mut Rng) -> String {
+fn programs(count: usize, float_bits: u32, rng: &mut Rng) -> String {
     let (mut text, mut declarations) = (String::new(), BTreeSet::new());
     for number in 0..count {
         let ty = match rng.u8(..3) {
@@ -213,7 +268,8 @@ fn programs(count: usize, rng: &mut Rng) -> String {
             1 => Type { bits: rng.choice([1, 2, 4, 8, 16, 24, 32, 33, 64]).unwrap(), lanes: None },
             _ => Type { bits: rng.choice([1, 8, 16, 32, 32, 64]).unwrap(), lanes: Some(rng.u32(1..=9)) },
         };
-        let mut writer = Writer { rng, text: String::new(), names: 0, declarations: &mut declarations };
+        let mut writer =
+            Writer { rng, text: String::new(), names: 0, float_bits, declarations: &mut declarations };
         let (mut values, mut hash) = (vec![writer.random(ty), writer.random(ty)], "0".to_owned());
         for _ in 0..6 {
             let [a, b] = [(); 2].map(|()| writer.rng.choice(&values).unwrap().clone());
@@ -257,11 +313,60 @@ fn assert_same(source: &str, expected: &[u32], actual: &[u32]) {
 #[test]
 fn legalized_programs_compute_the_same() {
     for mut rng in cases("types", 3) {
-        let source = programs(PROGRAMS, &mut rng);
-        let output = opt("gpu-legalize-types,verify<gpu-types>", &source);
-        assert_same(&source, &results(&source), &results(&output));
-        assert_unchanged("gpu-legalize-types", &output);
+        let source = programs(PROGRAMS, 120, &mut rng);
+        let expected = results(&source);
+        for rules in ["", "<widths=32>", "<widths=32+64;lanes=2+4>"] {
+            let output = opt(&format!("gpu-legalize-types{rules},verify<gpu-types>{rules}"), &source);
+            assert_same(&source, &expected, &results(&output));
+            assert_unchanged(&format!("gpu-legalize-types{rules}"), &output);
+        }
     }
+}
+
+#[test]
+fn narrow_operations_are_right_for_all_operands() {
+    const BINARY: &str = "add sub mul and or xor shl lshr ashr udiv urem sdiv srem";
+    const PREDICATES: &str = "eq ne ult ule ugt uge slt sle sgt sge";
+    const INTRINSICS: &str = "smin smax umin umax uadd.sat usub.sat sadd.sat ssub.sat";
+    let (mut source, mut calls) = (String::new(), String::new());
+    for (bits, name) in (1..=8).flat_map(|bits| {
+        [BINARY, PREDICATES, INTRINSICS]
+            .into_iter()
+            .flat_map(|names| names.split(' '))
+            .map(move |name| (bits, name))
+    }) {
+        let (ty, is) = (format!("i{bits}"), |names: &str| names.split(' ').any(|known| known == name));
+        let operation = match () {
+            () if is(BINARY) => format!("%r = {name} {ty} %a, %b"),
+            () if is(PREDICATES) => {
+                format!("%c = icmp {name} {ty} %a, %b\n  %r = select i1 %c, {ty} -1, {ty} 0")
+            }
+            () => {
+                source += &format!("declare {ty} @llvm.{name}.{ty}({ty}, {ty})\n");
+                format!("%r = call {ty} @llvm.{name}.{ty}({ty} %a, {ty} %b)")
+            }
+        };
+        let (function, top) = (format!("{}_{bits}", name.replace('.', "_")), 1 << bits);
+        source += &format!(
+            "define i32 @{function}(i32 %x, i32 %y) {{\n  %a = trunc i32 %x to {ty}\n  %b = trunc i32 %y to {ty}
+  {operation}\n  %wide = zext {ty} %r to i32\n  ret i32 %wide\n}}\n"
+        );
+        let is_defined = match name {
+            "shl" | "lshr" | "ashr" => format!("b < {bits}"),
+            "udiv" | "urem" => "b".to_owned(),
+            "sdiv" | "srem" => format!("b && (a != {} || b != {})", top / 2, top - 1),
+            _ => "1".to_owned(),
+        };
+        calls += &format!(
+            "{{ unsigned {function}(unsigned, unsigned), hash = 0; for (unsigned a = 0; a < {top}; a++) for (unsigned b = 0; b < {top}; b++)
+            if ({is_defined}) hash = hash * 31 + {function}(a + {top}, b + 5 * {top}); printf(\"{function} %u\\n\", hash); }}\n"
+        );
+    }
+    let runtime = compile_c(&format!("int printf(const char *, ...); int main(void) {{ {calls} }}"));
+    let output = opt("gpu-legalize-types<widths=32>,verify<gpu-types><widths=32>", &source);
+    let [before, after] = [&source, &output].map(|module| execute(module, &runtime));
+    assert_eq!(before.lines().count(), 8 * 31);
+    assert_eq!(before.lines().zip(after.lines()).find(|(old, new)| old != new), None);
 }
 
 /// This also judges the list of what the back end gets right by itself.
@@ -273,7 +378,7 @@ fn they_compute_the_same_on_vulkan() {
 
     const BUFFER: &str = "target(\"spirv.VulkanBuffer\", [0 x i32], 12, 1)";
     for mut rng in cases("types on Vulkan", 1) {
-        let programs = programs(PROGRAMS, &mut rng);
+        let programs = programs(PROGRAMS, 24, &mut rng);
         let calls = (0..PROGRAMS).map(|number| {
             format!(
                 "  %i{number} = add i32 %first, {number}

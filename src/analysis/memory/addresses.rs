@@ -10,7 +10,7 @@ use crate::target::vulkan;
 /// Memory with a declared type.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Object {
-    /// A slot or a global, with its type.
+    /// A slot, a global or a kernel's buffer, with its type.
     Variable(Value, Type),
     /// What a `getpointer` call points to, with the type of the whole resource. An image is an array of texels.
     Resource(Inst, Type),
@@ -42,6 +42,9 @@ impl Object {
             |inst: Inst| inst.opcode() == Opcode::Alloca && inst.operand(0).as_integer() == Some(1);
         if pointer.is_variable() || inst.is_some_and(is_one_slot) {
             return Some(Self::Variable(pointer, pointer.inner_type()?));
+        }
+        if let Some(buffer) = super::arguments::buffer_type(pointer) {
+            return Some(Self::Variable(pointer, buffer));
         }
         let call = inst.filter(|&inst| vulkan::is_get_pointer(inst))?;
         let contents =
@@ -109,7 +112,7 @@ impl Addresses {
             steps.push(current);
             current = current.first_operand();
         }
-        let mut address = self.known.get(&current).cloned().unwrap_or_else(|| start(current));
+        let mut address = self.known.entry(current).or_insert_with(|| start(current)).clone();
         for step in steps.into_iter().rev() {
             address = self.advance(&address, step).unwrap_or_else(|| unknown(step));
             self.known.insert(step, address.clone());

@@ -13,6 +13,7 @@
 
 pub mod accesses;
 pub mod addresses;
+mod arguments;
 pub mod choices;
 pub mod linear;
 pub mod place;

@@ -1,38 +1,46 @@
-//! Keeps each integer of a width that SPIR-V lacks in *limbs*: one `i32` or `i64` if it fits, else several
+//! Keeps each integer of a width that the target lacks in *limbs*: one `i32` or `i64` if it fits, else several
 //! `i32`, the lowest first. The bits above its width are always zero.
 
 use super::formula::Number;
-use super::has_odd_width;
 use super::limbs::{self, Limbs};
 use super::parts::{self, Splitter, access_piece};
 use crate::ir::{Builder, Editor, Inst, Kind, Opcode, Type, Value};
+use crate::target::types::{TypeRules, computed_types, is_narrow_access};
 use crate::utils::bits::{self, Part};
 use crate::utils::control_flow;
 
-pub fn split(editor: &Editor) {
-    parts::split::<Integers>(editor);
+pub fn split(editor: &Editor, rules: TypeRules) {
+    parts::split(editor, Integers(rules));
 }
 
-struct Integers;
+struct Integers(TypeRules);
 
 impl Splitter for Integers {
-    fn part_types(ty: Type) -> Option<Vec<Type>> {
-        has_odd_width(ty).then(|| limbs::types(ty))
+    fn applies_to(&self, inst: Inst) -> bool {
+        computed_types(inst).any(|ty| self.0.lacks_width(ty)) && !is_narrow_access(self.0, inst)
     }
 
-    fn take_apart(build: Builder, value: Value) -> Vec<Value> {
-        if !has_odd_width(value.ty()) {
+    fn part_types(&self, ty: Type) -> Option<Vec<Type>> {
+        let rules = self.0;
+        rules.lacks_width(ty).then(|| limbs::types(rules, ty))
+    }
+
+    fn take_apart(&self, build: Builder, value: Value) -> Vec<Value> {
+        let rules = self.0;
+        if !rules.lacks_width(value.ty()) {
             return vec![value];
         }
         let constant = if value.kind() == Kind::Undefined { value.ty().zero() } else { value };
-        Limbs::from_bits(build, &[Part::of(build, constant)], 0, value.ty()).values()
+        Limbs::from_bits(rules, build, &[Part::of(build, constant)], 0, value.ty()).values()
     }
 
-    fn rewrite(editor: &Editor, inst: Inst, limbs_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value> {
+    fn rewrite(&self, editor: &Editor, inst: Inst, limbs_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value> {
         use Opcode::*;
+        let rules = self.0;
         let (build, ty) = (editor.before(inst), inst.ty());
-        let operand = |index| Limbs::new(build, inst.operand(index).ty(), &limbs_of(inst.operand(index)));
-        let narrow = |value: Number| Limbs::new(build, ty, &[value.value]).masked();
+        let operand =
+            |index| Limbs::new(rules, build, inst.operand(index).ty(), &limbs_of(inst.operand(index)));
+        let narrow = |value: Number| Limbs::new(rules, build, ty, &[value.value]).masked();
         let result = match inst.opcode() {
             Add => operand(0).add(&operand(1), false),
             Sub => operand(0).add(&operand(1).not(), true),
@@ -41,16 +49,16 @@ impl Splitter for Integers {
             Shl | LShr | AShr => operand(0).shift(inst.opcode(), &operand(1)),
             UDiv | URem => narrow(operand(0).only(false).apply(inst.opcode(), operand(1).only(false))),
             SDiv | SRem => narrow(operand(0).only(true).apply(inst.opcode(), operand(1).only(true))),
-            Trunc | ZExt | BitCast => Limbs::from_bits(build, &operand(0).bits(), 0, ty),
-            SExt => Limbs::from_bits(build, &operand(0).extended_to(bits::width_of(ty)), 0, ty),
-            FPToUI | FPToSI => {
-                narrow(Number { build, value: inst.operand(0) }.cast(inst.opcode(), limbs::types(ty)[0]))
-            }
+            Trunc | ZExt | BitCast => Limbs::from_bits(rules, build, &operand(0).bits(), 0, ty),
+            SExt => Limbs::from_bits(rules, build, &operand(0).extended_to(bits::width_of(ty)), 0, ty),
+            FPToUI | FPToSI => narrow(
+                Number { build, value: inst.operand(0) }.cast(inst.opcode(), limbs::types(rules, ty)[0]),
+            ),
             Select => operand(1).zip(&operand(2), |yes, no| yes.with(inst.operand(0)).select(yes, no)),
             Freeze => operand(0).zip(&operand(0), |limb, _| limb.with(build.freeze(limb.value))).masked(),
             Load => {
                 let load = |(offset, piece)| Part::of(build, access_piece(editor, inst, offset, piece, None));
-                Limbs::from_bits(build, &in_memory(ty).map(load).collect::<Vec<_>>(), 0, ty)
+                Limbs::from_bits(rules, build, &in_memory(ty).map(load).collect::<Vec<_>>(), 0, ty)
             }
 
             ICmp => {
@@ -73,7 +81,7 @@ impl Splitter for Integers {
             }
             // A GEP, or a lane of a legal vector. Only an index is illegal, and its low bits say all.
             _ => {
-                let index = |number| match has_odd_width(inst.operand(number).ty()) {
+                let index = |number| match rules.lacks_width(inst.operand(number).ty()) {
                     true => operand(number).only(inst.opcode() == GetElementPtr).value,
                     false => inst.operand(number),
                 };

@@ -1,37 +1,38 @@
 //! Arithmetic on an integer that is kept in limbs.
 
 use super::formula::Number;
-use super::has_odd_width;
 use crate::ir::{Builder, IntPredicate, Opcode, Type, Value};
+use crate::target::types::TypeRules;
 use crate::utils::bits::{self, Part};
 
 /// The types of an integer's limbs. A legal integer is its own limb.
-pub fn types(ty: Type) -> Vec<Type> {
+pub fn types(rules: TypeRules, ty: Type) -> Vec<Type> {
     match bits::width_of(ty) {
-        _ if !has_odd_width(ty) => vec![ty],
-        33..=64 => vec![ty.integer(64)],
+        _ if !rules.lacks_width(ty) => vec![ty],
+        33..=64 if rules.has_width(64) => vec![ty.integer(64)],
         width => vec![ty.integer(32); width.div_ceil(32) as usize],
     }
 }
 
 #[derive(Clone)]
 pub struct Limbs<'e> {
+    rules: TypeRules,
     ty: Type,
     limbs: Vec<Number<'e>>,
 }
 
 impl<'e> Limbs<'e> {
-    pub fn new(build: Builder<'e>, ty: Type, values: &[Value]) -> Self {
-        Self { ty, limbs: values.iter().map(|&value| Number { build, value }).collect() }
+    pub fn new(rules: TypeRules, build: Builder<'e>, ty: Type, values: &[Value]) -> Self {
+        Self { rules, ty, limbs: values.iter().map(|&value| Number { build, value }).collect() }
     }
 
     /// The integer that these bits hold from `start` on.
-    pub fn from_bits(build: Builder<'e>, parts: &[Part], start: i64, ty: Type) -> Self {
-        let limbs = types(ty).into_iter().zip(0..).map(|(limb, index)| {
+    pub fn from_bits(rules: TypeRules, build: Builder<'e>, parts: &[Part], start: i64, ty: Type) -> Self {
+        let limbs = types(rules, ty).into_iter().zip(0..).map(|(limb, index)| {
             let (size, width) = (bits::width_of(limb), bits::width_of(ty));
             bits::slice(build, parts, start + i64::from(index * size), size.min(width - index * size), limb)
         });
-        Self::new(build, ty, &limbs.collect::<Vec<_>>())
+        Self::new(rules, build, ty, &limbs.collect::<Vec<_>>())
     }
 
     pub fn values(&self) -> Vec<Value> {
@@ -78,6 +79,7 @@ impl<'e> Limbs<'e> {
 
     pub fn zip(&self, other: &Self, mut combine: impl FnMut(Number<'e>, Number<'e>) -> Number<'e>) -> Self {
         Self {
+            rules: self.rules,
             ty: self.ty,
             limbs: self.limbs.iter().zip(&other.limbs).map(|(&a, &b)| combine(a, b)).collect(),
         }
@@ -104,14 +106,12 @@ impl<'e> Limbs<'e> {
         if self.limbs.len() == 1 {
             return self.zip(other, |a, b| a * b).masked();
         }
-        // Long multiplication. A product of two limbs, plus two more limbs, fits 64 bits.
-        let wide = |limb: Number<'e>| limb.resize(64, false);
+        // Long multiplication. A product of two limbs, plus two more limbs, fits two limbs.
         let mut product = self.zip(self, |limb, _| limb.constant(0));
         for (row, &a) in self.limbs.iter().enumerate() {
-            let mut carry = wide(a.constant(0));
+            let mut carry = a.constant(0);
             for (limb, &b) in product.limbs[row..].iter_mut().zip(&other.limbs) {
-                let sum = wide(a) * wide(b) + wide(*limb) + carry;
-                (*limb, carry) = (sum.resize(32, false), sum >> 32);
+                (*limb, carry) = multiply_add(self.rules, [a, b], [*limb, carry]);
             }
         }
         product.masked()
@@ -121,6 +121,7 @@ impl<'e> Limbs<'e> {
         let (amount, width) = (by.only(false), bits::width_of(self.ty));
         if self.limbs.len() == 1 {
             return Self {
+                rules: self.rules,
                 ty: self.ty,
                 limbs: vec![self.only(opcode == Opcode::AShr).apply(opcode, amount)],
             }
@@ -142,7 +143,7 @@ impl<'e> Limbs<'e> {
             Opcode::LShr => (self.bits(), by.into()),
             _ => (self.extended_to(bits::width_of(self.ty) + by), by.into()),
         };
-        Self::from_bits(self.limbs[0].build, &parts, start, self.ty)
+        Self::from_bits(self.rules, self.limbs[0].build, &parts, start, self.ty)
     }
 
     /// The highest limbs that differ decide. Only the top one has a sign.
@@ -167,4 +168,23 @@ impl<'e> Limbs<'e> {
             };
         lower.chain([top]).fold(None, decide).expect("there is a limb")
     }
+}
+
+/// The low and the high limb of `a * b + c + d`.
+fn multiply_add<'e>(
+    rules: TypeRules,
+    [a, b]: [Number<'e>; 2],
+    [c, d]: [Number<'e>; 2],
+) -> (Number<'e>, Number<'e>) {
+    if rules.has_width(64) {
+        let wide = |limb: Number<'e>| limb.resize(64, false);
+        let sum = wide(a) * wide(b) + wide(c) + wide(d);
+        return (sum.resize(32, false), (sum >> 32).resize(32, false));
+    }
+    // The same sum again, on halves of limbs.
+    let [(a0, a1), (b0, b1), (c0, c1), (d0, d1)] = [a, b, c, d].map(|limb| (limb & 0xffff, limb >> 16));
+    let lowest = a0 * b0 + c0 + d0;
+    let across = a1 * b0 + c1 + (lowest >> 16);
+    let middle = a0 * b1 + d1 + (across & 0xffff);
+    (a * b + c + d, a1 * b1 + (across >> 16) + (middle >> 16))
 }

@@ -1,4 +1,4 @@
-//! `gpu-legalize-types`: only the integers, vectors and operations that LLVM's SPIR-V back end gets right.
+//! `gpu-legalize-types`: only the integers, vectors and operations that the target has, and its back end gets right.
 //!
 //! ```text
 //! ./gpu-opt -passes=gpu-legalize-types -S examples/types.ll
@@ -7,78 +7,111 @@
 //! | Phase | Does |
 //! |---|---|
 //! | [`support`] | finds what cannot be done, before any edit |
+//! | [`signatures`] | passes each illegal type as its parts |
 //! | [`variables`] | declares slots and globals with legal types of the same layout |
-//! | [`aggregates`] | splits phis and selects of structs |
+//! | [`aggregates`] | takes structs and arrays apart |
 //! | [`operations`] | expands intrinsics and instructions that the back end lacks or gets wrong |
 //! | [`vectors`] | splits vectors of other lengths into their lanes |
+//! | [`wide`] | expands what cannot be done limb by limb, such as a division |
 //! | [`integers`] | widens or splits integers of other widths |
 
-mod aggregates;
 mod formula;
 mod integers;
 mod limbs;
 mod operations;
 mod parts;
+mod signatures;
 mod support;
 mod variables;
 mod vectors;
+mod wide;
 
-use crate::ir::{Cfg, Error, Inst, Opcode, Remark, Result, Session, Type};
-use crate::target::vulkan;
+use crate::ir::{Cfg, Error, Function, Inst, Opcode, Remark, Result, Session, Type};
+use crate::target::triple::Target;
+use crate::target::types::{TypeRules, computed_types, is_narrow_access};
+use crate::utils::aggregates;
 use crate::utils::tidy::tidy;
+use signatures::Signatures;
 
 /// Without `strict`, a function that cannot be legalized stays as it is, with a remark.
-pub fn run(session: &Session, strict: bool) -> Result {
-    let mut functions = Vec::new();
-    for function in session.module().functions().filter(|function| function.is_defined()) {
-        let cfg = Cfg::new(function);
-        let problem = cfg.insts().find_map(|(_, inst)| Some((inst, support::problem(inst)?)));
-        match problem {
-            Some((inst, problem)) if strict => return Err(Error::at(inst, problem)),
-            Some((inst, problem)) => session.remark(Remark::Missed, "Illegal", inst, || problem),
-            None => functions.push((function, cfg.insts().filter(|&(_, inst)| needs_work(inst)).count())),
-        }
+pub fn run(session: &Session, mut rules: TypeRules, strict: bool) -> Result {
+    let module = session.module();
+    let variables = variables::Plan::new(module, rules);
+    let has_work = |function: &Function| function.insts().any(|inst| needs_work(rules, inst));
+    let open: Vec<Function> = module.functions().filter(has_work).collect();
+    let signatures = Signatures::new(module, rules);
+    if open.is_empty() && signatures.is_empty() && variables.is_empty() {
+        return Ok(());
+    }
+    // 64 bits need a capability that not every device has, so a shader that does without them keeps doing so.
+    let uses_64_bits =
+        |inst: Inst| computed_types(inst).any(|ty| ty.holds(|ty| ty.integer_width() == Some(64)));
+    if rules.target != Target::OpenCl && !module.functions().flat_map(Function::insts).any(uses_64_bits) {
+        rules = rules.without_width(64);
     }
 
-    let variables = variables::Plan::new(session.module());
+    let mut refused = rustc_hash::FxHashSet::default();
+    for function in open {
+        let cfg = Cfg::new(function);
+        match cfg.insts().find_map(|(_, inst)| Some((inst, support::problem(rules, &signatures, inst)?))) {
+            Some((inst, problem)) if strict => return Err(Error::at(inst, problem)),
+            Some((inst, problem)) => {
+                session.remark(Remark::Missed, "Illegal", inst, || problem);
+                refused.insert(function);
+            }
+            None => {}
+        }
+    }
+    let variables = variables::Plan::new(module, rules);
     if let Some(error) = variables.refusal().filter(|_| strict) {
         return Err(error);
     }
     variables.apply(session);
-    for (function, count) in functions.into_iter().filter(|&(_, count)| count > 0) {
-        session.remark(Remark::Passed, "Legalized", function, || format!("rewrote {count} instructions"));
-        let editor = session.edit(function);
-        aggregates::split(&editor);
-        operations::expand(&editor);
-        vectors::split(&editor);
-        integers::split(&editor);
-        tidy(&editor);
-        // Splitting makes operations of its own, such as a `zext` of a `trunc`.
-        operations::expand(&editor);
+    signatures.apply(session, rules);
+    for function in module.functions().filter(|function| function.is_defined() && !refused.contains(function))
+    {
+        let count = Cfg::new(function).insts().filter(|&(_, inst)| needs_work(rules, inst)).count();
+        if count > 0 {
+            session.remark(Remark::Passed, "Legalized", function, || format!("rewrote {count} instructions"));
+            legalize(session, rules, function);
+        }
+        variables::retype_addresses(session, rules, function);
     }
     Ok(())
 }
 
-fn needs_work(inst: Inst) -> bool {
-    types_of(inst).any(is_illegal)
-        || vectors::packs_bools(inst)
-        || aggregates::is_merge(inst)
-        || aggregates::is_deep_insert(inst)
-        || operations::is_expanded(inst)
+fn legalize(session: &Session, rules: TypeRules, function: Function) {
+    let editor = session.edit(function);
+    if function.insts().any(|inst| computed_types(inst).any(|ty| holds_illegal(rules, ty))) {
+        aggregates::dissolve(&editor, |ty| holds_illegal(rules, ty));
+    }
+    aggregates::split(&editor, |_| rules.target == Target::Vulkan);
+    operations::expand(&editor, rules);
+    vectors::split(&editor, rules);
+    if wide::expand(&editor, rules) {
+        operations::expand(&editor, rules);
+    }
+    integers::split(&editor, rules);
+    tidy(&editor);
+    // Splitting makes operations of its own, such as a `zext` of a `trunc`.
+    operations::expand(&editor, rules);
 }
 
-/// The types of its result and of its operands.
-fn types_of(inst: Inst) -> impl Iterator<Item = Type> {
-    std::iter::once(inst.ty()).chain(inst.operands().map(|operand| operand.ty()))
+fn needs_work(rules: TypeRules, inst: Inst) -> bool {
+    has_illegal_type(rules, inst)
+        || computed_types(inst).any(|ty| holds_illegal(rules, ty))
+        || vectors::packs_bools(rules, inst)
+        || (rules.target == Target::Vulkan
+            && (aggregates::is_merge(inst) || aggregates::is_deep_insert(inst)))
+        || operations::is_expanded(rules, inst)
 }
 
-fn has_odd_width(ty: Type) -> bool {
-    ty.scalar().integer_width().is_some_and(|bits| !vulkan::has_width(bits))
+fn has_illegal_type(rules: TypeRules, inst: Inst) -> bool {
+    computed_types(inst).any(|ty| rules.lacks(ty)) && !is_narrow_access(rules, inst)
 }
 
-/// Of a scalar or a vector.
-fn is_illegal(ty: Type) -> bool {
-    has_odd_width(ty) || (ty.is_vector() && !vulkan::has_vector_length(ty.lanes()))
+fn holds_illegal(rules: TypeRules, ty: Type) -> bool {
+    ty.is_aggregate() && ty.holds(|member| rules.lacks(member))
 }
 
 fn is_memory_access(inst: Inst) -> bool {

@@ -1,18 +1,22 @@
-//! Expands the operations that LLVM 22's SPIR-V back end lacks or gets wrong. Most are made by the
+//! Expands the operations that a target lacks, or that LLVM 22's back end for it gets wrong. Most are made by the
 //! optimizer out of plain arithmetic.
 
 use IntPredicate::*;
 use When::*;
 
 use super::formula::Number;
-use super::{is_illegal, types_of};
 use crate::ir::{Editor, FloatPredicate, Inst, IntPredicate, Opcode, Value};
 use crate::target::pattern::{self, Pattern};
+use crate::target::triple::Target;
+use crate::target::types::{TypeRules, computed_types};
 
 /// For which types of its first argument an intrinsic is expanded.
 #[derive(Clone, Copy)]
 enum When {
     Always,
+    /// In shaders. OpenCL has it, or lowers it well, for its own types.
+    InShaders,
+    OnVulkan,
     /// Where later phases would have to rewrite it, or it takes bools.
     Illegal,
     /// Vulkan has the bit instructions for 32 bits only.
@@ -34,8 +38,8 @@ macro_rules! intrinsics {
 
 const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     // Hints that would otherwise need an extension.
-    "assume", Always, |[_], _| [];
-    "expect", Always, |[a, _, ..], _| [a];
+    "assume", OnVulkan, |[_], _| [];
+    "expect", OnVulkan, |[a, _, ..], _| [a];
 
     "abs", Illegal, |[a, _], _| [(a ^ a.sign_mask()) - a.sign_mask()];
     "smin", Illegal, |[a, b], _| [pick(SLT, a, b)];
@@ -51,30 +55,30 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "sadd.with.overflow", Always, |[a, b], _| checked_sum(a, b);
     "ssub.with.overflow", Always, |[a, b], _| checked_difference(a, b);
     "smul.with.overflow", Always, |[a, b], _| checked_product(a, b, true);
-    "uadd.sat", Always, |[a, b], _| [a + pick(ULT, b, !a)];
-    "usub.sat", Always, |[a, b], _| [a - pick(ULT, a, b)];
-    "sadd.sat", Always, |[a, b], _| [saturate(a, checked_sum(a, b))];
-    "ssub.sat", Always, |[a, b], _| [saturate(a, checked_difference(a, b))];
+    "uadd.sat", InShaders, |[a, b], _| [a + pick(ULT, b, !a)];
+    "usub.sat", InShaders, |[a, b], _| [a - pick(ULT, a, b)];
+    "sadd.sat", InShaders, |[a, b], _| [saturate(a, checked_sum(a, b))];
+    "ssub.sat", InShaders, |[a, b], _| [saturate(a, checked_difference(a, b))];
 
     "ctpop", Not32Bits, |[a], _| [count_ones(a)];
     "bitreverse", Not32Bits, |[a], _| [reverse(a, 32, |word| word.call("llvm.bitreverse"))];
-    "bswap", Always, |[a], _| [reverse(a, 8, |byte| byte)];
-    "ctlz", Always, |[a, _], _| [count_ones(!smear(a))];
-    "cttz", Always, |[a, _], _| [trailing_zeros(a)];
-    "fshl", Always, |[a, b, by], _| { let by = wrap(by); [(a << by) | (b >> 1 >> (by.constant(a.width() - 1) - by))] };
-    "fshr", Always, |[a, b, by], _| { let by = wrap(by); [(b >> by) | (a << 1 << (by.constant(a.width() - 1) - by))] };
+    "bswap", InShaders, |[a], _| [reverse(a, 8, |byte| byte)];
+    "ctlz", InShaders, |[a, _], _| [count_ones(!smear(a))];
+    "cttz", InShaders, |[a, _], _| [trailing_zeros(a)];
+    "fshl", InShaders, |[a, b, by], _| { let by = wrap(by); [(a << by) | (b >> 1 >> (by.constant(a.width() - 1) - by))] };
+    "fshr", InShaders, |[a, b, by], _| { let by = wrap(by); [(b >> by) | (a << 1 << (by.constant(a.width() - 1) - by))] };
     "spv.firstbituhigh", Not32Bits, |[a], _| [count_ones(smear(a)).resize(32, false) - 1];
     "spv.firstbitshigh", Not32Bits, |[a], _| [count_ones(smear(a ^ a.sign_mask())).resize(32, false) - 1];
     "spv.firstbitlow", Not32Bits, |[a], _| [trailing_zeros(a).resize(32, false) | a.is(EQ, 0).resize(32, true)];
-    "spv.dot4add.i8packed", Always, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::AShr)];
-    "spv.dot4add.u8packed", Always, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::LShr)];
+    "spv.dot4add.i8packed", OnVulkan, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::AShr)];
+    "spv.dot4add.u8packed", OnVulkan, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::LShr)];
 
-    "copysign", Always, |[a, b], _| [copy_sign(a, b)];
-    "canonicalize", Always, |[a], _| [a];
-    "round", Always, |[a], _| [round(a)];
-    "powi", Always, |[a, n], _| [power(a, n)];
-    "ldexp", Always, |[a, n], _| [a * n.cast(Opcode::SIToFP, a.ty()).call("llvm.exp2")];
-    "exp10", Always, |[a], _| [(a * a.float(std::f64::consts::LOG2_10)).call("llvm.exp2")];
+    "copysign", OnVulkan, |[a, b], _| [copy_sign(a, b)];
+    "canonicalize", OnVulkan, |[a], _| [a];
+    "round", OnVulkan, |[a], _| [round(a)];
+    "powi", OnVulkan, |[a, n], _| [power(a, n)];
+    "ldexp", OnVulkan, |[a, n], _| [a * n.cast(Opcode::SIToFP, a.ty()).call("llvm.exp2")];
+    "exp10", OnVulkan, |[a], _| [(a * a.float(std::f64::consts::LOG2_10)).call("llvm.exp2")];
     "log10", Half, |[a], _| [a.call("llvm.log2") * a.float(std::f64::consts::LOG10_2)];
 
     "vector.reduce.add", Illegal, |[a], _| [fold(a.lanes(), |a, b| a + b)];
@@ -95,57 +99,61 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "spv.udot", Illegal, |[a, b], _| [fold((a * b).lanes(), |a, b| a + b)];
 };
 
-pub fn is_expanded(inst: Inst) -> bool {
-    expansion(inst).is_some()
+pub fn is_expanded(rules: TypeRules, inst: Inst) -> bool {
+    expansion(rules, inst).is_some()
 }
 
 /// Whether the expansion leaves only what the later phases can rewrite.
 pub fn can_expand(call: Inst) -> bool {
-    let is_funnel = call.callee().is_some_and(|callee| callee.name_starts_with("llvm.fsh"));
-    let divides_wide =
-        is_funnel && call.ty().scalar().bits().is_some_and(|bits| bits > 64 && !bits.is_power_of_two());
-    !divides_wide && (!call.ty().is_struct() || is_taken_apart(call))
+    !call.ty().is_struct() || is_taken_apart(call)
 }
 
 fn is_taken_apart(call: Inst) -> bool {
     call.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::ExtractValue)
 }
 
-fn expansion(inst: Inst) -> Option<Expansion> {
+fn expansion(rules: TypeRules, inst: Inst) -> Option<Expansion> {
     use Opcode::*;
+    let is_vulkan = rules.target == Target::Vulkan;
     let takes_bools = || inst.operand(0).ty().is_bool();
     match inst.opcode() {
+        Call if rules.is_for_spirv && !is_vulkan && reads_sign_bits(inst) => Some(by_sign_bits),
         Call => {
             inst.callee().filter(|callee| callee.has_overload(callee.signature()))?;
             let (when, expansion) = pattern::look_up(INTRINSICS, inst)?;
             let first = inst.operand(0).ty().scalar();
+            let is_illegal = computed_types(inst).any(|ty| rules.lacks(ty))
+                || (first.is_bool() && !inst.callee()?.name_starts_with("llvm.spv."));
             let applies = match when {
                 Always => true,
-                Illegal => {
-                    types_of(inst).any(is_illegal)
-                        || (first.is_bool() && !inst.callee()?.name_starts_with("llvm.spv."))
-                }
-                Not32Bits => first.bits() != Some(32),
-                Half => first.bits() == Some(16),
+                Illegal => is_illegal,
+                InShaders => is_illegal || rules.target != Target::OpenCl,
+                OnVulkan => is_vulkan || (is_illegal && !first.is_float()),
+                Not32Bits => is_illegal || (is_vulkan && first.bits() != Some(32)),
+                Half => is_vulkan && first.bits() == Some(16),
             };
+            let applies = applies && !(matches!(when, Not32Bits) && first.bits() == Some(32));
             (applies && first.bits().is_some()).then_some(expansion)
         }
         Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | SIToFP if takes_bools() => Some(in_32_bits),
         ICmp if takes_bools() && !matches!(inst.predicate(), Some(EQ | NE)) => Some(in_32_bits),
-        ZExt if inner_cast(inst).is_some() => Some(as_mask),
+        ZExt if rules.is_for_spirv && inner_cast(inst).is_some() => Some(as_mask),
         // `OpOrdered` and `OpUnordered` are for OpenCL only.
-        FCmp if matches!(inst.float_predicate(), Some(FloatPredicate::ORD | FloatPredicate::UNO)) => {
+        FCmp if is_vulkan
+            && matches!(inst.float_predicate(), Some(FloatPredicate::ORD | FloatPredicate::UNO)) =>
+        {
             Some(is_ordered)
         }
         _ => None,
     }
 }
 
-pub fn expand(editor: &Editor) {
+pub fn expand(editor: &Editor, rules: TypeRules) {
     let function = editor.function();
     // An expansion may use operations that have one themselves, and those are simpler.
     loop {
-        let found: Vec<_> = function.insts().filter_map(|inst| Some((inst, expansion(inst)?))).collect();
+        let found: Vec<_> =
+            function.insts().filter_map(|inst| Some((inst, expansion(rules, inst)?))).collect();
         if found.is_empty() {
             return;
         }
@@ -174,6 +182,20 @@ pub fn expand(editor: &Editor) {
             }
         }
     }
+}
+
+/// OpenCL's `all` and `any` of integers. The back end hands those to instructions that take bools.
+fn reads_sign_bits(call: Inst) -> bool {
+    pattern::matches(&[Pattern::Builtin("all"), Pattern::Builtin("any")], call)
+        && call.callee().is_some_and(|callee| !callee.is_defined() && callee.name_starts_with("_Z"))
+        && call.argument_count() == 1
+        && [call.ty(), call.operand(0).ty().scalar()].iter().all(|ty| ty.integer_width() > Some(1))
+}
+
+fn by_sign_bits<'e>(operands: &[Number<'e>], call: Inst) -> Vec<Number<'e>> {
+    let combine: fn(Number<'e>, Number<'e>) -> Number<'e> =
+        if pattern::matches(&[Pattern::Builtin("all")], call) { |a, b| a & b } else { |a, b| a | b };
+    vec![fold(operands[0].lanes(), combine).is(SLT, 0).cast(Opcode::ZExt, call.ty())]
 }
 
 /// The `trunc` or `sext` that a `zext` undoes in part. The back end folds the two into an `and`, and forgets

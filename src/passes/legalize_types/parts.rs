@@ -2,42 +2,40 @@
 
 use rustc_hash::FxHashMap;
 
-use super::types_of;
 use crate::ir::{Builder, Cfg, Editor, Inst, Type, Value};
 
 pub trait Splitter {
     /// The types of the parts, or `None` for a type that stays.
-    fn part_types(ty: Type) -> Option<Vec<Type>>;
+    fn part_types(&self, ty: Type) -> Option<Vec<Type>>;
 
     /// The parts of a constant, or of a value whose type stays.
-    fn take_apart(build: Builder, value: Value) -> Vec<Value>;
+    fn take_apart(&self, build: Builder, value: Value) -> Vec<Value>;
 
     /// Builds what an instruction other than a phi becomes. It gives the parts of the result, or the
     /// result itself if its type stays, or for a store nothing.
-    fn rewrite(editor: &Editor, inst: Inst, parts_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value>;
+    fn rewrite(&self, editor: &Editor, inst: Inst, parts_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value>;
 
-    fn applies_to(inst: Inst) -> bool {
-        types_of(inst).any(|ty| Self::part_types(ty).is_some())
-    }
+    fn applies_to(&self, inst: Inst) -> bool;
 }
 
-pub fn split<S: Splitter>(editor: &Editor) {
+pub fn split(editor: &Editor, splitter: impl Splitter) {
     let cfg = Cfg::new(editor.function());
-    let insts: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| S::applies_to(inst)).collect();
+    let insts: Vec<Inst> =
+        cfg.insts().map(|(_, inst)| inst).filter(|&inst| splitter.applies_to(inst)).collect();
     let mut known: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
     let parts_before = |known: &FxHashMap<_, Vec<_>>, at: Inst, value: Value| {
-        known.get(&value).cloned().unwrap_or_else(|| S::take_apart(editor.before(at), value))
+        known.get(&value).cloned().unwrap_or_else(|| splitter.take_apart(editor.before(at), value))
     };
 
     // In reverse postorder, only a phi can come before its operands.
     for &inst in &insts {
-        let types = S::part_types(inst.ty());
+        let types = splitter.part_types(inst.ty());
         let parts = match &types {
             Some(types) if inst.is_phi() => types
                 .iter()
                 .map(|&ty| editor.add_phi(inst.block(), ty, inst.operand_count(), c"").value())
                 .collect(),
-            _ => S::rewrite(editor, inst, &|value| parts_before(&known, inst, value)),
+            _ => splitter.rewrite(editor, inst, &|value| parts_before(&known, inst, value)),
         };
         match (types, parts.first()) {
             (Some(_), _) => drop(known.insert(inst.value(), parts)),

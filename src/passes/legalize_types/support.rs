@@ -1,7 +1,10 @@
 //! Which instructions with illegal types the later phases cannot rewrite.
 
-use super::{has_odd_width, is_illegal, is_memory_access, operations, types_of};
-use crate::ir::{Inst, Kind, Opcode, Type};
+use super::signatures::Signatures;
+use super::{has_illegal_type, holds_illegal, is_memory_access, operations};
+use crate::ir::{Inst, Kind, Opcode, Type, Value};
+use crate::target::types::{TypeRules, computed_types};
+use crate::utils::aggregates;
 
 /// Beyond these, the output would grow out of all proportion.
 const MAX_BITS: u32 = 1024;
@@ -16,43 +19,58 @@ const MIXING_LANES: [&str; 5] = [
     "llvm.spv.cross.",
 ];
 
-pub fn problem(inst: Inst) -> Option<String> {
-    let ty = types_of(inst).find(|&ty| is_illegal(ty) || holds_illegal(ty))?;
+pub fn problem(rules: TypeRules, signatures: &Signatures, inst: Inst) -> Option<String> {
+    let is_concerned =
+        |&ty: &Type| (rules.lacks(ty) && has_illegal_type(rules, inst)) || holds_illegal(rules, ty);
+    let ty = computed_types(inst).find(is_concerned)?;
     let what = inst.callee().map_or_else(|| inst.mnemonic(), |callee| format!("call of {}", callee.name()));
-    (!can_rewrite(inst)).then(|| format!("SPIR-V has no {ty}, and this {what} cannot do without"))
+    (!can_rewrite(rules, signatures, inst))
+        .then(|| format!("the target has no {ty}, and this {what} cannot do without"))
 }
 
-fn holds_illegal(ty: Type) -> bool {
-    ty.is_aggregate() && ty.holds(is_illegal)
+/// Whether it can be taken apart into a bounded number of legal values.
+pub fn can_split(rules: TypeRules, ty: Type) -> bool {
+    !ty.holds(|ty| {
+        let is_number =
+            ty.scalar().bits().is_some_and(|bits| bits <= MAX_BITS) && (1..=MAX_LANES).contains(&ty.lanes());
+        (rules.lacks(ty) && !is_number) || (holds_illegal(rules, ty) && !aggregates::can_dissolve(ty))
+    })
 }
 
-fn can_rewrite(inst: Inst) -> bool {
+fn can_rewrite(rules: TypeRules, signatures: &Signatures, inst: Inst) -> bool {
     use Opcode::*;
-    let is_number = |ty: Type| {
-        ty.scalar().bits().is_some_and(|bits| bits <= MAX_BITS) && (1..=MAX_LANES).contains(&ty.lanes())
-    };
-    let is_plain = |value: crate::ir::Value| match value.kind() {
-        Kind::Argument | Kind::Expression => false,
+    let function = inst.block().function();
+    let is_plain = |value: Value| match value.kind() {
+        Kind::Argument => signatures.changes(function),
+        Kind::Expression => false,
         _ => value.constant_parts().all(|part| part.kind() != Kind::Expression),
     };
-    let has_plain_operands = inst.operands().filter(|operand| is_illegal(operand.ty())).all(is_plain);
-    if !has_plain_operands || !types_of(inst).filter(|&ty| is_illegal(ty)).all(is_number) || inst.is_atomic()
-    {
+    let is_split = |ty: Type| rules.lacks(ty) || holds_illegal(rules, ty);
+    let has_plain_operands = inst.operands().filter(|operand| is_split(operand.ty())).all(is_plain);
+    let has_aggregate = computed_types(inst).any(|ty| holds_illegal(rules, ty));
+    if !has_plain_operands || !computed_types(inst).all(|ty| can_split(rules, ty)) || inst.is_atomic() {
         return false;
     }
-    let is_wide = types_of(inst).any(|ty| ty.scalar().bits().is_some_and(|bits| bits > 64));
-    let is_little_endian = || inst.block().function().module().is_little_endian();
     match inst.opcode() {
-        Call if operations::is_expanded(inst) => operations::can_expand(inst),
-        Call => !types_of(inst).any(has_odd_width) && works_by_lane(inst),
-        ExtractValue => inst.operand(0).as_inst().is_some_and(operations::is_expanded),
-        _ if types_of(inst).any(holds_illegal) => false,
-        _ if is_memory_access(inst) || inst.opcode() == BitCast => is_little_endian(),
-        GetElementPtr => !types_of(inst).any(Type::is_vector),
-        UDiv | SDiv | URem | SRem | UIToFP | SIToFP | FPToUI | FPToSI | Switch => !is_wide,
+        Call if operations::is_expanded(rules, inst) => operations::can_expand(inst),
+        Call if inst.callee().is_some_and(|callee| signatures.changes(callee)) => true,
+        Call => {
+            !has_aggregate && !computed_types(inst).any(|ty| rules.lacks_width(ty)) && works_by_lane(inst)
+        }
+        Return => signatures.changes(function),
+        ExtractValue | InsertValue | Phi | Select => true,
+        _ if is_memory_access(inst) => {
+            function.module().is_little_endian() && !(has_aggregate && inst.is_volatile())
+        }
+        _ if has_aggregate => false,
+        BitCast => function.module().is_little_endian(),
+        GetElementPtr => !computed_types(inst).any(Type::is_vector),
+        UDiv | SDiv | URem | SRem | UIToFP | SIToFP | FPToUI | FPToSI | Switch => {
+            computed_types(inst).all(|ty| !ty.scalar().is_float() || ty.scalar().bits() <= Some(64))
+        }
         Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | ICmp | Trunc | ZExt | SExt => true,
         FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp | FPExt | FPTrunc => true,
-        Phi | Select | Freeze | ExtractElement | InsertElement | ShuffleVector => true,
+        Freeze | ExtractElement | InsertElement | ShuffleVector => true,
         _ => false,
     }
 }
@@ -61,7 +79,7 @@ fn works_by_lane(call: Inst) -> bool {
     let (Some(callee), lanes) = (call.callee(), call.ty().lanes()) else { return false };
     let scalars: Vec<Type> = call.arguments().map(|argument| argument.ty().scalar()).collect();
     call.ty().is_vector()
-        && types_of(call).all(|ty| !ty.is_vector() || ty.lanes() == lanes)
+        && computed_types(call).all(|ty| !ty.is_vector() || ty.lanes() == lanes)
         && (lanes == 1 || !MIXING_LANES.iter().any(|prefix| callee.name_starts_with(prefix)))
         && callee.has_overload(call.ty().scalar().function_of(&scalars))
 }

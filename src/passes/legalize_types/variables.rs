@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::is_illegal;
 use crate::analysis::memory::accesses::MAX_DEPTH;
 use crate::analysis::memory::type_facts::TypeFacts;
-use crate::ir::{Error, Kind, Module, Opcode, Session, Type, Value};
+use crate::ir::{Error, Function, Inst, Kind, Module, Opcode, Session, Type, Value};
+use crate::target::triple::Target;
+use crate::target::types::TypeRules;
 use crate::target::vulkan;
 
 #[derive(Default)]
@@ -16,8 +17,36 @@ pub struct Plan {
     stuck: Vec<Value>,
 }
 
+/// Gives each GEP the type that its memory is now declared with, where its indices lead to the same bytes in that.
+pub fn retype_addresses(session: &Session, rules: TypeRules, function: Function) {
+    let module = session.module();
+    let (mut types, mut facts) =
+        (StorageTypes { module, rules, known: FxHashMap::default() }, TypeFacts::default());
+    for gep in function.insts().filter(|&inst| steps_through_illegal(rules, inst)).map(Inst::value) {
+        let old = gep.inner_type().expect("a GEP has a type");
+        let new = if facts.of(old).depth <= MAX_DEPTH { types.of(old) } else { old };
+        let offset = |ty| {
+            module.offset_through(ty, gep.operands().skip(1)).map(|offset| (offset.constant, offset.terms))
+        };
+        if new != old && offset(new).is_some() && offset(new) == offset(old) {
+            session.retype().set_inner_type(gep, new);
+        }
+    }
+}
+
+/// Vulkan's buffers are left out, since `gpu-pack-buffers` gives them their types.
+fn steps_through_illegal(rules: TypeRules, inst: Inst) -> bool {
+    let is_own_memory = || {
+        matches!(inst.ty().address_space(), Some(space) if space < vulkan::STORAGE_BUFFER)
+            && inst.ty().pointee().is_none()
+    };
+    inst.opcode() == Opcode::GetElementPtr
+        && is_own_memory()
+        && inst.value().inner_type().is_some_and(|ty| ty.holds(|ty| is_illegal_in_memory(rules, ty)))
+}
+
 impl Plan {
-    pub fn new(module: Module) -> Self {
+    pub fn new(module: Module, rules: TypeRules) -> Self {
         let slots = module
             .functions()
             .flat_map(|function| function.insts())
@@ -28,7 +57,7 @@ impl Plan {
         };
         let globals = module.globals().filter(|global| global.is_variable() && !is_buffer(global));
         let (mut types, mut facts) =
-            (StorageTypes { module, known: FxHashMap::default() }, TypeFacts::default());
+            (StorageTypes { module, rules, known: FxHashMap::default() }, TypeFacts::default());
 
         let mut plan = Self::default();
         for variable in globals.chain(slots.map(Value::from)) {
@@ -40,11 +69,15 @@ impl Plan {
             if new != old && initializer != Some(None) {
                 plan.changed.push((variable, new, initializer.flatten()));
             }
-            if initializer == Some(None) || new.holds(is_illegal) {
+            if initializer == Some(None) || new.holds(|ty| is_illegal_in_memory(rules, ty)) {
                 plan.stuck.push(variable);
             }
         }
         plan
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changed.is_empty() && self.stuck.is_empty()
     }
 
     pub fn refusal(&self) -> Option<Error> {
@@ -53,7 +86,7 @@ impl Plan {
             let ty = variable.inner_type()?;
             Some(Error::at(
                 place,
-                format!("SPIR-V has no {ty}, and this variable cannot be given another type"),
+                format!("the target has no {ty}, and this variable cannot be given another type"),
             ))
         })
     }
@@ -66,8 +99,14 @@ impl Plan {
     }
 }
 
+/// Bytes and halves are in the memory of every target.
+fn is_illegal_in_memory(rules: TypeRules, ty: Type) -> bool {
+    rules.lacks(ty) && !matches!(ty.integer_width(), Some(8 | 16 | 64))
+}
+
 struct StorageTypes {
     module: Module,
+    rules: TypeRules,
     known: FxHashMap<Type, Type>,
 }
 
@@ -93,14 +132,26 @@ impl StorageTypes {
             return (members != ty.members()).then(|| ty.with_subtypes(&members));
         }
         // The lanes of a vector of bools are bits in memory.
-        let bits = ty.scalar().bits().filter(|_| is_illegal(ty) || (ty.is_vector() && ty.is_bool()))?;
+        let bits = ty.scalar().bits().filter(|_| {
+            is_illegal_in_memory(self.rules, ty)
+                || (ty.is_vector() && ty.is_bool() && self.rules.target != Target::Dxil)
+        })?;
         let size = self.module.size_of(ty)?.allocated * 8;
         let unit = match bits {
             8 | 16 | 32 | 64 => ty.scalar(),
-            _ => ty.integer(if size <= 64 { size as u32 } else { 32 }),
+            _ => ty.integer(if size <= 32 || (size == 64 && self.rules.has_width(64)) {
+                size as u32
+            } else {
+                32
+            }),
         };
         let count = size / u64::from(unit.bits()?);
-        Some(if count == 1 { unit } else { unit.array_of(count) })
+        // Two words in a vector have the alignment of the 64 bits that they stand for.
+        Some(match count {
+            1 => unit,
+            2 if ty.integer_width().is_some() && !self.rules.lacks(unit.vector_of(2)) => unit.vector_of(2),
+            _ => unit.array_of(count),
+        })
     }
 }
 
@@ -119,8 +170,10 @@ fn convert(module: Module, constant: Value, ty: Type) -> Option<Value> {
         Some(ty.zero())
     } else if old.is_aggregate() {
         members(&|index, ty| convert(module, constant.member(index)?, ty))
-    } else if let Some(number) = constant.as_integer() {
+    } else if let Some(number) = constant.as_integer().filter(|_| ty.integer_width().is_some()) {
         Some(ty.constant(number))
+    } else if let (Some(number), true) = (constant.as_integer(), ty.member_count() == 2) {
+        members(&|index, word| Some(word.constant(number >> (32 * index) & u64::from(u32::MAX))))
     } else if ty.is_array() {
         members(&|index, member| module.read_constant(constant, member, module.member_offset(ty, index)?))
     } else if ty == old.scalar() {

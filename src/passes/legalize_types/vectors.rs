@@ -1,28 +1,31 @@
 //! Splits each vector that SPIR-V lacks into its lanes: `float1`, matrices, and what the optimizer makes.
 
+use super::is_memory_access;
 use super::parts::{self, Splitter, access_piece};
-use super::{is_illegal, is_memory_access, types_of};
 use crate::ir::{Builder, Editor, Inst, IntPredicate, Opcode, Type, Value};
+use crate::target::triple::Target;
+use crate::target::types::{TypeRules, computed_types};
 use crate::utils::bits::{self, Part};
 
-pub fn split(editor: &Editor) {
-    parts::split::<Vectors>(editor);
+pub fn split(editor: &Editor, rules: TypeRules) {
+    parts::split(editor, Vectors(rules));
 }
 
 /// Whether it treats the lanes of a vector of bools as bits. In SPIR-V a bool has none.
-pub fn packs_bools(inst: Inst) -> bool {
-    (inst.opcode() == Opcode::BitCast || is_memory_access(inst))
-        && types_of(inst).any(|ty| ty.is_vector() && ty.is_bool())
+pub fn packs_bools(rules: TypeRules, inst: Inst) -> bool {
+    (rules.target != Target::Dxil || inst.opcode() == Opcode::BitCast)
+        && (inst.opcode() == Opcode::BitCast || is_memory_access(inst))
+        && computed_types(inst).any(|ty| ty.is_vector() && ty.is_bool())
 }
 
-struct Vectors;
+struct Vectors(TypeRules);
 
 impl Splitter for Vectors {
-    fn part_types(ty: Type) -> Option<Vec<Type>> {
-        (ty.is_vector() && is_illegal(ty)).then(|| vec![ty.scalar(); ty.lanes() as usize])
+    fn part_types(&self, ty: Type) -> Option<Vec<Type>> {
+        (ty.is_vector() && self.0.lacks(ty)).then(|| vec![ty.scalar(); ty.lanes() as usize])
     }
 
-    fn take_apart(build: Builder, value: Value) -> Vec<Value> {
+    fn take_apart(&self, build: Builder, value: Value) -> Vec<Value> {
         if !value.ty().is_vector() {
             return vec![value];
         }
@@ -31,17 +34,18 @@ impl Splitter for Vectors {
             .collect()
     }
 
-    fn applies_to(inst: Inst) -> bool {
+    fn applies_to(&self, inst: Inst) -> bool {
         // The phase for integers has no vectors to look at.
-        let casts_odd_integer = || inst.opcode() == Opcode::BitCast && types_of(inst).any(is_illegal);
-        types_of(inst).any(|ty| ty.is_vector() && (is_illegal(ty) || casts_odd_integer()))
-            || packs_bools(inst)
+        let casts_odd_integer =
+            || inst.opcode() == Opcode::BitCast && computed_types(inst).any(|ty| self.0.lacks(ty));
+        computed_types(inst).any(|ty| ty.is_vector() && (self.0.lacks(ty) || casts_odd_integer()))
+            || packs_bools(self.0, inst)
     }
 
-    fn rewrite(editor: &Editor, inst: Inst, lanes_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value> {
+    fn rewrite(&self, editor: &Editor, inst: Inst, lanes_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value> {
         let build = editor.before(inst);
         let lanes = rewrite(editor, inst, &|operand| lanes_of(inst.operand(operand)));
-        if !inst.ty().is_vector() || is_illegal(inst.ty()) {
+        if !inst.ty().is_vector() || self.0.lacks(inst.ty()) {
             return lanes;
         }
         let insert = |vector, (lane, &value)| build.insert_lane(vector, build.module().i32(lane), value);

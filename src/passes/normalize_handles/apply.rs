@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Outcome, Plan, Sole};
-use super::resource::Index;
 use super::web::{Node, NodeId, Shape};
 use crate::ir::{Block, Editor, Inst, IntPredicate, Opcode, Session, Value};
 use crate::target::convergence::start_of;
 use crate::target::handles;
+use crate::utils::resources::Index;
 
 /// Says what it did, if anything.
 pub fn apply(session: &Session, plan: &Plan) -> Option<String> {

@@ -8,13 +8,11 @@
 //! |---|---|
 //! | [`slots`] | finds the slots that hold only handles, and their loads and stores |
 //! | [`web`] | puts them in SSA form on the side, together with the phis and selects of handles |
-//! | [`resource`] | says which resource a handle is of, and at which index |
 //! | [`plan`] | decides what each use gets, and which meetings of handles cannot be undone |
 //! | [`apply`] | edits the IR |
 
 mod apply;
 mod plan;
-mod resource;
 mod slots;
 mod web;
 
@@ -23,7 +21,16 @@ use plan::Plan;
 use slots::HandleSites;
 use web::Web;
 
-pub fn run(session: &Session, function: Function, strict: bool) -> Result {
+/// What to do where handles of different resources meet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conflicts {
+    Refuse,
+    Warn,
+    /// Say nothing, since `gpu-dispatch-resources` comes next.
+    Leave,
+}
+
+pub fn run(session: &Session, function: Function, conflicts: Conflicts) -> Result {
     let sites = HandleSites::new(session, function);
     if sites.slots.is_empty() && sites.merges.is_empty() {
         return Ok(());
@@ -32,8 +39,10 @@ pub fn run(session: &Session, function: Function, strict: bool) -> Result {
     let dominators = session.dominators(&cfg);
     let web = Web::new(&cfg, &dominators, &sites);
     let plan = Plan::new(session, &cfg, &dominators, &sites, &web);
-    for (place, message) in plan.conflicts(session) {
-        if strict {
+    for (place, message) in
+        (conflicts != Conflicts::Leave).then(|| plan.conflicts(session)).into_iter().flatten()
+    {
+        if conflicts == Conflicts::Refuse {
             return Err(Error::at(place, message));
         }
         session.warn(place, &message);

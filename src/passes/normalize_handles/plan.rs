@@ -3,13 +3,13 @@
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::resource::{self, Index, ResourceId, Resources};
 use super::slots::{HandleSites, SlotId};
 use super::web::{NodeId, Shape, Web};
 use crate::analysis::slots::copies_of_stored;
 use crate::analysis::tracker::{Query, Tracker, Wanted};
 use crate::ir::{BlockId, Cfg, Inst, Lists, Namer, Opcode, Session, Tree, Use, Value};
 use crate::target::handles;
+use crate::utils::resources::{self, Index, ResourceId, Resources};
 
 /// What a node is on all its paths. Undefined paths do not count.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -263,7 +263,7 @@ impl<'a> Plan<'a> {
         let arguments = calls.flat_map(|call| {
             handles::creation(call)
                 .into_iter()
-                .flat_map(move |creation| resource::naming_arguments(call, creation))
+                .flat_map(move |creation| resources::naming_arguments(call, creation))
         });
         let open: Vec<_> = arguments.filter(|usage| !usage.value().is_constant()).collect();
         let answers = Tracker::ask(

@@ -57,9 +57,14 @@ impl HandleSites {
             match inst.opcode() {
                 Opcode::Alloca => {
                     let ty = inst.value().inner_type().expect("a slot has a type");
-                    if let Some(layout) = layouts.entry(ty).or_insert_with(|| layout(module, ty))
-                        && let Err((user, why)) = sites.add_slot(module, inst, layout)
-                    {
+                    let outcome = match layouts.entry(ty).or_insert_with(|| layout(module, ty)) {
+                        Some(layout) => sites.add_slot(module, inst, layout),
+                        None if session.remarks_enabled() && ty.holds(is_handle) => {
+                            Err((inst, "it holds other things too, or too many handles"))
+                        }
+                        None => Ok(()),
+                    };
+                    if let Err((user, why)) = outcome {
                         session.remark(Remark::Missed, "SlotStays", user, || {
                             format!("slot {} stays: {why}", session.name_of(inst))
                         });
@@ -95,9 +100,9 @@ impl HandleSites {
         let mut slot =
             Slot { alloca, helpers: Vec::new(), stores: SmallVec::new(), is_scalar: layout.len() == 1 };
         let mut accesses: SmallVec<[_; 4]> = SmallVec::new();
-        let mut pointers: SmallVec<[_; 1]> = smallvec![(alloca.value(), Offset::default())];
+        let mut pointers: SmallVec<[_; 1]> = smallvec![(alloca.value(), Offset::default(), Some(0))];
         let cell = |index: usize| (CellId::new(self.cell_count + index), layout[index].0);
-        while let Some((pointer, offset)) = pointers.pop() {
+        while let Some((pointer, offset, reach)) = pointers.pop() {
             for usage in pointer.uses() {
                 let user = usage.user;
                 let accessed = match (user.opcode(), usage.operand) {
@@ -108,22 +113,23 @@ impl HandleSites {
                         user.operand(0).ty()
                     }
                     (opcode @ (Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::GetElementPtr), 0) => {
-                        let mut moved = offset.clone();
+                        let (mut moved, mut reach) = (offset.clone(), reach);
                         if opcode == Opcode::GetElementPtr {
                             let step =
                                 module.offset_of(user.value()).ok_or((user, "an offset is not known"))?;
                             moved.constant = moved.constant.wrapping_add(step.constant);
                             moved.terms.extend(step.terms);
+                            reach = reach.and_then(|reach: u64| reach.checked_add(reach_of(module, user)?));
                         }
                         slot.helpers.push(user);
-                        pointers.push((user.value(), moved));
+                        pointers.push((user.value(), moved, reach));
                         continue;
                     }
                     (Opcode::Store, 0)
                         if offset.terms.is_empty() && alloca.block() == alloca.block().function().entry() =>
                     {
                         let loads = copies_of_stored(user).ok_or((user, "its address is stored"))?;
-                        pointers.extend(loads.iter().map(|load| (load.value(), offset.clone())));
+                        pointers.extend(loads.iter().map(|load| (load.value(), offset.clone(), reach)));
                         slot.helpers.extend(loads.into_iter().chain([user]));
                         continue;
                     }
@@ -136,8 +142,8 @@ impl HandleSites {
                     }
                     _ => return Err((user, "its address is taken, or it is copied as a whole")),
                 };
-                let reached =
-                    reached(layout, &offset, accessed).ok_or((user, "it is accessed as another type"))?;
+                let reached = reached(layout, &offset, reach, accessed)
+                    .ok_or((user, "it is accessed as another type"))?;
                 accesses.push((user, reached.into_iter().map(cell).collect(), offset.clone()));
             }
         }
@@ -150,16 +156,33 @@ impl HandleSites {
     }
 }
 
+/// The most that a GEP's run-time indices add, if each is into a declared array. As in every source language, it stays there.
+fn reach_of(module: Module, gep: Inst) -> Option<u64> {
+    let mut ty = gep
+        .value()
+        .inner_type()
+        .filter(|_| gep.operands().nth(1).is_none_or(|first| first.as_integer().is_some()))?;
+    gep.operands().skip(2).try_fold(0u64, |reach, index| {
+        let known = index.as_integer();
+        let added =
+            if known.is_some() { 0 } else { module.member_offset(ty, ty.member_count().checked_sub(1)?)? };
+        ty = ty.member(known.filter(|_| ty.is_struct()).unwrap_or(0))?;
+        reach.checked_add(added)
+    })
+}
+
 /// The handles of its own type that an access can reach. Anything else that it reads is no handle.
-fn reached(layout: &Layout, offset: &Offset, ty: Type) -> Option<SmallVec<[usize; 1]>> {
+fn reached(layout: &Layout, offset: &Offset, reach: Option<u64>, ty: Type) -> Option<SmallVec<[usize; 1]>> {
     if offset.terms.is_empty() {
         let index = layout.binary_search_by_key(&offset.constant, |cell| cell.0 as i64).ok()?;
         return (layout[index].1 == ty).then(|| smallvec![index]);
     }
     let stride = offset.terms.iter().map(|term| term.1).min().filter(|&stride| stride > 0)?;
     let are_multiples = offset.terms.iter().all(|term| term.1 % stride == 0);
-    let is_reached =
-        |&index: &usize| (layout[index].0 as i64).wrapping_sub(offset.constant) % stride as i64 == 0;
+    let is_reached = |&index: &usize| {
+        let distance = (layout[index].0 as i64).wrapping_sub(offset.constant);
+        distance % stride as i64 == 0 && reach.is_none_or(|reach| distance as u64 <= reach)
+    };
     let cells: SmallVec<[usize; 1]> =
         (0..layout.len()).filter(is_reached).filter(|&index| layout[index].1 == ty).collect();
     (are_multiples && !cells.is_empty()).then_some(cells)

@@ -96,7 +96,7 @@ fn retype_attributes(
     let positions = arguments.into_iter().enumerate().map(|(index, ty)| (Some(index), ty)).chain([result]);
     for (position, _) in positions.filter(|(_, ty)| ty.is_bool()) {
         let is_signed = owner.passing(position).sign_extended;
-        retyper.widen_range(owner, position, Some(8), is_signed);
+        retyper.widen_range(owner, position, inventory.types.unit.integer_width(), is_signed);
         if let Some(argument) = position.filter(|_| is_signed != owner.passing(None).sign_extended) {
             retyper.drop_attribute(owner, argument, "returned");
         }

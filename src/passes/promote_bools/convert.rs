@@ -3,6 +3,7 @@
 use super::plan::Form;
 use super::types::Types;
 use crate::ir::{Builder, Module, Opcode, Type, Value};
+use crate::target::triple;
 
 #[derive(Clone, Copy)]
 pub struct Converter<'e> {
@@ -43,6 +44,11 @@ impl Converter<'_> {
         (ty.is_vector(), ty.member_count()) == (old.is_vector(), old.member_count())
     }
 
+    /// SPIR-V's bools have no bits, so its back end aborts on a cast of their vector. Shifts do the same.
+    fn avoids_bitcasts(self) -> bool {
+        triple::is_spirv(self.module)
+    }
+
     fn bits_of(self, ty: Type) -> Type {
         self.module.int_type(ty.scalar().integer_width().unwrap_or(1) * ty.member_count().max(1) as u32)
     }
@@ -52,6 +58,16 @@ impl Converter<'_> {
             return self.at.resize(value, old, false);
         }
         let bits = self.at.cast(Opcode::BitCast, value, self.bits_of(value.ty()));
+        if self.avoids_bitcasts() {
+            let bit = |lane| self.at.binary(Opcode::LShr, bits, bits.ty().constant(lane));
+            return (0..old.lanes()).fold(old.undef(), |bools, lane| {
+                self.at.insert_lane(
+                    bools,
+                    self.module.i32(lane as u32),
+                    self.at.resize(bit(lane), old.scalar(), false),
+                )
+            });
+        }
         self.at.cast(Opcode::BitCast, self.at.resize(bits, self.bits_of(old), false), old)
     }
 
@@ -68,6 +84,15 @@ impl Converter<'_> {
             return self.at.resize(bools, to.ty, to.is_signed);
         }
         // One poisoned lane would poison all the bits.
+        if self.avoids_bitcasts() {
+            let (bools, word) = (self.at.freeze(bools), self.bits_of(to.ty));
+            let bits = (0..bools.ty().lanes()).fold(word.zero(), |bits, lane| {
+                let bit =
+                    self.at.resize(self.at.extract_lane(bools, self.module.i32(lane as u32)), word, false);
+                self.at.binary(Opcode::Or, self.at.binary(Opcode::Shl, bit, word.constant(lane)), bits)
+            });
+            return self.at.cast(Opcode::BitCast, bits, to.ty);
+        }
         let bits = self.at.cast(Opcode::BitCast, self.at.freeze(bools), self.bits_of(bools.ty()));
         self.at.cast(Opcode::BitCast, self.at.resize(bits, self.bits_of(to.ty), false), to.ty)
     }

@@ -300,7 +300,7 @@ impl<'s> Inventory<'s> {
     }
 
     fn refuse_impossible(&self) -> Result {
-        let (session, byte) = (self.session, self.session.module().int_type(8));
+        let (session, byte) = (self.session, self.types.unit);
         if self.globals.is_empty() && self.functions.is_empty() {
             return Ok(());
         }

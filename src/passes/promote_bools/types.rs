@@ -5,13 +5,18 @@
 //! | `i1` | `i8` | `i8`, or the integer that the data layout aligns as it does `i1` |
 //! | `<N x i1>` | `<N x i8>` | its bits, in a type of the same size and alignment |
 //! | anything made of those | as stored | the same, made of stored types |
+//!
+//! DXIL has no bytes, so there `i32` takes the place of `i8`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Module, Type};
+use crate::target::triple::Target;
 
 pub struct Types {
     module: Module,
+    /// What one bool is passed and accessed as.
+    pub unit: Type,
     widens_vectors: bool,
     holds_bool: FxHashMap<Type, bool>,
     /// Those that do, each after its subtypes, unless a cycle leads through a struct.
@@ -23,8 +28,10 @@ pub struct Types {
 
 impl Types {
     pub fn new(module: Module, widens_vectors: bool) -> Self {
+        let has_word = module.size_of(module.int_type(1)).is_some_and(|size| size.allocated == 4);
         Self {
             module,
+            unit: module.int_type(if has_word && Target::of(module) == Target::Dxil { 32 } else { 8 }),
             widens_vectors,
             holds_bool: FxHashMap::default(),
             affected: Vec::new(),
@@ -79,7 +86,7 @@ impl Types {
         let candidates = match (ty.is_vector(), size.stored as u32) {
             // A store of one bool writes the first byte, which must be the low one.
             (false, _) if !module.is_little_endian() => vec![byte],
-            (false, _) => vec![byte, module.int_type(16), module.int_type(32), module.int_type(64)],
+            (false, _) => vec![self.unit, module.int_type(16), module.int_type(32), module.int_type(64)],
             (true, bytes @ (1 | 2 | 4 | 8)) => vec![module.int_type(8 * bytes), byte.vector_of(bytes)],
             (true, bytes) => vec![byte.vector_of(bytes)],
         };
@@ -137,15 +144,14 @@ impl Types {
     }
 
     pub fn passed(&self, ty: Type) -> Type {
-        let byte = self.module.int_type(8);
         match (ty.is_bool(), ty.is_vector()) {
-            (true, true) => ty.with_subtypes(&[byte]),
-            (true, false) => byte,
+            (true, true) => ty.with_subtypes(&[self.unit]),
+            (true, false) => self.unit,
             (false, _) => self.stored(ty),
         }
     }
 
-    /// What a load or a store moves. For one bool that is a byte, whatever padding follows it.
+    /// What a load or a store moves. For one bool that is the unit, whatever padding follows it.
     pub fn accessed(&self, ty: Type) -> Type {
         if ty.is_vector() { self.stored(ty) } else { self.passed(ty) }
     }

@@ -2,7 +2,7 @@
 // REQUIRES: llvm22, clang
 // RUN: refused() { rm -f %t.spv; %hlsl -g -enable-16bit-types -D $1 %s -Fo %t.spv 2> %t.messages; test $? = 1 && test ! -e %t.spv && \
 // RUN:   FileCheck %s --check-prefix=$1 --implicit-check-not=error: --implicit-check-not='Stack dump' < %t.messages; }
-// RUN: for case in CHOICE UNBOUND RECURSION UNDEFINED NAMES HALVES DIMENSIONS INVALID SWIZZLE CAST; do refused $case || exit 1; done
+// RUN: for case in UNBOUND RECURSION UNDEFINED NAMES HALVES DIMENSIONS INVALID SWIZZLE CAST; do refused $case || exit 1; done
 RWStructuredBuffer<uint> A, B;
 namespace other { RWStructuredBuffer<uint> A; }
 RWBuffer<half> Halves;
@@ -21,12 +21,7 @@ uint fibonacci(uint n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
 
 [numthreads(8, 1, 1)]
 void main(uint i : SV_GroupIndex) {
-#if defined(CHOICE)
-  RWStructuredBuffer<uint> chosen = A;
-  // CHOICE: refused.hlsl:{{[0-9]+}}:{{.*}}error: verify<gpu-vulkan>: a resource is chosen at run time{{.*}}; access each in its own branch
-  if (i > 2) chosen = B;
-  chosen[i] = 1;
-#elif defined(UNBOUND)
+#if defined(UNBOUND)
   RWStructuredBuffer<uint> nothing;
   // UNBOUND: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: a resource is used that was never bound
   nothing[i] = 1;

@@ -213,7 +213,7 @@ impl Resources {
                 }
                 Creation::Derived { inner } => arguments[inner] = handle,
             }
-            let copy = at.unnamed_copy(*like);
+            let copy = at.import(*like);
             for (operand, argument) in arguments.into_iter().enumerate() {
                 editor.set_operand(copy, operand, argument.expect("each argument is fixed or was just set"));
             }

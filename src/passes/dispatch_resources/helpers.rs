@@ -1,0 +1,213 @@
+//! Brings each choice into one function with its resources and its accesses, and into registers where it can.
+
+use rustc_hash::FxHashSet;
+
+use super::accesses::{self, Operands};
+use super::pointers;
+use crate::analysis::calls::{CallGraph, followed_callee};
+use crate::ir::{Cfg, Editor, Error, Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
+use crate::target::handles::is_handle;
+use crate::utils::{aggregates, tidy};
+
+/// Inlining doubles with each level of helpers that call another twice.
+const MAX_INLINED: usize = 1_000_000;
+
+/// Gives the functions that may still hold a choice.
+pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
+    let module = session.module();
+    let defined: Vec<Function> = module.functions().filter(|function| function.is_defined()).collect();
+    let direct: FxHashSet<Function> =
+        defined.iter().copied().filter(|&function| !Origins::of(function, operands).are_plain()).collect();
+    if direct.is_empty() && !defined.iter().any(|&function| passes_handles(function)) {
+        return Ok(Vec::new());
+    }
+
+    let (order, recursive) = CallGraph::new(module).callees_first(defined.iter().copied());
+    let mut inliner = Inliner { session, helpers: FxHashSet::default(), left: MAX_INLINED };
+    let mut open = FxHashSet::default();
+    for &function in &order {
+        let is_helper =
+            |call: &Inst| followed_callee(*call).is_some_and(|callee| inliner.helpers.contains(&callee));
+        let calls: Vec<Inst> = function.insts().filter(is_helper).collect();
+        let needs_callers = (direct.contains(&function) || !calls.is_empty()) && {
+            inliner.inline(calls)?;
+            // These may move handles as bytes or pointers, and so not look like helpers themselves.
+            let takes_variable = |call: &Inst| {
+                followed_callee(*call).is_some_and(|callee| !recursive.contains(&callee))
+                    && call.arguments().any(is_into_handles)
+            };
+            while let calls @ [_, ..] = &function.insts().filter(takes_variable).collect::<Vec<_>>()[..] {
+                inliner.helpers.extend(calls.iter().filter_map(|call| call.callee()));
+                inliner.inline(calls.to_vec())?;
+            }
+            open.insert(function);
+            promote(session, function, operands).needs_callers
+        };
+        if (needs_callers || passes_handles(function)) && !recursive.contains(&function) {
+            inliner.helpers.insert(function);
+        }
+    }
+    // Callers first, since a helper's last call may be in another that goes.
+    for helper in order.into_iter().rev().filter(|helper| inliner.helpers.contains(helper)) {
+        // The literal of an OpenCL block leaves a cast of its function behind.
+        let is_dead_cast = |user: &Value| user.kind() == Kind::Expression && !user.is_used();
+        if !helper.is_exported() && helper.value().users().iter().all(is_dead_cast) {
+            open.remove(&helper);
+            session.remove_global(helper.value());
+        }
+    }
+    Ok(defined.into_iter().filter(|function| open.contains(function)).collect())
+}
+
+fn passes_handles(function: Function) -> bool {
+    function.value().is_used() && function.signature().subtypes().into_iter().any(holds_handle)
+}
+
+fn holds_handle(ty: Type) -> bool {
+    is_handle(ty) || (ty.is_aggregate() && ty.holds(is_handle))
+}
+
+/// Whether it is a pointer into a slot or a global that holds handles.
+fn is_into_handles(value: Value) -> bool {
+    let object = value.underlying_object();
+    let is_variable =
+        || object.opcode() == Some(Opcode::Alloca) || (object.is_variable() && object.is_internal());
+    value.ty().is_pointer() && is_variable() && object.inner_type().is_some_and(holds_handle)
+}
+
+struct Inliner<'a> {
+    session: &'a Session,
+    helpers: FxHashSet<Function>,
+    left: usize,
+}
+
+impl Inliner<'_> {
+    /// From the last, so that each split of a block has only a short tail to move.
+    fn inline(&mut self, calls: Vec<Inst>) -> Result {
+        for call in calls.into_iter().rev() {
+            let helper = followed_callee(call).expect("it was chosen for that");
+            let problem =
+                format!("inlining the helpers that take resources would add over {MAX_INLINED} instructions");
+            self.left =
+                self.left.checked_sub(helper.insts().count()).ok_or_else(|| Error::at(call, problem))?;
+            self.session.remark(Remark::Passed, "Inlined", call, || {
+                format!("inlined {}, which takes or returns a resource", self.session.name_of(helper))
+            });
+            if !self.session.inline(call) {
+                return Err(Error::at(
+                    call,
+                    "this helper takes or returns a resource, and LLVM cannot inline it",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Takes resources out of the slots that SROA can promote, and out of structs.
+fn promote(session: &Session, function: Function, operands: &Operands) -> Origins {
+    let (mut origins, mut slots) = (Origins::of(function, operands), usize::MAX);
+    // Promoting a slot that holds a pointer can free the slot that it points to.
+    while origins.has_slots
+        && let count = function.insts().filter(|inst| inst.opcode() == Opcode::Alloca).count()
+        && count < std::mem::replace(&mut slots, count)
+        && session.promote_slots(function)
+    {
+        origins = Origins::of(function, operands);
+    }
+    if origins.has_aggregates {
+        aggregates::dissolve(&session.edit(function), |ty: Type| !is_handle(ty) && holds_handle(ty));
+    }
+    if origins.has_wrappers {
+        rejoin_handles(&session.edit(function));
+    }
+    if origins.has_pointer_choices {
+        pointers::choose_handles(session, function);
+    }
+    Origins::of(function, operands)
+}
+
+/// Where the pointer of one of DXIL's handles is taken out and put straight back, or the other way round, neither is needed.
+fn rejoin_handles(editor: &Editor) {
+    for (_, inst) in Cfg::new(editor.function()).insts().collect::<Vec<_>>() {
+        let original = accesses::unwrapped(inst).and_then(Value::as_inst).and_then(accesses::unwrapped);
+        original
+            .filter(|original| original.ty() == inst.ty())
+            .into_iter()
+            .for_each(|original| editor.replace(inst, original));
+    }
+    tidy::sweep(editor);
+}
+
+/// Where the resources of a function come from, other than straight from their creation.
+#[derive(Default, PartialEq)]
+struct Origins {
+    has_choices: bool,
+    has_pointer_choices: bool,
+    /// Whether one of DXIL's handles is put together from its pointer.
+    has_wrappers: bool,
+    /// Whether any is in a global.
+    has_globals: bool,
+    /// Whether any is in other memory.
+    has_slots: bool,
+    /// Whether a struct or an array that holds one is taken apart, chosen, loaded or stored.
+    has_aggregates: bool,
+    /// Whether any is an argument of a function that has callers, or lies behind one.
+    needs_callers: bool,
+}
+
+impl Origins {
+    fn of(function: Function, operands: &Operands) -> Self {
+        let (mut origins, mut work, mut seen) = (Self::default(), Vec::new(), FxHashSet::default());
+        let is_called = function.value().is_used();
+        for inst in function.insts() {
+            work.extend(operands.of(inst).filter_map(|usage| usage.value().casts().last()));
+            if let Some(pointer) = inst.operands().find(|&operand| is_into_handles(operand)) {
+                origins.add_memory(pointer, is_called);
+            }
+            let moved = match inst.opcode() {
+                Opcode::Store | Opcode::ExtractValue => inst.operand(0).ty(),
+                Opcode::Load | Opcode::Phi | Opcode::Select => inst.ty(),
+                _ => continue,
+            };
+            origins.has_pointer_choices |= pointers::is_choice_of_places(inst);
+            if holds_handle(moved)
+                || (inst.opcode() == Opcode::Store
+                    && inst.operand(0).as_inst().and_then(accesses::unwrapped).is_some())
+            {
+                origins.has_aggregates |= moved.is_aggregate() && !is_handle(moved);
+                match inst.opcode() {
+                    Opcode::Store => origins.add_memory(inst.operand(1), is_called),
+                    _ => work.push(inst.value()),
+                }
+            }
+        }
+        while let Some(value) = work.pop() {
+            work.extend(accesses::inputs(value).into_iter().filter(|&input| seen.insert(input)));
+            match value.opcode() {
+                Some(Opcode::Phi | Opcode::Select) => origins.has_choices = true,
+                Some(Opcode::InsertValue | Opcode::ExtractValue) if !accesses::inputs(value).is_empty() => {
+                    origins.has_wrappers = true
+                }
+                Some(Opcode::Load) => origins.add_memory(value.first_operand(), is_called),
+                _ => {
+                    origins.needs_callers |=
+                        is_called && value.casts().any(|source| source.kind() == Kind::Argument)
+                }
+            }
+        }
+        origins
+    }
+
+    fn add_memory(&mut self, pointer: Value, is_called: bool) {
+        let object = pointer.underlying_object();
+        // clang stores the handle of each constant buffer in a global, and the back end knows that.
+        self.has_globals |= object.is_variable() && object.is_internal();
+        self.has_slots |= !object.is_variable();
+        self.needs_callers |= is_called && !object.is_variable() && object.opcode() != Some(Opcode::Alloca);
+    }
+
+    fn are_plain(&self) -> bool {
+        *self == Self::default()
+    }
+}

@@ -1,0 +1,150 @@
+//! The optimizer merges accesses of DXIL's buffers through a phi or a select of their pointers. This makes each a
+//! choice of a handle, an element and an offset, with one `getpointer` after it.
+//!
+//! For Vulkan, `gpu-lower-pointers` takes such pointers together with all others.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::accesses::is_address_step;
+use crate::ir::{Builder, Cfg, Function, Inst, Kind, Opcode, Session, Value};
+use crate::target::convergence::start_of;
+use crate::target::handles;
+
+/// Whether it is a phi or a select with a pointer into one of DXIL's resources among its inputs.
+pub fn is_choice_of_places(inst: Inst) -> bool {
+    is_choice(inst) && inputs(inst).any(|input| place(input.underlying_object()).is_some())
+}
+
+fn is_choice(inst: Inst) -> bool {
+    matches!(inst.opcode(), Opcode::Phi | Opcode::Select) && inst.ty().is_pointer()
+}
+
+fn inputs(choice: Inst) -> impl Iterator<Item = Value> {
+    choice.operands().skip(usize::from(!choice.is_phi()))
+}
+
+fn place(pointer: Value) -> Option<Inst> {
+    let is_dxil = |call: &Inst| call.callee().is_some_and(|callee| callee.name_starts_with("llvm.dx."));
+    pointer
+        .as_inst()
+        .filter(|&call| handles::gives_pointer(call) && call.argument_count() == 2)
+        .filter(is_dxil)
+}
+
+/// The GEPs and casts that lead to a pointer, and what they start from.
+fn steps(mut pointer: Value) -> (Vec<Inst>, Value) {
+    let mut steps = Vec::new();
+    while let Some(step) = pointer.as_inst().filter(|&inst| is_address_step(inst)) {
+        steps.push(step);
+        pointer = step.operand(0);
+    }
+    (steps, pointer)
+}
+
+pub fn choose_handles(session: &Session, function: Function) {
+    let cfg = Cfg::new(function);
+    let live_inputs = |choice: Inst| -> Vec<Value> {
+        let is_live = |index: usize| {
+            if choice.is_phi() { cfg.id(choice.incoming_block(index)).is_some() } else { index > 0 }
+        };
+        (0..choice.operand_count())
+            .filter(|&index| is_live(index))
+            .map(|index| choice.operand(index))
+            .collect()
+    };
+    let choices: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| is_choice(inst)).collect();
+
+    // All places of one choice must come from one overload of `getpointer`. `None` is for any other mixture.
+    let (mut getters, mut users) =
+        (FxHashMap::<Inst, Option<Inst>>::default(), FxHashMap::<Inst, Vec<Inst>>::default());
+    let mut work: Vec<(Inst, Option<Inst>)> = Vec::new();
+    for &choice in &choices {
+        for (steps, base) in live_inputs(choice).into_iter().map(steps) {
+            let is_plain = steps.iter().all(|step| session.module().offset_of(step.value()).is_some());
+            match base.as_inst().filter(|&inst| is_choice(inst) && is_plain) {
+                Some(earlier) => users.entry(earlier).or_default().push(choice),
+                None if base.kind() == Kind::Undefined => {}
+                None => work.push((choice, place(base).filter(|_| is_plain))),
+            }
+        }
+    }
+    while let Some((choice, arriving)) = work.pop() {
+        let old = getters.get(&choice).copied();
+        let new = old.map_or(arriving, |old| {
+            old.filter(|old| arriving.is_some_and(|new| new.called() == old.called()))
+        });
+        if getters.insert(choice, new) != Some(new) {
+            work.extend(users.get(&choice).into_iter().flatten().map(|&user| (user, new)));
+        }
+    }
+    let open: Vec<(Inst, Inst)> =
+        choices.iter().filter_map(|choice| Some((*choice, (*getters.get(choice)?)?))).collect();
+    let mixed: FxHashSet<Inst> =
+        choices.iter().copied().filter(|choice| getters.get(choice) == Some(&None)).collect();
+    for &choice in choices.iter().filter(|choice| mixed.contains(choice) && is_choice_of_places(**choice)) {
+        session.warn(
+            choice.located(),
+            "this choice between pointers stays: they are not all into resources of one type",
+        );
+    }
+    if !open.is_empty() {
+        rewrite(session, &cfg, &open);
+    }
+}
+
+/// `choices` are in reverse postorder, each with one of its calls of `getpointer`.
+fn rewrite(session: &Session, cfg: &Cfg, choices: &[(Inst, Inst)]) {
+    let (module, editor) = (session.module(), session.edit(cfg.function()));
+    let word = module.int_type(32);
+    let types = |getter: Inst| [getter.operand(0).ty(), getter.operand(1).ty(), word];
+    let mut parts: FxHashMap<Value, [Value; 3]> = FxHashMap::default();
+    let describe = |parts: &FxHashMap<Value, [Value; 3]>, build: Builder, pointer: Value, getter: Inst| {
+        let (steps, base) = steps(pointer);
+        let own = place(base).map(|call| [call.operand(0), call.operand(1), word.zero()]);
+        let Some([handle, element, mut bytes]) = own.or_else(|| parts.get(&base).copied()) else {
+            return types(getter).map(|ty| ty.undef());
+        };
+        for offset in steps.iter().filter_map(|step| module.offset_of(step.value())) {
+            bytes = build.binary(Opcode::Add, bytes, module.i32(offset.constant as u32));
+            for (index, scale) in offset.terms {
+                let term =
+                    build.binary(Opcode::Mul, build.resize(index, word, true), module.i32(scale as u32));
+                bytes = build.binary(Opcode::Add, bytes, term);
+            }
+        }
+        [handle, element, bytes]
+    };
+    for &(choice, getter) in choices {
+        let made = if choice.is_phi() {
+            types(getter).map(|ty| editor.add_phi(choice.block(), ty, choice.operand_count(), c"").value())
+        } else {
+            let build = editor.before(choice);
+            let [yes, no] = [1, 2].map(|operand| describe(&parts, build, choice.operand(operand), getter));
+            std::array::from_fn(|part| build.select(choice.operand(0), yes[part], no[part], c""))
+        };
+        parts.insert(choice.value(), made);
+    }
+    for &(phi, getter) in choices.iter().filter(|(choice, _)| choice.is_phi()) {
+        // All edges from one block must bring the same values.
+        let mut described = FxHashMap::default();
+        for (value, from) in phi.incoming() {
+            let value = if cfg.id(from).is_some() { value } else { value.ty().undef() };
+            described
+                .entry(from)
+                .or_insert_with(|| describe(&parts, editor.before(from.terminator()), value, getter));
+        }
+        for (part, new) in parts[&phi.value()].iter().filter_map(|new| new.as_inst()).enumerate() {
+            editor.set_incoming(new, phi.incoming().map(|(_, from)| (described[&from][part], from)));
+        }
+    }
+    for &(choice, getter) in choices {
+        let [handle, element, bytes] = parts[&choice.value()];
+        let build = editor.before(if choice.is_phi() { start_of(choice.block()) } else { choice });
+        let start = build.call(getter.callee().expect("it is an intrinsic"), &[handle, element]).value();
+        let bytes = bytes.as_inst().and_then(Inst::simplified).unwrap_or(bytes);
+        editor.replace(
+            choice,
+            if bytes.is_zero() { start } else { build.gep(module.int_type(8), start, &[bytes]) },
+        );
+    }
+}

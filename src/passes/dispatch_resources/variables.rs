@@ -1,0 +1,293 @@
+//! The slots and globals that hold handles, and can hold their codes instead.
+//!
+//! A code takes the first four bytes of its handle's place. Nothing moves, so copies and byte offsets keep working.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::accesses::{is_address_step, unwrapped};
+use crate::ir::{Cfg, Function, Inst, Kind, Module, Opcode, Session, Type, Value};
+use crate::target::handles::{self, is_handle};
+use crate::target::intrinsics::{self, Effect};
+
+/// Variables between which a handle may be copied as bytes, or that one pointer may be into.
+#[derive(Default)]
+pub struct Class {
+    pub variables: Vec<Value>,
+    /// Those of handles.
+    pub loads: Vec<Inst>,
+    pub stores: Vec<Inst>,
+    geps: Vec<Inst>,
+    /// Why it has to go on holding handles, and where that shows.
+    pub problem: Option<(Inst, &'static str)>,
+}
+
+#[derive(Default)]
+pub struct Variables {
+    pub classes: Vec<Class>,
+    /// The class of each load and store of a handle.
+    pub class_of: FxHashMap<Inst, usize>,
+    /// Each class, by its first variable.
+    pub class_of_first: FxHashMap<Value, usize>,
+}
+
+/// What joins variables into a class.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Link {
+    Pointer(Value),
+    /// A function that copies some of their bytes. Where each copy ends is not followed.
+    Bytes(Function),
+}
+
+impl Variables {
+    pub fn find(module: Module, cfgs: &[Cfg]) -> Self {
+        let insts = || cfgs.iter().flat_map(Cfg::insts).map(|(_, inst)| inst);
+        let declared = module.globals().chain(insts().map(Inst::value)).filter(|&value| is_private(value));
+        let accessed = insts().filter_map(|inst| match inst.opcode() {
+            Opcode::Load if is_handle(inst.ty()) => Some(inst.operand(0).underlying_object()),
+            Opcode::Store if is_handle(inst.operand(0).ty()) => Some(inst.operand(1).underlying_object()),
+            _ => None,
+        });
+        let accessed = accessed.chain(holders_of_insides(insts()));
+        let holds_handle = |variable: &Value| variable.inner_type().is_some_and(|ty| ty.holds(is_handle));
+        let roots: Vec<Value> =
+            declared.filter(holds_handle).chain(accessed.filter(|&object| is_private(object))).collect();
+
+        let mut finder = Finder {
+            module,
+            roots: roots.iter().copied().collect(),
+            copying: FxHashMap::default(),
+            seen: FxHashSet::default(),
+        };
+        for &root in &roots {
+            finder.note_copies(root);
+        }
+        let mut variables = Self::default();
+        for root in roots {
+            let class = finder.class(root);
+            let accesses = class.loads.iter().chain(&class.stores);
+            variables.class_of.extend(accesses.map(|&access| (access, variables.classes.len())));
+            variables
+                .class_of_first
+                .extend(class.variables.first().map(|&first| (first, variables.classes.len())));
+            variables.classes.extend((!class.variables.is_empty()).then_some(class));
+        }
+        variables
+    }
+}
+
+/// The memory that the pointer inside one of DXIL's handles passes through. The optimizer may declare that as `ptr`.
+fn holders_of_insides(insts: impl Iterator<Item = Inst>) -> Vec<Value> {
+    let inside =
+        |inst: Inst| unwrapped(inst).map(|other| if is_handle(inst.ty()) { other } else { inst.value() });
+    let (mut work, mut seen, mut holders): (Vec<Value>, _, _) =
+        (insts.filter_map(inside).collect(), FxHashSet::default(), Vec::new());
+    while let Some(value) = work.pop() {
+        if value.as_inst().is_none() || !value.ty().is_pointer() || !seen.insert(value) {
+            continue;
+        }
+        for inst in value.uses().into_iter().map(|usage| usage.user).chain(value.as_inst()) {
+            let holder = match inst.opcode() {
+                Opcode::Load if inst.value() == value => inst.operand(0).underlying_object(),
+                Opcode::Store if inst.operand(0) == value => inst.operand(1).underlying_object(),
+                Opcode::Phi | Opcode::Select => {
+                    work.extend(inst.operands().chain([inst.value()]));
+                    continue;
+                }
+                _ => continue,
+            };
+            if is_private(holder) && seen.insert(holder) {
+                holders.push(holder);
+                work.extend(accesses_of(holder).into_iter().filter_map(|access| match access.opcode() {
+                    Opcode::Load => Some(access.value()),
+                    Opcode::Store => Some(access.operand(0)),
+                    _ => None,
+                }));
+            }
+        }
+    }
+    holders
+}
+
+/// The instructions that use a pointer into the variable, other than to compute another.
+fn accesses_of(variable: Value) -> Vec<Inst> {
+    let (mut work, mut seen, mut accesses) = (variable.users(), FxHashSet::default(), Vec::new());
+    while let Some(user) = work.pop() {
+        match leads_on(user) {
+            true if seen.insert(user) => work.extend(user.users()),
+            true => {}
+            false => accesses.extend(user.as_inst()),
+        }
+    }
+    accesses
+}
+
+fn is_private(value: Value) -> bool {
+    value.opcode() == Some(Opcode::Alloca) || (value.is_variable() && value.is_internal())
+}
+
+struct Finder {
+    module: Module,
+    roots: FxHashSet<Value>,
+    /// For each function, the variables whose bytes it copies.
+    copying: FxHashMap<Function, Vec<Value>>,
+    seen: FxHashSet<Link>,
+}
+
+impl Finder {
+    fn note_copies(&mut self, variable: Value) {
+        for access in accesses_of(variable) {
+            if self.copies_bytes(access) {
+                self.copying.entry(access.block().function()).or_default().push(variable);
+            }
+        }
+    }
+
+    /// The optimizer turns the copy of a small struct into a load and a store of an integer.
+    fn copies_bytes(&self, inst: Inst) -> bool {
+        let is_as_wide = |ty: Type| {
+            let handle = self.module.size_of(ty.pointer_in(0)).map(|size| size.stored);
+            ty.scalar().integer_width().is_some() && self.module.size_of(ty).map(|size| size.stored) >= handle
+        };
+        match inst.opcode() {
+            Opcode::Load => is_as_wide(inst.ty()),
+            Opcode::Store => is_as_wide(inst.operand(0).ty()) && !inst.operand(0).is_constant(),
+            _ => intrinsics::effect(inst) == Some(Effect::Copy),
+        }
+    }
+
+    fn class(&mut self, root: Value) -> Class {
+        let (mut class, mut work) = (Class::default(), vec![Link::Pointer(root)]);
+        let mut foreign = None;
+        while let Some(link) = work.pop() {
+            match link {
+                _ if !self.seen.insert(link) => {}
+                Link::Bytes(function) => {
+                    work.extend(self.copying[&function].iter().copied().map(Link::Pointer))
+                }
+                Link::Pointer(pointer) => {
+                    if self.roots.contains(&pointer) {
+                        class.variables.push(pointer);
+                    } else if leads_on(pointer) {
+                        let sources = pointer
+                            .operands()
+                            .filter(|source| source.ty().is_pointer() && source.kind() != Kind::Undefined);
+                        for source in sources {
+                            let is_known = self.roots.contains(&source) || leads_on(source);
+                            work.extend(is_known.then_some(Link::Pointer(source)));
+                            foreign = foreign.or(pointer.as_inst().filter(|_| !is_known));
+                        }
+                        class
+                            .geps
+                            .extend(pointer.as_inst().filter(|gep| gep.opcode() == Opcode::GetElementPtr));
+                    }
+                    pointer
+                        .users()
+                        .into_iter()
+                        .for_each(|user| self.add_use(&mut class, &mut work, pointer, user));
+                }
+            }
+        }
+        let first = class.loads.first().or(class.stores.first()).copied();
+        let undeclarable =
+            first.filter(|_| !class.variables.iter().all(|&variable| can_redeclare(self.module, variable)));
+        class.problem = (class.problem)
+            .or(foreign.map(|choice| (choice, "a pointer may be into its variable or into other memory")))
+            .or(undeclarable.map(|access| (access, "its variable has a typed pointer or an initializer")));
+        class
+    }
+
+    fn add_use(&self, class: &mut Class, work: &mut Vec<Link>, pointer: Value, user: Value) {
+        const ESCAPES: &str = "the address of its variable is taken";
+        if leads_on(user) {
+            return work.push(Link::Pointer(user));
+        }
+        let Some(user) = user.as_inst() else {
+            let place = class.loads.first().or(class.stores.first());
+            return class.problem = class.problem.or(place.map(|&place| (place, ESCAPES)));
+        };
+        // A pointer may be the inside of one of DXIL's handles. If it is used as anything else, the web refuses it.
+        let is_resource = |ty: Type| is_handle(ty) || ty.is_pointer();
+        let other_side = |pointers: &[Value]| {
+            pointers.iter().any(|pointer| !self.is_known_memory(pointer.underlying_object()))
+        };
+        let problem = match user.opcode() {
+            _ if user.is_volatile() => Some("an access of its variable is volatile"),
+            Opcode::Store if user.operand(0) == pointer => Some(ESCAPES),
+            Opcode::Load if is_resource(user.ty()) => return class.loads.push(user),
+            Opcode::Store if is_resource(user.operand(0).ty()) => return class.stores.push(user),
+            Opcode::Load if user.ty().holds(is_handle) => {
+                Some("its variable is too large to be loaded by members")
+            }
+            Opcode::Store if user.operand(0).ty().holds(is_handle) => {
+                Some("its variable is too large to be stored by members")
+            }
+            Opcode::Load | Opcode::Store | Opcode::ICmp => None,
+            _ => match intrinsics::effect(user) {
+                Some(Effect::Copy) if other_side(&[user.operand(0), user.operand(1)]) => {
+                    Some("its variable is copied to or from memory that we cannot see")
+                }
+                Some(Effect::Copy | Effect::Fill | Effect::Lifetime | Effect::Nothing) => None,
+                _ => Some(ESCAPES),
+            },
+        };
+        class.problem = class.problem.or(problem.map(|problem| (user, problem)));
+        work.extend(self.copies_bytes(user).then(|| Link::Bytes(user.block().function())));
+    }
+
+    /// Whether it holds either codes, or no handle at all.
+    fn is_known_memory(&self, object: Value) -> bool {
+        self.roots.contains(&object)
+            || object.as_inst().is_some_and(|inst| handles::gives_pointer(inst) || leads_on(object))
+            || ((object.is_variable() || is_private(object))
+                && object.inner_type().is_some_and(|ty| !ty.holds(is_handle)))
+    }
+}
+
+/// Whether it is a pointer that is computed or chosen from others.
+fn leads_on(value: Value) -> bool {
+    let is_constant_step = || value.kind() == Kind::Expression && value.ty().is_pointer();
+    let is_choice =
+        |inst: Inst| matches!(inst.opcode(), Opcode::Phi | Opcode::Select) && inst.ty().is_pointer();
+    value.as_inst().map_or_else(is_constant_step, |inst| is_address_step(inst) || is_choice(inst))
+}
+
+fn can_redeclare(module: Module, variable: Value) -> bool {
+    let is_blank = |initializer: Value| initializer.kind() == Kind::Undefined || initializer.is_zero();
+    variable.ty().pointee().is_none()
+        && variable.initializer().is_none_or(is_blank)
+        && variable.inner_type().and_then(|ty| with_codes(module, ty, 0)).is_some()
+}
+
+/// A type of the same layout, with room for a code in the place of each handle.
+fn with_codes(module: Module, ty: Type, depth: u32) -> Option<Type> {
+    /// As in SPIR-V.
+    const MAX_DEPTH: u32 = 255;
+    let layout = |ty| module.size_of(ty).map(|size| (size.allocated, size.alignment));
+    if is_handle(ty) || ty.is_pointer() {
+        let word = module.int_type(32);
+        let code = [word, word.vector_of(2), module.int_type(64)]
+            .into_iter()
+            .find(|&code| layout(code) == layout(ty))?;
+        // A GEP may step into DXIL's struct.
+        return Some(if ty.is_struct() { module.struct_type(&[code], false) } else { code });
+    }
+    if !ty.is_aggregate() || !ty.holds(|member| is_handle(member) || member.is_pointer()) {
+        return Some(ty);
+    }
+    let members = ty.members().into_iter().map(|member| with_codes(module, member, depth + 1));
+    Some(ty.with_subtypes(&(depth < MAX_DEPTH).then_some(members)?.collect::<Option<Vec<_>>>()?))
+}
+
+impl Class {
+    pub fn redeclare(&self, session: &Session) {
+        for typed in self.variables.iter().copied().chain(self.geps.iter().map(|gep| gep.value())) {
+            let Some(ty) = typed.inner_type().and_then(|ty| with_codes(session.module(), ty, 0)) else {
+                continue;
+            };
+            let initializer =
+                typed.initializer().map(|old| if old.is_zero() { ty.zero() } else { ty.undef() });
+            session.retype().set_inner_type(typed, ty);
+            initializer.into_iter().for_each(|initializer| session.set_initializer(typed, initializer));
+        }
+    }
+}

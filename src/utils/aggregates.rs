@@ -1,0 +1,145 @@
+//! Splits each phi and select of structs or arrays into one for each member, and each `insertvalue` into
+//! steps of one level. LLVM's SPIR-V back end crashes on them, and they hide handles.
+
+use super::tidy::tidy;
+use crate::ir::{Cfg, Editor, Inst, Opcode, Type, Value};
+
+/// A larger aggregate is left for `verify<gpu-types>` to refuse.
+const MAX_MEMBERS: u64 = 256;
+
+pub fn can_dissolve(ty: Type) -> bool {
+    ty.member_count() <= MAX_MEMBERS
+}
+
+pub fn is_merge(inst: Inst) -> bool {
+    let is_aggregate = inst.ty().is_aggregate() && inst.ty().member_count() <= MAX_MEMBERS;
+    is_aggregate && matches!(inst.opcode(), Opcode::Phi | Opcode::Select)
+}
+
+pub fn is_deep_insert(inst: Inst) -> bool {
+    inst.opcode() == Opcode::InsertValue && inst.indices().len() > 1
+}
+
+/// Of the types that pass the test.
+pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
+    let is_merge = |inst: Inst| is_merge(inst) && is_split(inst.ty());
+    for insert in editor
+        .function()
+        .insts()
+        .filter(|&inst| is_deep_insert(inst) && is_split(inst.ty()))
+        .collect::<Vec<_>>()
+    {
+        let (build, indices) = (editor.before(insert), insert.indices());
+        let mut levels = vec![insert.operand(0)];
+        for &index in &indices[..indices.len() - 1] {
+            levels.push(build.extract(levels[levels.len() - 1], index));
+        }
+        let steps = levels.into_iter().zip(indices).rev();
+        editor.replace(
+            insert,
+            steps.fold(insert.operand(1), |inner, (outer, index)| build.insert(outer, index, inner)),
+        );
+    }
+    let mut work: Vec<Inst> = editor.function().insts().filter(|&inst| is_merge(inst)).collect();
+    while let Some(merge) = work.pop() {
+        let members: Vec<Value> =
+            (0..merge.ty().member_count() as u32).map(|index| member(editor, merge, index)).collect();
+        let build = editor.before(if merge.is_phi() { merge.block().first_after_phis() } else { merge });
+        let whole = (0..)
+            .zip(&members)
+            .fold(merge.ty().undef(), |whole, (index, &member)| build.insert(whole, index, member));
+        editor.replace(merge, whole);
+        work.extend(members.into_iter().filter_map(Value::as_inst).filter(|&inst| is_merge(inst)));
+    }
+}
+
+fn member(editor: &Editor, merge: Inst, index: u32) -> Value {
+    if !merge.is_phi() {
+        let build = editor.before(merge);
+        let [yes, no] = [1, 2].map(|operand| build.extract(merge.operand(operand), index));
+        return build.select(merge.operand(0), yes, no, c"");
+    }
+    let ty = merge.ty().member(index.into()).expect("the member exists");
+    let phi = editor.add_phi(merge.block(), ty, merge.operand_count(), c"");
+    // All edges from one block must bring the same value.
+    let mut taken = rustc_hash::FxHashMap::default();
+    let entries = merge.incoming().map(|(whole, from)| {
+        (*taken.entry(from).or_insert_with(|| editor.before(from.terminator()).extract(whole, index)), from)
+    });
+    editor.set_incoming(phi, entries);
+    phi.value()
+}
+
+/// Makes each load and store of such a type one for each member, and each `extractvalue` steps of one level.
+fn split_accesses(editor: &Editor, is_split: impl Fn(Type) -> bool) {
+    let (module, mut work): (_, Vec<Inst>) = (editor.module(), editor.function().insts().collect());
+    while let Some(inst) = work.pop() {
+        let (ty, pointer) = match inst.opcode() {
+            Opcode::Load => (inst.ty(), inst.operand(0)),
+            Opcode::Store => (inst.operand(0).ty(), inst.operand(1)),
+            Opcode::ExtractValue if inst.indices().len() > 1 && is_split(inst.operand(0).ty()) => {
+                let build = editor.before(inst);
+                editor.replace(
+                    inst,
+                    inst.indices()
+                        .into_iter()
+                        .fold(inst.operand(0), |outer, index| build.extract(outer, index)),
+                );
+                continue;
+            }
+            _ => continue,
+        };
+        if !ty.is_aggregate() || ty.member_count() > MAX_MEMBERS || inst.is_volatile() || !is_split(ty) {
+            continue;
+        }
+        let (build, mut whole) = (editor.before(inst), ty.undef());
+        for index in 0..ty.member_count() as u32 {
+            let place = build.gep(ty, pointer, &[module.i32(0), module.i32(index)]);
+            let piece = match inst.opcode() {
+                Opcode::Load => build.copy_as(inst, ty.member(index.into()).expect("it exists"), &[place]),
+                _ => build.copy_as(inst, inst.ty(), &[build.extract(inst.operand(0), index), place]),
+            };
+            let offset = module.member_offset(ty, index.into()).expect("what is stored has a size");
+            editor.set_alignment(piece, 1 << (inst.alignment() | offset).trailing_zeros());
+            if inst.opcode() == Opcode::Load {
+                whole = build.insert(whole, index, piece.value());
+            }
+            work.push(piece);
+        }
+        if inst.opcode() == Opcode::Load {
+            editor.replace_uses(inst, whole);
+        }
+        editor.remove(inst);
+    }
+}
+
+/// Takes each member of such a type from where it was inserted, so that the aggregate itself falls out of use.
+fn forward_members(editor: &Editor, is_split: impl Fn(Type) -> bool) {
+    let is_member = |inst: &Inst| inst.opcode() == Opcode::ExtractValue && is_split(inst.operand(0).ty());
+    for extract in
+        Cfg::new(editor.function()).insts().map(|(_, inst)| inst).filter(is_member).collect::<Vec<_>>()
+    {
+        let [index] = extract.indices()[..] else { continue };
+        let step = |whole: &Value| whole.as_inst().filter(|inst| inst.opcode() == Opcode::InsertValue);
+        let is_other = |insert: &Inst| insert.indices()[0] != index;
+        let source = std::iter::successors(Some(extract.operand(0)), |whole| {
+            Some(step(whole).filter(is_other)?.operand(0))
+        });
+        let source = source.last().expect("the operand comes first");
+        match step(&source).filter(|insert| insert.indices().len() == 1) {
+            Some(insert) => editor.replace(extract, insert.operand(1)),
+            None if source != extract.operand(0) => {
+                editor.replace(extract, editor.before(extract).extract(source, index))
+            }
+            None => {}
+        }
+    }
+}
+
+/// Leaves only the members of such types, wherever they are not passed or returned.
+pub fn dissolve(editor: &Editor, is_split: impl Fn(Type) -> bool + Copy) {
+    split_accesses(editor, is_split);
+    split(editor, is_split);
+    forward_members(editor, is_split);
+    tidy(editor);
+}

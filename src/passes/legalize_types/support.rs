@@ -65,9 +65,10 @@ fn can_rewrite(rules: TypeRules, signatures: &Signatures, inst: Inst) -> bool {
         _ if has_aggregate => false,
         BitCast => function.module().is_little_endian(),
         GetElementPtr => !computed_types(inst).any(Type::is_vector),
-        UDiv | SDiv | URem | SRem | UIToFP | SIToFP | FPToUI | FPToSI | Switch => {
-            computed_types(inst).all(|ty| !ty.scalar().is_float() || ty.scalar().bits() <= Some(64))
-        }
+        UDiv | SDiv | URem | SRem | Switch => true,
+        UIToFP | SIToFP | FPToUI | FPToSI => computed_types(inst)
+            .map(Type::scalar)
+            .all(|ty| ty.integer_width().is_some() || matches!(ty.bits(), Some(..=64))),
         Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr | ICmp | Trunc | ZExt | SExt => true,
         FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp | FPExt | FPTrunc => true,
         Freeze | ExtractElement | InsertElement | ShuffleVector => true,

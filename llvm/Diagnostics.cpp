@@ -45,7 +45,10 @@ void emit(const char *Pass, GpuText Name, LLVMValueRef At, GpuText Message) {
 
 extern "C" {
 
-bool gpuHasSourceLine(LLVMValueRef At) { return sourceLine(At); }
+unsigned gpuSourceLine(LLVMValueRef At) {
+  const DILocation *Location = sourceLine(At);
+  return Location ? Location->getLine() : 0;
+}
 
 void gpuModuleError(LLVMModuleRef M, GpuText Message) {
   unwrap(M)->getContext().emitError(Message.ref());

@@ -11,5 +11,6 @@ pub mod points_to;
 pub mod resources;
 pub mod slots;
 pub mod source_loops;
+pub mod structure;
 pub mod tracker;
 pub mod traps;

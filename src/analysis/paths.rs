@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::numbers::{arithmetic, compare, low_bits};
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Opcode, Result, Value};
-use crate::passes::structure::Annotations;
+use crate::target::structure::Annotations;
 
 /// Visits allowed for each block, and in all. Beyond them paths forget their constants.
 const VISITS_FOR_EACH: usize = 64;

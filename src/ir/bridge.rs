@@ -148,7 +148,7 @@ unsafe extern "C" {
     pub fn gpuInvalidate(analyses: *mut c_void, function: LLVMValueRef);
 
     // Diagnostics.cpp
-    pub fn gpuHasSourceLine(at: LLVMValueRef) -> bool;
+    pub fn gpuSourceLine(at: LLVMValueRef) -> u32;
     pub fn gpuModuleError(module: LLVMModuleRef, message: Text);
     pub fn gpuModuleWarning(module: LLVMModuleRef, message: Text);
     pub fn gpuDiagnose(at: LLVMValueRef, message: Text, is_error: bool);

@@ -153,9 +153,14 @@ impl Inst {
         }
     }
 
-    pub fn has_location(self) -> bool {
+    /// Its line in the source, or that of the call which it was inlined at if it has none.
+    pub fn source_line(self) -> Option<u32> {
         // SAFETY: the instruction is live.
-        unsafe { bridge::gpuHasSourceLine(self.raw()) }
+        Some(unsafe { bridge::gpuSourceLine(self.raw()) }).filter(|&line| line != 0)
+    }
+
+    pub fn has_location(self) -> bool {
+        self.source_line().is_some()
     }
 
     /// The instruction that a message about this one should point to: itself or, since a phi or a hoisted

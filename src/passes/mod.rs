@@ -16,5 +16,4 @@ pub mod ray_regions;
 pub mod repair_hlsl;
 pub mod request_reconvergence;
 pub mod resolve_resources;
-pub mod structure;
 pub mod structurize;

@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::{adapter, pipelines};
 use crate::ir::BackEnd;
 use crate::passes::request_reconvergence::EXTENSION;
-use crate::passes::structure::Annotations;
 use crate::spirv::Mends;
 use crate::target::ordered::{INTERLOCK_EXTENSION, INTERLOCK_MARKERS};
+use crate::target::structure::Annotations;
 use crate::target::triple::Target;
 
 /// Of LLVM's `CodeGenFileType`.

@@ -5,9 +5,9 @@ use std::ffi::CStr;
 use super::parameters::{Arguments, Parameter, Takes};
 use super::pipelines::Stage;
 use crate::analysis::resources;
+use crate::analysis::structure;
 use crate::ir::{Function, Result, Session};
 use crate::passes::normalize_handles::Conflicts;
-use crate::passes::structure::{self, Form};
 use crate::passes::{
     dispatch_resources, drop_tokens, inline_helpers, interlock, legalize_types, lower_pointers,
     normalize_handles, pack_buffers, pin_accesses, pin_convergence, prepare_back_end, promote_bools,
@@ -17,6 +17,7 @@ use crate::target::hints::Hint;
 use crate::target::rays;
 use crate::target::signatures::KeptSignatures;
 use crate::target::types::{self, TypeRules};
+use crate::target::structure::Form;
 use crate::verify;
 
 pub struct Pass {
@@ -204,7 +205,7 @@ pub const PASSES: &[Pass] = &[
         summary: "Checks SPIR-V's rules for control flow, and reconvergence",
         parameters: &[FORM],
         job: Job::Function(|session, function, arguments| {
-            structure::verify(session, function, form(arguments))
+            verify::structure::verify(session, function, form(arguments))
         }),
     },
     Pass {

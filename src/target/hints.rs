@@ -1,17 +1,8 @@
 //! What the source asked for a branch or a loop.
 
-use crate::ir::{Editor, Inst, Metadata, MetadataKind, Module};
+pub use gpu_structurize::{Hint, LoopHint};
 
-/// The numbers are those of SPIR-V's loop controls.
-#[derive(Clone, Copy, PartialEq, Eq, Default)]
-pub enum Hint {
-    #[default]
-    None = 0,
-    /// Flatten the branch, or unroll the loop.
-    Remove = 1,
-    /// Do not.
-    Keep = 2,
-}
+use crate::ir::{Editor, Inst, Metadata, MetadataKind, Module};
 
 const HLSL_BRANCH_HINT: &str = "hlsl.controlflow.hint";
 
@@ -26,26 +17,9 @@ const LOOP_HINTS: &[(&str, Hint)] = &[
 ];
 const UNROLL_COUNT: &str = "llvm.loop.unroll.count";
 
-/// A loop that is to be unrolled so many times has neither of SPIR-V's two hints.
-#[derive(Clone, Copy, PartialEq, Eq, Default)]
-pub struct LoopHint {
-    pub hint: Hint,
-    pub unroll_count: Option<u32>,
-}
-
-impl From<Hint> for LoopHint {
-    fn from(hint: Hint) -> Self {
-        Self { hint, unroll_count: None }
-    }
-}
-
-impl Hint {
-    pub const ALL: [Self; 3] = [Self::None, Self::Remove, Self::Keep];
-
-    /// The number by which HLSL's metadata, and so `llvm.spv.selection.merge`, asks this of a branch.
-    pub fn branch_number(self) -> u32 {
-        BRANCH_HINTS.iter().find(|row| row.1 == self).map_or(0, |row| row.0 as u32)
-    }
+/// The number by which HLSL's metadata, and so `llvm.spv.selection.merge`, asks this of a branch.
+pub fn branch_number(hint: Hint) -> u32 {
+    BRANCH_HINTS.iter().find(|row| row.1 == hint).map_or(0, |row| row.0 as u32)
 }
 
 pub struct Hints {
@@ -86,7 +60,7 @@ impl Hints {
         let module = editor.module();
         let node = module.metadata_node(&[
             module.metadata_text(HLSL_BRANCH_HINT),
-            module.metadata_i32(hint.branch_number()),
+            module.metadata_i32(branch_number(hint)),
         ]);
         editor.set_metadata(terminator, self.branch_kinds[0], Some(node));
     }

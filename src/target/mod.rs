@@ -17,6 +17,7 @@ pub mod ordered;
 pub mod pattern;
 pub mod rays;
 pub mod signatures;
+pub mod structure;
 pub mod triple;
 pub mod types;
 pub mod vulkan;

@@ -7,6 +7,7 @@ pub mod control_flow;
 pub mod cut_points;
 pub mod markers;
 pub mod resources;
+pub mod structure;
 pub mod structured_layout;
 pub mod terminators;
 pub mod tidy;

@@ -6,5 +6,6 @@ pub mod interlock;
 pub mod pointers;
 pub mod ray_regions;
 pub mod resources;
+pub mod structure;
 pub mod types;
 pub mod vulkan;

@@ -3,10 +3,10 @@
 //! Without its token, an operation belongs to the cycles that it is on. `gpu-structurize<form=strict>` gives
 //! each loop one exit, after all that the loop holds, and so puts the operation on the loop's cycle.
 
-use super::structure::Form;
 use super::structurize::{self, Options};
 use crate::ir::{Cfg, Function, Result, Session};
 use crate::target::convergence::{ADDED_TOKENS, ANCHOR, ENTRY, LOOP, PIN};
+use crate::target::structure::Form;
 use crate::utils::tokens;
 
 pub fn run(session: &Session) -> Result {

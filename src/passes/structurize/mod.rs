@@ -4,41 +4,34 @@
 //! ./gpu-opt -passes=gpu-structurize -S examples/march.ll
 //! ```
 //!
-//! Each block is placed under its immediate dominator, as in Ramsey's "Beyond Relooper". An edge that
-//! SPIR-V allows stays as it is. Any other edge leaves through the merges around it, and a selector
-//! remembers its *goal*, the block that it first led to, until a *guard* sends it there.
+//! The algorithm is in the crate [`gpu_structurize`], and docs/internals/structurizer.md explains it. This
+//! module gives it LLVM's graph, dominators and loops, and then edits the IR as it says.
 //!
-//! | Phase | Decides |
+//! | Module | Job |
 //! |---|---|
-//! | [`survey`] | which blocks are convergent, and by which tokens |
-//! | [`nest`] | which blocks each loop holds |
-//! | [`placement`] | under which block or loop each block goes |
-//! | [`layout`] | the new graph, a [`plan::Plan`] |
-//! | [`values`] | how values follow the new edges |
-//! | [`apply`] | nothing: it edits the IR, and cannot fail |
-//!
-//! docs/structurizer-design.md says why the result is valid and keeps the same lanes together.
+//! | [`traps`], [`tokens`] | edit what the planner cannot express: traps, and blocks in which a loop ends |
+//! | [`describe`] | tells the planner about each block |
+//! | [`values`], [`restrictions`] | tell it about values, and which of them no phi may carry |
+//! | [`apply`] | edits the IR, and cannot fail |
 
 mod apply;
-mod flow;
-mod layout;
-mod nest;
-mod placement;
-mod plan;
+mod describe;
 mod report;
-mod survey;
+mod restrictions;
 mod tokens;
 mod traps;
 mod values;
 
-use super::structure::{self, Annotations, Form};
-use crate::ir::{BlockId, Cfg, Error, Function, MAX_NESTING, Result, Session, Tree};
+use gpu_structurize::plan::{Node, Plan};
+use gpu_structurize::{Limits, Structure};
+
+use crate::analysis::structure::StoredStructure;
+use crate::ir::{BlockId, Cfg, Error, Function, Result, Session, Tree};
 use crate::target::hints::Hint;
+use crate::target::structure::{Annotations, Form};
 use crate::utils::tidy::remove_lifetime_markers;
-use nest::LoopNest;
-use placement::{Aim, Placement};
-use plan::Plan;
-use survey::Survey;
+use describe::BlockFacts;
+use values::{IrValues, Values};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -55,13 +48,12 @@ struct Input<'a> {
     options: Options,
     cfg: &'a Cfg,
     dominators: Tree<BlockId>,
-    survey: Survey,
-    nest: LoopNest,
+    facts: BlockFacts,
 }
 
 pub fn run(session: &Session, function: Function, options: Options) -> Result {
     let annotations = Annotations::new(session.module());
-    if options.form == Form::Spv && !annotations.supports_intrinsics() {
+    if options.form.calls_intrinsics() && !annotations.supports_intrinsics() {
         let version = session.module().llvm_version();
         let message = format!(
             "form=spv needs the llvm.spv merge intrinsics of LLVM 20 or later; this is LLVM {version}"
@@ -69,17 +61,17 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
         return Err(Error::at(function, message));
     }
     let is_annotated = || function.blocks().any(|block| annotations.are_on(block));
-    if is_annotated() && is_done(session, function, options, &annotations) {
+    if is_annotated() && is_done(session, function, options) {
         return Ok(());
     }
     let mut cfg = Cfg::new(function);
-    survey::refuse_unsupported(session, &cfg, options.form)?;
-    if options.form != Form::Metadata && traps::end_lanes(session, function, options.form) {
+    describe::refuse_unsupported(session, &cfg, options.form)?;
+    if options.form.is_for_llc() && traps::end_lanes(session, function, options.form) {
         cfg = Cfg::new(function);
     }
     split_and_structurize(session, &cfg, options, is_annotated())?;
     // The route of `form=spv` skips the pass of llc that lowers them.
-    if options.form == Form::Spv {
+    if options.form.calls_intrinsics() {
         remove_lifetime_markers(session, function, function.insts());
     }
     Ok(())
@@ -105,41 +97,52 @@ fn split_and_structurize(session: &Session, cfg: &Cfg, options: Options, annotat
 }
 
 /// Whether the function already declares a valid structure of the wanted form, with the wanted hints.
-fn is_done(session: &Session, function: Function, options: Options, annotations: &Annotations) -> bool {
-    let has_hints = annotations.read(function).is_ok_and(|headers| {
-        headers.iter().all(|(_, merge)| {
+fn is_done(session: &Session, function: Function, options: Options) -> bool {
+    StoredStructure::read(session, function).is_ok_and(|stored| {
+        let has_hints = stored.merges.iter().flatten().all(|merge| {
             (if merge.is_loop() { options.loops } else { options.branch })
                 .is_none_or(|hint| hint == merge.hint)
-        })
-    });
-    has_hints && structure::verify(session, function, options.form).is_ok()
+        });
+        has_hints && stored.validate(options.form).is_ok()
+    })
 }
 
 fn structurize(session: &Session, cfg: &Cfg, options: Options, annotated: bool) -> Result {
     let dominators = session.dominators(cfg);
-    let survey = Survey::new(session, cfg);
-    let nest = LoopNest::new(cfg, &dominators, &session.natural_loops(cfg, &dominators)?, &survey)?;
-    let input = Input { session, options, cfg, dominators, survey, nest };
-    let plan = plan_within_limit(&input)?;
-    if !annotated && plan.changes_nothing(cfg) {
+    let loops = session.natural_loops(cfg, &dominators)?;
+    let input =
+        Input { session, options, cfg, facts: BlockFacts::new(session, cfg, &dominators), dominators };
+    let function = gpu_structurize::Function {
+        graph: cfg,
+        dominators: &input.dominators,
+        loops: &loops,
+        blocks: &input.facts.blocks,
+        token_uses: &input.facts.token_uses,
+    };
+    let planner_options = gpu_structurize::Options {
+        rules: options.form.rules(),
+        limits: Limits::SPIRV,
+        forced_branch_hint: options.branch,
+        forced_loop_hint: options.loops,
+    };
+    let structure = Structure::new(function, planner_options)
+        .map_err(|error| Error::at(cfg.function(), error.to_string()))?;
+    if !annotated && changes_nothing(cfg, structure.plan()) {
         return Ok(());
     }
-    tokens::check_nesting(&input, &plan)?;
-    let values = values::plan(&input, &plan)?;
-    report::remarks(&input, &plan, &values);
-    apply::apply(&input, &plan, &values, annotated);
+    tokens::check_nesting(&input, structure.plan())?;
+    let mut ssa = IrValues::new(&input);
+    let values = Values::plan_or_spill(&structure, &mut ssa).map_err(|error| ssa.locate(error))?;
+    report::remarks(&input, &structure, &values);
+    apply::apply(&input, &structure, &values, annotated);
     Ok(())
 }
 
-fn plan_within_limit(input: &Input) -> Result<Plan> {
-    let mut depth = 0;
-    for aim in [Aim::FewBlocks, Aim::ShallowNest] {
-        let plan = layout::lay_out(input, &Placement::new(input, aim));
-        depth = plan.depth();
-        if depth <= MAX_NESTING {
-            return Ok(plan);
-        }
-    }
-    let message = format!("constructs nest {depth} deep, and SPIR-V allows {MAX_NESTING}");
-    Err(Error::at(input.cfg.function(), message))
+/// Whether the function is a plain chain of blocks that is already in order.
+fn changes_nothing(cfg: &Cfg, plan: &Plan) -> bool {
+    let planned = plan.order.iter().map(|&node| {
+        let Node { links, merge, loop_header, .. } = &plan.nodes[node];
+        plan.block_of(node).filter(|_| links.len() < 2 && merge.is_none() && loop_header.is_none())
+    });
+    planned.map(|block| block.map(|block| cfg.block(block))).eq(cfg.function().blocks().map(Some))
 }

@@ -1,20 +1,23 @@
 //! Tells the user what was done, in optimization remarks and the log.
 
-use super::Input;
-use super::plan::{Node, Plan, Role};
-use super::values::{StepKind, Values};
+use gpu_structurize::Structure;
+use gpu_structurize::plan::{Node, Role};
+use gpu_structurize::values::Operation;
+
+use super::{Input, Values};
 use crate::ir::{Namer, Remark};
 
-pub fn remarks(input: &Input, plan: &Plan, values: &Values) {
-    let Input { session, cfg, nest, .. } = input;
+pub fn remarks(input: &Input, structure: &Structure, values: &Values) {
+    let (Input { session, cfg, .. }, plan, nest) = (input, structure.plan(), structure.loop_nest());
     let summary = || {
         let count =
             |wanted: fn(&Node) -> bool| plan.order.iter().filter(|&&node| wanted(&plan.nodes[node])).count();
-        let phis = values.steps.iter().filter(|step| step.is_used && step.kind == StepKind::Phi).count();
-        let splits = plan.order.iter().filter(|&&node| plan.nodes[node].is_split(input.options.form)).count();
+        let phis =
+            values.added.iter().filter(|added| added.is_used && added.operation == Operation::Phi).count();
+        let splits = count(|node| node.is_split);
         format!(
             "loops: {}, selections: {}, added blocks: {}, added phis: {}, removed dead blocks: {}",
-            count(|node| node.heads.is_some()),
+            count(|node| node.loop_header.is_some()),
             count(|node| node.merge.is_some()),
             count(|node| node.role != Role::Block) + splits,
             phis - values.moved.len(),
@@ -28,7 +31,7 @@ pub fn remarks(input: &Input, plan: &Plan, values: &Values) {
     session.remark(Remark::Passed, "Structurized", cfg.function(), || {
         format!("structurized {}; {}", session.name_of(cfg.function()), summary())
     });
-    if values.went_through_memory {
+    if values.spilled {
         session.remark(Remark::Missed, "Spilled", cfg.function(), || {
             "values cross too many guards for phis, so they go through stack slots".to_owned()
         });
@@ -45,7 +48,7 @@ pub fn remarks(input: &Input, plan: &Plan, values: &Values) {
     }
     // In source, such a call may have stood before a `break`. Without a token the IR cannot say.
     for block in cfg.ids() {
-        let (&[from], Some(&call)) = (cfg.predecessors(block), input.survey.convergent[block].first()) else {
+        let (&[from], Some(&call)) = (cfg.predecessors(block), input.facts.convergent[block].first()) else {
             continue;
         };
         let leaves_loop = nest.innermost[from].is_some_and(|left| nest.around(block).all(|id| id != left));

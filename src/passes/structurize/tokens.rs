@@ -1,10 +1,11 @@
-//! The two things that convergence tokens ask beyond loop membership.
+//! Two rules of convergence tokens that the planner does not know: a block must lie in one loop as a whole, and
+//! the regions of tokens must nest.
 
+use gpu_structurize::plan::{NodeId, Plan};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::Input;
-use super::plan::{NodeId, Plan};
 use crate::ir::{BlockId, Cfg, Error, Inst, Result, Session};
 use crate::target::convergence::{TokenKind, token_kind};
 
@@ -56,7 +57,7 @@ pub fn split_points(session: &Session, cfg: &Cfg) -> Result<Vec<Inst>> {
 /// LLVM wants token regions to nest on every path, also on those through guards that no lane takes.
 /// Loops guarantee that for their own tokens, but an anchor's region can come to overlap another.
 pub fn check_nesting(input: &Input, plan: &Plan) -> Result {
-    if input.cfg.ids().all(|block| input.survey.token_users[block].is_empty()) {
+    if input.facts.token_uses.is_empty() {
         return Ok(());
     }
     // The live tokens form a stack. Each knows the one below it and its own height.
@@ -65,7 +66,7 @@ pub fn check_nesting(input: &Input, plan: &Plan) -> Result {
     for &node in &plan.order {
         let arriving = plan.entering(node).map(|edge| tops[edge.from]);
         let mut top = arriving.reduce(|a, b| shared_top(&below, a, b)).flatten();
-        for &call in plan.block_of(node).map_or(&[][..], |block| &input.survey.convergent[block]) {
+        for &call in plan.block_of(node).map_or(&[][..], |block| &input.facts.convergent[block]) {
             if let Some(token) = call.convergence_token().filter(|token| below.contains_key(token)) {
                 if shared_top(&below, top, Some(token)) != Some(token) {
                     let name = input.session.name_of(token);

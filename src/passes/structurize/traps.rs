@@ -3,7 +3,7 @@
 
 use crate::analysis::traps::{Traps, is_trap};
 use crate::ir::{Function, Inst, Opcode, Session};
-use crate::passes::structure::{Annotations, Form};
+use crate::target::structure::{Annotations, Form};
 use crate::target::triple;
 
 /// Says whether the function may have changed.

@@ -1,71 +1,33 @@
 //! Declares each header's merge and hint.
 
-use index_vec::IndexVec;
+use gpu_structurize::Merge;
+use gpu_structurize::plan::{LoopHeader, NodeId, Plan};
 
 use super::Site;
-use crate::ir::{Block, BlockId};
-use crate::passes::structure::{Annotations, Form, Merge};
-use crate::passes::structurize::Input;
-use crate::passes::structurize::nest::LoopId;
-use crate::passes::structurize::plan::{LoopHeader, NodeId, Plan};
-use crate::target::hints::{Hint, Hints, LoopHint};
-
-/// The blocks whose `!llvm.loop` is about this loop. One with back edges to two loops speaks for the inner.
-fn speakers(input: &Input, id: LoopId) -> impl Iterator<Item = BlockId> {
-    let Input { cfg, dominators, nest, .. } = input;
-    nest.loops[id].header().into_iter().flat_map(move |header| {
-        cfg.retreating(header).iter().copied().filter(move |&from| {
-            cfg.successors(from).iter().copied().filter(|&to| dominators.contains(to, from)).max()
-                == Some(header)
-        })
-    })
-}
-
-/// What the input asks for each loop.
-pub fn loop_hints(input: &Input, annotations: &Annotations) -> IndexVec<LoopId, Option<LoopHint>> {
-    let (cfg, hints) = (input.cfg, Hints::new(input.session.module()));
-    let hint = |id: LoopId| {
-        let declared = annotations.loop_hint(cfg.terminator(input.nest.loops[id].header()?));
-        declared.or_else(|| speakers(input, id).find_map(|block| hints.of_back_edge(cfg.terminator(block))))
-    };
-    input.nest.loops.indices().map(hint).collect()
-}
+use crate::ir::Block;
+use crate::passes::structurize::describe::own_latches;
+use crate::target::hints::{Hint, Hints};
+use crate::target::structure::{Annotations, Form};
+use crate::utils::structure::{write, write_call};
 
 impl Site<'_> {
-    pub(super) fn declare(&self, annotations: &Annotations, loop_hints: &IndexVec<LoopId, Option<LoopHint>>) {
+    pub(super) fn declare(&self, annotations: &Annotations) {
         let (options, hints) = (self.input.options, Hints::new(self.editor.module()));
         let mut headers: Vec<(Block, Merge<Block>)> = Vec::new();
-        let mut declare =
-            |header, merge: Merge<NodeId>| headers.push((header, merge.map(|node| self.blocks[node].top)));
+        let in_ir = |merge: Merge<NodeId>| merge.map(|node| self.blocks[node].top);
         for &id in &self.plan.order {
-            let node = &self.plan.nodes[id];
-            if let Some(header) = node.heads {
-                let LoopHint { hint, unroll_count } =
-                    options.loops.map(LoopHint::from).or(loop_hints[header.id]).unwrap_or_default();
-                declare(
-                    self.blocks[id].top,
-                    Merge {
-                        block: header.merge,
-                        continue_target: Some(header.continue_target),
-                        hint,
-                        unroll_count,
-                    },
-                );
+            headers.extend(self.structure.loop_merge(id).map(|merge| (self.blocks[id].top, in_ir(merge))));
+            headers.extend(
+                self.structure.selection_merge(id).map(|merge| (self.blocks[id].bottom, in_ir(merge))),
+            );
+            if let Some(header) = self.plan.nodes[id].loop_header {
                 self.move_loop_properties(header, &hints);
             }
-            if let Some(block) = node.merge {
-                let asked = self.plan.block_of(id).and_then(|block| self.input.survey.branch_hints[block]);
-                let hint = options.branch.or(asked).unwrap_or_default();
-                declare(
-                    self.blocks[id].bottom,
-                    Merge { block, continue_target: None, hint, unroll_count: None },
-                );
-            }
         }
-        annotations.write(&self.editor, &headers);
+        write(&self.editor, annotations, &headers);
         for (header, merge) in headers {
             match (options.form, merge.continue_target) {
-                (Form::Spv, _) => merge.write_call(&self.editor, header),
+                (Form::Spv, _) => write_call(&self.editor, header, merge),
                 (Form::Strict, Some(latch)) => {
                     hints.set_back_edge(&self.editor, latch.terminator(), merge.hint)
                 }
@@ -83,7 +45,8 @@ impl Site<'_> {
             return;
         }
         let latch = self.blocks[header.continue_target].bottom.terminator();
-        for block in speakers(self.input, header.id) {
+        let Some(natural) = self.structure.loop_nest().loops[header.id].header() else { return };
+        for block in own_latches(self.input.cfg, &self.input.dominators, natural) {
             let old = self.blocks[Plan::node_of(block)].bottom.terminator();
             if let Some(properties) = old.metadata(hints.loop_kind) {
                 self.editor.set_metadata(

@@ -2,18 +2,20 @@
 
 mod bytes;
 mod declare;
-mod steps;
+mod instructions;
 mod terminators;
 
+use gpu_structurize::Structure;
+use gpu_structurize::plan::{NodeId, Plan, Role};
+use gpu_structurize::values::Operation;
 use index_vec::IndexVec;
 
-use super::Input;
-use super::plan::{NodeId, Plan, Role};
-use super::values::{StepKind, Values};
+use super::{Input, Values};
 use crate::ir::{Block, Editor, Function, Inst};
-use crate::passes::structure::Annotations;
 use crate::target::convergence::start_of;
+use crate::target::structure::Annotations;
 use crate::target::triple::Target;
+use crate::utils::structure::{erase, mark_added};
 
 /// The blocks of a node. A loop header that must also head a selection has two.
 #[derive(Clone, Copy)]
@@ -24,24 +26,29 @@ struct Halves {
     bottom: Block,
 }
 
+/// The function while it is being edited.
 struct Site<'a> {
+    structure: &'a Structure<'a>,
     input: &'a Input<'a>,
     plan: &'a Plan,
-    values: &'a Values,
+    values: &'a Values<'a>,
     editor: Editor<'a>,
     blocks: IndexVec<NodeId, Halves>,
 }
 
 /// `annotated` says that the function carries an older structure.
-pub fn apply(input: &Input, plan: &Plan, values: &Values, annotated: bool) {
+pub fn apply<'a>(input: &'a Input, structure: &'a Structure, values: &'a Values<'a>, annotated: bool) {
     let (cfg, annotations) = (input.cfg, Annotations::new(input.session.module()));
-    let loop_hints = declare::loop_hints(input, &annotations);
+    let plan = structure.plan();
     let avoids_bool_phis = matches!(Target::of(input.session.module()), Target::OpenCl | Target::Other)
-        && values.steps.iter().any(|step| step.is_used && step.kind == StepKind::Phi && step.ty.is_bool())
+        && values
+            .added
+            .iter()
+            .any(|added| added.is_used && added.operation == Operation::Phi && added.ty.is_bool())
         && bool_phis(cfg.function()).next().is_none();
     let editor = input.session.edit(cfg.function());
     if annotated {
-        cfg.ids().for_each(|block| annotations.erase(&editor, cfg.block(block)));
+        cfg.ids().for_each(|block| erase(&editor, &annotations, cfg.block(block)));
     }
     let blocks = plan
         .nodes
@@ -49,9 +56,9 @@ pub fn apply(input: &Input, plan: &Plan, values: &Values, annotated: bool) {
         .map(|node| cfg.block(node.near))
         .map(|block| Halves { top: block, bottom: block })
         .collect();
-    let mut site = Site { input, plan, values, editor, blocks };
+    let mut site = Site { structure, input, plan, values, editor, blocks };
     let added = site.arrange_blocks();
-    let made = site.make_steps();
+    let made = site.add_instructions();
     site.patch_uses(&made);
     site.write_terminators(&made);
     site.rewrite_phis(&made);
@@ -60,8 +67,8 @@ pub fn apply(input: &Input, plan: &Plan, values: &Values, annotated: bool) {
     if avoids_bool_phis {
         bytes::widen(&site.editor, &bool_phis(cfg.function()).collect::<Vec<_>>());
     }
-    site.declare(&annotations, &loop_hints);
-    annotations.mark_added(&site.editor, added.into_iter());
+    site.declare(&annotations);
+    mark_added(&site.editor, &annotations, added.into_iter());
 }
 
 fn bool_phis(function: Function) -> impl Iterator<Item = Inst> {
@@ -78,13 +85,15 @@ impl Site<'_> {
             let top = match node.role {
                 Role::Block => near,
                 Role::Exit => editor.append_block("return"),
-                Role::Guard if node.heads.is_some() => editor.append_block(&derived_name(near, "dispatch")),
+                Role::Guard if node.loop_header.is_some() => {
+                    editor.append_block(&derived_name(near, "dispatch"))
+                }
                 Role::Guard => editor.append_block(&derived_name(near, "guard")),
                 Role::Merge => editor.append_block(&derived_name(near, "merge")),
                 Role::Case => editor.append_block(&derived_name(near, "case")),
                 Role::Latch => editor.append_block(&derived_name(near, "latch")),
             };
-            let splits = node.is_split(self.input.options.form);
+            let splits = node.is_split;
             let bottom = match node.role {
                 _ if !splits => top,
                 Role::Block => editor.split_block(top.terminator(), &derived_name(near, "body")),

@@ -1,0 +1,92 @@
+//! Describes a function's blocks to the planner: their terminators, convergent calls and hints.
+
+use gpu_structurize::{BlockInfo, Limits, Terminator};
+
+use crate::analysis::convergence::Convergence;
+use crate::analysis::structure::terminator_kind;
+use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Result, Session, Tree};
+use crate::target::convergence::is_barrier;
+use crate::target::hints::Hints;
+use crate::target::structure::{Annotations, Form};
+
+/// What one walk over the instructions finds.
+pub struct BlockFacts {
+    pub blocks: Vec<BlockInfo>,
+    /// Each block's convergent calls, in order.
+    pub convergent: Lists<BlockId, Inst>,
+    /// Pairs of a block that defines a convergence token and a block that uses it.
+    pub token_uses: Vec<(BlockId, BlockId)>,
+    pub instruction_count: usize,
+}
+
+impl BlockFacts {
+    /// The function must have passed [`refuse_unsupported`].
+    pub fn new(session: &Session, cfg: &Cfg, dominators: &Tree<BlockId>) -> Self {
+        let convergence = Convergence::new(cfg.function());
+        let (hints, annotations) = (Hints::new(session.module()), Annotations::new(session.module()));
+        let (mut blocks, mut calls, mut instruction_count) = (Vec::with_capacity(cfg.len()), Vec::new(), 0);
+        for block in cfg.ids() {
+            let terminator = cfg.terminator(block);
+            let mut info = BlockInfo::new(terminator_kind(terminator).expect("others were refused"));
+            let insts = cfg.block(block).insts().inspect(|_| instruction_count += 1);
+            for call in insts.filter(|&inst| convergence.is_convergent(inst)) {
+                calls.push((block, call));
+                // Only a block with a back edge can become a continue target, where a barrier may not be.
+                let may_continue = cfg.successors(block).iter().any(|&to| to <= block);
+                info.convergence = info.convergence.max(match may_continue && is_barrier(call) {
+                    true => gpu_structurize::Convergence::Barrier,
+                    false => gpu_structurize::Convergence::Convergent,
+                });
+            }
+            if cfg.successors(block).len() > 1 {
+                let asked = annotations.branch_hint(terminator).or_else(|| hints.of_branch(terminator));
+                info.branch_hint = asked.unwrap_or_default();
+            }
+            if cfg.latches(dominators, block).next().is_some() {
+                let on_back_edge = || {
+                    own_latches(cfg, dominators, block)
+                        .find_map(|latch| hints.of_back_edge(cfg.terminator(latch)))
+                };
+                info.loop_hint = annotations.loop_hint(terminator).or_else(on_back_edge).unwrap_or_default();
+            }
+            blocks.push(info);
+        }
+        let token_use =
+            |&(user, call): &(BlockId, Inst)| Some((cfg.id(call.convergence_token()?.block())?, user));
+        let token_uses = calls.iter().filter_map(token_use).collect();
+        Self { blocks, convergent: Lists::new(cfg.len(), calls), token_uses, instruction_count }
+    }
+}
+
+/// The blocks whose `!llvm.loop` is about the loop of `header`. On a block with back edges to two loops, it is
+/// about the inner one.
+pub fn own_latches(cfg: &Cfg, dominators: &Tree<BlockId>, header: BlockId) -> impl Iterator<Item = BlockId> {
+    cfg.retreating(header).iter().copied().filter(move |&from| {
+        cfg.successors(from).iter().copied().filter(|&to| dominators.contains(to, from)).max() == Some(header)
+    })
+}
+
+/// Fails on a terminator that the form cannot express.
+pub fn refuse_unsupported(session: &Session, cfg: &Cfg, form: Form) -> Result {
+    let max_cases = Limits::SPIRV.cases;
+    for block in cfg.ids() {
+        let (terminator, edges) = (cfg.terminator(block), cfg.successors(block).len());
+        let problem = match terminator_kind(terminator) {
+            Some(Terminator::Switch) if edges - 1 > max_cases => {
+                format!("a switch of {} cases, and SPIR-V allows {max_cases}", edges - 1)
+            }
+            Some(Terminator::Return)
+                if form.rules().single_exit && terminator.follows_must_tail_call() && cfg.len() > 1 =>
+            {
+                "a musttail call, which form=strict cannot route to the one return".to_owned()
+            }
+            Some(_) => continue,
+            None => format!("{}, which has no structured form", terminator.mnemonic()),
+        };
+        return Err(Error::at(
+            terminator,
+            format!("{} ends in {problem}", session.name_of(cfg.block(block))),
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! `verify<gpu-structure>`: the declared constructs obey SPIR-V's rules and those of the form, and keep the
+//! lanes of each convergent call together.
+
+use crate::analysis::structure::StoredStructure;
+use crate::ir::{Function, Result, Session};
+use crate::target::structure::Form;
+
+pub fn verify(session: &Session, function: Function, form: Form) -> Result {
+    StoredStructure::read(session, function)?.validate(form)
+}

@@ -16,8 +16,8 @@ use crate::passes::{
 use crate::target::hints::Hint;
 use crate::target::rays;
 use crate::target::signatures::KeptSignatures;
-use crate::target::types::{self, TypeRules};
 use crate::target::structure::Form;
+use crate::target::types::{self, TypeRules};
 use crate::verify;
 
 pub struct Pass {

@@ -180,16 +180,16 @@ mod tests {
 
     #[test]
     fn a_cycle_with_two_entries_becomes_one_loop() {
-        let shape = Shape::new(&[&[1, 2], &[2], &[1, 3], &[]]);
+        let shape = Shape::new(&[&[1, 2][..], &[2], &[1, 3], &[]]);
         let nest = LoopNest::new(shape.function(), 10).unwrap();
         assert_eq!(nest.loops.len(), 1);
-        assert_eq!(nest.loops[0].entries[..], [shape.id(1), shape.id(2)]);
+        assert_eq!(nest.loops[0].entries[..], [shape.id(2), shape.id(1)]);
         assert_eq!(nest.innermost[shape.id(3)], None);
     }
 
     #[test]
     fn a_loop_grows_over_the_uses_of_its_token() {
-        let mut shape = Shape::new(&[&[1], &[1, 2], &[3], &[4], &[]]);
+        let mut shape = Shape::new(&[&[1][..], &[1, 2], &[3], &[4], &[]]);
         shape.token_uses.push((shape.id(1), shape.id(3)));
         let nest = LoopNest::new(shape.function(), 10).unwrap();
         let inside = [0, 1, 2, 3, 4].map(|block| nest.innermost[shape.id(block)].is_some());

@@ -100,7 +100,7 @@ mod tests {
     fn ladder(rungs: usize) -> Shape {
         let end = 2 * rungs + 1;
         let rung = |block: usize| {
-            if block % 2 == 0 && block + 1 < end { vec![block + 1, block + 2] } else { vec![end] }
+            if block.is_multiple_of(2) && block + 1 < end { vec![block + 1, block + 2] } else { vec![end] }
         };
         Shape::new(&(0..end).map(rung).chain([vec![]]).collect::<Vec<_>>())
     }

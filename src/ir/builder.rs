@@ -159,9 +159,11 @@ impl Builder<'_> {
         }))
     }
 
-    /// Inserts a copy of an instruction that may be in another function, whose source location cannot be used here.
-    pub fn import(self, original: Inst) -> Inst {
+    /// Computes `original` again here, with these operands, by their numbers, in place of its own. If it is in
+    /// another function, whose source locations cannot be used here, the copy gets the builder's.
+    pub fn rematerialize(self, original: Inst, operands: impl IntoIterator<Item = (usize, Value)>) -> Inst {
         let copy = self.unnamed_copy(original);
+        operands.into_iter().for_each(|(index, operand)| self.editor.set_operand(copy, index, operand));
         if original.block().function() != self.editor.function() {
             let kind = self.module().metadata_kind("dbg");
             self.editor.set_metadata(copy, kind, self.like.and_then(|like| like.metadata(kind)));

@@ -213,11 +213,10 @@ impl Resources {
                 }
                 Creation::Derived { inner } => arguments[inner] = handle,
             }
-            let copy = at.import(*like);
-            for (operand, argument) in arguments.into_iter().enumerate() {
-                editor.set_operand(copy, operand, argument.expect("each argument is fixed or was just set"));
-            }
-            handle = Some(copy.value());
+            let arguments = arguments
+                .into_iter()
+                .map(|argument| argument.expect("each argument is fixed or was just set"));
+            handle = Some(at.rematerialize(*like, arguments.enumerate()).value());
         }
         handle.expect("a chain is not empty")
     }

@@ -171,7 +171,7 @@ impl<'a> Codes<'a> {
                     Index { value, is_non_uniform: family.varies(source) },
                 )
             }
-            Source::Copied(inst) => copy(editor, build, inst.value()),
+            Source::Copied(inst) => copy(build, inst.value()),
             Source::Fixed(value) => value,
         };
         let ty = self.web.nodes[choice].value.ty();
@@ -199,10 +199,8 @@ impl<'a> Codes<'a> {
 }
 
 /// It recurses over the few instructions of a [`Source::Copied`].
-fn copy(editor: &Editor, build: Builder, value: Value) -> Value {
+fn copy(build: Builder, value: Value) -> Value {
     let Some(inst) = value.as_inst() else { return value };
-    let operands: Vec<Value> = inst.operands().map(|operand| copy(editor, build, operand)).collect();
-    let again = build.import(inst);
-    operands.into_iter().enumerate().for_each(|(index, operand)| editor.set_operand(again, index, operand));
-    again.value()
+    let operands: Vec<Value> = inst.operands().map(|operand| copy(build, operand)).collect();
+    build.rematerialize(inst, operands.into_iter().enumerate()).value()
 }

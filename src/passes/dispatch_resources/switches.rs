@@ -241,12 +241,9 @@ impl Copier<'_> {
                 continue;
             }
             work.pop();
-            let copy = self.build.unnamed_copy(inst);
-            for (index, new) in
-                inst.operands().enumerate().filter_map(|(index, old)| Some((index, *self.copies.get(&old)?)))
-            {
-                self.editor.set_operand(copy, index, new);
-            }
+            let operands =
+                inst.operands().enumerate().filter_map(|(index, old)| Some((index, *self.copies.get(&old)?)));
+            let copy = self.build.rematerialize(inst, operands);
             self.copies.insert(inst.value(), copy.value());
         }
     }

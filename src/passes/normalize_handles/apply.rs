@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{Outcome, Plan, Sole};
+use super::plan::{Lattice, Outcome, Plan};
 use super::web::{Node, NodeId, Shape};
 use crate::ir::{Block, Editor, Inst, IntPredicate, Opcode, Session, Value};
 use crate::target::convergence::start_of;
@@ -35,7 +35,7 @@ pub fn apply(session: &Session, plan: &Plan) -> Option<String> {
     for &(id, inst) in &going {
         let Outcome::Remade(resource) = plan.outcomes[id] else { continue };
         // Lanes may have chosen differently, so a merged index is not uniform even if all its parts are.
-        let is_non_uniform = plan.is_flagged[id] || matches!(plan.index_of[id], Sole::Many(..));
+        let is_non_uniform = plan.is_flagged[id] || matches!(plan.index_of[id], Lattice::Many(..));
         let index = Index { value: indices.of(id), is_non_uniform };
         let at = editor.before(if inst.is_phi() { start_of(inst.block()) } else { inst });
         let handle = plan.resources.make(&editor, at, resource, index);
@@ -117,9 +117,9 @@ struct Indices<'a> {
 impl Indices<'_> {
     fn known(&self, id: NodeId) -> Option<Value> {
         match self.plan.index_of[id] {
-            Sole::Nothing => Some(self.editor.module().int_type(32).undef()),
-            Sole::One((index, _)) => Some(index),
-            Sole::Many(..) => self.made.get(&id).copied(),
+            Lattice::Undefined => Some(self.editor.module().int_type(32).undef()),
+            Lattice::One((index, _)) => Some(index),
+            Lattice::Many(..) => self.made.get(&id).copied(),
         }
     }
 

@@ -11,10 +11,10 @@ use crate::ir::{BlockId, Cfg, Inst, Lists, Namer, Opcode, Session, Tree, Use, Va
 use crate::target::handles;
 use crate::utils::resources::{self, Index, ResourceId, Resources};
 
-/// What a node is on all its paths. Undefined paths do not count.
+/// What a node is over all its paths, as in constant propagation. Paths on which it is undefined do not count.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sole<T> {
-    Nothing,
+pub enum Lattice<T> {
+    Undefined,
     One(T),
     /// It keeps two nodes that differ, or one twice if that one cannot be used here.
     Many(NodeId, NodeId),
@@ -39,12 +39,12 @@ pub struct Plan<'a> {
     pub web: &'a Web,
     users: Lists<NodeId, NodeId>,
     /// Each with the leaf that it is, where that is at hand.
-    handle_of: IndexVec<NodeId, Sole<(Value, NodeId)>>,
+    handle_of: IndexVec<NodeId, Lattice<(Value, NodeId)>>,
     pub resources: Resources,
     /// Each with a leaf that has it. This and the next two are empty until a handle must be made.
-    resource_of: IndexVec<NodeId, Sole<(ResourceId, NodeId)>>,
+    resource_of: IndexVec<NodeId, Lattice<(ResourceId, NodeId)>>,
     /// Each with a leaf that has it, where it is at hand.
-    pub index_of: IndexVec<NodeId, Sole<(Value, NodeId)>>,
+    pub index_of: IndexVec<NodeId, Lattice<(Value, NodeId)>>,
     pub is_flagged: IndexVec<NodeId, bool>,
     pub outcomes: IndexVec<NodeId, Outcome>,
     pub stays: IndexVec<SlotId, bool>,
@@ -84,8 +84,8 @@ impl<'a> Plan<'a> {
         let web = self.web;
         self.handle_of = self.propagate(
             |id, _| match web.nodes[id].shape {
-                Shape::Leaf(value) => Some(Sole::One((value, id))),
-                Shape::Derived(call) => Some(Sole::One((call.value(), id))),
+                Shape::Leaf(value) => Some(Lattice::One((value, id))),
+                Shape::Derived(call) => Some(Lattice::One((call.value(), id))),
                 _ => None,
             },
             |value, at| self.is_at_hand(value, at),
@@ -103,10 +103,10 @@ impl<'a> Plan<'a> {
                 _ => continue,
             };
             self.outcomes[id] = match self.handle_of[id] {
-                Sole::Nothing => Outcome::Undefined,
-                Sole::One((_, leaf)) => Outcome::Same(leaf),
+                Lattice::Undefined => Outcome::Undefined,
+                Lattice::One((_, leaf)) => Outcome::Same(leaf),
                 // A load of what a phi, a select or another load gave needs no handle of its own.
-                Sole::Many(..) => match web.nodes[id].inputs[..] {
+                Lattice::Many(..) => match web.nodes[id].inputs[..] {
                     [input]
                         if inst.opcode() == Opcode::Load
                             && matches!(web.nodes[input].shape, Shape::Load(_) | Shape::Merge(_)) =>
@@ -164,18 +164,20 @@ impl<'a> Plan<'a> {
     /// The least fixed point. `own` gives a node's value where that is not just what its inputs share.
     fn propagate<T: Copy + PartialEq>(
         &self,
-        mut own: impl FnMut(NodeId, Sole<(T, NodeId)>) -> Option<Sole<(T, NodeId)>>,
+        mut own: impl FnMut(NodeId, Lattice<(T, NodeId)>) -> Option<Lattice<(T, NodeId)>>,
         is_usable: impl Fn(T, NodeId) -> bool,
-    ) -> IndexVec<NodeId, Sole<(T, NodeId)>> {
-        let mut values = index_vec![Sole::Nothing; self.web.nodes.len()];
-        let mut work: Vec<(NodeId, Sole<(T, NodeId)>)> =
-            self.web.nodes.indices().rev().map(|id| (id, Sole::Nothing)).collect();
+    ) -> IndexVec<NodeId, Lattice<(T, NodeId)>> {
+        let mut values = index_vec![Lattice::Undefined; self.web.nodes.len()];
+        let mut work: Vec<(NodeId, Lattice<(T, NodeId)>)> =
+            self.web.nodes.indices().rev().map(|id| (id, Lattice::Undefined)).collect();
         while let Some((id, arriving)) = work.pop() {
             let new = match (values[id], own(id, arriving).unwrap_or(arriving)) {
-                (Sole::Many(..), _) | (_, Sole::Nothing) => continue,
-                (Sole::One((a, _)), Sole::One((b, _))) if a == b => continue,
-                (Sole::One((_, a)), Sole::One((_, b))) => Sole::Many(a, b),
-                (Sole::Nothing, Sole::One((value, leaf))) if !is_usable(value, id) => Sole::Many(leaf, leaf),
+                (Lattice::Many(..), _) | (_, Lattice::Undefined) => continue,
+                (Lattice::One((a, _)), Lattice::One((b, _))) if a == b => continue,
+                (Lattice::One((_, a)), Lattice::One((_, b))) => Lattice::Many(a, b),
+                (Lattice::Undefined, Lattice::One((value, leaf))) if !is_usable(value, id) => {
+                    Lattice::Many(leaf, leaf)
+                }
                 (_, new) => new,
             };
             values[id] = new;
@@ -189,7 +191,7 @@ impl<'a> Plan<'a> {
         if self.resource_of.is_empty() {
             self.read_resources(session);
         }
-        let Sole::One((resource, _)) = self.resource_of[id] else { return None };
+        let Lattice::One((resource, _)) = self.resource_of[id] else { return None };
         self.resources.can_mark(resource).then_some(resource)
     }
 
@@ -208,25 +210,27 @@ impl<'a> Plan<'a> {
             })
             .collect();
         let one = |resource: Option<ResourceId>, id| {
-            resource.map_or(Sole::Many(id, id), |resource| Sole::One((resource, id)))
+            resource.map_or(Lattice::Many(id, id), |resource| Lattice::One((resource, id)))
         };
         self.resource_of = self.propagate(
             |id, arriving| match (web.nodes[id].shape, arriving) {
                 (Shape::Leaf(_), _) => Some(one(leaves[id].map(|leaf| leaf.0), id)),
-                (Shape::Derived(call), Sole::One((inner, _))) => Some(one(resources.derive(call, inner), id)),
+                (Shape::Derived(call), Lattice::One((inner, _))) => {
+                    Some(one(resources.derive(call, inner), id))
+                }
                 _ => None,
             },
             |_, _| true,
         );
         self.index_of = self.propagate(
-            |id, _| leaves[id].map(|leaf| Sole::One((leaf.1.value, id))),
+            |id, _| leaves[id].map(|leaf| Lattice::One((leaf.1.value, id))),
             |value, at| self.is_at_hand(value, at),
         );
         let flags = self.propagate(
-            |id, _| leaves[id].filter(|leaf| leaf.1.is_non_uniform).map(|_| Sole::One(((), id))),
+            |id, _| leaves[id].filter(|leaf| leaf.1.is_non_uniform).map(|_| Lattice::One(((), id))),
             |_, _| true,
         );
-        self.is_flagged = flags.into_iter().map(|flag| flag != Sole::Nothing).collect();
+        self.is_flagged = flags.into_iter().map(|flag| flag != Lattice::Undefined).collect();
         self.resources = resources;
     }
 
@@ -287,7 +291,7 @@ impl<'a> Plan<'a> {
                 }
                 Shape::Undefined | Shape::Join(_) => unreachable!("only leaves have resources of their own"),
             };
-            let known = if let Sole::One((resource, _)) = self.resource_of[leaf] {
+            let known = if let Lattice::One((resource, _)) = self.resource_of[leaf] {
                 handles::resource_name(self.resources.example(resource))
             } else {
                 None
@@ -300,8 +304,8 @@ impl<'a> Plan<'a> {
         {
             let (Shape::Load(inst) | Shape::Merge(inst)) = node.shape else { continue };
             let (a, b) = match (self.resource_of[id], self.handle_of[id]) {
-                (Sole::Many(a, b), _) if a != b => (a, b),
-                (_, Sole::Many(a, b)) => (a, b),
+                (Lattice::Many(a, b), _) if a != b => (a, b),
+                (_, Lattice::Many(a, b)) => (a, b),
                 _ => continue,
             };
             if seen.insert((a.min(b), a.max(b))) {

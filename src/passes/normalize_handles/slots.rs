@@ -4,7 +4,7 @@ use index_vec::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::analysis::slots::copies_of_stored;
+use crate::analysis::slots::AddressUse;
 use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type, Value};
 use crate::target::handles::{MAX_HANDLES_IN_SLOT, is_handle};
 use crate::target::intrinsics::{self, Effect};
@@ -103,18 +103,20 @@ impl HandleSites {
         let mut pointers: SmallVec<[_; 1]> = smallvec![(alloca.value(), Offset::default(), Some(0))];
         let cell = |index: usize| (CellId::new(self.cell_count + index), layout[index].0);
         while let Some((pointer, offset, reach)) = pointers.pop() {
+            let is_fixed_address =
+                offset.terms.is_empty() && alloca.block() == alloca.block().function().entry();
             for usage in pointer.uses() {
                 let user = usage.user;
-                let accessed = match (user.opcode(), usage.operand) {
+                let accessed = match AddressUse::of(usage) {
                     _ if user.is_volatile() => return Err((user, "an access is volatile")),
-                    (Opcode::Load, _) => user.ty(),
-                    (Opcode::Store, 1) => {
+                    AddressUse::Load => user.ty(),
+                    AddressUse::Store => {
                         slot.stores.push(user);
                         user.operand(0).ty()
                     }
-                    (opcode @ (Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::GetElementPtr), 0) => {
+                    AddressUse::Derive => {
                         let (mut moved, mut reach) = (offset.clone(), reach);
-                        if opcode == Opcode::GetElementPtr {
+                        if user.opcode() == Opcode::GetElementPtr {
                             let step =
                                 module.offset_of(user.value()).ok_or((user, "an offset is not known"))?;
                             moved.constant = moved.constant.wrapping_add(step.constant);
@@ -125,15 +127,15 @@ impl HandleSites {
                         pointers.push((user.value(), moved, reach));
                         continue;
                     }
-                    (Opcode::Store, 0)
-                        if offset.terms.is_empty() && alloca.block() == alloca.block().function().entry() =>
-                    {
-                        let loads = copies_of_stored(user).ok_or((user, "its address is stored"))?;
+                    AddressUse::EscapeToMemory if is_fixed_address => {
+                        return Err((user, "its address is stored"));
+                    }
+                    AddressUse::Spill(loads) if is_fixed_address => {
                         pointers.extend(loads.iter().map(|load| (load.value(), offset.clone(), reach)));
                         slot.helpers.extend(loads.into_iter().chain([user]));
                         continue;
                     }
-                    _ if intrinsics::effect(user) == Some(Effect::Lifetime) => {
+                    AddressUse::LifetimeMarker => {
                         slot.helpers.push(user);
                         if offset.constant == 0 && offset.terms.is_empty() {
                             accesses.push((user, (0..layout.len()).map(cell).collect(), Offset::default()));

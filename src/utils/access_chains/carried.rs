@@ -129,11 +129,8 @@ impl<'a> Carried<'a> {
             let marker = handles::non_uniform_marker(creation);
             let marked = (!is_fixed && build.module().knows_intrinsic(marker))
                 .then(|| build.call(self.editor.intrinsic(marker, &[]), &[integers[BINDING]]).value());
-            let again = build.unnamed_copy(creation);
-            if !is_fixed {
-                self.editor.set_operand(again, index, marked.unwrap_or(integers[BINDING]));
-            }
-            again.value()
+            let chosen = (!is_fixed).then(|| (index, marked.unwrap_or(integers[BINDING])));
+            build.rematerialize(creation, chosen).value()
         });
         let root =
             Root::Resource { getter: call.callee().expect("it calls getpointer"), handle, original: None };

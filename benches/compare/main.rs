@@ -178,10 +178,16 @@ fn scaling() {
         ("gpu-lower-pointers", "blocks", 100_000, scaled::byte_offsets),
         ("gpu-legalize-types", "operations on 33 bits", 100_000, |count| scaled::wide_arithmetic(count, 33)),
         ("gpu-legalize-types", "functions", 20_000, scaled::wide_functions),
-        ("gpu-legalize-types", "phis in one block", 20_000, |count| scaled::phis_in_one_block(count, "i33", "add i33 %p#, 1")),
-        ("gpu-legalize-types", "phis of structs", 20_000, |count| scaled::phis_in_one_block(count, "{ i33, i32 }", "insertvalue { i33, i32 } %p#, i32 %x, 1")),
+        ("gpu-legalize-types", "phis in one block", 20_000, |count| {
+            scaled::phis_in_one_block(count, "i33", "add i33 %p#, 1")
+        }),
+        ("gpu-legalize-types", "phis of structs", 20_000, |count| {
+            scaled::phis_in_one_block(count, "{ i33, i32 }", "insertvalue { i33, i32 } %p#, i32 %x, 1")
+        }),
         ("gpu-legalize-types", "chained insertvalues", 20_000, scaled::wide_inserts),
-        ("gpu-promote-bools", "phis in one block", 20_000, |count| scaled::phis_in_one_block(count, "i1", "xor i1 %p#, %c")),
+        ("gpu-promote-bools", "phis in one block", 20_000, |count| {
+            scaled::phis_in_one_block(count, "i1", "xor i1 %p#, %c")
+        }),
         ("gpu-normalize-handles", "short-lived slots", 10_000, scaled::short_lived_slots),
         ("gpu-normalize-handles", "phis in one block", 20_000, scaled::handle_phis),
         ("gpu-normalize-handles", "array length, and reads", 1000, |size| scaled::handle_array(size, size)),
@@ -194,13 +200,19 @@ fn scaling() {
         ("gpu-ray-regions<no-simd32>", "functions with IGC's metadata", 5000, scaled::ray_functions),
         ("gpu-interlock,verify<gpu-interlock>", "entry points", 10_000, scaled::ordered_entry_points),
         ("gpu-interlock", "slots", 10_000, scaled::ordered_slots),
-        ("gpu-dispatch-resources", "accesses, of 4 resources", 10_000, |count| scaled::dispatched(4, 4, count)),
-        ("gpu-dispatch-resources", "resources, for 100 accesses", 250, |count| scaled::dispatched(count, count, 100)),
+        ("gpu-dispatch-resources", "accesses, of 4 resources", 10_000, |count| {
+            scaled::dispatched(4, 4, count)
+        }),
+        ("gpu-dispatch-resources", "resources, for 100 accesses", 250, |count| {
+            scaled::dispatched(count, count, 100)
+        }),
         ("gpu-dispatch-resources", "chained selects", 20_000, |count| scaled::dispatched(4, count, 1)),
         ("gpu-dispatch-resources", "functions", 5000, scaled::conflicting_functions),
         ("gpu-dispatch-resources", "helpers", 5000, |count| scaled::handle_helpers(count, false)),
         ("gpu-dispatch-resources", "depth of helpers", 1000, |count| scaled::handle_helpers(count, true)),
-        ("gpu-dispatch-resources", "array length, and reads", 10_000, |size| scaled::handle_array(size, size)),
+        ("gpu-dispatch-resources", "array length, and reads", 10_000, |size| {
+            scaled::handle_array(size, size)
+        }),
     ];
     for &(pass, input, size, generate) in rows {
         let [small, large] = [size / 10, size].map(|size| cost(pass, &generate(size)));

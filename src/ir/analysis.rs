@@ -8,7 +8,7 @@ use super::bridge::{self, Query};
 use super::{Block, BlockId, Cfg, Error, NaturalLoops, Result, Session, Tree};
 
 /// SPIR-V's limit on nested constructs, and so ours on nested loops.
-pub const MAX_NESTING: usize = 1023;
+const MAX_NESTING: usize = gpu_structurize::Limits::SPIRV.nesting;
 
 /// `LoopInfo` lists each block in every loop around it, so it is not asked about deeper nests.
 const DEEP_NEST: usize = 32;

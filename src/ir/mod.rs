@@ -32,7 +32,6 @@ mod session;
 mod types;
 mod value;
 
-pub use analysis::MAX_NESTING;
 #[cfg(feature = "llvm22")]
 pub use back_end::BackEnd;
 pub use bridge::{Interval, Remark};
@@ -41,7 +40,7 @@ pub use cfg::Cfg;
 pub use diagnostics::{Error, Result};
 pub use editor::Editor;
 pub use entities::{Block, Function, Inst, Metadata, Module, Type, Value};
-pub use gpu_structurize::graph::{BlockId, Graph, Lists, NaturalLoops, Tree, reverse_postorder};
+pub use gpu_structurize::graph::{BlockId, Graph, Lists, NaturalLoops, Tree};
 pub use inkwell::values::InstructionOpcode as Opcode;
 pub use inkwell::{FloatPredicate, IntPredicate};
 pub use layout::Offset;

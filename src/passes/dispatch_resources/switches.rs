@@ -148,8 +148,7 @@ impl Group {
         let replaced: Vec<Inst> = self.insts.iter().copied().filter(|inst| !stays(inst)).collect();
         let mut results: Vec<(Vec<Vec<Value>>, Block)> = Vec::new();
         let mut fill = |at: Inst, case: usize| {
-            let mut copier =
-                Copier { editor: &editor, build: editor.before(at), accesses, copies: FxHashMap::default() };
+            let mut copier = Copier { build: editor.before(at), accesses, copies: FxHashMap::default() };
             for &(choice, source) in &cases[case].1 {
                 let old = web.nodes[choice].value;
                 copier.copies.insert(
@@ -222,7 +221,6 @@ fn members(build: Builder, value: Value) -> Vec<Value> {
 
 /// Fills one case.
 struct Copier<'a> {
-    editor: &'a Editor<'a>,
     build: Builder<'a>,
     accesses: &'a Accesses,
     copies: FxHashMap<Value, Value>,

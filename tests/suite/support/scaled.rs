@@ -299,8 +299,13 @@ pub fn conflicting_functions(count: usize) -> String {
 
 /// A chain of selects among so many resources, and accesses through its end that cannot share a switch.
 pub fn dispatched(resources: usize, selects: usize, accesses: usize) -> String {
-    let choose =
-        |n: usize| format!("  %c{n} = icmp eq i32 %i, {n}\n  %p{} = select i1 %c{n}, {HANDLE} %h{}, {HANDLE} %p{n}\n", n + 1, n % resources);
+    let choose = |n: usize| {
+        format!(
+            "  %c{n} = icmp eq i32 %i, {n}\n  %p{} = select i1 %c{n}, {HANDLE} %h{}, {HANDLE} %p{n}\n",
+            n + 1,
+            n % resources
+        )
+    };
     format!(
         "{HANDLES}declare void @work()\ndefine void @f(i32 %i) {{\n{}{}{}{}  ret void\n}}\n",
         repeat(resources, |n| create_handle(&format!("h{n}"), n, 0)),
@@ -382,7 +387,9 @@ pub fn ordered_entry_points(count: usize) -> String {
 /// Slots of an ordered handle, whose addresses all pass through one helper.
 pub fn ordered_slots(count: usize) -> String {
     let slot = |n: usize| {
-        format!("  %s{n} = alloca {HANDLE}\n  store {HANDLE} %h, ptr %s{n}\n  %r{n} = call ptr @pass(ptr %s{n})\n")
+        format!(
+            "  %s{n} = alloca {HANDLE}\n  store {HANDLE} %h, ptr %s{n}\n  %r{n} = call ptr @pass(ptr %s{n})\n"
+        )
     };
     format!(
         "{HANDLES}define internal ptr @pass(ptr %p) {{\n  ret ptr %p\n}}\ndefine void @f() {{\n{}{}  %l = load {HANDLE}, ptr %r0

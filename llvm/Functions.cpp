@@ -6,7 +6,9 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/LowerSwitch.h"
 
 using namespace llvm;
 
@@ -27,6 +29,13 @@ bool gpuPromoteSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F) {
   PreservedAnalyses Preserved = Pass.run(function(F), *Analyses);
   Analyses->invalidate(function(F), Preserved);
   return !Preserved.areAllPreserved();
+}
+
+/// Turns each switch into branches, and removes dead blocks.
+void gpuLowerSwitches(FunctionAnalysisManager *Analyses, LLVMValueRef F) {
+  LowerSwitchPass().run(function(F), *Analyses);
+  Analyses->invalidate(function(F), PreservedAnalyses::none());
+  EliminateUnreachableBlocks(function(F));
 }
 
 /// Turns the constant expressions that use a global into instructions. LLVM 16 cannot.

@@ -39,8 +39,7 @@ impl Session {
     pub fn cycle_headers(&self, cfg: &Cfg) -> Answers {
         // `CycleInfo` is several times slower, and in a reducible graph finds just the loops.
         let dominators = self.dominators(cfg);
-        let is_reducible =
-            cfg.ids().all(|block| cfg.latches(&dominators, block).count() == cfg.retreating(block).len());
+        let is_reducible = cfg.irreducible_targets(&dominators).next().is_none();
         match is_reducible.then(|| self.natural_loops(cfg, &dominators)) {
             Some(Ok(loops)) => cfg.ids().map(|block| loops.innermost(block)).collect(),
             _ => self.ask(cfg, bridge::gpuCycleHeaders),

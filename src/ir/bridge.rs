@@ -258,6 +258,7 @@ unsafe extern "C" {
 
     // Functions.cpp
     pub fn gpuInline(call: LLVMValueRef) -> bool;
+    pub fn gpuLowerSwitches(analyses: *mut c_void, function: LLVMValueRef);
     pub fn gpuPromoteSlots(analyses: *mut c_void, function: LLVMValueRef) -> bool;
     pub fn gpuExpandConstantUsers(global: LLVMValueRef);
     pub fn gpuRetireGlobal(analyses: *mut c_void, global: LLVMValueRef);

@@ -15,6 +15,7 @@ pub struct Cfg {
     /// Each block's place in the function's layout, which is the graph's original number for it.
     places: FxHashMap<Block, usize>,
     dead: Vec<Block>,
+    exit: Option<BlockId>,
 }
 
 impl Deref for Cfg {
@@ -29,16 +30,22 @@ impl Cfg {
     pub const ENTRY: BlockId = Graph::ENTRY;
 
     pub fn new(function: Function) -> Self {
-        let layout: Vec<Block> = function.blocks().collect();
+        Self::of_region(function.blocks().collect(), false)
+    }
+
+    /// A part of a function as a graph of its own. Its entry comes first. If it `has_exit`, the edges of the last
+    /// block lead out of it and are left out; no other edge may.
+    pub fn of_region(layout: Vec<Block>, has_exit: bool) -> Self {
         let places: FxHashMap<Block, usize> = layout.iter().copied().zip(0..).collect();
-        let edges = layout.iter().enumerate().flat_map(|(from, block)| {
+        let edges = layout[..layout.len() - usize::from(has_exit)].iter().enumerate().flat_map(|(from, block)| {
             let places = &places;
             block.terminator().successors().map(move |to| (from, places[&to]))
         });
         let graph = Graph::new(layout.len(), edges);
         let dead = (0..layout.len()).filter(|&place| graph.id(place).is_none());
         Self {
-            function,
+            function: layout[0].function(),
+            exit: graph.id(layout.len() - 1).filter(|_| has_exit),
             blocks: graph.ids().map(|id| layout[graph.original(id)]).collect(),
             dead: dead.map(|place| layout[place]).collect(),
             graph,
@@ -61,6 +68,11 @@ impl Cfg {
     /// `None` for a block that the entry does not reach.
     pub fn id(&self, block: Block) -> Option<BlockId> {
         self.graph.id(*self.places.get(&block)?)
+    }
+
+    /// The block through which a [region](Self::of_region) is left.
+    pub fn exit(&self) -> Option<BlockId> {
+        self.exit
     }
 
     /// The blocks that the entry does not reach.

@@ -44,6 +44,10 @@ impl Error {
     pub fn general(message: impl Into<String>) -> Self {
         Self { place: None, message: message.into() }
     }
+
+    pub fn message(&self) -> &str {
+        &self.message
+    }
 }
 
 impl Session {

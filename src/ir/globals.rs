@@ -23,6 +23,13 @@ impl Session {
         changed
     }
 
+    /// Turns each switch into branches, and removes dead blocks. Any instruction of the function may be freed at once.
+    pub fn lower_switches(&self, function: Function) {
+        let _editor = self.edit(function);
+        // SAFETY: the manager and the function are live.
+        unsafe { bridge::gpuLowerSwitches(self.analyses, function.raw()) }
+    }
+
     /// LLVM adds a number if the name is taken.
     pub fn rename(&self, global: Value, name: &str) {
         self.changed.set(true);

@@ -65,6 +65,12 @@ pub const PIPELINES: &[Pipeline] = &[
         ],
     },
     Pipeline {
+        name: "amdgpu",
+        target: Target::Amdgpu,
+        prepare: &[],
+        legalize: &["gpu-structurize<form=strict;only=cycles>"],
+    },
+    Pipeline {
         name: "all",
         target: Target::Other,
         prepare: &[],

@@ -8,6 +8,7 @@ use crate::analysis::resources;
 use crate::analysis::structure;
 use crate::ir::{Function, Result, Session};
 use crate::passes::normalize_handles::Conflicts;
+use crate::passes::structurize::Extent;
 use crate::passes::{
     dispatch_resources, drop_tokens, inline_helpers, interlock, legalize_types, lower_pointers,
     normalize_handles, pack_buffers, pin_accesses, pin_convergence, prepare_back_end, promote_bools,
@@ -35,7 +36,7 @@ pub enum Job {
     Pipeline(Stage),
 }
 
-const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "all"]);
+const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "amdgpu", "all"]);
 const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
 const BOOLS: &[Parameter] = &[
     choice("vectors", &["pack", "widen"]),
@@ -75,6 +76,8 @@ pub const PASSES: &[Pass] = &[
             FORM,
             choice("branch", &["flatten", "dont-flatten"]),
             choice("loop", &["unroll", "dont-unroll"]),
+            choice("only", &["irreducible", "cycles"]),
+            flag("pointer-phis"),
         ],
         job: Job::Function(|session, function, arguments| {
             structurize::run(session, function, structurize_options(arguments))
@@ -337,7 +340,17 @@ fn structurize_options(arguments: &Arguments) -> structurize::Options {
     let forced = |name| {
         arguments.get(name).map(|word| if word.starts_with("dont-") { Hint::Keep } else { Hint::Remove })
     };
-    structurize::Options { form: form(arguments), branch: forced("branch"), loops: forced("loop") }
+    structurize::Options {
+        form: form(arguments),
+        branch: forced("branch"),
+        loops: forced("loop"),
+        extent: match arguments.get("only") {
+            Some("irreducible") => Extent::IrreducibleFunctions,
+            Some("cycles") => Extent::IrreducibleCycles,
+            _ => Extent::Everything,
+        },
+        pointer_phis: arguments.flag("pointer-phis") != Some(false),
+    }
 }
 
 fn kept_signatures(arguments: &Arguments) -> KeptSignatures<'_> {

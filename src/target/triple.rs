@@ -10,6 +10,7 @@ pub enum Target {
     Vulkan,
     Dxil,
     OpenCl,
+    Amdgpu,
     Other,
 }
 
@@ -22,6 +23,7 @@ const ARCHITECTURES: &[(&str, Target)] = &[
     ("spir", Target::OpenCl),
     ("igil", Target::OpenCl),
     ("dxil", Target::Dxil),
+    ("amdgcn", Target::Amdgpu),
 ];
 
 impl Target {
@@ -44,7 +46,7 @@ pub fn is_dxil(function: Function) -> bool {
     let module = function.module();
     match Target::of(module) {
         Target::Dxil => true,
-        Target::Vulkan | Target::OpenCl => false,
+        Target::Vulkan | Target::OpenCl | Target::Amdgpu => false,
         Target::Other => {
             [c"dx.version", c"dx.shaderModel", c"dx.entryPoints"]
                 .iter()

@@ -5,7 +5,7 @@ use crate::ir::{Inst, Module, Opcode, Type};
 
 #[derive(Clone, Copy)]
 pub struct TypeRules {
-    /// [`Target::Other`] counts as Vulkan, which has the least.
+    /// A target without rules of its own counts as Vulkan, which has the least.
     pub target: Target,
     /// Whether LLVM's SPIR-V back end may come next, with its faults.
     pub is_for_spirv: bool,
@@ -31,7 +31,7 @@ impl TypeRules {
         let is_for_igc =
             module.triple().starts_with("igil") || !module.named_metadata(c"IGCMetadata").is_empty();
         let (target, widths, lanes) = match Target::of(module) {
-            Target::Vulkan | Target::Other => (Target::Vulkan, &WIDTHS[..], Some(&[2, 3, 4][..])),
+            Target::Vulkan | Target::Amdgpu | Target::Other => (Target::Vulkan, &WIDTHS[..], Some(&[2, 3, 4][..])),
             // Its back end has a scalarizer of its own.
             Target::Dxil => (Target::Dxil, &WIDTHS[1..], None),
             Target::OpenCl => {

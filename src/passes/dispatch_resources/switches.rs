@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::accesses::{Accesses, is_address_step};
 use super::codes::Codes;
 use super::web::{NodeId, Source, Web};
-use crate::ir::{Block, Builder, Editor, Error, Inst, IntPredicate, Opcode, Result, Session, Type, Value};
+use crate::ir::{Block, Builder, Error, Inst, IntPredicate, Opcode, Result, Session, Type, Value};
 use crate::target::handles::{self, is_handle};
 use crate::target::{convergence, images};
 use crate::utils::control_flow;

@@ -27,7 +27,10 @@ impl BlockFacts {
         let (mut blocks, mut calls, mut instruction_count) = (Vec::with_capacity(cfg.len()), Vec::new(), 0);
         for block in cfg.ids() {
             let terminator = cfg.terminator(block);
-            let mut info = BlockInfo::new(terminator_kind(terminator).expect("others were refused"));
+            let mut info = BlockInfo::new(match cfg.exit() == Some(block) {
+                true => Terminator::Return,
+                false => terminator_kind(terminator).expect("others were refused"),
+            });
             let insts = cfg.block(block).insts().inspect(|_| instruction_count += 1);
             for call in insts.filter(|&inst| convergence.is_convergent(inst)) {
                 calls.push((block, call));

@@ -10,11 +10,13 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`traps`], [`tokens`] | edit what the planner cannot express: traps, and blocks in which a loop ends |
+//! | [`cycles`] | finds the part of a function that `only=cycles` works on |
 //! | [`describe`] | tells the planner about each block |
 //! | [`values`], [`restrictions`] | tell it about values, and which of them no phi may carry |
 //! | [`apply`] | edits the IR, and cannot fail |
 
 mod apply;
+mod cycles;
 mod describe;
 mod report;
 mod restrictions;
@@ -26,7 +28,8 @@ use gpu_structurize::plan::{Node, Plan};
 use gpu_structurize::{Limits, Structure};
 
 use crate::analysis::structure::StoredStructure;
-use crate::ir::{BlockId, Cfg, Error, Function, Result, Session, Tree};
+use crate::ir::{BlockId, Cfg, Error, Function, Remark, Result, Session, Tree};
+use crate::target::convergence::token_kind;
 use crate::target::hints::Hint;
 use crate::target::structure::{Annotations, Form};
 use crate::utils::tidy::remove_lifetime_markers;
@@ -40,6 +43,24 @@ pub struct Options {
     pub branch: Option<Hint>,
     /// Forced on every loop.
     pub loops: Option<Hint>,
+    pub extent: Extent,
+    /// Whether it may add phis of pointers, where the target has them.
+    pub pointer_phis: bool,
+}
+
+impl Options {
+    pub fn new(form: Form) -> Self {
+        Self { form, branch: None, loops: None, extent: Extent::Everything, pointer_phis: true }
+    }
+}
+
+/// How much to structurize.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Everything,
+    IrreducibleFunctions,
+    /// The region around a function's irreducible cycles.
+    IrreducibleCycles,
 }
 
 /// What is known about the function before anything is placed.
@@ -60,6 +81,17 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
         );
         return Err(Error::at(function, message));
     }
+    if options.extent != Extent::Everything && !is_irreducible(session, function) {
+        return Ok(());
+    } else if options.extent == Extent::IrreducibleCycles {
+        // The back end can do without us, so what we cannot do is no error.
+        if let Err(error) = structurize_cycles(session, function, options) {
+            session.remark(Remark::Missed, "LeftIrreducible", function, || {
+                format!("irreducible control flow is left to the back end: {}", error.message())
+            });
+        }
+        return Ok(());
+    }
     let is_annotated = || function.blocks().any(|block| annotations.are_on(block));
     if is_annotated() && is_done(session, function, options) {
         return Ok(());
@@ -75,6 +107,28 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
         remove_lifetime_markers(session, function, function.insts());
     }
     Ok(())
+}
+
+fn is_irreducible(session: &Session, function: Function) -> bool {
+    let cfg = Cfg::new(function);
+    cfg.ids().any(|block| !cfg.retreating(block).is_empty())
+        && cfg.irreducible_targets(&session.dominators(&cfg)).next().is_some()
+}
+
+fn structurize_cycles(session: &Session, function: Function, options: Options) -> Result {
+    describe::refuse_unsupported(session, &Cfg::new(function), options.form)?;
+    // The back end lowers switches anyway. Done after us, that would break up our constructs again.
+    session.lower_switches(function);
+    if !is_irreducible(session, function) {
+        return Ok(());
+    }
+    let (cfg, annotations) = (Cfg::new(function), Annotations::new(session.module()));
+    let annotated = function.blocks().any(|block| annotations.are_on(block));
+    // A token can tie code after the region to a loop in it, and labels must be unique in the function.
+    if annotated || function.insts().any(|inst| token_kind(inst).is_some()) {
+        return split_and_structurize(session, &cfg, options, annotated);
+    }
+    structurize(session, &cycles::isolate(session, &cfg), options, false)
 }
 
 fn split_and_structurize(session: &Session, cfg: &Cfg, options: Options, annotated: bool) -> Result {
@@ -129,6 +183,10 @@ fn structurize(session: &Session, cfg: &Cfg, options: Options, annotated: bool) 
         .map_err(|error| Error::at(cfg.function(), error.to_string()))?;
     if !annotated && changes_nothing(cfg, structure.plan()) {
         return Ok(());
+    }
+    if cfg.exit().is_some_and(|exit| !structure.plan().nodes[Plan::node_of(exit)].links.is_empty()) {
+        // The exit was placed inside a construct, and the return that would follow it has no place in a region.
+        return structurize(session, &Cfg::new(cfg.function()), options, annotated);
     }
     tokens::check_nesting(&input, structure.plan())?;
     let mut ssa = IrValues::new(&input);

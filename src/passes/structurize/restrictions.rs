@@ -11,14 +11,17 @@ use crate::target::{handles, images};
 
 pub struct Restrictions {
     target: Target,
+    pointer_phis: bool,
     known: RefCell<FxHashMap<Type, Option<&'static str>>>,
     /// For each global, whether a load of it always gives the same.
     is_constant: RefCell<FxHashMap<Value, bool>>,
 }
 
 impl Restrictions {
-    pub fn new(module: Module) -> Self {
-        Self { target: Target::of(module), known: RefCell::default(), is_constant: RefCell::default() }
+    pub fn new(module: Module, pointer_phis: bool) -> Self {
+        let target = Target::of(module);
+        let pointer_phis = pointer_phis && target != Target::Vulkan;
+        Self { target, pointer_phis, known: RefCell::default(), is_constant: RefCell::default() }
     }
 
     /// What the type is or holds that no phi may, in words.
@@ -30,7 +33,7 @@ impl Restrictions {
                     return Some("token");
                 } else if handles::is_handle(ty) {
                     return Some("resource handle");
-                } else if ty.is_pointer() && self.target == Target::Vulkan {
+                } else if ty.is_pointer() && !self.pointer_phis {
                     return Some("logical pointer");
                 }
                 work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));

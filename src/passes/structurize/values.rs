@@ -28,7 +28,7 @@ pub fn inst(value: Value) -> Inst {
 impl<'a> IrValues<'a> {
     pub fn new(input: &'a Input<'a>) -> Self {
         let module = input.session.module();
-        let restrictions = Restrictions::new(module);
+        let restrictions = Restrictions::new(module, input.options.pointer_phis);
         Self { input, module, restrictions, slots: FxHashMap::default(), loads: FxHashMap::default() }
     }
 
@@ -90,8 +90,10 @@ impl Ssa for IrValues<'_> {
 
     fn uses(&self, value: Value) -> impl Iterator<Item = (Use, BlockId)> {
         let cfg = self.input.cfg;
-        let live = value.uses().into_iter().filter(|usage| cfg.id(usage.user.block()).is_some());
-        live.filter_map(|usage| Some((usage, cfg.id(usage.block())?)))
+        // A use after a region counts as one in its exit, which lies on every path there.
+        let id = |block| cfg.id(block).or(cfg.exit());
+        let live = value.uses().into_iter().filter(move |usage| id(usage.user.block()).is_some());
+        live.filter_map(move |usage| Some((usage, id(usage.block())?)))
     }
 
     fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {

@@ -96,6 +96,23 @@ fn spv_form_is_valid_and_keeps_values_and_lanes() {
 }
 
 #[test]
+fn only_cycles_leaves_reducible_graphs_that_keep_values_and_lanes() {
+    for family in [Family::Irreducible, Family::Wild] {
+        for (mode, form) in modes().flat_map(|mode| ["metadata", "strict"].map(|form| (mode, form))) {
+            let batch = Batch::new(family, mode);
+            let output = opt(&format!("gpu-structurize<form={form};only=cycles>"), &batch.module());
+            assert_unchanged("gpu-structurize<only=irreducible>", &output);
+            // The judge of lanes needs merges for the rest too.
+            let whole = functions(&opt("gpu-structurize", &output));
+            for ((program, text), function) in batch.programs.iter().zip(&batch.texts).zip(&whole) {
+                lanes::check(program, function)
+                    .unwrap_or_else(|problem| fail(&(text.clone() + &batch.declarations), &problem));
+            }
+        }
+    }
+}
+
+#[test]
 fn nested_statements_gain_nothing() {
     for mode in [Mode::Plain, Mode::Waves] {
         let source = Batch::new(Family::Nested, mode).module();

@@ -100,8 +100,17 @@ impl<'f> Lane<'f> {
         let last_two = || self.get(&line[line.len() - 2]).zip(self.get(&line[line.len() - 1]));
         match line[0].as_str() {
             "select" => self.get(&line[if self.get(&line[2])? != 0 { 4 } else { 6 }]),
-            "icmp" if line[1] == "eq" => last_two().map(|(a, b)| (a == b).into()),
-            "icmp" if line[1] == "ult" => last_two().map(|(a, b)| (a < b).into()),
+            "icmp" => last_two().map(|(a, b)| {
+                let order = if line[1].starts_with('s') { (a as i32).cmp(&(b as i32)) } else { a.cmp(&b) };
+                u32::from(match &line[1][line[1].len() - 2..] {
+                    "eq" => order.is_eq(),
+                    "lt" => order.is_lt(),
+                    "le" => order.is_le(),
+                    "ge" => order.is_ge(),
+                    other => panic!("the interpreter has no icmp {other}"),
+                })
+            }),
+            "add" => last_two().map(|(a, b)| a.wrapping_add(b)),
             "sub" => last_two().map(|(a, b)| a.wrapping_sub(b)),
             "urem" => last_two().map(|(a, b)| a % b),
             "xor" => last_two().map(|(a, b)| a ^ b),

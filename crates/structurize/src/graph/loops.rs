@@ -76,6 +76,11 @@ impl Graph {
     pub fn latches(&self, dominators: &Tree<BlockId>, header: BlockId) -> impl Iterator<Item = BlockId> {
         self.retreating(header).iter().copied().filter(move |&from| dominators.contains(header, from))
     }
+
+    /// The targets of the edges that close a cycle but no natural loop. A reducible graph has none.
+    pub fn irreducible_targets(&self, dominators: &Tree<BlockId>) -> impl Iterator<Item = BlockId> {
+        self.ids().filter(|&to| self.retreating(to).iter().any(|&from| !dominators.contains(to, from)))
+    }
 }
 
 #[cfg(all(test, feature = "petgraph"))]

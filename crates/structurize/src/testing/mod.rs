@@ -54,9 +54,4 @@ impl Shape {
         let Self { graph, dominators, loops, blocks, token_uses } = self;
         Function { graph, dominators, loops, blocks: &blocks.raw, token_uses }
     }
-
-    fn is_reducible(&self) -> bool {
-        let Self { graph, dominators, .. } = self;
-        graph.ids().all(|block| graph.latches(dominators, block).count() == graph.retreating(block).len())
-    }
 }

@@ -10,7 +10,7 @@ use gpu_structurize::plan::{NodeId, Plan, Role};
 use gpu_structurize::values::Operation;
 use index_vec::IndexVec;
 
-use super::{Input, Values};
+use super::{Extent, Input, Values};
 use crate::ir::{Block, Editor, Function, Inst};
 use crate::target::convergence::start_of;
 use crate::target::structure::Annotations;
@@ -40,7 +40,8 @@ struct Site<'a> {
 pub fn apply<'a>(input: &'a Input, structure: &'a Structure, values: &'a Values<'a>, annotated: bool) {
     let (cfg, annotations) = (input.cfg, Annotations::new(input.session.module()));
     let plan = structure.plan();
-    let avoids_bool_phis = matches!(Target::of(input.session.module()), Target::OpenCl | Target::Other)
+    let avoids_bool_phis = !matches!(Target::of(input.session.module()), Target::Vulkan | Target::Dxil)
+        && input.options.extent != Extent::IrreducibleCycles
         && values
             .added
             .iter()

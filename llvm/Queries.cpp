@@ -188,17 +188,9 @@ ModuleSlotTracker *gpuNewNamer(LLVMModuleRef M) { return new ModuleSlotTracker(u
 
 void gpuDeleteNamer(ModuleSlotTracker *Namer) { delete Namer; }
 
-/// Prints a value as an operand: `%name`, `%7`, `@global` or `i32 18`.
+/// Prints a value as an operand: `%name`, `@global` or `i32 18`. It must be no unnamed local.
 void gpuPrintOperand(ModuleSlotTracker *Namer, LLVMValueRef Ref, GpuSink Sink) {
   Value *V = unwrap(Ref);
-  if (!V->hasName()) {
-    if (auto *I = dyn_cast<Instruction>(V))
-      Namer->incorporateFunction(*I->getFunction());
-    else if (auto *Block = dyn_cast<BasicBlock>(V))
-      Namer->incorporateFunction(*Block->getParent());
-    else if (auto *Arg = dyn_cast<Argument>(V))
-      Namer->incorporateFunction(*Arg->getParent());
-  }
   std::string Text;
   raw_string_ostream OS(Text);
   V->printAsOperand(OS, isa<Constant>(V) && !isa<GlobalValue>(V), *Namer);

@@ -1,6 +1,7 @@
 //! Prints the tables of docs/performance.md: each pass beside its peer in LLVM, and how it scales.
 //!
-//! Arguments pick tables by name: `time`, `size`, `peers`, `scaling`. `PLOT=FILE.svg` draws the first.
+//! Arguments pick tables by name: `time`, `size`, `peers`, `scaling`. `PLOT=FILE.svg` draws the first,
+//! and `ROWS=TEXT` picks those rows of the last that contain the text.
 
 mod measure;
 mod plot;
@@ -10,13 +11,13 @@ mod support;
 
 use fastrand::Rng;
 use measure::{PATIENCE, cost};
+use support::dimensions::{self, Dimension, TRACKER};
 use support::graphs::{FAMILIES, Family};
 use support::tools::{compile_c, opt};
 use support::{bools, kernels, scaled, text};
 
 const CHAIN: &str = "function(lower-switch,fix-irreducible,unify-loop-exits,structurizecfg)";
 const ANALYSES: &str = "function(require<domtree>,require<postdomtree>,require<loops>)";
-const TRACKER: &str = "gpu-resolve-resources<callee=use>";
 
 fn main() {
     let wanted: Vec<String> =
@@ -156,9 +157,8 @@ fn peers() {
 }
 
 fn scaling() {
-    type Generator = fn(usize) -> String;
     heading(&["Pass", "Input", "Size", "ms", "MB", "Time, over a tenth the size", "Memory"]);
-    let rows: &[(&str, &str, usize, Generator)] = &[
+    let rows: &'static [Dimension] = &[
         ("gpu-structurize", "shader, blocks", 100_000, |size| graphs(Family::Shader, size, 1)),
         ("gpu-structurize", "threaded, blocks", 100_000, |size| graphs(Family::Threaded, size, 1)),
         ("gpu-structurize", "acyclic, blocks", 100_000, |size| graphs(Family::Acyclic, size, 1)),
@@ -177,43 +177,10 @@ fn scaling() {
         ("gpu-promote-bools", "nested structs", 20_000, scaled::bool_nest),
         ("gpu-lower-pointers", "blocks", 100_000, scaled::byte_offsets),
         ("gpu-legalize-types", "operations on 33 bits", 100_000, |count| scaled::wide_arithmetic(count, 33)),
-        ("gpu-legalize-types", "functions", 20_000, scaled::wide_functions),
-        ("gpu-legalize-types", "phis in one block", 20_000, |count| {
-            scaled::phis_in_one_block(count, "i33", "add i33 %p#, 1")
-        }),
-        ("gpu-legalize-types", "phis of structs", 20_000, |count| {
-            scaled::phis_in_one_block(count, "{ i33, i32 }", "insertvalue { i33, i32 } %p#, i32 %x, 1")
-        }),
-        ("gpu-legalize-types", "chained insertvalues", 20_000, scaled::wide_inserts),
-        ("gpu-promote-bools", "phis in one block", 20_000, |count| {
-            scaled::phis_in_one_block(count, "i1", "xor i1 %p#, %c")
-        }),
-        ("gpu-normalize-handles", "short-lived slots", 10_000, scaled::short_lived_slots),
-        ("gpu-normalize-handles", "phis in one block", 20_000, scaled::handle_phis),
-        ("gpu-normalize-handles", "array length, and reads", 1000, |size| scaled::handle_array(size, size)),
-        ("gpu-normalize-handles", "functions that warn", 10_000, scaled::conflicting_functions),
-        (TRACKER, "slots behind one pointer", 10_000, scaled::slot_choice),
-        (TRACKER, "chained insertvalues", 20_000, scaled::inserted_images),
-        (TRACKER, "functions in a ring", 5000, |count| scaled::recursive_ring(count, false)),
-        (TRACKER, "functions in a ring, both ways", 5000, |count| scaled::recursive_ring(count, true)),
-        ("gpu-ray-regions", "queries in one block", 10_000, scaled::ray_queries),
-        ("gpu-ray-regions<no-simd32>", "functions with IGC's metadata", 5000, scaled::ray_functions),
-        ("gpu-interlock,verify<gpu-interlock>", "entry points", 10_000, scaled::ordered_entry_points),
-        ("gpu-interlock", "slots", 10_000, scaled::ordered_slots),
-        ("gpu-dispatch-resources", "accesses, of 4 resources", 10_000, |count| {
-            scaled::dispatched(4, 4, count)
-        }),
-        ("gpu-dispatch-resources", "resources, for 100 accesses", 250, |count| {
-            scaled::dispatched(count, count, 100)
-        }),
-        ("gpu-dispatch-resources", "chained selects", 20_000, |count| scaled::dispatched(4, count, 1)),
-        ("gpu-dispatch-resources", "functions", 5000, scaled::conflicting_functions),
-        ("gpu-dispatch-resources", "helpers", 5000, |count| scaled::handle_helpers(count, false)),
-        ("gpu-dispatch-resources", "depth of helpers", 1000, |count| scaled::handle_helpers(count, true)),
-        ("gpu-dispatch-resources", "array length, and reads", 10_000, |size| {
-            scaled::handle_array(size, size)
-        }),
     ];
+    let only = std::env::var("ROWS").unwrap_or_default();
+    let rows =
+        rows.iter().chain(dimensions::all()).filter(|row| format!("{} {}", row.0, row.1).contains(&only));
     for &(pass, input, size, generate) in rows {
         let [small, large] = [size / 10, size].map(|size| cost(pass, &generate(size)));
         println!(

@@ -35,14 +35,30 @@ impl CallGraph {
                         && call.arguments().all(|argument| argument != callee.value())
                 };
                 if let Some(caller) = user.as_inst().filter(only_calls).map(|call| call.block().function()) {
-                    graph.callers.entry(callee).or_default().push(caller);
-                    graph.callees.entry(caller).or_default().push(callee);
+                    graph.add_call(caller, callee);
                 } else {
                     graph.address_taken.insert(callee);
                 }
             }
         }
         graph
+    }
+
+    /// Only the calls in what `root` reaches, and no taken addresses. Its cost does not depend on the rest of the module.
+    pub fn below(root: Function) -> Self {
+        let (mut graph, mut work) = (Self::default(), vec![root]);
+        while let Some(caller) = work.pop() {
+            for callee in caller.insts().filter_map(followed_callee) {
+                work.extend((callee != root && !graph.has_callers(callee)).then_some(callee));
+                graph.add_call(caller, callee);
+            }
+        }
+        graph
+    }
+
+    fn add_call(&mut self, caller: Function, callee: Function) {
+        self.callers.entry(callee).or_default().push(caller);
+        self.callees.entry(caller).or_default().push(callee);
     }
 
     pub fn has_callers(&self, function: Function) -> bool {

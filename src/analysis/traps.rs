@@ -22,25 +22,23 @@ pub struct Traps {
 }
 
 impl Traps {
-    /// `None` unless the function is for SPIR-V and may trap.
+    /// `None` unless the function is for SPIR-V, may trap, and is called from outside the module.
     pub fn below(function: Function) -> Option<Self> {
         let module = function.module();
-        let calls =
-            TRAPS.iter().filter_map(|name| module.function(name)).filter(|trap| trap.value().is_used());
-        let traps: Vec<Function> = calls.collect();
-        let is_lead = |inst: Inst| is_trap(inst) || followed_callee(inst).is_some();
-        if traps.is_empty() || !triple::is_spirv(module) || !function.insts().any(is_lead) {
+        let has_traps =
+            TRAPS.iter().filter_map(|name| module.function(name)).any(|trap| trap.value().is_used());
+        if !has_traps || !triple::is_spirv(module) {
             return None;
         }
-        let graph = CallGraph::new(module);
-        let trapping = graph
-            .with_callers(traps.into_iter().flat_map(Function::calls).map(|call| call.block().function()));
-        trapping.contains(&function).then(|| Self {
-            is_entry_point: kernels::marked(module).contains(&function)
-                || !(function.value().is_used() || triple::is_library(module)),
-            recursive: graph.callees_first([function]).1,
-            trapping,
-        })
+        let is_library = triple::is_library(module);
+        let is_entry_point = kernels::marks_itself(function) || !(function.value().is_used() || is_library);
+        if !(is_entry_point || (is_library && function.is_exported())) {
+            return None;
+        }
+        let graph = CallGraph::below(function);
+        let (reached, recursive) = graph.callees_first([function]);
+        let trapping = graph.with_callers(reached.into_iter().filter(|reached| reached.insts().any(is_trap)));
+        trapping.contains(&function).then_some(Self { is_entry_point, trapping, recursive })
     }
 
     /// Whether it is a call of a helper that may trap, and that inlining can remove.

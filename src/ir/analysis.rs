@@ -13,6 +13,9 @@ const MAX_NESTING: usize = gpu_structurize::Limits::SPIRV.nesting;
 /// `LoopInfo` lists each block in every loop around it, so it is not asked about deeper nests.
 const DEEP_NEST: usize = 32;
 
+/// `CycleInfo` too lists each block in every cycle around it. So many entries take about 1 GB.
+const MAX_CYCLE_ENTRIES: usize = 100_000_000;
+
 type Answers = IndexVec<BlockId, Option<BlockId>>;
 
 impl Session {
@@ -36,14 +39,20 @@ impl Session {
     }
 
     /// The header of each block's innermost cycle, irreducible ones included.
-    pub fn cycle_headers(&self, cfg: &Cfg) -> Answers {
+    pub fn cycle_headers(&self, cfg: &Cfg) -> Result<Answers> {
         // `CycleInfo` is several times slower, and in a reducible graph finds just the loops.
         let dominators = self.dominators(cfg);
         let is_reducible = cfg.irreducible_targets(&dominators).next().is_none();
-        match is_reducible.then(|| self.natural_loops(cfg, &dominators)) {
-            Some(Ok(loops)) => cfg.ids().map(|block| loops.innermost(block)).collect(),
-            _ => self.ask(cfg, bridge::gpuCycleHeaders),
+        if let Some(Ok(loops)) = is_reducible.then(|| self.natural_loops(cfg, &dominators)) {
+            return Ok(cfg.ids().map(|block| loops.innermost(block)).collect());
         }
+        let (outermost, mut sizes) = (self.outermost_cycles(cfg), cfg.table(0));
+        outermost.iter().flatten().for_each(|&cycle| sizes[cycle] += 1);
+        let headers = cfg.ids().filter(|&block| !cfg.retreating(block).is_empty());
+        if headers.filter_map(|header| Some(sizes[outermost[header]?])).sum::<usize>() > MAX_CYCLE_ENTRIES {
+            return Err(Error::at(cfg.function(), "too many cycles overlap for LLVM's analysis of them"));
+        }
+        Ok(self.ask(cfg, bridge::gpuCycleHeaders))
     }
 
     pub fn natural_loops(&self, cfg: &Cfg, dominators: &Tree<BlockId>) -> Result<NaturalLoops> {

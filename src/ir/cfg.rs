@@ -37,10 +37,11 @@ impl Cfg {
     /// block lead out of it and are left out; no other edge may.
     pub fn of_region(layout: Vec<Block>, has_exit: bool) -> Self {
         let places: FxHashMap<Block, usize> = layout.iter().copied().zip(0..).collect();
-        let edges = layout[..layout.len() - usize::from(has_exit)].iter().enumerate().flat_map(|(from, block)| {
-            let places = &places;
-            block.terminator().successors().map(move |to| (from, places[&to]))
-        });
+        let edges =
+            layout[..layout.len() - usize::from(has_exit)].iter().enumerate().flat_map(|(from, block)| {
+                let places = &places;
+                block.terminator().successors().map(move |to| (from, places[&to]))
+            });
         let graph = Graph::new(layout.len(), edges);
         let dead = (0..layout.len()).filter(|&place| graph.id(place).is_none());
         Self {

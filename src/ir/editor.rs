@@ -1,11 +1,13 @@
 //! Every change to a function goes through its editor.
 
+use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::bridge::{self, Text};
 use super::{Block, Function, Inst, Metadata, MetadataKind, Module, Opcode, Session, Type, Value};
@@ -15,6 +17,7 @@ pub struct Editor<'s> {
     session: &'s Session,
     function: Function,
     pub(super) builder: LLVMBuilderRef,
+    last_phis: RefCell<FxHashMap<Block, Inst>>,
 }
 
 impl Session {
@@ -28,7 +31,8 @@ impl Session {
 impl<'s> Editor<'s> {
     fn new(session: &'s Session, function: Function) -> Self {
         // SAFETY: the context is live.
-        Self { session, function, builder: unsafe { LLVMCreateBuilderInContext(session.module().context()) } }
+        let builder = unsafe { LLVMCreateBuilderInContext(session.module().context()) };
+        Self { session, function, builder, last_phis: RefCell::default() }
     }
 
     pub fn module(&self) -> Module {
@@ -125,6 +129,22 @@ impl<'s> Editor<'s> {
         Inst::from_value(Value(unsafe {
             bridge::gpuInsertPhi(block.raw(), ty.0, edges as u32, name.as_ptr())
         }))
+    }
+
+    /// The first instruction after the phis of this one's block. Asking for each of many phis does not walk them all
+    /// each time.
+    pub fn after_phis(&self, phi: Inst) -> Inst {
+        let mut last_phis = self.last_phis.borrow_mut();
+        let last = last_phis.entry(phi.block()).or_insert(phi);
+        if last.0.get_parent() != phi.0.get_parent() {
+            *last = phi;
+        }
+        loop {
+            match last.next().expect("the block has a terminator") {
+                next if next.is_phi() => *last = next,
+                next => return next,
+            }
+        }
     }
 
     /// Replaces all entries of a phi.

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::ffi::c_void;
+use std::iter::once;
 
 use rustc_hash::FxHashMap;
 
-use super::{Kind, Module, Value, bridge};
+use super::{Inst, Kind, Module, Value, bridge};
 
 /// OpenCL's list of the names of a kernel's arguments, which outlives the names in the IR.
 const ARGUMENT_NAMES: &str = "kernel_arg_name";
@@ -14,8 +15,8 @@ const ARGUMENT_NAMES: &str = "kernel_arg_name";
 pub struct Namer {
     slot_tracker: *mut c_void,
     prefers_source: bool,
-    /// LLVM's tracker numbers a function anew whenever it returns to it from another.
-    known: RefCell<FxHashMap<Value, String>>,
+    /// Those of unnamed locals. LLVM's tracker would first number the whole module, for each message.
+    numbers: RefCell<FxHashMap<Value, usize>>,
 }
 
 impl Namer {
@@ -23,7 +24,7 @@ impl Namer {
     pub fn new(module: Module) -> Self {
         // SAFETY: the module is live.
         let slot_tracker = unsafe { bridge::gpuNewNamer(module.0) };
-        Self { slot_tracker, prefers_source: false, known: RefCell::default() }
+        Self { slot_tracker, prefers_source: false, numbers: RefCell::default() }
     }
 
     /// Names functions and arguments as the source does, where the IR tells. For remarks, warnings and errors.
@@ -35,17 +36,28 @@ impl Namer {
 
     /// Such as `%name`, `%7`, `@global` or `i32 18`.
     pub fn of(&self, value: impl Into<Value>) -> String {
-        self.known.borrow_mut().entry(value.into()).or_insert_with_key(|&value| self.print(value)).clone()
-    }
-
-    fn print(&self, value: Value) -> String {
+        let value: Value = value.into();
         if let Some(name) = self.prefers_source.then(|| source_name(value)).flatten() {
             return name;
+        } else if let Some(number) = self.number(value) {
+            return format!("%{number}");
         }
         let mut text = String::new();
         // SAFETY: the namer and the value are live.
         unsafe { bridge::gpuPrintOperand(self.slot_tracker, value.0, bridge::Sink::new(&mut text)) };
         text
+    }
+
+    fn number(&self, value: Value) -> Option<usize> {
+        let is_numbered = |value: &Value| value.with_name(<[u8]>::is_empty) && !value.ty().is_void();
+        let function = Some(value).filter(is_numbered)?.owner()?;
+        let mut numbers = self.numbers.borrow_mut();
+        if !numbers.contains_key(&value) {
+            let body =
+                function.blocks().flat_map(|block| once(block.into()).chain(block.insts().map(Inst::value)));
+            numbers.extend(function.arguments().chain(body).filter(is_numbered).zip(0..));
+        }
+        numbers.get(&value).copied()
     }
 }
 

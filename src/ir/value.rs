@@ -90,10 +90,14 @@ impl Value {
         self.is(LLVMIsAFunction).then(|| Function::new(self.0))?
     }
 
-    /// The function that an argument or an instruction belongs to.
+    /// The function that an argument, a block or an instruction belongs to.
     pub fn owner(self) -> Option<Function> {
         match self.as_inst() {
             Some(inst) => Some(inst.block().function()),
+            None if self.is(LLVMIsABasicBlock) => {
+                // SAFETY: it is a live block.
+                Some(Block::new(unsafe { LLVMValueAsBasicBlock(self.0) })?.function())
+            }
             // SAFETY: it is a live argument.
             None => self.is(LLVMIsAArgument).then(|| Function::new(unsafe { LLVMGetParamParent(self.0) }))?,
         }
@@ -165,6 +169,11 @@ impl Value {
     pub fn users(self) -> Vec<Self> {
         // SAFETY: each use is live.
         self.raw_uses().map(|usage| Self(unsafe { LLVMGetUser(usage) })).collect()
+    }
+
+    pub fn has_one_use(self) -> bool {
+        // SAFETY: the value is live, and so is its first use if it has one.
+        self.is_used() && unsafe { LLVMGetNextUse(LLVMGetFirstUse(self.0)) }.is_null()
     }
 
     pub fn is_used(self) -> bool {

@@ -35,7 +35,9 @@ pub unsafe extern "C" fn before(
 
 fn take_part(back_end: &BackEnd, file_type: c_int) -> bool {
     let target = Target::of(back_end.module());
-    if pipelines::of_host().is_none() || (matches!(target, Target::Amdgpu | Target::Other) && !pipelines::is_custom()) {
+    if pipelines::of_host().is_none()
+        || (matches!(target, Target::Amdgpu | Target::Other) && !pipelines::is_custom())
+    {
         return false;
     }
     if target == Target::Vulkan {

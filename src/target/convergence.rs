@@ -4,7 +4,7 @@ use super::dialects::rows;
 use super::dxil;
 use super::pattern;
 use super::pattern::Pattern::{self, Named};
-use crate::ir::{Block, Inst};
+use crate::ir::{Block, Editor, Inst};
 
 /// The three intrinsics that define a convergence token.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,15 @@ pub fn token_kind(inst: Inst) -> Option<TokenKind> {
 
 /// The first place for new code: after the phis, and after a convergence token that must come first.
 pub fn start_of(block: Block) -> Inst {
-    let first = block.first_after_phis();
+    after_token(block.first_after_phis())
+}
+
+/// Where the code goes that replaces an instruction: before it, or for a phi at the [start](start_of) of its block.
+pub fn in_place_of(editor: &Editor, inst: Inst) -> Inst {
+    if inst.is_phi() { after_token(editor.after_phis(inst)) } else { inst }
+}
+
+fn after_token(first: Inst) -> Inst {
     first.next().filter(|_| token_kind(first).is_some()).unwrap_or(first)
 }
 

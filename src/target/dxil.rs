@@ -88,13 +88,18 @@ pub fn entry_points(module: Module) -> impl Iterator<Item = Function> {
     module.named_metadata(c"dx.entryPoints").into_iter().filter_map(function_of)
 }
 
-/// `None` if the entry point's own properties name no stage. Only those in a library do.
-pub fn is_pixel_shader(entry: Function) -> Option<bool> {
-    Some(property(entry, &[SHADER_KIND_TAG])?.as_integer()? == PIXEL_SHADER_KIND)
+/// For each entry point whose own properties name its stage, whether that is the pixel stage. Only those in a
+/// library do.
+pub fn pixel_shaders(module: Module) -> impl Iterator<Item = (Function, bool)> {
+    module.named_metadata(c"dx.entryPoints").into_iter().filter_map(|entry| {
+        Some((function_of(entry)?, property(entry, &[SHADER_KIND_TAG])?.as_integer()? == PIXEL_SHADER_KIND))
+    })
 }
 
 /// The least wave size that the entry point allows, and the greatest if it gives a range.
-pub fn wave_sizes(entry: Function) -> Option<(u64, Option<u64>)> {
+pub fn wave_sizes(function: Function) -> Option<(u64, Option<u64>)> {
+    let entries = function.module().named_metadata(c"dx.entryPoints");
+    let entry = entries.into_iter().find(|&entry| function_of(entry) == Some(function))?;
     let sizes = property(entry, &[WAVE_SIZE_TAG, WAVE_SIZE_RANGE_TAG])?;
     Some((sizes.get(0)?.as_integer()?, sizes.get(1).and_then(Metadata::as_integer)))
 }
@@ -104,12 +109,8 @@ fn function_of(entry: Metadata) -> Option<Function> {
 }
 
 /// The value that follows one of these tags among the entry point's properties.
-fn property(function: Function, tags: &[u64]) -> Option<Metadata> {
-    let entries = function.module().named_metadata(c"dx.entryPoints");
-    let properties = entries
-        .into_iter()
-        .find(|&entry| function_of(entry) == Some(function))?
-        .get(entry_field::PROPERTIES)?;
+fn property(entry: Metadata, tags: &[u64]) -> Option<Metadata> {
+    let properties = entry.get(entry_field::PROPERTIES)?;
     let has_tag = |&index: &usize| {
         properties.get(index).and_then(Metadata::as_integer).is_some_and(|tag| tags.contains(&tag))
     };

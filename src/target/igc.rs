@@ -106,6 +106,15 @@ pub fn argument_in_space(buffer_pointer: Inst) -> Option<Value> {
     )
 }
 
+/// The index in `ptrtoint (inttoptr index)` or `ptrtoint null`, which may name an inline sampler.
+pub fn inline_sampler_index(value: Value) -> Option<u64> {
+    let pointer = (value.opcode()? == Opcode::PtrToInt).then(|| value.first_operand())?;
+    match pointer.opcode() {
+        Some(Opcode::IntToPtr) => pointer.first_operand().as_integer(),
+        _ => pointer.is_zero().then_some(0),
+    }
+}
+
 impl FunctionInfo {
     fn allocations(self, list: &str) -> impl Iterator<Item = Metadata> {
         child(self.0, "resAllocMD").and_then(|all| child(all, list)).into_iter().flat_map(Metadata::operands)
@@ -122,13 +131,8 @@ impl FunctionInfo {
         buffer_pointer.block().function().arguments().nth(position(node, "argAllocMDListVec")?)
     }
 
-    /// The bits of the inline sampler that `ptrtoint (inttoptr index)` or `ptrtoint null` names.
-    pub fn inline_sampler(self, value: Value) -> Option<Value> {
-        let pointer = (value.opcode()? == Opcode::PtrToInt).then(|| value.first_operand())?;
-        let index = match pointer.opcode() {
-            Some(Opcode::IntToPtr) => pointer.first_operand().as_integer()?,
-            _ => pointer.is_zero().then_some(0)?,
-        };
+    /// The bits of the inline sampler that has this [index](inline_sampler_index).
+    pub fn inline_sampler(self, index: u64) -> Option<Value> {
         let node =
             only(self.allocations("inlineSamplersMD").filter(|&node| number(node, "index") == Some(index)))?;
         child(node, "m_Value")?.get(1)?.as_value().filter(|bits| bits.as_integer().is_some())

@@ -1,6 +1,6 @@
 //! Which functions a module marks as entry points, and what they require.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{dxil, igc};
 use crate::ir::{Function, Module};
@@ -16,29 +16,31 @@ const OTHER_STAGES: &[&str] = &[
 
 pub fn marked(module: Module) -> FxHashSet<Function> {
     let listed = dxil::entry_points(module);
-    let declared = module.functions().filter(|function| {
-        CALLING_CONVENTIONS.contains(&function.calling_convention())
-            || function.attribute("hlsl.shader").is_some_and(|stage| stage != "library")
-    });
+    let declared = module.functions().filter(|&function| marks_itself(function));
     listed.chain(declared).filter(|function| function.is_defined()).collect()
+}
+
+/// Whether the function's own calling convention or attributes make it an entry point.
+pub fn marks_itself(function: Function) -> bool {
+    has_kernel_convention(function)
+        || function.attribute("hlsl.shader").is_some_and(|stage| stage != "library")
 }
 
 pub fn has_kernel_convention(function: Function) -> bool {
     CALLING_CONVENTIONS.contains(&function.calling_convention())
 }
 
-/// False if the entry point, or its module, names another stage.
-pub fn may_be_pixel_shader(entry: Function) -> bool {
-    let module = entry.module();
-    let by_hlsl = || entry.attribute("hlsl.shader").map(|stage| stage == "pixel");
-    let by_dxil = || dxil::is_pixel_shader(entry);
-    let by_profile = || {
-        dxil::profile(module).filter(|profile| !profile.is_text("lib")).map(|profile| profile.is_text("ps"))
-    };
-    by_hlsl().or_else(by_dxil).or_else(by_profile).unwrap_or_else(|| {
-        !CALLING_CONVENTIONS.contains(&entry.calling_convention())
-            && !module.triple().rsplit('-').next().is_some_and(|stage| OTHER_STAGES.contains(&stage))
-    })
+/// A test that is false if an entry point, or its module, names another stage.
+pub fn may_be_pixel_shader(module: Module) -> impl Fn(&Function) -> bool {
+    let by_dxil: FxHashMap<Function, bool> = dxil::pixel_shaders(module).collect();
+    let by_profile =
+        dxil::profile(module).filter(|profile| !profile.is_text("lib")).map(|profile| profile.is_text("ps"));
+    let by_triple = !module.triple().rsplit('-').next().is_some_and(|stage| OTHER_STAGES.contains(&stage));
+    move |entry| {
+        let by_hlsl = entry.attribute("hlsl.shader").map(|stage| stage == "pixel");
+        let named = by_hlsl.or(by_dxil.get(entry).copied()).or(by_profile);
+        named.unwrap_or_else(|| by_triple && !has_kernel_convention(*entry))
+    }
 }
 
 /// The one subgroup size that the function can run with.

@@ -31,7 +31,9 @@ impl TypeRules {
         let is_for_igc =
             module.triple().starts_with("igil") || !module.named_metadata(c"IGCMetadata").is_empty();
         let (target, widths, lanes) = match Target::of(module) {
-            Target::Vulkan | Target::Amdgpu | Target::Other => (Target::Vulkan, &WIDTHS[..], Some(&[2, 3, 4][..])),
+            Target::Vulkan | Target::Amdgpu | Target::Other => {
+                (Target::Vulkan, &WIDTHS[..], Some(&[2, 3, 4][..]))
+            }
             // Its back end has a scalarizer of its own.
             Target::Dxil => (Target::Dxil, &WIDTHS[1..], None),
             Target::OpenCl => {

@@ -1,8 +1,11 @@
 //! Splits each phi and select of structs or arrays into one for each member, and each `insertvalue` into
 //! steps of one level. LLVM's SPIR-V back end crashes on them, and they hide handles.
 
+use rustc_hash::FxHashMap;
+
 use super::tidy::tidy;
 use crate::ir::{Cfg, Editor, Inst, Opcode, Type, Value};
+use crate::target::convergence::in_place_of;
 
 /// A larger aggregate is left for `verify<gpu-types>` to refuse.
 const MAX_MEMBERS: u64 = 256;
@@ -44,7 +47,7 @@ pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     while let Some(merge) = work.pop() {
         let members: Vec<Value> =
             (0..merge.ty().member_count() as u32).map(|index| member(editor, merge, index)).collect();
-        let build = editor.before(if merge.is_phi() { merge.block().first_after_phis() } else { merge });
+        let build = editor.before(in_place_of(editor, merge));
         let whole = (0..)
             .zip(&members)
             .fold(merge.ty().undef(), |whole, (index, &member)| build.insert(whole, index, member));
@@ -62,7 +65,7 @@ fn member(editor: &Editor, merge: Inst, index: u32) -> Value {
     let ty = merge.ty().member(index.into()).expect("the member exists");
     let phi = editor.add_phi(merge.block(), ty, merge.operand_count(), c"");
     // All edges from one block must bring the same value.
-    let mut taken = rustc_hash::FxHashMap::default();
+    let mut taken = FxHashMap::default();
     let entries = merge.incoming().map(|(whole, from)| {
         (*taken.entry(from).or_insert_with(|| editor.before(from.terminator()).extract(whole, index)), from)
     });
@@ -116,6 +119,8 @@ fn split_accesses(editor: &Editor, is_split: impl Fn(Type) -> bool) {
 /// Takes each member of such a type from where it was inserted, so that the aggregate itself falls out of use.
 fn forward_members(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     let is_member = |inst: &Inst| inst.opcode() == Opcode::ExtractValue && is_split(inst.operand(0).ty());
+    // Where an earlier walk down the same chain ended.
+    let mut sources: FxHashMap<(Value, u32), Value> = FxHashMap::default();
     for extract in
         Cfg::new(editor.function()).insts().map(|(_, inst)| inst).filter(is_member).collect::<Vec<_>>()
     {
@@ -123,9 +128,12 @@ fn forward_members(editor: &Editor, is_split: impl Fn(Type) -> bool) {
         let step = |whole: &Value| whole.as_inst().filter(|inst| inst.opcode() == Opcode::InsertValue);
         let is_other = |insert: &Inst| insert.indices()[0] != index;
         let source = std::iter::successors(Some(extract.operand(0)), |whole| {
-            Some(step(whole).filter(is_other)?.operand(0))
+            let below = step(whole).filter(is_other)?.operand(0);
+            Some(sources.get(&(*whole, index)).copied().unwrap_or(below))
         });
-        let source = source.last().expect("the operand comes first");
+        let chain: Vec<Value> = source.collect();
+        let source = chain[chain.len() - 1];
+        sources.extend(chain.into_iter().map(|link| ((link, index), source)));
         match step(&source).filter(|insert| insert.indices().len() == 1) {
             Some(insert) => editor.replace(extract, insert.operand(1)),
             None if source != extract.operand(0) => {

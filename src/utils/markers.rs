@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::terminators;
 use crate::ir::{Block, BlockId, Cfg, Editor, Error, Function, Inst, Result, Session, Type, Value};
-use crate::target::convergence::{ANCHOR, TokenKind, start_of, token_kind};
+use crate::target::convergence::{ANCHOR, ENTRY, LOOP, TokenKind, start_of, token_kind};
 
 #[derive(Clone)]
 pub enum Point {
@@ -51,7 +51,7 @@ impl<'c> Markers<'c> {
         points: Vec<(Point, bool)>,
     ) -> Result<Self> {
         let module = session.module();
-        let this = Self { cfg, names, arguments, points, tokens: Tokens::new(session, cfg) };
+        let this = Self { cfg, names, arguments, points, tokens: Tokens::new(session, cfg)? };
         if let Some(name) = names.iter().find(|name| !module.can_declare(name, this.signature())) {
             return Err(Error::at(cfg.function(), format!("@{name} is already declared with another type")));
         }
@@ -176,16 +176,17 @@ struct Tokens {
 
 impl Tokens {
     /// `None` if the function uses no tokens.
-    fn new(session: &Session, cfg: &Cfg) -> Option<Self> {
-        let is_declared = |kind: &&str| {
-            session.module().function(&format!("llvm.experimental.convergence.{kind}")).is_some()
-        };
-        ["entry", "loop", "anchor"].iter().find(|kind| is_declared(kind))?;
+    fn new(session: &Session, cfg: &Cfg) -> Result<Option<Self>> {
+        let may_have_tokens =
+            [ENTRY, LOOP, ANCHOR].iter().any(|name| session.module().function(name).is_some());
+        let insts = may_have_tokens.then(|| cfg.function().insts()).into_iter().flatten();
         let definitions: Vec<(Inst, TokenKind)> =
-            cfg.function().insts().filter_map(|inst| Some((inst, token_kind(inst)?))).collect();
-        definitions.first()?;
+            insts.filter_map(|inst| Some((inst, token_kind(inst)?))).collect();
+        if definitions.is_empty() {
+            return Ok(None);
+        }
         let (cycles, loops) =
-            (session.cycle_headers(cfg), session.natural_loops(cfg, &session.dominators(cfg)).ok());
+            (session.cycle_headers(cfg)?, session.natural_loops(cfg, &session.dominators(cfg)).ok());
         let home = |inst: Inst| cfg.id(inst.block()).and_then(|block| cycles[block]);
         let is_plain = |&(token, kind): &(Inst, TokenKind)| {
             let is_used_at_home = |user: Inst| match cfg.id(user.block()) {
@@ -205,7 +206,7 @@ impl Tokens {
             .filter(|token| token.1 != TokenKind::Anchor)
             .map(|token| (token.0.block(), token.0))
             .collect();
-        Some(Self { leading, by_cycle: plain.map(|&(token, _)| (home(token), token)).collect(), cycles })
+        Ok(Some(Self { leading, by_cycle: plain.map(|&(token, _)| (home(token), token)).collect(), cycles }))
     }
 
     fn at(&self, block: Option<BlockId>) -> Option<Inst> {

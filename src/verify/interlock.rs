@@ -3,7 +3,7 @@
 //! It finds the accesses by itself. It has the tracker report every operand that could be an ordered resource, and
 //! judges each report. Where the tracker's budget ends, it claims nothing.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::analysis::entry_points::entry_points;
@@ -36,11 +36,12 @@ pub fn verify(session: &Session) -> Result {
     let module = session.module();
     let (resources, calls) = (Resources::read(module).map_err(Error::general)?, CallGraph::new(module));
     let mut shaders = entry_points(module, &calls);
-    shaders.retain(|&entry| kernels::may_be_pixel_shader(entry));
-    let markers: Vec<Inst> =
-        INTERLOCK_MARKERS.iter().filter_map(|name| module.function(name)).flat_map(Function::calls).collect();
-    if let Some(&stray) = markers.iter().find(|call| !shaders.contains(&call.block().function())) {
-        return Err(Error::at(stray, "an interlock marker is outside the entry points of pixel shaders"));
+    shaders.retain(kernels::may_be_pixel_shader(module));
+    let mut markers: FxHashMap<Function, Vec<Inst>> =
+        shaders.iter().map(|&shader| (shader, Vec::new())).collect();
+    for call in INTERLOCK_MARKERS.iter().filter_map(|name| module.function(name)).flat_map(Function::calls) {
+        let stray = || Error::at(call, "an interlock marker is outside the entry points of pixel shaders");
+        markers.get_mut(&call.block().function()).ok_or_else(stray)?.push(call);
     }
 
     let (queries, suspicions): (Vec<Query>, Vec<Suspicion>) =
@@ -58,9 +59,7 @@ pub fn verify(session: &Session) -> Result {
     let mut callbacks = module.functions().filter(|function| calls.address_taken.contains(function));
     let callbacks_access = callbacks.any(|callback| !accesses_of(callback, false).is_empty());
     shaders.into_iter().try_for_each(|shader| {
-        let own: Vec<Inst> =
-            markers.iter().copied().filter(|call| call.block().function() == shader).collect();
-        check(&Cfg::new(shader), &accesses_of(shader, callbacks_access), &own)
+        check(&Cfg::new(shader), &accesses_of(shader, callbacks_access), &markers[&shader])
     })
 }
 

@@ -55,7 +55,12 @@ fn lines(program: &Program, b: usize, ranges: u32, is_wild: bool, rng: &mut Rng)
         rng.u8(..8) == 0
     );
     if b == 0 {
-        text += &format!("  %array = alloca [3 x {HANDLE}]\n");
+        // So many reads of so long an array make it a table.
+        let (length, reads) = if !is_wild && rng.u8(..6) == 0 { (1024, 70) } else { (3, 0) };
+        text += &format!(
+            "  %array = alloca [{length} x {HANDLE}]\n  %far = getelementptr {HANDLE}, ptr %array, i32 %i0\n"
+        );
+        text.extend((0..reads).map(|read| format!("  %unused{read} = load {HANDLE}, ptr %far\n")));
         for slot in 0..3 {
             text += &format!(
                 "  %s{slot}.slot = alloca {HANDLE}\n  %e{slot} = getelementptr {HANDLE}, ptr %array, i32 {slot}\n"
@@ -181,7 +186,12 @@ declare {HANDLE} @dx.op.createHandle(i32, i8, i32, i32, i1 zeroext)\n"
 #[test]
 fn handles_of_one_resource_always_merge() {
     for [_, output] in check("one resource", 1, "gpu-normalize-handles<strict>,verify<gpu-handles>") {
-        assert!(!output.contains("alloca") && !output.contains(&format!("phi {HANDLE}")));
+        let tables = output.matches("alloca [1024 x i32]").count();
+        assert!(
+            tables > 0
+                && output.matches("alloca").count() == tables
+                && !output.contains(&format!("phi {HANDLE}"))
+        );
     }
 }
 

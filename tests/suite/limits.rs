@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use crate::support::scaled;
 use crate::support::tools::{opt, opt_command, run};
+use crate::support::{dimensions, scaled};
 
 /// What the passes print. The caps turn runaway growth into a failure, and are far from any normal run.
 fn capped(passes: &str, source: &str) -> Result<String, String> {
@@ -98,6 +98,13 @@ fn the_other_passes_have_no_limit_of_size() {
     capped("gpu-promote-bools,verify<gpu-bools>", &scaled::bool_nest(20_000)).unwrap();
     capped(POINTERS, &scaled::byte_offsets(20_000)).unwrap();
     capped(TYPES, &scaled::wide_arithmetic(20_000, 33)).unwrap();
+}
+
+#[test]
+fn no_dimension_of_the_input_outgrows_the_caps() {
+    for &(passes, dimension, size, generate) in dimensions::all() {
+        capped(passes, &generate(size)).unwrap_or_else(|error| panic!("{passes}, {dimension}: {error}"));
+    }
 }
 
 const POINTERS: &str = "gpu-lower-pointers,verify<gpu-pointers>";

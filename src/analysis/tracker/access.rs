@@ -76,7 +76,7 @@ impl Access<'_, '_> {
             let atom = facts[pointer.fact].atoms[index];
             let places = Places::of(atom, pointer.width, size, self.slots);
             is_seen_outside |=
-                places.as_ref().is_none_or(|places| self.memory.escaped(places.slot).is_some());
+                places.as_ref().is_none_or(|places| self.memory.escaped(facts, places.slot).is_some());
             places.iter().for_each(|places| {
                 self.memory.store(facts, self.slots, places, bytes, size.unwrap_or(0), is_only_target)
             });

@@ -79,6 +79,12 @@ pub enum Exposure {
 
 pub enum Action {
     Compute(Compute),
+    /// An `insertvalue` that is the only reader of its aggregate, and so can take that register's cells without a copy.
+    Insert {
+        whole: Register,
+        at: u32,
+        member: Operand,
+    },
     /// The address of the function's slot of that number.
     Slot(usize, Option<u32>),
     Load {

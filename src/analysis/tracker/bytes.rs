@@ -82,6 +82,16 @@ impl Bytes {
         slice
     }
 
+    /// Puts the `size` bytes of `new` at `at`. It rebuilds only the cells there, and their two neighbours.
+    pub fn overwrite(&mut self, facts: &mut Facts, at: u32, new: &Self, size: u32) {
+        let (first, end) = (self.0.partition_point(|cell| cell.end() < at), at + size);
+        let old = Self(self.0.drain(first..self.0.partition_point(|cell| cell.start <= end)).collect());
+        let mut window = old.slice(facts, 0, at);
+        window.append(facts, at, new, 0, size);
+        window.append(facts, end, &old, end, u32::MAX - end);
+        self.0.insert_from_slice(first, &window.0);
+    }
+
     /// Either of two values.
     pub fn join(&self, facts: &mut Facts, other: &Self) -> Self {
         if self.0.is_empty() {

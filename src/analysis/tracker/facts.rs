@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use index_vec::{IndexVec, define_index_type};
 use num_integer::gcd;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::answer::{MAX_SOURCES, Reason, Source};
@@ -12,6 +12,8 @@ use crate::analysis::numbers::{low_bits, sign_extend};
 
 /// More offsets than this into one object are folded into a stride, so that loops come to an end.
 const MAX_OFFSETS: usize = 4;
+/// A set with more addresses of slots than this forgets them, and those slots count as escaped everywhere.
+const MAX_SLOTS: usize = 128;
 
 define_index_type! {
     /// An interned [`Set`].
@@ -108,6 +110,9 @@ pub struct Facts {
     pub moves: FxHashMap<(Fact, u32, i64, u64), Fact>,
     pub sources: IndexVec<SourceId, Source>,
     source_ids: FxHashMap<Source, SourceId>,
+    /// The slots whose address some set has forgotten. Sets outlive a trace, so this must too, although the next
+    /// trace gives the same ids to other slots.
+    pub forgotten: FxHashSet<SlotId>,
     /// A running count of the work that was done, for the budget.
     pub steps: usize,
 }
@@ -135,8 +140,13 @@ impl Facts {
             set.atoms.sort_unstable();
             set.atoms.dedup();
             fold_offsets(&mut set.atoms);
-            if set.atoms.len() - set.slots().count() > MAX_SOURCES {
+            let slots = set.slots().count();
+            if set.atoms.len() - slots > MAX_SOURCES || slots > MAX_SLOTS {
                 set.unknown.get_or_insert(Reason::TooMany);
+            }
+            if slots > MAX_SLOTS {
+                self.forgotten.extend(set.slots());
+                set.atoms.clear();
             }
         }
         if set.unknown.is_some() {

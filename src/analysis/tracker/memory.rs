@@ -132,6 +132,7 @@ impl Memory {
 
     /// A write that may or may not happen. Says whether it added a possibility.
     fn add(&mut self, facts: &mut Facts, slot: SlotId, start: u32, size: u32, bytes: &Bytes) -> bool {
+        facts.steps += 1;
         let old = self.read(facts, slot, start, size);
         let new = old.join(facts, bytes);
         if new != old {
@@ -162,8 +163,9 @@ impl Memory {
     }
 
     /// Something unknown if the slot has escaped.
-    pub fn escaped(&self, slot: SlotId) -> Option<Fact> {
-        self.0.get(key(slot, ESCAPE_FLAG)).map(|cell| cell.fact)
+    pub fn escaped(&self, facts: &mut Facts, slot: SlotId) -> Option<Fact> {
+        let flag = self.0.get(key(slot, ESCAPE_FLAG)).map(|cell| cell.fact);
+        flag.or_else(|| facts.forgotten.contains(&slot).then(|| facts.unknown(Reason::TooMany)))
     }
 
     pub fn contents(&self, facts: &mut Facts, slot: SlotId) -> SmallVec<[Fact; 4]> {
@@ -181,7 +183,7 @@ impl Memory {
             for slot in
                 facts[pointer].slots().filter(|&slot| seen.insert(slot)).collect::<SmallVec<[SlotId; 2]>>()
             {
-                if self.escaped(slot).is_none() {
+                if self.escaped(facts, slot).is_none() {
                     let flag = Cell { start: ESCAPE_FLAG, size: 1, fact: facts.unknown(reason) };
                     self.0.insert(key(slot, ESCAPE_FLAG), flag);
                 }
@@ -200,7 +202,7 @@ impl Memory {
             let contents = self.contents(facts, places.slot);
             bytes = Bytes::of(facts.unknown_from(contents, Reason::Pieces), size);
         }
-        match self.escaped(places.slot) {
+        match self.escaped(facts, places.slot) {
             Some(unknown) => Bytes::of(unknown, size).join(facts, &bytes),
             None => bytes,
         }

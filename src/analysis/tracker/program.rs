@@ -1,6 +1,6 @@
 //! What all traces of one module share: the queries, the decoded functions, the interned facts and the budget.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -26,7 +26,8 @@ pub struct Program<'s> {
     pub queries: Vec<Query>,
     /// The numbers of each instruction's queries.
     pub queries_at: FxHashMap<Inst, SmallVec<[usize; 2]>>,
-    pub igc: FxHashMap<Function, FunctionInfo>,
+    /// Read on demand: passes on functions make a tracker for each, and few of those need it.
+    igc: OnceCell<FxHashMap<Function, FunctionInfo>>,
     pub facts: Facts,
     /// The functions and constants that have been decoded so far.
     pub bodies: FxHashMap<Function, Rc<Body>>,
@@ -46,7 +47,7 @@ impl<'s> Program<'s> {
             session,
             queries,
             queries_at,
-            igc: igc::function_infos(session.module()).collect(),
+            igc: OnceCell::new(),
             facts: Facts::new(),
             bodies: FxHashMap::default(),
             constants: FxHashMap::default(),
@@ -54,6 +55,10 @@ impl<'s> Program<'s> {
             steps_left: SHARED_STEPS,
             has_mutual_recursion: false,
         }
+    }
+
+    pub fn igc_info(&self, function: Function) -> Option<FunctionInfo> {
+        self.igc.get_or_init(|| igc::function_infos(self.session.module()).collect()).get(&function).copied()
     }
 
     /// [`MAX_SIZE`] also stands for any larger or scalable size.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::is_address_step;
 use crate::ir::{Builder, Cfg, Function, Inst, Kind, Opcode, Session, Value};
-use crate::target::convergence::start_of;
+use crate::target::convergence::in_place_of;
 use crate::target::handles;
 
 /// Whether it is a phi or a select with a pointer into one of DXIL's resources among its inputs.
@@ -139,7 +139,7 @@ fn rewrite(session: &Session, cfg: &Cfg, choices: &[(Inst, Inst)]) {
     }
     for &(choice, getter) in choices {
         let [handle, element, bytes] = parts[&choice.value()];
-        let build = editor.before(if choice.is_phi() { start_of(choice.block()) } else { choice });
+        let build = editor.before(in_place_of(&editor, choice));
         let start = build.call(getter.callee().expect("it is an intrinsic"), &[handle, element]).value();
         let bytes = bytes.as_inst().and_then(Inst::simplified).unwrap_or(bytes);
         editor.replace(

@@ -34,7 +34,7 @@ pub fn by_root(session: &Session) -> Result<Roots> {
     let resources = Resources::read(module).map_err(Error::general)?;
     let calls = CallGraph::new(module);
     let (pixel_shaders, others): (Vec<Function>, Vec<Function>) =
-        entry_points(module, &calls).into_iter().partition(|&entry| kernels::may_be_pixel_shader(entry));
+        entry_points(module, &calls).into_iter().partition(kernels::may_be_pixel_shader(module));
     let exports = library_exports(module);
     let entry =
         |function: Function| Entry { function, sites: Vec::new(), is_called: !function.calls().is_empty() };

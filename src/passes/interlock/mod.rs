@@ -10,7 +10,7 @@
 mod accesses;
 mod existing;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
 use crate::target::ordered::INTERLOCK_MARKERS as MARKERS;
@@ -29,9 +29,8 @@ pub fn run(session: &Session) -> Result {
     let (roots, mut old) = (accesses::by_root(session)?, markers_by_function(session));
     // Only a pixel shader may hold markers, so the other roots lose theirs.
     let needless: Vec<Inst> = roots.others.iter().filter_map(|root| old.remove(root)).flatten().collect();
-    let is_in_helper = |function: &Function| {
-        old.contains_key(function) && roots.pixel_shaders.iter().all(|entry| entry.function != *function)
-    };
+    let shaders: FxHashSet<Function> = roots.pixel_shaders.iter().map(|entry| entry.function).collect();
+    let is_in_helper = |function: &Function| old.contains_key(function) && !shaders.contains(function);
     if let Some(helper) = session.module().functions().find(is_in_helper) {
         return Err(Error::at(
             old[&helper][0],

@@ -9,9 +9,10 @@
 //! | [`slots`] | finds the slots that hold only handles, and their loads and stores |
 //! | [`web`] | puts them in SSA form on the side, together with the phis and selects of handles |
 //! | [`plan`] | decides what each use gets, and which meetings of handles cannot be undone |
-//! | [`apply`] | edits the IR |
+//! | [`apply`], [`indices`] | edit the IR |
 
 mod apply;
+mod indices;
 mod plan;
 mod slots;
 mod web;

@@ -151,6 +151,7 @@ impl<'a> Plan<'a> {
         let (block, is_phi) = match self.web.nodes[node].shape {
             Shape::Join(block) => (Some(block), true),
             Shape::Merge(inst) => (self.cfg.id(inst.block()), inst.is_phi()),
+            Shape::Table => (None, true),
             _ => return true,
         };
         // The inputs of a select come before it, and what those hold is at hand there.
@@ -289,7 +290,9 @@ impl<'a> Plan<'a> {
                 Shape::Derived(inst) | Shape::Load(inst) | Shape::Merge(inst) | Shape::Choice(inst, _) => {
                     inst.value()
                 }
-                Shape::Undefined | Shape::Join(_) => unreachable!("only leaves have resources of their own"),
+                Shape::Undefined | Shape::Join(_) | Shape::Table => {
+                    unreachable!("only leaves have resources of their own")
+                }
             };
             let known = if let Lattice::One((resource, _)) = self.resource_of[leaf] {
                 handles::resource_name(self.resources.example(resource))

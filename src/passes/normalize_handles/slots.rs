@@ -24,11 +24,24 @@ pub struct Slot {
     pub helpers: Vec<Inst>,
     pub stores: SmallVec<[Inst; 2]>,
     pub is_scalar: bool,
+    pub table: Option<Table>,
 }
+
+/// A large array with many run-time indices, which would each need a select for each handle. Its cells are not
+/// told apart: any load may give any stored handle, and their indices go into an array of integers.
+#[derive(Clone, Copy)]
+pub struct Table {
+    pub length: u64,
+    /// The size of one handle.
+    pub stride: u64,
+}
+
+/// A slot whose accesses reach more cells than this in all becomes a [`Table`].
+const MAX_REACHED: usize = 65_536;
 
 pub struct Access {
     pub slot: SlotId,
-    /// The cells that it may reach, and their offsets.
+    /// The cells that it may reach, and their offsets. None in a [`Table`].
     pub cells: SmallVec<[(CellId, u64); 1]>,
     pub offset: Offset,
 }
@@ -97,8 +110,13 @@ impl HandleSites {
         if alloca.operand(0).as_integer() != Some(1) {
             return Err((alloca, "it has a count"));
         }
-        let mut slot =
-            Slot { alloca, helpers: Vec::new(), stores: SmallVec::new(), is_scalar: layout.len() == 1 };
+        let mut slot = Slot {
+            alloca,
+            helpers: Vec::new(),
+            stores: SmallVec::new(),
+            is_scalar: layout.len() == 1,
+            table: None,
+        };
         let mut accesses: SmallVec<[_; 4]> = SmallVec::new();
         let mut pointers: SmallVec<[_; 1]> = smallvec![(alloca.value(), Offset::default(), Some(0))];
         let cell = |index: usize| (CellId::new(self.cell_count + index), layout[index].0);
@@ -138,24 +156,56 @@ impl HandleSites {
                     AddressUse::LifetimeMarker => {
                         slot.helpers.push(user);
                         if offset.constant == 0 && offset.terms.is_empty() {
-                            accesses.push((user, (0..layout.len()).map(cell).collect(), Offset::default()));
+                            accesses.push((user, None, Offset::default(), None));
                         }
                         continue;
                     }
                     _ => return Err((user, "its address is taken, or it is copied as a whole")),
                 };
-                let reached = reached(layout, &offset, reach, accessed)
-                    .ok_or((user, "it is accessed as another type"))?;
-                accesses.push((user, reached.into_iter().map(cell).collect(), offset.clone()));
+                accesses.push((user, Some(accessed), offset.clone(), reach));
             }
         }
-        let id = self.slots.push(slot);
+
+        let (mut found, mut cells_left) = (SmallVec::<[_; 4]>::new(), MAX_REACHED + accesses.len());
+        for (user, accessed, offset, reach) in &accesses {
+            let reached = match *accessed {
+                Some(ty) => {
+                    reached(layout, offset, *reach, ty).ok_or((*user, "it is accessed as another type"))?
+                }
+                None => (0..layout.len()).collect(),
+            };
+            let Some(left) = cells_left.checked_sub(reached.len()) else {
+                let typed =
+                    accesses.iter().filter_map(|(_, accessed, offset, _)| Some(((*accessed)?, offset)));
+                slot.table =
+                    Some(as_table(layout, typed).ok_or((*user, "it has too many run-time indices"))?);
+                found.clear();
+                break;
+            };
+            cells_left = left;
+            found.push(reached.into_iter().map(cell).collect());
+        }
+        let (id, cells) =
+            (self.slots.push(slot), found.into_iter().chain(std::iter::repeat_with(SmallVec::new)));
         self.accesses.extend(
-            accesses.into_iter().map(|(inst, cells, offset)| (inst, Access { slot: id, cells, offset })),
+            (accesses.into_iter().zip(cells))
+                .map(|((inst, _, offset, _), cells)| (inst, Access { slot: id, cells, offset })),
         );
         self.cell_count += layout.len();
         Ok(())
     }
+}
+
+/// `None` unless the slot is an array of one type of handle, and each access is of one whole element.
+fn as_table<'a>(layout: &Layout, mut accesses: impl Iterator<Item = (Type, &'a Offset)>) -> Option<Table> {
+    let (stride, ty) = layout.get(1).copied().filter(|&(stride, _)| stride > 0)?;
+    let is_array = layout.iter().zip(0..).all(|(&cell, index)| cell == (index * stride, ty));
+    let is_element = |(accessed, offset): (Type, &Offset)| {
+        accessed == ty
+            && offset.constant % stride as i64 == 0
+            && offset.terms.iter().all(|term| term.1 % stride == 0)
+    };
+    (is_array && accesses.all(is_element)).then_some(Table { length: layout.len() as u64, stride })
 }
 
 /// The most that a GEP's run-time indices add, if each is into a declared array. As in every source language, it stays there.

@@ -7,7 +7,7 @@ use index_vec::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::slots::{Access, CellId, HandleSites};
+use super::slots::{Access, CellId, HandleSites, SlotId};
 use crate::ir::{BlockId, Cfg, Inst, Kind, Lists, Opcode, Tree, Value};
 use crate::target::handles::{self, Creation};
 
@@ -30,6 +30,8 @@ pub enum Shape {
     Join(BlockId),
     /// The first input if the run-time offset of this access is that number, else the second.
     Choice(Inst, u64),
+    /// Any of its inputs, which are all that is stored in a slot that is a [`Table`](super::slots::Table).
+    Table,
 }
 
 pub struct Node {
@@ -74,6 +76,17 @@ impl Web {
             };
             web.nodes[web.ids[&merge.value()]].inputs = inputs;
         }
+        let mut tables: FxHashMap<SlotId, NodeId> = FxHashMap::default();
+        for (_, event) in events.extract_if(.., |(_, event)| sites.slots[event.access.slot].table.is_some()) {
+            let table =
+                *tables.entry(event.access.slot).or_insert_with(|| web.push(Shape::Table, SmallVec::new()));
+            if let Some(load) = event.node {
+                web.nodes[load].inputs.push(table);
+            } else if event.opcode == Opcode::Store {
+                let stored = web.node_of(event.inst.operand(0));
+                web.nodes[table].inputs.push(stored);
+            }
+        }
         let events = Lists::new(cfg.len(), events);
         let joins = web.place_joins(cfg, dominators, sites.cell_count, &events);
         web.rename(cfg, dominators, sites.cell_count, &events, &joins);
@@ -113,7 +126,7 @@ impl Web {
         node
     }
 
-    /// A join for each cell in the iterated dominance frontier of its stores.
+    /// A join for each cell in the iterated dominance frontier of its stores, where a load may see it.
     fn place_joins(
         &mut self,
         cfg: &Cfg,
@@ -144,23 +157,34 @@ impl Web {
             _ => !readers[cell].is_empty(),
         };
         let frontiers = std::cell::LazyCell::new(|| frontiers(cfg, dominators));
-        let (mut joins, mut last_joined) = (Vec::new(), cfg.table(None));
+        let mut joins = Vec::new();
+        let (mut last_reached, mut last_joined) = (cfg.table(None), cfg.table(None));
         for cell in writers.indices().filter(needs_joins) {
-            let mut work = writers[cell].to_vec();
+            // Pairs of a block in the frontier, and one whose value flows there.
+            let (mut work, mut flows) = (writers[cell].to_vec(), Vec::new());
             while let Some(block) = work.pop() {
-                for &to in frontiers[block].iter().filter(|&&to| last_joined[to].replace(cell) != Some(cell))
-                {
-                    joins.push((
-                        to,
-                        (
-                            cell,
-                            self.push(
-                                Shape::Join(to),
-                                smallvec![Self::UNDEFINED; cfg.predecessors(to).len()],
-                            ),
-                        ),
-                    ));
-                    work.push(to);
+                for &to in &frontiers[block] {
+                    flows.push((to, block));
+                    work.extend((last_reached[to].replace(cell) != Some(cell)).then_some(to));
+                }
+            }
+            flows.sort_unstable();
+            let mut positions: Vec<u32> =
+                readers[cell].iter().map(|&reader| dominators.position(reader)).collect();
+            positions.sort_unstable();
+            let dominates_reader = |&block: &BlockId| {
+                let span = dominators.span(block);
+                positions
+                    .get(positions.partition_point(|&at| at < span.start))
+                    .is_some_and(|&at| at < span.end)
+            };
+            work.extend(flows.iter().map(|&(to, _)| to).filter(dominates_reader));
+            while let Some(to) = work.pop() {
+                if last_reached[to] == Some(cell) && last_joined[to].replace(cell) != Some(cell) {
+                    let inputs = smallvec![Self::UNDEFINED; cfg.predecessors(to).len()];
+                    joins.push((to, (cell, self.push(Shape::Join(to), inputs))));
+                    let flowing = flows[flows.partition_point(|flow| flow.0 < to)..].iter();
+                    work.extend(flowing.take_while(|flow| flow.0 == to).map(|flow| flow.1));
                 }
             }
         }

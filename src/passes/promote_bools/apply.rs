@@ -9,7 +9,7 @@ use super::layout::Fix;
 use super::plan::{Form, Made, Plan, Want};
 use super::types::Types;
 use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
-use crate::target::convergence::start_of;
+use crate::target::convergence::{in_place_of, start_of};
 
 pub fn apply(session: &Session, inventory: &Inventory, plans: &[Plan], fixes: &[Fix]) {
     let (retyper, types) = (session.retype(), &inventory.types);
@@ -278,7 +278,7 @@ impl Body<'_> {
     /// `None` where no one place follows the definition, as after an `invoke`.
     fn place_after(&self, value: Value) -> Option<Inst> {
         let Some(inst) = value.as_inst() else { return Some(start_of(self.editor.function().entry())) };
-        let place = if inst.is_phi() { start_of(inst.block()) } else { inst.next()? };
+        let place = if inst.is_phi() { in_place_of(self.editor, inst) } else { inst.next()? };
         match place.opcode() {
             Opcode::LandingPad | Opcode::CatchPad | Opcode::CleanupPad => place.next(),
             Opcode::CatchSwitch => None,

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Placed;
 use super::needs::{Need, RayCalls};
 use super::scopes::Scopes;
-use crate::ir::{BlockId, Cfg, Inst, Session, Tree};
+use crate::ir::{BlockId, Cfg, Inst, Result, Session, Tree};
 use crate::target::rays::Policy;
 use crate::utils::cut_points;
 use crate::utils::markers::Point;
@@ -28,9 +28,15 @@ struct Finder<'a> {
     cycles: IndexVec<BlockId, Option<BlockId>>,
 }
 
-pub fn place(session: &Session, cfg: &Cfg, ray_calls: &RayCalls, scopes: &Scopes, policy: Policy) -> Placed {
+pub fn place(
+    session: &Session,
+    cfg: &Cfg,
+    ray_calls: &RayCalls,
+    scopes: &Scopes,
+    policy: Policy,
+) -> Result<Placed> {
     let cycles =
-        if policy.stays_in_loops { session.cycle_headers(cfg) } else { session.outermost_cycles(cfg) };
+        if policy.stays_in_loops { session.cycle_headers(cfg)? } else { session.outermost_cycles(cfg) };
     let finder = Finder {
         cfg,
         ray_calls,
@@ -80,7 +86,7 @@ pub fn place(session: &Session, cfg: &Cfg, ray_calls: &RayCalls, scopes: &Scopes
         }
         placed.points.extend(region.release.map(|release| (release, false)));
     }
-    placed
+    Ok(placed)
 }
 
 impl Finder<'_> {

@@ -54,7 +54,7 @@ pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
     let placed = if policy.divergent {
         spans::place(&cfg, &ray_calls, &scopes, policy)
     } else {
-        equivalent::place(session, &cfg, &ray_calls, &scopes, policy)
+        equivalent::place(session, &cfg, &ray_calls, &scopes, policy)?
     };
 
     let checks = placed.points.iter().filter(|point| point.1).count();

@@ -9,7 +9,7 @@ use crate::ir::{BlockId, Cfg, Inst, Session, Use, Value};
 use crate::target::intrinsics::{self, Effect};
 use crate::target::rays::{self, Operation};
 
-/// How often the searches of one function may come by each block, on average. After that they say nothing.
+/// How often the searches of one function may come by each instruction, on average. After that they say nothing.
 const VISITS_FOR_EACH: usize = 64;
 
 pub fn warn(session: &Session, cfg: &Cfg, ray_calls: &RayCalls) {
@@ -25,8 +25,12 @@ pub fn warn(session: &Session, cfg: &Cfg, ray_calls: &RayCalls) {
         let Some(traced) = &allocations[&query.user] else { return };
         traced.iter().for_each(|&allocation| traces.entry(allocation).or_default().push(query.user));
     }
-    let mut search =
-        Search { cfg, traces, visits_left: VISITS_FOR_EACH * cfg.len(), known: FxHashMap::default() };
+    let mut search = Search {
+        cfg,
+        traces,
+        visits_left: VISITS_FOR_EACH * cfg.insts().count(),
+        known: FxHashMap::default(),
+    };
     let mut reported = FxHashSet::default();
     for &(block, query, _) in calls.iter().filter(|call| call.2 == Operation::Proceed) {
         let Some(walked) = &allocations[&query.user] else { continue };
@@ -79,9 +83,11 @@ impl Search<'_> {
         let Some(traces) = traces else { return true };
         let (mut work, mut seen) = (vec![(block, proceed)], FxHashSet::default());
         while let Some((block, last)) = work.pop().filter(|_| !traces.is_empty()) {
-            let Some(left) = self.visits_left.checked_sub(1) else { return true };
-            self.visits_left = left;
-            let mut before = std::iter::successors(Some(last), |inst| inst.previous());
+            if self.visits_left == 0 {
+                return true;
+            }
+            let mut before = std::iter::successors(Some(last), |inst| inst.previous())
+                .inspect(|_| self.visits_left = self.visits_left.saturating_sub(1));
             match before.find(|inst| *inst == allocation || traces.contains(inst)) {
                 Some(found) if found != allocation => return true,
                 Some(_) => {}

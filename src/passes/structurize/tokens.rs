@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Input;
 use crate::ir::{BlockId, Cfg, Error, Inst, Result, Session};
-use crate::target::convergence::{TokenKind, token_kind};
+use crate::target::convergence::{ANCHOR, LOOP, TokenKind, token_kind};
 
 /// The calls that belong to another loop than the call before them in their block, in program order.
 ///
@@ -16,16 +16,16 @@ use crate::target::convergence::{TokenKind, token_kind};
 ///        call @sum() [ "convergencectrl"(%entry) ]   ; once for all: the loop ends before this
 /// ```
 pub fn split_points(session: &Session, cfg: &Cfg) -> Result<Vec<Inst>> {
-    let declared =
-        |kind: &str| session.module().function(&format!("llvm.experimental.convergence.{kind}")).is_some();
-    let has_anchors = declared("anchor");
-    if !has_anchors && !declared("loop") {
+    let is_declared = |name| session.module().function(name).is_some();
+    let has_anchors =
+        is_declared(ANCHOR) && cfg.insts().any(|(_, inst)| token_kind(inst) == Some(TokenKind::Anchor));
+    if !has_anchors && !is_declared(LOOP) {
         return Ok(Vec::new());
     }
     let natural = session.natural_loops(cfg, &session.dominators(cfg))?;
     // Only an anchor can define a token in an irreducible cycle.
     let cycles = if has_anchors {
-        session.cycle_headers(cfg)
+        session.cycle_headers(cfg)?
     } else {
         cfg.ids().map(|id| natural.innermost(id)).collect()
     };
@@ -60,22 +60,21 @@ pub fn check_nesting(input: &Input, plan: &Plan) -> Result {
     if input.facts.token_uses.is_empty() {
         return Ok(());
     }
-    // The live tokens form a stack. Each knows the one below it and its own height.
-    let mut below: FxHashMap<Inst, (Option<Inst>, usize)> = FxHashMap::default();
+    let mut stacks = TokenStacks::default();
     let mut tops: IndexVec<NodeId, Option<Inst>> = index_vec![None; plan.nodes.len()];
     for &node in &plan.order {
         let arriving = plan.entering(node).map(|edge| tops[edge.from]);
-        let mut top = arriving.reduce(|a, b| shared_top(&below, a, b)).flatten();
+        let mut top = arriving.reduce(|a, b| stacks.shared_top(a, b)).flatten();
         for &call in plan.block_of(node).map_or(&[][..], |block| &input.facts.convergent[block]) {
-            if let Some(token) = call.convergence_token().filter(|token| below.contains_key(token)) {
-                if shared_top(&below, top, Some(token)) != Some(token) {
+            if let Some(token) = call.convergence_token().filter(|token| stacks.0.contains_key(token)) {
+                if stacks.shared_top(top, Some(token)) != Some(token) {
                     let name = input.session.name_of(token);
                     return Err(Error::at(call, format!("the region of token {name} would overlap another")));
                 }
                 top = Some(token);
             }
             if token_kind(call).is_some() {
-                below.insert(call, (top, top.map_or(1, |top| below[&top].1 + 1)));
+                stacks.push(call, top);
                 top = Some(call);
             }
         }
@@ -84,15 +83,45 @@ pub fn check_nesting(input: &Input, plan: &Plan) -> Result {
     Ok(())
 }
 
-fn shared_top(
-    below: &FxHashMap<Inst, (Option<Inst>, usize)>,
-    a: Option<Inst>,
-    b: Option<Inst>,
-) -> Option<Inst> {
-    let (mut a, mut b) = (a?, b?);
-    while a != b {
-        let higher = if below[&a].1 > below[&b].1 { &mut a } else { &mut b };
-        *higher = below[higher].0?;
+/// The live tokens at each point form a stack, which is named by its top. All stacks together are a forest.
+#[derive(Default)]
+struct TokenStacks(FxHashMap<Inst, Entry>);
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    height: usize,
+    below: Option<Inst>,
+    /// A token further down, as in Myers's "An applicative random-access stack". With these, any search takes
+    /// logarithmic time.
+    jump: Option<Inst>,
+}
+
+impl TokenStacks {
+    fn entry(&self, top: Option<Inst>) -> Entry {
+        top.map(|token| self.0[&token]).unwrap_or_default()
     }
-    Some(a)
+
+    fn push(&mut self, token: Inst, below: Option<Inst>) {
+        let first = self.entry(below);
+        let second = self.entry(first.jump);
+        let are_equally_long = first.height - second.height == second.height - self.entry(second.jump).height;
+        let jump = if are_equally_long { second.jump } else { below };
+        self.0.insert(token, Entry { height: first.height + 1, below, jump });
+    }
+
+    /// The highest token that both stacks hold.
+    fn shared_top(&self, mut a: Option<Inst>, mut b: Option<Inst>) -> Option<Inst> {
+        while a != b {
+            let (of_a, of_b) = (self.entry(a), self.entry(b));
+            if of_a.height < of_b.height {
+                (a, b) = (b, a);
+            } else if of_a.height > of_b.height {
+                a = if self.entry(of_a.jump).height >= of_b.height { of_a.jump } else { of_a.below };
+            } else {
+                (a, b) =
+                    if of_a.jump != of_b.jump { (of_a.jump, of_b.jump) } else { (of_a.below, of_b.below) };
+            }
+        }
+        a
+    }
 }

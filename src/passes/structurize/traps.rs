@@ -4,15 +4,13 @@
 use crate::analysis::traps::{Traps, is_trap};
 use crate::ir::{Function, Inst, Opcode, Session};
 use crate::target::structure::{Annotations, Form};
-use crate::target::triple;
 
 /// Says whether the function may have changed.
 pub fn end_lanes(session: &Session, function: Function, form: Form) -> bool {
     let Some(traps) = Traps::below(function) else { return false };
     let leads_to_trap = |inst: &Inst| is_trap(*inst) || traps.is_hidden_by(*inst);
     if !traps.is_entry_point {
-        let is_called_from_outside = function.is_exported() && triple::is_library(session.module());
-        if let Some(call) = function.insts().find(leads_to_trap).filter(|_| is_called_from_outside) {
+        if let Some(call) = function.insts().find(leads_to_trap) {
             session.warn(
                 call,
                 "a lane that traps here goes on in the caller; link the library before this pass",

@@ -1,11 +1,14 @@
 //! What the tests and the benchmarks share.
 
 pub mod bools;
+pub mod dimensions;
 pub mod graphs;
 pub mod interpreter;
 pub mod kernels;
 pub mod program;
 pub mod scaled;
+#[cfg(feature = "llvm22")]
+pub mod shader_dimensions;
 pub mod text;
 pub mod tools;
 #[cfg(feature = "llvm22")]

@@ -21,16 +21,35 @@ impl Buffer {
     }
 }
 
+/// Stock clang, for a compute shader on Vulkan.
+pub fn hlsl_compiler() -> Command {
+    let headers = std::env::var("HLSL_HEADERS").expect("ci/suite says where the headers are");
+    let mut clang = llvm("clang");
+    clang.args("--driver-mode=dxc -T cs_6_5 -spirv -fspv-target-env=vulkan1.3".split(' '));
+    clang.args([
+        "-Vd",
+        "-fno-crash-diagnostics",
+        "-Wno-everything",
+        "-Xclang",
+        &format!("-isystem{headers}"),
+    ]);
+    clang
+}
+
+/// As the front end leaves it.
+pub fn hlsl_to_ir(source: &str) -> String {
+    let file = tempfile::Builder::new().suffix(".hlsl").tempfile().unwrap();
+    std::fs::write(&file, source).unwrap();
+    String::from_utf8(run(hlsl_compiler().arg("-fcgl").arg(file.path()), b"").unwrap().stdout).unwrap()
+}
+
 /// By the one command of the README.
 pub fn compile_hlsl(source: &str, options: &[&str]) -> Result<Vec<u8>, String> {
     let folder = tempfile::tempdir().unwrap();
     let [input, output] = ["shader.hlsl", "shader.spv"].map(|name| folder.path().join(name));
     std::fs::write(&input, source).unwrap();
-    let headers = std::env::var("HLSL_HEADERS").expect("ci/suite says where the headers are");
-    let mut clang = llvm("clang");
-    clang.args("--driver-mode=dxc -T cs_6_5 -spirv -fspv-target-env=vulkan1.3".split(' '));
-    clang.args(["-Vd", "-fno-crash-diagnostics", "-Wno-everything"]);
-    clang.args(["-Xclang", &format!("-isystem{headers}"), "-Xclang", &format!("-fpass-plugin={}", *PLUGIN)]);
+    let mut clang = hlsl_compiler();
+    clang.args(["-Xclang", &format!("-fpass-plugin={}", *PLUGIN)]);
     run(clang.args(options).arg(input).arg("-Fo").arg(&output), b"")?;
     Ok(std::fs::read(output).unwrap())
 }

@@ -35,7 +35,7 @@ impl Decoder<'_, '_> {
                     [argument.ty(), call.ty()].map(Type::address_space),
                 ),
                 None => {
-                    let argument = self.info.and_then(|info| info.argument_of(call));
+                    let argument = self.info().and_then(|info| info.argument_of(call));
                     Compute::Source(Source { meaning: argument.unwrap_or(value), ..Source::new(value) })
                 }
             },

@@ -14,7 +14,7 @@ use super::bytes::Bytes;
 use super::memory::{MAX_SIZE, Slot};
 use super::program::{Program, STEPS_FOR_EACH};
 use crate::ir::{BlockId, Cfg, Function, Inst, Kind, Opcode, Type, Value};
-use crate::target::igc::FunctionInfo;
+use crate::target::igc::{self, FunctionInfo};
 use crate::target::rays::{self, Operation};
 use crate::target::{handles, images};
 
@@ -35,8 +35,8 @@ fn is_regular(ty: Type) -> bool {
 impl Program<'_> {
     pub(super) fn body(&mut self, function: Function) -> Rc<Body> {
         if !self.bodies.contains_key(&function) {
-            let info = self.igc.get(&function).copied();
-            let body = Decoder { program: self, info, registers: FxHashMap::default() }.body(function);
+            let body = Decoder { program: self, function: Some(function), registers: FxHashMap::default() }
+                .body(function);
             self.steps_left += STEPS_FOR_EACH * body.size();
             self.bodies.insert(function, Rc::new(body));
         }
@@ -46,7 +46,7 @@ impl Program<'_> {
     /// Puts the constant in `self.constants`.
     pub(super) fn read_constant(&mut self, constant: Value) {
         // What holds for every function must not rest on one function's inline samplers.
-        let mut decoder = Decoder { program: self, info: None, registers: FxHashMap::default() };
+        let mut decoder = Decoder { program: self, function: None, registers: FxHashMap::default() };
         constant.visit_bottom_up(
             &mut decoder,
             |this, part| this.program.constants.contains_key(&part),
@@ -60,7 +60,7 @@ impl Program<'_> {
 
 struct Decoder<'t, 's> {
     program: &'t mut Program<'s>,
-    info: Option<FunctionInfo>,
+    function: Option<Function>,
     registers: FxHashMap<Value, Register>,
 }
 
@@ -168,8 +168,13 @@ impl Decoder<'_, '_> {
         Box::new(std::array::from_fn(|_| self.operand(values.next().expect("the opcode has that many"))))
     }
 
+    fn info(&self) -> Option<FunctionInfo> {
+        self.program.igc_info(self.function?)
+    }
+
     fn inline_sampler(&self, value: Value) -> Option<Source> {
-        Some(Source { meaning: self.info?.inline_sampler(value)?, ..Source::new(value) })
+        let index = igc::inline_sampler_index(value)?;
+        Some(Source { meaning: self.info()?.inline_sampler(index)?, ..Source::new(value) })
     }
 
     fn instruction(&mut self, inst: Inst, is_on_cycle: bool, body: &mut Body) {
@@ -210,9 +215,11 @@ impl Decoder<'_, '_> {
                 Action::Expose(operands, Reason::SlotEscapes, Reason::computed_by(opcode))
             }
             _ if !value.is_used() => return,
-            _ => Action::Compute(
-                self.inline_sampler(value).map_or_else(|| self.compute(value), Compute::Source),
-            ),
+            _ => self.insert_in_place(inst).unwrap_or_else(|| {
+                Action::Compute(
+                    self.inline_sampler(value).map_or_else(|| self.compute(value), Compute::Source),
+                )
+            }),
         };
         if is_on_cycle && matches!(action, Action::Compute(Compute::Source(_) | Compute::Sampler(..))) {
             body.repeated.insert(value);

@@ -2,12 +2,12 @@
 
 use super::{Decoder, is_regular};
 use crate::analysis::tracker::answer::{Reason, Source};
-use crate::analysis::tracker::body::{Compute, Piece};
+use crate::analysis::tracker::body::{Action, Compute, Piece};
 use crate::analysis::tracker::bytes::Bytes;
 use crate::analysis::tracker::compute::Machine;
 use crate::analysis::tracker::facts::Atom;
 use crate::analysis::tracker::memory::MAX_SIZE;
-use crate::ir::{Kind, Opcode, Type, Value};
+use crate::ir::{Inst, Kind, Opcode, Type, Value};
 
 impl Decoder<'_, '_> {
     /// An instruction or a constant expression that touches no memory.
@@ -25,6 +25,22 @@ impl Decoder<'_, '_> {
                 value.operands().map(|operand| self.operand(operand)).collect(),
                 Reason::computed_by(opcode),
             )
+        })
+    }
+
+    /// Without this, a chain of `insertvalue` would copy all cells at each link.
+    pub(super) fn insert_in_place(&mut self, inst: Inst) -> Option<Action> {
+        let link = |inst: Inst| Some(inst).filter(|inst| inst.opcode() == Opcode::InsertValue);
+        let whole = link(link(inst)?.operand(0).as_inst()?)?;
+        let is_plain = is_regular(inst.operand(1).ty()) && self.program.size(inst.ty()) < MAX_SIZE;
+        if !is_plain || whole.block() != inst.block() || !whole.value().has_one_use() {
+            return None;
+        }
+        let at = self.position(inst.ty(), &inst.indices())?;
+        Some(Action::Insert {
+            whole: self.register(whole.value()),
+            at,
+            member: self.operand(inst.operand(1)),
         })
     }
 

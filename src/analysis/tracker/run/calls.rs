@@ -108,9 +108,11 @@ impl Run<'_, '_> {
         }
         let (context, facts) = (&mut self.contexts[frame.context], &mut self.program.facts);
         if let Some(recursion) = &mut context.recursion {
-            self.is_stable &= !recursion.add_value(facts, 0, &frame.result);
-            for (slot, cell) in self.memory.not_in(&frame.entered) {
-                self.is_stable &= !recursion.memory.add_cell(facts, slot, cell);
+            if context.is_reentered {
+                self.is_stable &= !recursion.add_value(facts, 0, &frame.result);
+                for (slot, cell) in self.memory.not_in(&frame.entered) {
+                    self.is_stable &= !recursion.memory.add_cell(facts, slot, cell);
+                }
             }
         } else {
             self.memory.free(context.first_slot, frame.body.slots.len());
@@ -135,6 +137,7 @@ impl Run<'_, '_> {
         }
         let (frame, facts) = (&self.stack[depth], &mut self.program.facts);
         let context = &mut self.contexts[frame.context];
+        context.is_reentered = true;
         let carried = context.carried.entry(Cfg::ENTRY).or_default();
         for (register, argument) in arguments.iter().enumerate() {
             self.is_stable &= !carried.add_value(facts, register, argument);

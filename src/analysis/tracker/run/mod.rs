@@ -51,6 +51,9 @@ struct Context {
     carried: FxHashMap<BlockId, Carried>,
     /// For a recursive function: what its calls return, as register 0, and what they leave in memory.
     recursion: Option<Carried>,
+    /// Whether a recursive call leads back to this function. The others on the cycle are called only once each, so
+    /// no one reads their `recursion`.
+    is_reentered: bool,
 }
 
 /// The memory of all the edges that have reached a block.
@@ -145,6 +148,7 @@ impl<'t, 's> Run<'t, 's> {
             self.results.clear();
             self.seen.clear();
             self.skipped.clear();
+            let forgotten = self.program.facts.forgotten.len();
             let arguments = self.root_arguments(root, context);
             self.enter(root, context, arguments, None);
             while !self.stack.is_empty() {
@@ -154,6 +158,8 @@ impl<'t, 's> Run<'t, 's> {
                 }
                 self.advance();
             }
+            // What was stored in a slot before it was forgotten has yet to escape.
+            self.is_stable &= self.program.facts.forgotten.len() == forgotten;
         }
         true
     }
@@ -180,7 +186,8 @@ impl<'t, 's> Run<'t, 's> {
     fn new_context(&mut self, body: &Body) -> ContextId {
         let first_slot = self.slots.next_idx();
         self.slots.extend(body.slots.iter().copied());
-        let mut context = Context { first_slot, carried: FxHashMap::default(), recursion: None };
+        let mut context =
+            Context { first_slot, carried: FxHashMap::default(), recursion: None, is_reentered: false };
         if body.calls_itself {
             context.mark_recursive(body, &mut self.slots);
         }
@@ -247,6 +254,12 @@ impl<'t, 's> Run<'t, 's> {
     fn execute(&mut self, step: &Step) -> Option<Bytes> {
         match &step.action {
             Action::Compute(compute) => return Some(self.machine().compute(compute, step.size)),
+            Action::Insert { whole, at, member } => {
+                let (bytes, mut whole) =
+                    (self.value(member), std::mem::take(&mut self.frame().registers[*whole]));
+                whole.overwrite(&mut self.program.facts, *at, &bytes, member.size);
+                return Some(whole);
+            }
             Action::Slot(index, space) => return Some(self.address(*index, *space, step.size)),
             Action::Load { pointer, is_volatile } => {
                 let pointer = self.pointer(pointer);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Editor, Inst, Value};
-use crate::target::convergence::start_of;
+use crate::target::convergence::in_place_of;
 
 /// Turns these phis of bools into phis of bytes.
 pub fn widen(editor: &Editor, phis: &[Inst]) {
@@ -32,7 +32,7 @@ pub fn widen(editor: &Editor, phis: &[Inst]) {
         if phi.value().is_used() {
             editor.replace_uses(
                 phi,
-                editor.before(start_of(phi.block())).resize(wide[&phi.value()].value(), phi.ty(), false),
+                editor.before(in_place_of(editor, phi)).resize(wide[&phi.value()].value(), phi.ty(), false),
             );
         }
         editor.remove(phi);

@@ -14,9 +14,14 @@ using namespace llvm;
 
 extern "C" {
 
-bool gpuInline(LLVMValueRef Call) {
+/// Hands `Take` each call that the callee's body brings along, in order.
+bool gpuInline(LLVMValueRef Call, void *State, void (*Take)(void *State, LLVMValueRef Call)) {
   InlineFunctionInfo Info;
-  return InlineFunction(*unwrap<CallBase>(Call), Info).isSuccess();
+  if (!InlineFunction(*unwrap<CallBase>(Call), Info).isSuccess())
+    return false;
+  for (CallBase *Brought : Info.InlinedCallSites)
+    Take(State, wrap(Brought));
+  return true;
 }
 
 /// Runs SROA, on `optnone` functions too, and says whether it changed anything.

@@ -184,6 +184,8 @@ LLVMValueRef gpuMetadataValue(LLVMMetadataRef M) {
   return Wrapper ? wrap(Wrapper->getValue()) : nullptr;
 }
 
+bool gpuHasGlobal(LLVMModuleRef M, GpuText Name) { return unwrap(M)->getNamedValue(Name.ref()); }
+
 ModuleSlotTracker *gpuNewNamer(LLVMModuleRef M) { return new ModuleSlotTracker(unwrap(M), false); }
 
 void gpuDeleteNamer(ModuleSlotTracker *Namer) { delete Namer; }

@@ -154,7 +154,8 @@ void gpuDropAttribute(LLVMValueRef Ref, unsigned Index, GpuText Name) {
     setAttributes(V, attributesOf(V).removeParamAttribute(V->getContext(), Index, Kind));
 }
 
-/// Drops the attributes of each argument, and of the result, whose type is no longer the one in `Old`.
+/// Drops the attributes of each argument, and of the result, whose type is no longer the one in
+/// `Old`.
 void gpuDropUnfitAttributes(LLVMValueRef Ref, LLVMTypeRef Old, LLVMTypeRef New) {
   Value *V = unwrap(Ref);
   auto *Before = unwrap<FunctionType>(Old), *After = unwrap<FunctionType>(New);

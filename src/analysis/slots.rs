@@ -52,6 +52,21 @@ pub fn copies_of_stored(store: Inst) -> Option<Vec<Inst>> {
         .filter(|_| holder != store.operand(0))
 }
 
+/// Whether a slot's address is only loaded from and stored to, so that no other call can reach the slot.
+pub fn is_private(slot: Value) -> bool {
+    let mut pointers = vec![slot];
+    while let Some(pointer) = pointers.pop() {
+        for usage in pointer.uses() {
+            match AddressUse::of(usage) {
+                AddressUse::Load | AddressUse::Store | AddressUse::LifetimeMarker => {}
+                AddressUse::Derive => pointers.push(usage.user.value()),
+                _ => return false,
+            }
+        }
+    }
+    true
+}
+
 /// Whether a load of the global may be repeated later. No other module writes the symbol of a resource.
 pub fn is_never_written(global: Value) -> bool {
     let mut pointers = vec![global];

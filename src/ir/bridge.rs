@@ -180,6 +180,7 @@ unsafe extern "C" {
     pub fn gpuMetadataOperand(node: LLVMMetadataRef, index: c_uint) -> LLVMMetadataRef;
     pub fn gpuMetadataText(node: LLVMMetadataRef) -> Text<'static>;
     pub fn gpuMetadataValue(node: LLVMMetadataRef) -> LLVMValueRef;
+    pub fn gpuHasGlobal(module: LLVMModuleRef, name: Text) -> bool;
     pub fn gpuNewNamer(module: LLVMModuleRef) -> *mut c_void;
     pub fn gpuDeleteNamer(namer: *mut c_void);
     pub fn gpuPrintOperand(namer: *mut c_void, value: LLVMValueRef, sink: Sink);
@@ -257,7 +258,11 @@ unsafe extern "C" {
     ) -> LLVMValueRef;
 
     // Functions.cpp
-    pub fn gpuInline(call: LLVMValueRef) -> bool;
+    pub fn gpuInline(
+        call: LLVMValueRef,
+        calls: &mut Vec<LLVMValueRef>,
+        take: extern "C" fn(&mut Vec<LLVMValueRef>, LLVMValueRef),
+    ) -> bool;
     pub fn gpuLowerSwitches(analyses: *mut c_void, function: LLVMValueRef);
     pub fn gpuPromoteSlots(analyses: *mut c_void, function: LLVMValueRef) -> bool;
     pub fn gpuExpandConstantUsers(global: LLVMValueRef);

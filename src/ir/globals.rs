@@ -1,18 +1,24 @@
 //! Edits of whole functions and of global variables. Only a module pass may make those that reach beyond one function.
 
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
 
 use super::bridge::{self, Text};
 use super::{Function, Inst, Kind, Session, Value};
 
 impl Session {
-    /// Says whether LLVM could. If so, the call is freed at once.
-    pub fn inline(&self, call: Inst) -> bool {
+    /// Frees the call at once, and gives the calls that came with the callee's body. `None` if LLVM cannot inline it.
+    pub fn inline(&self, call: Inst) -> Option<Vec<Inst>> {
+        extern "C" fn take(calls: &mut Vec<LLVMValueRef>, call: LLVMValueRef) {
+            calls.push(call);
+        }
         assert!(call.callee().is_some_and(Function::is_defined));
         let _editor = self.edit(call.block().function());
-        // SAFETY: it is a live call of a defined function.
-        unsafe { bridge::gpuInline(call.raw()) }
+        let mut calls = Vec::new();
+        // SAFETY: it is a live call of a defined function, and the bridge only hands `calls` back to `take`.
+        let is_inlined = unsafe { bridge::gpuInline(call.raw(), &mut calls, take) };
+        is_inlined.then(|| calls.into_iter().map(|call| Inst::from_value(Value(call))).collect())
     }
 
     /// Runs LLVM's SROA, and says whether it changed anything. Any instruction of the function may be freed at once.

@@ -6,6 +6,7 @@ use std::iter::successors;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
+use super::bridge::{self, Text};
 use super::{Function, Module, Type, Value};
 
 /// The major version of the LLVM that this plugin is built for.
@@ -82,13 +83,10 @@ impl Module {
 
     /// Whether a function of this name and type exists or can be declared.
     pub fn can_declare(self, name: &str, signature: Type) -> bool {
-        let name_is = |global: &Value| global.with_name(|other| other == name.as_bytes());
         match self.function(name) {
             Some(function) => function.signature() == signature,
-            None => !self
-                .globals()
-                .take_while(|global| global.as_function().is_none())
-                .any(|global| name_is(&global)),
+            // SAFETY: the module is live.
+            None => !unsafe { bridge::gpuHasGlobal(self.0, Text::new(name)) },
         }
     }
 

@@ -55,14 +55,17 @@ fn module_node(module: Module) -> Option<Metadata> {
 #[derive(Clone, Copy)]
 pub struct FunctionInfo(Metadata);
 
-/// All that is malformed is left out.
-pub fn function_infos(module: Module) -> impl Iterator<Item = (Function, FunctionInfo)> {
+/// Those of the `wanted` functions. All that is malformed is left out.
+pub fn function_infos(
+    module: Module,
+    wanted: impl Fn(Value) -> bool,
+) -> impl Iterator<Item = (Function, FunctionInfo)> {
     let map = module_node(module).and_then(|root| child(root, "FuncMD"));
-    let nodes: Vec<Metadata> = map.into_iter().flat_map(Metadata::operands).collect();
-    (1..nodes.len()).filter_map(move |index| {
-        let (key, value) = (nodes[index - 1], nodes[index]);
-        let is_pair = position(key, "FuncMDMap")? == position(value, "FuncMDValue")?;
-        Some((key.get(1)?.as_value()?.as_function().filter(|_| is_pair)?, FunctionInfo(value)))
+    let pairs = map.into_iter().flat_map(|map| map.operands().zip(map.operands().skip(1)));
+    pairs.filter_map(move |(key, value)| {
+        let function = key.get(1)?.as_value().filter(|&function| wanted(function))?.as_function()?;
+        (position(key, "FuncMDMap")? == position(value, "FuncMDValue")?)
+            .then_some((function, FunctionInfo(value)))
     })
 }
 
@@ -70,7 +73,8 @@ pub fn function_infos(module: Module) -> impl Iterator<Item = (Function, Functio
 pub fn forced_lanes(function: Function) -> Option<u64> {
     let module = function.module();
     let lanes = |node: Metadata, name: &str| number(node, name).filter(|&lanes| lanes != 0);
-    let own = || lanes(function_infos(module).find(|info| info.0 == function)?.1.0, "requiredSubGroupSize");
+    let own =
+        || lanes(function_infos(module, |key| key == function.value()).next()?.1.0, "requiredSubGroupSize");
     // Where IGC kept it before.
     let listed = || {
         let entries = module.named_metadata(c"igc.functions");

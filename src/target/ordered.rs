@@ -1,6 +1,6 @@
 //! Rasterizer-ordered resources, and the calls that access a resource.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialects::rows;
 use super::dxil::{self, Binding, CLASSES, UAV_CLASS, resource_field};
@@ -46,26 +46,23 @@ pub fn type_is_ordered(ty: Type) -> Option<bool> {
     )
 }
 
-/// A UAV's record in `!dx.resources`.
-struct Record {
-    range: u64,
-    symbol: Option<Value>,
-    space: u64,
-    lower_bound: u64,
-    is_ordered: bool,
+/// A way to name a UAV.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Name {
+    Range(u64),
+    Binding { space: u64, lower_bound: u64 },
+    Symbol(Value),
 }
 
-impl Record {
-    fn read(node: Metadata) -> Option<Self> {
-        let number = |field| node.get(field)?.as_integer();
-        Some(Self {
-            range: number(resource_field::RANGE_ID)?,
-            symbol: symbol_of(node),
-            space: number(resource_field::SPACE)?,
-            lower_bound: number(resource_field::LOWER_BOUND)?,
-            is_ordered: number(resource_field::IS_ORDERED)? != 0,
-        })
-    }
+/// The names of a UAV's record in `!dx.resources`, and whether it is ordered.
+fn read_record(record: Metadata) -> Option<(impl Iterator<Item = Name>, bool)> {
+    let number = |field| record.get(field)?.as_integer();
+    let binding = Name::Binding {
+        space: number(resource_field::SPACE)?,
+        lower_bound: number(resource_field::LOWER_BOUND)?,
+    };
+    let names = [Name::Range(number(resource_field::RANGE_ID)?), binding].into_iter();
+    Some((names.chain(symbol_of(record).map(Name::Symbol)), number(resource_field::IS_ORDERED)? != 0))
 }
 
 fn symbol_of(record: Metadata) -> Option<Value> {
@@ -74,7 +71,8 @@ fn symbol_of(record: Metadata) -> Option<Value> {
 
 /// Which of a module's resources are ordered.
 pub struct Resources {
-    records: Vec<Record>,
+    /// Whether any UAV of that name is ordered.
+    uavs: FxHashMap<Name, bool>,
     /// The symbols of the resources that are no UAVs.
     other_symbols: FxHashSet<Value>,
     /// Whether any is.
@@ -89,11 +87,14 @@ impl Resources {
         if lists.iter().any(|lists| lists.size() != CLASSES.len()) {
             return Err("!dx.resources does not hold four lists".to_owned());
         }
-        let uavs =
+        let records =
             lists.iter().filter_map(|lists| lists.get(UAV_CLASS as usize)).flat_map(Metadata::operands);
-        let read =
-            |(index, node)| Record::read(node).ok_or(format!("UAV {index} in !dx.resources is malformed"));
-        let records = uavs.enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
+        let mut uavs: FxHashMap<Name, bool> = FxHashMap::default();
+        for (index, record) in records.enumerate() {
+            let (names, is_ordered) =
+                read_record(record).ok_or_else(|| format!("UAV {index} in !dx.resources is malformed"))?;
+            names.for_each(|name| *uavs.entry(name).or_default() |= is_ordered);
+        }
 
         let other_classes = || (0..CLASSES.len()).filter(|&class| class as u64 != UAV_CLASS);
         let others = lists.iter().flat_map(|lists| other_classes().filter_map(|class| lists.get(class)));
@@ -101,8 +102,8 @@ impl Resources {
 
         let mut this = Self {
             other_symbols,
-            has_ordered: records.iter().any(|record| record.is_ordered),
-            records,
+            has_ordered: uavs.values().any(|&is_ordered| is_ordered),
+            uavs,
             has_ordered_pointers: false,
         };
         for function in module.functions() {
@@ -134,19 +135,14 @@ impl Resources {
             dxil::is_annotated_as_ordered(creation)
         } else if is(CREATE) {
             let (class, range) = dxil::class_and_range(creation)?;
-            if class == UAV_CLASS { self.find(|record| Some(record.range) == range) } else { Some(false) }
+            if class == UAV_CLASS { self.find(Name::Range(range?)) } else { Some(false) }
         } else if is(CREATE_FROM_BINDING) {
             let Binding { lower_bound, space, class } = Binding::of(creation)?;
-            if class == UAV_CLASS {
-                self.find(|record| (record.space, record.lower_bound) == (space, lower_bound))
-            } else {
-                Some(false)
-            }
+            if class == UAV_CLASS { self.find(Name::Binding { space, lower_bound }) } else { Some(false) }
         } else if is(CREATE_FOR_LIBRARY) {
             let load = creation.argument(1).filter(|resource| resource.opcode() == Some(Opcode::Load))?;
             let symbol = load.first_operand().global_behind()?;
-            self.find(|record| record.symbol == Some(symbol))
-                .or(self.other_symbols.contains(&symbol).then_some(false))
+            self.find(Name::Symbol(symbol)).or(self.other_symbols.contains(&symbol).then_some(false))
         } else if is(CAST) {
             type_is_ordered(creation.argument(0)?.ty())
         } else {
@@ -154,7 +150,7 @@ impl Resources {
         }
     }
 
-    fn find(&self, is_it: impl Fn(&Record) -> bool) -> Option<bool> {
-        self.records.iter().filter(|record| is_it(record)).map(|record| record.is_ordered).max()
+    fn find(&self, name: Name) -> Option<bool> {
+        self.uavs.get(&name).copied()
     }
 }

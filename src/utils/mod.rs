@@ -5,6 +5,7 @@ pub mod aggregates;
 pub mod bits;
 pub mod control_flow;
 pub mod cut_points;
+pub mod inliner;
 pub mod markers;
 pub mod resources;
 pub mod structure;

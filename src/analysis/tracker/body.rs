@@ -1,5 +1,6 @@
 //! A function in the tracker's own instruction set.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use index_vec::IndexVec;
@@ -9,6 +10,7 @@ use smallvec::SmallVec;
 use super::answer::{Reason, Source};
 use super::bytes::Bytes;
 use super::memory::Slot;
+use crate::analysis::slots::is_private;
 use crate::ir::{BlockId, Function, Inst, IntPredicate, Opcode, Value};
 
 /// An argument's or an instruction's place among the values of a call.
@@ -146,9 +148,19 @@ pub struct Body {
     pub blocks: IndexVec<BlockId, Block>,
     /// The instructions on cycles that are sources, and so have a new value in each iteration.
     pub repeated: FxHashSet<Value>,
+    pub private_slots: OnceCell<Vec<usize>>,
 }
 
 impl Body {
+    /// The slots that no other call can reach. Only recursive functions are asked.
+    pub fn private_slots(&self) -> &[usize] {
+        let private = |step: &Step| match step.action {
+            Action::Slot(index, _) if is_private(step.inst.value()) => Some(index),
+            _ => None,
+        };
+        self.private_slots.get_or_init(|| self.steps.iter().filter_map(private).collect())
+    }
+
     pub fn size(&self) -> usize {
         self.steps.len() + self.blocks.len()
     }

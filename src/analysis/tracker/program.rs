@@ -58,7 +58,10 @@ impl<'s> Program<'s> {
     }
 
     pub fn igc_info(&self, function: Function) -> Option<FunctionInfo> {
-        self.igc.get_or_init(|| igc::function_infos(self.session.module()).collect()).get(&function).copied()
+        self.igc
+            .get_or_init(|| igc::function_infos(self.session.module(), |_| true).collect())
+            .get(&function)
+            .copied()
     }
 
     /// [`MAX_SIZE`] also stands for any larger or scalable size.

@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 use super::accesses::{self, Operands};
 use super::pointers;
 use crate::analysis::calls::{CallGraph, followed_callee};
-use crate::ir::{Cfg, Editor, Error, Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
+use crate::ir::{Cfg, Editor, Error, Function, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::handles::is_handle;
+use crate::utils::inliner::Inliner;
 use crate::utils::{aggregates, tidy};
 
-/// Inlining doubles with each level of helpers that call another twice.
 const MAX_INLINED: usize = 1_000_000;
 
 /// Gives the functions that may still hold a choice.
@@ -22,33 +22,45 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
         return Ok(Vec::new());
     }
 
-    let (order, recursive) = CallGraph::new(module).callees_first(defined.iter().copied());
-    let mut inliner = Inliner { session, helpers: FxHashSet::default(), left: MAX_INLINED };
-    let mut open = FxHashSet::default();
+    let graph = CallGraph::new(module);
+    let (order, recursive) = graph.callees_first(defined.iter().copied());
+    let mut inliner = Inliner::new(session, MAX_INLINED);
+    let (mut helpers, mut open) = (FxHashSet::default(), FxHashSet::default());
     for &function in &order {
-        let is_helper =
-            |call: &Inst| followed_callee(*call).is_some_and(|callee| inliner.helpers.contains(&callee));
-        let calls: Vec<Inst> = function.insts().filter(is_helper).collect();
-        let needs_callers = (direct.contains(&function) || !calls.is_empty()) && {
-            inliner.inline(calls)?;
-            // These may move handles as bytes or pointers, and so not look like helpers themselves.
-            let takes_variable = |call: &Inst| {
-                followed_callee(*call).is_some_and(|callee| !recursive.contains(&callee))
-                    && call.arguments().any(is_into_handles)
-            };
-            while let calls @ [_, ..] = &function.insts().filter(takes_variable).collect::<Vec<_>>()[..] {
-                inliner.helpers.extend(calls.iter().filter_map(|call| call.callee()));
-                inliner.inline(calls.to_vec())?;
+        let is_helper = passes_handles(function) && !recursive.contains(&function);
+        // A helper that will be removed gets no work of its own: its callers inline all that it calls too.
+        let is_removed = is_helper && !function.is_exported() && !graph.address_taken.contains(&function);
+        let calls_helper =
+            || function.insts().filter_map(followed_callee).any(|callee| helpers.contains(&callee));
+        let needs_callers = !is_removed && (direct.contains(&function) || calls_helper()) && {
+            let refused = inliner.inline_into(function, |call, callee| {
+                // It may move handles as bytes or pointers, and so not look like a helper itself.
+                if !recursive.contains(&callee) && call.arguments().any(is_into_handles) {
+                    helpers.insert(callee);
+                }
+                let is_wanted = helpers.contains(&callee);
+                if is_wanted {
+                    session.remark(Remark::Passed, "Inlined", call, || {
+                        format!("inlined {}, which takes or returns a resource", session.name_of(callee))
+                    });
+                }
+                is_wanted
+            })?;
+            if let Some(&call) = refused.first() {
+                return Err(Error::at(
+                    call,
+                    "this helper takes or returns a resource, and LLVM cannot inline it",
+                ));
             }
             open.insert(function);
             promote(session, function, operands).needs_callers
         };
-        if (needs_callers || passes_handles(function)) && !recursive.contains(&function) {
-            inliner.helpers.insert(function);
+        if is_helper || (needs_callers && !recursive.contains(&function)) {
+            helpers.insert(function);
         }
     }
     // Callers first, since a helper's last call may be in another that goes.
-    for helper in order.into_iter().rev().filter(|helper| inliner.helpers.contains(helper)) {
+    for helper in order.into_iter().rev().filter(|helper| helpers.contains(helper)) {
         // The literal of an OpenCL block leaves a cast of its function behind.
         let is_dead_cast = |user: &Value| user.kind() == Kind::Expression && !user.is_used();
         if !helper.is_exported() && helper.value().users().iter().all(is_dead_cast) {
@@ -73,35 +85,6 @@ fn is_into_handles(value: Value) -> bool {
     let is_variable =
         || object.opcode() == Some(Opcode::Alloca) || (object.is_variable() && object.is_internal());
     value.ty().is_pointer() && is_variable() && object.inner_type().is_some_and(holds_handle)
-}
-
-struct Inliner<'a> {
-    session: &'a Session,
-    helpers: FxHashSet<Function>,
-    left: usize,
-}
-
-impl Inliner<'_> {
-    /// From the last, so that each split of a block has only a short tail to move.
-    fn inline(&mut self, calls: Vec<Inst>) -> Result {
-        for call in calls.into_iter().rev() {
-            let helper = followed_callee(call).expect("it was chosen for that");
-            let problem =
-                format!("inlining the helpers that take resources would add over {MAX_INLINED} instructions");
-            self.left =
-                self.left.checked_sub(helper.insts().count()).ok_or_else(|| Error::at(call, problem))?;
-            self.session.remark(Remark::Passed, "Inlined", call, || {
-                format!("inlined {}, which takes or returns a resource", self.session.name_of(helper))
-            });
-            if !self.session.inline(call) {
-                return Err(Error::at(
-                    call,
-                    "this helper takes or returns a resource, and LLVM cannot inline it",
-                ));
-            }
-        }
-        Ok(())
-    }
 }
 
 /// Takes resources out of the slots that SROA can promote, and out of structs.

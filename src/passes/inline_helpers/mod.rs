@@ -9,7 +9,11 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::handles::is_handle;
 use crate::target::{convergence, kernels, triple, vulkan};
+use crate::utils::inliner::Inliner;
 use crate::utils::tidy::sweep;
+
+/// So many instructions take about 1 GB.
+const MAX_INLINED: usize = 5_000_000;
 
 pub fn run(session: &Session) -> Result {
     let module = session.module();
@@ -24,14 +28,20 @@ pub fn run(session: &Session) -> Result {
     };
     let (order, recursive) = graph.callees_first(defined.iter().copied().filter(is_root));
 
-    let mut inlined = FxHashSet::default();
+    let (mut inlined, mut bound) = (FxHashSet::default(), FxHashSet::default());
+    let mut inliner = Inliner::new(session, MAX_INLINED);
     for function in order {
-        let is_inlined = |inst: &Inst| followed_callee(*inst).is_some_and(|callee| inlined.contains(&callee));
-        let calls: Vec<Inst> = function.insts().filter(is_inlined).collect();
-        // From the last, so that each split of a block has only a short tail to move.
-        calls.into_iter().rev().for_each(|call| _ = session.inline(call));
-        if !entries.contains(&function) && !recursive.contains(&function) && must_inline(function) {
+        let will_hold = |callee: Function| inlined.contains(&callee) && bound.contains(&callee);
+        if is_bound(function) || function.insts().filter_map(followed_callee).any(will_hold) {
+            bound.insert(function);
+        }
+        let must_inline =
+            bound.contains(&function) || function.has_attribute("alwaysinline") || !passes_numbers(function);
+        if must_inline && !entries.contains(&function) && !recursive.contains(&function) {
             inlined.insert(function);
+        }
+        if !inlined.contains(&function) || is_root(&function) {
+            inliner.inline_into(function, |_, helper| inlined.contains(&helper))?;
         }
     }
 
@@ -66,21 +76,21 @@ pub fn run(session: &Session) -> Result {
     Ok(())
 }
 
-/// A call is safe from the back end only if it passes plain numbers, to a body that reads no resource.
-fn must_inline(helper: Function) -> bool {
-    let is_plain = |ty: Type| {
+/// A call is safe from the back end only if it passes plain numbers, to a body that is not [bound](is_bound).
+fn passes_numbers(helper: Function) -> bool {
+    helper.signature().subtypes().into_iter().all(|ty: Type| {
         let has_length = !ty.is_vector() || vulkan::has_vector_length(ty.lanes());
         ty.is_void() || (has_length && matches!(ty.scalar().bits(), Some(32 | 64)))
-    };
-    // The back end puts a global of address space 0 into the one function that uses it.
-    let is_bound = |operand: Value| {
+    })
+}
+
+/// Whether it uses a resource, or a global of address space 0, which the back end puts into the one function that uses it.
+fn is_bound(helper: Function) -> bool {
+    helper.insts().flat_map(Inst::operands).any(|operand| {
         let is_tied =
             matches!(operand.ty().address_space(), Some(0 | vulkan::UNIFORM | vulkan::PUSH_CONSTANT));
         is_handle(operand.ty()) || (is_tied && operand.is_constant() && operand.as_function().is_none())
-    };
-    helper.has_attribute("alwaysinline")
-        || !helper.signature().subtypes().into_iter().all(is_plain)
-        || helper.insts().any(|inst| inst.operands().any(is_bound))
+    })
 }
 
 /// Whether a global such as `@llvm.used` or `@llvm.global_ctors` lists it, which keeps it though nothing calls it.

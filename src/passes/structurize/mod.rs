@@ -98,7 +98,7 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
     }
     let mut cfg = Cfg::new(function);
     describe::refuse_unsupported(session, &cfg, options.form)?;
-    if options.form.is_for_llc() && traps::end_lanes(session, function, options.form) {
+    if options.form.is_for_llc() && traps::end_lanes(session, function, options.form)? {
         cfg = Cfg::new(function);
     }
     split_and_structurize(session, &cfg, options, is_annotated())?;

@@ -2,12 +2,15 @@
 //! stand for it. Only a return from the entry point ends a lane, so each trap is brought there.
 
 use crate::analysis::traps::{Traps, is_trap};
-use crate::ir::{Function, Inst, Opcode, Session};
+use crate::ir::{Function, Inst, Opcode, Result, Session};
 use crate::target::structure::{Annotations, Form};
+use crate::utils::inliner::Inliner;
+
+const MAX_INLINED: usize = 1_000_000;
 
 /// Says whether the function may have changed.
-pub fn end_lanes(session: &Session, function: Function, form: Form) -> bool {
-    let Some(traps) = Traps::below(function) else { return false };
+pub fn end_lanes(session: &Session, function: Function, form: Form) -> Result<bool> {
+    let Some(traps) = Traps::below(function) else { return Ok(false) };
     let leads_to_trap = |inst: &Inst| is_trap(*inst) || traps.is_hidden_by(*inst);
     if !traps.is_entry_point {
         if let Some(call) = function.insts().find(leads_to_trap) {
@@ -16,17 +19,11 @@ pub fn end_lanes(session: &Session, function: Function, form: Form) -> bool {
                 "a lane that traps here goes on in the caller; link the library before this pass",
             );
         }
-        return false;
+        return Ok(false);
     }
 
-    let mut has_inlined = false;
-    loop {
-        let calls: Vec<Inst> = function.insts().filter(|&inst| traps.is_inlinable(inst)).collect();
-        if calls.into_iter().rev().filter(|&call| session.inline(call)).count() == 0 {
-            break;
-        }
-        has_inlined = true;
-    }
+    let has_inlined = function.insts().any(|inst| traps.is_inlinable(inst));
+    Inliner::new(session, MAX_INLINED).inline_into(function, |call, _| traps.is_inlinable(call))?;
     if let Some(call) = function.insts().find(|&inst| traps.is_hidden_by(inst)) {
         session.warn(call, "a lane that traps in this helper goes on, since the helper cannot be inlined");
     }
@@ -56,5 +53,5 @@ pub fn end_lanes(session: &Session, function: Function, form: Form) -> bool {
             editor.remove(branch);
         }
     }
-    true
+    Ok(true)
 }

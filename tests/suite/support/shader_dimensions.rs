@@ -21,6 +21,11 @@ pub const SHADER_DIMENSIONS: &[Dimension] = &[
             "f#(x, Out);",
         )
     }),
+    (VULKAN, "depth of helpers", 1000, |count| {
+        let helper = |n| format!("void f{}(inout uint x) {{ f{n}(x); x += Out[x]; }}\n", n + 1);
+        let helpers = "void f0(inout uint x) {}\n".to_owned() + &repeat(count, helper);
+        shader(1, &helpers, &format!("f{count}(x);"))
+    }),
     (VULKAN, "loops with wave operations", 1000, |count| {
         shader(
             count,

@@ -76,6 +76,7 @@ impl Decoder<'_, '_> {
             steps: Vec::new(),
             blocks: Default::default(),
             repeated: FxHashSet::default(),
+            private_slots: Default::default(),
         };
         for (index, argument) in function.arguments().enumerate() {
             let copy = function.value().passing(Some(index)).by_value().map(|ty| {

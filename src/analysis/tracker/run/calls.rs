@@ -108,6 +108,12 @@ impl Run<'_, '_> {
         }
         let (context, facts) = (&mut self.contexts[frame.context], &mut self.program.facts);
         if let Some(recursion) = &mut context.recursion {
+            // An outer call's copy of these comes back through `entered`, in `recurse`.
+            frame
+                .body
+                .private_slots()
+                .iter()
+                .for_each(|&index| self.memory.free(context.first_slot + index, 1));
             if context.is_reentered {
                 self.is_stable &= !recursion.add_value(facts, 0, &frame.result);
                 for (slot, cell) in self.memory.not_in(&frame.entered) {

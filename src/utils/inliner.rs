@@ -1,0 +1,46 @@
+//! Inlines helpers, and the helpers that those call, within a budget.
+
+use crate::analysis::calls::followed_callee;
+use crate::ir::{Error, Function, Inst, Result, Session};
+
+pub struct Inliner<'a> {
+    session: &'a Session,
+    /// How many instructions it may add in all. Inlining doubles with each level of helpers that call another twice.
+    limit: usize,
+    added: usize,
+}
+
+impl<'a> Inliner<'a> {
+    pub fn new(session: &'a Session, limit: usize) -> Self {
+        Self { session, limit, added: 0 }
+    }
+
+    /// Inlines each call in `function` that is `wanted`, also those that come along. Those must not form a cycle.
+    /// Returns the calls that LLVM cannot inline.
+    ///
+    /// It goes from the top down, so that a chain of helpers is copied once and not into each of its links, and from
+    /// the last call, so that each split of a block has only a short tail to move.
+    pub fn inline_into(
+        &mut self,
+        function: Function,
+        mut wanted: impl FnMut(Inst, Function) -> bool,
+    ) -> Result<Vec<Inst>> {
+        let (mut work, mut refused): (Vec<Inst>, _) =
+            (function.insts().filter(|inst| inst.is_call()).collect(), Vec::new());
+        while let Some(call) = work.pop() {
+            let Some(helper) = followed_callee(call).filter(|&helper| wanted(call, helper)) else { continue };
+            self.added += helper.insts().count();
+            if self.added > self.limit {
+                return Err(Error::at(
+                    call,
+                    format!("inlining helpers would add over {} instructions", self.limit),
+                ));
+            }
+            match self.session.inline(call) {
+                Some(calls) => work.extend(calls),
+                None => refused.push(call),
+            }
+        }
+        Ok(refused)
+    }
+}

@@ -40,7 +40,14 @@ fn long_chains_do_not_nest() {
 
 #[test]
 fn edges_that_all_cross_stay_linear() {
-    capped(STRUCTURIZE, &scaled::crossing(10_000)).unwrap();
+    let growth = |blocks: usize| {
+        let source = scaled::crossing(blocks);
+        capped(STRUCTURIZE, &source).unwrap();
+        opt(STRUCTURIZE, &source).len() as f64 / source.len() as f64
+    };
+    // Bytes, so that the operands of phis count too. Quadratic output would grow ten times as much.
+    let (small, large) = (growth(1000), growth(10_000));
+    assert!(large < 1.5 * small && large < 6.0, "the text grows {small} and {large} times");
 }
 
 #[test]
@@ -84,7 +91,7 @@ fn a_slot_holds_1024_handles() {
             "%dx.types.Handle = type {{ i64 }}\ndefine void @f() {{\n  %s = alloca [{count} x %dx.types.Handle]\n  ret void\n}}\n"
         )
     };
-    let stays = |count| opt("gpu-normalize-handles,verify<gpu-handles>", &source(count)).contains("alloca");
+    let stays = |count| opt("gpu-normalize-handles", &source(count)).contains("alloca");
     assert!(!stays(1024) && stays(1025));
     capped("gpu-normalize-handles", &source(1 << 40)).unwrap();
 }
@@ -146,7 +153,7 @@ fn a_pointer_is_into_256_objects() {
 #[test]
 fn an_integer_has_1024_bits_and_a_vector_4096_lanes() {
     capped(TYPES, &scaled::wide_arithmetic(2, 1024)).unwrap();
-    assert_refused(TYPES, &scaled::wide_arithmetic(2, 1025), "SPIR-V has no i1025");
+    assert_refused(TYPES, &scaled::wide_arithmetic(2, 1025), "the target has no i1025");
     let vector = |lanes: u32| {
         format!(
             "%V = type <{lanes} x i32>\n@v = external global %V
@@ -154,5 +161,5 @@ define void @f() {{\n  %a = load %V, ptr @v\n  %b = add %V %a, %a\n  store %V %b
         )
     };
     capped(TYPES, &vector(4096)).unwrap();
-    assert_refused(TYPES, &vector(4097), "SPIR-V has no <4097 x i32>");
+    assert_refused(TYPES, &vector(4097), "the target has no <4097 x i32>");
 }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::indices::Indices;
 use super::plan::{Lattice, Outcome, Plan};
+use super::slots::SlotId;
 use super::web::{Node, NodeId, Shape};
 use crate::ir::{Editor, Inst, Opcode, Session, Value};
 use crate::target::convergence::in_place_of;
@@ -12,8 +13,11 @@ use crate::utils::resources::Index;
 
 /// Says what it did, if anything.
 pub fn apply(session: &Session, plan: &Plan) -> Option<String> {
+    let is_kept_table = |slot: SlotId| plan.stays[slot] && plan.sites.slots[slot].table.is_some();
     let going = |(id, node): (NodeId, &Node)| match (node.shape, plan.outcomes[id]) {
         (_, Outcome::Stays) => None,
+        // With fewer loads the slot might be no table, and a second run would find more to do.
+        (Shape::Load(load), Outcome::Unused) if is_kept_table(plan.sites.accesses[&load].slot) => None,
         (Shape::Load(inst) | Shape::Merge(inst), _) => Some((id, inst)),
         _ => None,
     };

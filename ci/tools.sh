@@ -35,6 +35,20 @@ need() {
   command -v "$1" >/dev/null || apt_install "$2" || die "$1 is missing: install $2"
 }
 
+# need_files FOLDER PACKAGE PATH: unless the folder is there, copies it from a Debian package, which is not installed.
+need_files() {
+  [[ ! -d $1 ]] || return 0
+  local scratch
+  scratch=$(mktemp -d)
+  say "copying $3 from $2 to $1"
+  (cd "$scratch" && { apt-get download -qq "$2" || { apt_update && apt-get download -qq "$2"; }; }) >&2 ||
+    die "$2 is missing: copy its $3 to $1"
+  dpkg-deb --extract "$scratch"/*.deb "$scratch"
+  mkdir -p "$(dirname "$1")"
+  cp -r "$scratch/$3" "$1"
+  rm -r "$scratch"
+}
+
 need_cargo() {
   command -v cargo >/dev/null || die "cargo is missing: install Rust 1.88 or later, for example with rustup"
 }

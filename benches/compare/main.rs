@@ -1,45 +1,41 @@
 //! Prints the tables of docs/performance.md: each pass beside its peer in LLVM, and how it scales.
 //!
-//! Arguments pick tables by name: `time`, `size`, `peers`, `scaling`. `PLOT=FILE.svg` draws the first,
-//! and `ROWS=TEXT` picks those rows of the last that contain the text.
+//! Arguments pick tables by name. `PLOT=FILE.svg` draws `time`, and `ROWS=TEXT` picks those rows of `scaling` that
+//! contain the text. `ci/bench` runs it.
 
 mod measure;
 mod plot;
+mod real;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/suite/support/mod.rs"]
 mod support;
 
 use fastrand::Rng;
-use measure::{PATIENCE, cost};
+use measure::{CHAIN, PATIENCE, cost, growth, heading, totals};
 use support::dimensions::{self, Dimension, TRACKER};
 use support::graphs::{FAMILIES, Family};
-use support::tools::{compile_c, opt};
-use support::{bools, kernels, scaled, text};
+use support::tools::compile_c;
+use support::{bools, kernels, scaled};
 
-const CHAIN: &str = "function(lower-switch,fix-irreducible,unify-loop-exits,structurizecfg)";
 const ANALYSES: &str = "function(require<domtree>,require<postdomtree>,require<loops>)";
 
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let tables: [(&str, fn()); 4] = [("time", time), ("size", size), ("peers", peers), ("scaling", scaling)];
+    let tables: [(&str, fn()); 7] = [
+        ("real", real::structurize),
+        ("amdgpu", real::amdgpu),
+        ("time", time),
+        ("floor", floor),
+        ("size", size),
+        ("peers", peers),
+        ("scaling", scaling),
+    ];
     for (_, table) in
         tables.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {
         table();
         println!();
-    }
-}
-
-fn heading(columns: &[&str]) {
-    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
-}
-
-fn chain() -> String {
-    if support::tools::llvm_at_least(19) {
-        CHAIN.to_owned()
-    } else {
-        CHAIN.replace("lower-switch", "lowerswitch")
     }
 }
 
@@ -51,13 +47,6 @@ fn name(family: Family) -> String {
     format!("{family:?}").to_lowercase()
 }
 
-/// Blocks, phis and instructions.
-fn totals(module: &str) -> [f64; 3] {
-    let sizes: Vec<[usize; 3]> =
-        text::functions(&format!("\n{module}")).iter().map(text::Function::size).collect();
-    [0, 1, 2].map(|kind| sizes.iter().map(|size| size[kind] as f64).sum())
-}
-
 fn time() {
     heading(&["Family", "Blocks", "µs a block", "LLVM's chain", "Ratio", "MB", "LLVM's chain"]);
     let mut all = Vec::new();
@@ -65,7 +54,7 @@ fn time() {
         let mut series = plot::Series { name: name(family), points: Vec::new() };
         for size in [100, 1000, 10_000] {
             let source = graphs(family, size, 20_000 / size);
-            let costs = [cost("gpu-structurize", &source), cost(&chain(), &source)];
+            let costs = [cost("gpu-structurize", &source), cost(CHAIN, &source)];
             let [ours, theirs] = costs.map(|cost| cost.seconds * 1e6 / totals(&source)[0]);
             let [above, below] = if costs[1].seconds == PATIENCE { [">", "<"] } else { ["", ""] };
             let (ratio, [our_memory, their_memory]) = (ours / theirs, costs.map(|cost| cost.megabytes));
@@ -82,19 +71,28 @@ fn time() {
     }
 }
 
+/// No structurizer that asks LLVM for its analyses can be faster than they are.
+fn floor() {
+    heading(&["Family", "100 blocks", "1,000", "10,000"]);
+    for &family in &FAMILIES[..5] {
+        let ratios = [100, 1000, 10_000].map(|size| {
+            let source = graphs(family, size, 20_000 / size);
+            format!("{:.1}", cost("gpu-structurize", &source).seconds / cost(ANALYSES, &source).seconds)
+        });
+        println!("| {} | {} |", name(family), ratios.join(" | "));
+    }
+}
+
 fn size() {
     heading(&["Family", "`form=metadata`", "`form=strict`", "LLVM's chain"]);
     for &family in &FAMILIES[..5] {
-        let source: String = graphs(family, 60, 200);
-        let growth = |passes: &str| {
-            let output = opt(&format!("{passes},function(instnamer)"), &source);
-            let (before, after) = (totals(&source), totals(&output));
-            [0, 1, 2].map(|kind| format!("{:.2}", after[kind] / before[kind])).join(", ")
-        };
+        let modules = [graphs(family, 60, 200)];
         println!(
             "| {} | {} |",
             name(family),
-            ["gpu-structurize", "gpu-structurize<form=strict>", &chain()].map(growth).join(" | ")
+            ["gpu-structurize", "gpu-structurize<form=strict>", CHAIN]
+                .map(|passes| growth(passes, &modules))
+                .join(" | ")
         );
     }
 }
@@ -139,11 +137,12 @@ fn peers() {
             scaled::wide_arithmetic(10_000, 33),
             "instcombine",
         ),
+        ("gpu-legalize-types", "no such type: 100,000 blocks", graphs(Family::Shader, 100, 1000), "verify"),
     ];
     for (pass, input, source, peer) in rows {
         let runnable = match peer {
             "inline,sroa" => "cgscc(inline),function(sroa)",
-            "instcombine" if support::tools::llvm_at_least(18) => "instcombine<no-verify-fixpoint>",
+            "instcombine" => "instcombine<no-verify-fixpoint>",
             _ => peer,
         };
         let [ours, theirs] = [pass, runnable].map(|passes| cost(passes, &source).seconds * 1e3);

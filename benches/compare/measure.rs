@@ -1,8 +1,11 @@
-//! Times passes, and weighs the process that runs them.
+//! Times passes, weighs the process that runs them, and counts what they add.
 
 use std::process::Command;
 
-use crate::support::tools::{opt_command, run};
+use crate::support::tools::{opt, opt_command, run};
+
+/// What LLVM's own GPU back ends run to structurize.
+pub const CHAIN: &str = "function(lower-switch,fix-irreducible,unify-loop-exits,structurizecfg)";
 
 const RUNS: usize = 5;
 /// A run that takes longer is stopped, and counts as this long.
@@ -48,4 +51,32 @@ fn once(passes: &str, source: &str) -> Cost {
         seconds: if is_late { PATIENCE } else { totals.sum() },
         megabytes: number_after(&report, "peak ").expect("GNU time reports the peak") / 1024.0,
     }
+}
+
+/// Blocks, phis and instructions.
+pub fn totals(module: &str) -> [f64; 3] {
+    let text = format!("\n{module}");
+    let bodies = text.split("\ndefine ").skip(1).map(|rest| rest.split_once("\n}").unwrap().0);
+    let lines: Vec<&str> = bodies.flat_map(|body| body.lines().skip(1)).collect();
+    let is_label = |line: &str| !line.is_empty() && !line.starts_with(' ');
+    // A switch goes on over several lines.
+    let is_instruction =
+        |line: &str| line.strip_prefix("  ").is_some_and(|rest| !rest.starts_with([' ', ']']));
+    let tests: [&dyn Fn(&str) -> bool; 3] = [&is_label, &|line| line.contains(" = phi "), &is_instruction];
+    tests.map(|test| lines.iter().filter(|line| test(line)).count() as f64)
+}
+
+/// By what factors the passes multiply the [`totals`] of all these modules.
+pub fn growth(passes: &str, modules: &[String]) -> String {
+    // An entry block without a name has no label.
+    let after = |passes: &str| {
+        let pipeline = format!("{passes},function(instnamer)");
+        totals(&modules.iter().map(|module| opt(&pipeline, module)).collect::<String>())
+    };
+    let (before, after) = (after("no-op-module"), after(passes));
+    [0, 1, 2].map(|kind| format!("{:.2}", after[kind] / before[kind])).join(", ")
+}
+
+pub fn heading(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
 }

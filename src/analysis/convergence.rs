@@ -16,28 +16,44 @@ pub struct Convergence {
     is_dxil: OnceCell<bool>,
     /// The answer for each callee. DXIL's operations are left out: theirs depends on the call's opcode.
     known: RefCell<FxHashMap<Function, bool>>,
+    /// For each callee, whether it may do no more than name a resource.
+    may_name_resource: RefCell<FxHashMap<Function, bool>>,
 }
 
 impl Convergence {
     pub fn new(function: Function) -> Self {
-        Self { function, is_dxil: OnceCell::new(), known: RefCell::default() }
+        Self {
+            function,
+            is_dxil: OnceCell::new(),
+            known: RefCell::default(),
+            may_name_resource: RefCell::default(),
+        }
     }
 
     pub fn is_convergent(&self, inst: Inst) -> bool {
         if !inst.is_call() {
             return false;
         } else if inst.has_convergent_attribute() {
-            return inst.convergence_operand().is_some() || !images::only_names_resource(inst);
+            return !self.only_names_resource(inst) || inst.convergence_operand().is_some();
         }
-        match inst.callee() {
-            Some(callee) if callee.name_starts_with(DXIL_PREFIX) => convergence::is_listed(inst),
-            Some(callee) => *self.known.borrow_mut().entry(callee).or_insert_with(|| {
-                convergence::is_listed(inst)
-                    || (!callee.name_starts_with("llvm.") && self.is_dxil())
-                    || holds_listed_call(callee)
-            }),
-            None => self.is_dxil(),
+        let Some(callee) = inst.callee() else { return self.is_dxil() };
+        if let Some(&answer) = self.known.borrow().get(&callee) {
+            return answer;
+        } else if callee.name_starts_with(DXIL_PREFIX) {
+            return convergence::is_listed(inst);
         }
+        let answer = convergence::is_listed(inst)
+            || (!callee.name_starts_with("llvm.") && self.is_dxil())
+            || holds_listed_call(callee);
+        self.known.borrow_mut().insert(callee, answer);
+        answer
+    }
+
+    /// In OpenCL every call is asked this, so the callee's name is read only once.
+    fn only_names_resource(&self, call: Inst) -> bool {
+        let mut known = self.may_name_resource.borrow_mut();
+        let may = |callee| *known.entry(callee).or_insert_with(|| images::may_name_resource(callee));
+        call.callee().is_some_and(may) && images::only_names_resource(call)
     }
 
     /// DXIL has no attribute to go by, so any function may hide a wave operation, also one that is linked later.
@@ -49,6 +65,9 @@ impl Convergence {
 /// A helper's own attribute cannot be trusted: derivatives lack `convergent`, so the optimizer removes it from a
 /// helper that holds nothing else convergent.
 fn holds_listed_call(helper: Function) -> bool {
+    if !helper.is_defined() {
+        return false;
+    }
     let (mut work, mut seen) = (vec![helper], FxHashSet::from_iter([helper]));
     while let Some(function) = work.pop() {
         for (call, callee) in function.insts().filter_map(|inst| Some((inst, inst.callee()?))) {

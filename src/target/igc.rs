@@ -1,6 +1,6 @@
 //! IGC's metadata, and the resources that it encodes in address spaces.
 
-use super::pattern::{self, Pattern::Igc};
+use super::pattern::{self, Pattern};
 use crate::ir::{Function, Inst, Metadata, Module, Opcode, Value};
 
 /// The buffer types that are images, samplers or UAVs, each with its type in `argAllocMDList` if it has one.
@@ -28,8 +28,10 @@ pub fn is_resource_space(space: u32) -> bool {
     RESOURCE_TYPES.iter().any(|row| row.0 + 1 == encoded)
 }
 
+pub const BUFFER_POINTER: Pattern = Pattern::Igc("GetBufferPtr");
+
 pub fn is_buffer_pointer(inst: Inst) -> bool {
-    pattern::matches(&[Igc("GetBufferPtr")], inst) && inst.ty().is_pointer()
+    pattern::matches([&BUFFER_POINTER], inst) && inst.ty().is_pointer()
 }
 
 /// A node in `!IGCMetadata` is a name, followed by a value or by more nodes.

@@ -3,7 +3,7 @@
 use super::dialects::rows;
 use super::dialects::schema::ImageBuiltin;
 use super::igc;
-use super::pattern::Pattern::Named;
+use super::pattern::Pattern::{self, Named};
 use super::pattern::{self, IGC_PREFIX};
 use crate::ir::{Function, Inst, Opcode, Type};
 
@@ -17,6 +17,8 @@ const TYPES: &[&str] = &[
     "spirv.SampledImage",
     "spirv.VmeImageINTEL",
 ];
+
+const SAMPLER_INITIALIZER: Pattern = Named("__translate_sampler_initializer");
 
 /// How parameters start in a demangled name, and how many `*` they hold there.
 const MANGLED_TYPES: &[(&str, usize)] = &[
@@ -40,7 +42,7 @@ pub fn makes_sampled_image(inst: Inst) -> bool {
 
 /// Whether the call turns the bits in its one argument into a sampler.
 pub fn makes_sampler(inst: Inst) -> bool {
-    pattern::matches(&[Named("__translate_sampler_initializer")], inst)
+    pattern::matches([&SAMPLER_INITIALIZER], inst)
         && inst.callee().map(Function::value) == Some(inst.called())
         && inst.argument_count() == 1
         && inst.operand(0).ty().integer_width().is_some()
@@ -52,6 +54,12 @@ pub fn makes_sampler(inst: Inst) -> bool {
 pub fn only_names_resource(inst: Inst) -> bool {
     inst.opcode() == Opcode::Call
         && (makes_sampler(inst) || makes_sampled_image(inst) || igc::is_buffer_pointer(inst))
+}
+
+/// Whether [`only_names_resource`] can hold for any call of this function.
+pub fn may_name_resource(callee: Function) -> bool {
+    let makers = rows(|dialect| dialect.sampled_images).chain([&SAMPLER_INITIALIZER, &igc::BUFFER_POINTER]);
+    pattern::may_match(makers, callee)
 }
 
 fn is_resource(ty: Type) -> bool {

@@ -23,18 +23,19 @@ pub enum Pattern {
 
 impl Pattern {
     /// Whether a callee of this name can match. A DXIL pattern also needs the call's opcode.
-    fn admits(&self, name: &[u8]) -> bool {
+    #[inline]
+    fn admits(&self, name: &[u8], unmangled: &[u8]) -> bool {
         match self {
             Self::Named(base) => matches!(name.strip_prefix(base.as_bytes()), Some([] | [b'.', ..])),
             Self::Prefix(prefix) => name.starts_with(prefix.as_bytes()),
-            Self::Igc(base) => {
-                name.strip_prefix(IGC_PREFIX.as_bytes()).is_some_and(|rest| Self::Named(base).admits(rest))
-            }
+            Self::Igc(base) => name
+                .strip_prefix(IGC_PREFIX.as_bytes())
+                .is_some_and(|rest| Self::Named(base).admits(rest, rest)),
             Self::IgcFamily(prefix) => name
                 .strip_prefix(IGC_PREFIX.as_bytes())
                 .is_some_and(|rest| rest.starts_with(prefix.as_bytes())),
-            Self::Builtin(base) => unmangled(name) == base.as_bytes(),
-            Self::BuiltinFamily(prefix) => unmangled(name).starts_with(prefix.as_bytes()),
+            Self::Builtin(base) => unmangled == base.as_bytes(),
+            Self::BuiltinFamily(prefix) => unmangled.starts_with(prefix.as_bytes()),
             Self::Dxil(_) => name.starts_with(DXIL_PREFIX.as_bytes()),
         }
     }
@@ -62,9 +63,10 @@ fn find<'r, Row>(
     inst.callee()?.value().with_name(|name| {
         let opcode =
             name.starts_with(DXIL_PREFIX.as_bytes()).then(|| inst.argument(0)?.as_integer()).flatten();
+        let unmangled = unmangled(name);
         rows.into_iter().find(|row| match pattern(row) {
             Pattern::Dxil(opcodes) => opcode.is_some_and(|opcode| opcodes.contains(&opcode)),
-            other => other.admits(name),
+            other => other.admits(name, unmangled),
         })
     })
 }
@@ -75,8 +77,11 @@ pub fn look_up<'r, T: Copy + 'r>(rows: impl IntoIterator<Item = &'r (Pattern, T)
 }
 
 /// Whether any call of this function can match.
-pub fn may_match(patterns: &[Pattern], function: Function) -> bool {
-    function.value().with_name(|name| patterns.iter().any(|pattern| pattern.admits(name)))
+pub fn may_match<'r>(patterns: impl IntoIterator<Item = &'r Pattern>, function: Function) -> bool {
+    function.value().with_name(|name| {
+        let unmangled = unmangled(name);
+        patterns.into_iter().any(|pattern| pattern.admits(name, unmangled))
+    })
 }
 
 pub fn matches<'r>(patterns: impl IntoIterator<Item = &'r Pattern>, inst: Inst) -> bool {

@@ -14,19 +14,21 @@ pub struct Lists<I: Idx, T> {
 impl<I: Idx, T: Copy> Lists<I, T> {
     /// Groups items by their index. Each list keeps the order of `pairs`.
     pub fn new(count: usize, pairs: impl IntoIterator<Item = (I, T)>) -> Self {
-        let pairs: Vec<(I, T)> = pairs.into_iter().collect();
         let mut spans: IndexVec<I, Range<u32>> = index_vec![0..0; count];
-        for &(index, _) in &pairs {
+        // Most callers flatten nested iterators, which know no length and are faster by `for_each`.
+        let mut listed: Vec<(I, T)> = Vec::with_capacity(2 * count);
+        pairs.into_iter().for_each(|(index, item)| {
             spans[index].end += 1;
-        }
+            listed.push((index, item));
+        });
         let mut total = 0;
         for span in &mut spans {
             let size = span.end;
             *span = total..total;
             total += size;
         }
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
-        for (index, item) in pairs {
+        let mut items: Vec<T> = listed.iter().map(|&(_, item)| item).collect();
+        for (index, item) in listed {
             items[spans[index].end as usize] = item;
             spans[index].end += 1;
         }

@@ -53,14 +53,15 @@ impl Graph {
         originals.iter_enumerated().for_each(|(id, &original)| ids[original] = Some(id));
 
         let live_targets = |block: OriginalId| targets[block].iter().filter_map(|&to| ids[to]);
-        let edges: Vec<(BlockId, BlockId)> = (originals.iter_enumerated())
-            .flat_map(|(from, &original)| live_targets(original).map(move |to| (from, to)))
-            .collect();
+        let edges = || {
+            let blocks = originals.iter_enumerated();
+            blocks.flat_map(|(from, &original)| live_targets(original).map(move |to| (from, to)))
+        };
         let dead = ids.indices().filter(|&block| ids[block].is_none());
         Self {
             targets_of_dead_blocks: dead.flat_map(live_targets).collect(),
-            predecessors: Lists::new(originals.len(), edges.iter().map(|&(from, to)| (to, from))),
-            successors: Lists::new(originals.len(), edges),
+            predecessors: Lists::new(originals.len(), edges().map(|(from, to)| (to, from))),
+            successors: Lists::new(originals.len(), edges()),
             originals,
             ids,
         }
@@ -123,7 +124,8 @@ where
 {
     let mut seen: IndexVec<I, bool> = index_vec![false; count];
     let mut order = Vec::with_capacity(count);
-    let mut stack = vec![(root, successors(root))];
+    let mut stack = Vec::with_capacity(count);
+    stack.push((root, successors(root)));
     seen[root] = true;
     while let Some((node, rest)) = stack.last_mut() {
         if let Some(next) = rest.rfind(|&next| !seen[next]) {

@@ -1,0 +1,111 @@
+//! The tables of real programs: darktable's and hashcat's OpenCL kernels, and the HLSL of tests/shaders.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use crate::measure::{CHAIN, cost, growth, heading};
+use crate::support::tools::{PLUGIN, ROOT, clang, run};
+use crate::support::vulkan::hlsl_compiler;
+
+/// The one kernel of hashcat with much irreducible control flow: it inflates a ZIP entry.
+const IRREDUCIBLE: &str = "m17200_a1-pure.cl";
+/// Of hashcat's hundreds of kernels, each takes seconds to compile. Every so-manyth is used.
+const HASHCAT_STEP: usize = 60;
+/// What hashcat defines when it compiles a kernel.
+const HASHCAT_MACROS: &str = "KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) LOCAL_MEM_TYPE=1 VENDOR_ID=8 CUDA_ARCH=0 \
+    VECT_SIZE=1 DEVICE_TYPE=4 DGST_R0=0 DGST_R1=3 DGST_R2=2 DGST_R3=1 DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=11 \
+    ATTACK_KERN=0 ATTACK_MODE=0 FIXED_LOCAL_SIZE=8";
+
+fn folder(variable: &str) -> PathBuf {
+    std::env::var_os(variable).expect("ci/bench names the folders").into()
+}
+
+fn files(folder: &Path, suffix: &str) -> Vec<PathBuf> {
+    let mut files: Vec<PathBuf> =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.to_string_lossy().ends_with(suffix));
+    files.sort();
+    files
+}
+
+fn kernel_sets() -> [(&'static str, Vec<PathBuf>); 3] {
+    let hashcat = folder("HASHCAT_KERNELS");
+    [
+        ("darktable", files(&folder("KERNELS"), ".cl")),
+        ("hashcat", files(&hashcat, "_a3-optimized.cl").into_iter().step_by(HASHCAT_STEP).collect()),
+        ("hashcat's m17200", vec![hashcat.join(IRREDUCIBLE)]),
+    ]
+}
+
+fn opencl_compiler(file: &Path, target: &str) -> Command {
+    let (mut clang, folder) = (clang(), file.parent().unwrap());
+    clang.args("-cl-std=CL1.2 -O2 -w -S -o -".split(' ')).args(target.split(' ')).arg("-I").arg(folder);
+    if folder == self::folder("HASHCAT_KERNELS") {
+        clang.args(HASHCAT_MACROS.split_whitespace().map(|definition| format!("-D{definition}")));
+        clang.arg(format!("-DINCLUDE_PATH={}", folder.display()));
+    }
+    clang.arg(file);
+    clang
+}
+
+fn output_of(command: &mut Command) -> String {
+    String::from_utf8(run(command, b"").unwrap().stdout).unwrap()
+}
+
+/// `gpu-structurize` beside LLVM's chain, on IR as stock clang optimizes it.
+pub fn structurize() {
+    heading(&["Programs", "Files", "ms", "LLVM's chain", "Ratio", "Growth", "LLVM's chain"]);
+    let kernel = |file: &PathBuf| output_of(&mut opencl_compiler(file, "-target spir64 -emit-llvm"));
+    for (name, files) in kernel_sets() {
+        structurize_row(name, &files.iter().map(kernel).collect::<Vec<_>>());
+    }
+    // No structurizer may make a phi of handles or of pointers here, so these get the passes that come before.
+    let shader = |file: &PathBuf| {
+        let mut clang = hlsl_compiler();
+        clang.env("GPU_LEGALIZE_PASSES", "gpu-dispatch-resources,gpu-lower-pointers");
+        clang.args(["-Xclang", &format!("-fpass-plugin={}", *PLUGIN), "-Xclang", "-emit-llvm"]);
+        output_of(clang.arg(file))
+    };
+    let shaders = files(&Path::new(ROOT).join("tests/shaders"), ".hlsl");
+    structurize_row("HLSL shaders", &shaders.iter().map(shader).collect::<Vec<_>>());
+}
+
+fn structurize_row(name: &str, modules: &[String]) {
+    let both = ["gpu-structurize", CHAIN];
+    let [ours, theirs] =
+        both.map(|passes| modules.iter().map(|module| cost(passes, module).seconds * 1e3).sum::<f64>());
+    let growths = both.map(|passes| growth(passes, modules)).join(" | ");
+    println!("| {name} | {} | {ours:.1} | {theirs:.1} | {:.2} | {growths} |", modules.len(), ours / theirs);
+}
+
+/// The code for gfx1030 from `clang -O2`, without the plugin and with it.
+pub fn amdgpu() {
+    heading(&["Kernels", "Instructions", "VGPRs", "VGPR spills", "SGPR spills", "Seconds"]);
+    for (name, files) in kernel_sets() {
+        let [stock, ours] = [false, true].map(|with_plugin| {
+            let (start, mut assembly) = (Instant::now(), String::new());
+            for file in &files {
+                let mut clang = opencl_compiler(file, "-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib");
+                assembly += &output_of(clang.args(with_plugin.then(|| format!("-fpass-plugin={}", *PLUGIN))));
+            }
+            let numbers = |key: &str| -> Vec<u64> {
+                let values = assembly.lines().filter_map(|line| line.trim().strip_prefix(key));
+                values.map(|value| value.trim().parse().unwrap()).collect()
+            };
+            let is_instruction = |line: &&str| {
+                line.strip_prefix('\t').is_some_and(|rest| rest.starts_with(char::is_lowercase))
+            };
+            [
+                assembly.lines().filter(is_instruction).count() as u64,
+                numbers(".vgpr_count:").into_iter().max().unwrap(),
+                numbers(".vgpr_spill_count:").iter().sum(),
+                numbers(".sgpr_spill_count:").iter().sum(),
+                start.elapsed().as_secs(),
+            ]
+        });
+        let cells: Vec<String> =
+            stock.iter().zip(ours).map(|(stock, ours)| format!("{stock} → {ours}")).collect();
+        println!("| {name} | {} |", cells.join(" | "));
+    }
+}

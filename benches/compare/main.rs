@@ -11,7 +11,7 @@ mod real;
 mod support;
 
 use fastrand::Rng;
-use measure::{CHAIN, PATIENCE, cost, growth, heading, totals};
+use measure::{CHAIN, INSTCOMBINE, PATIENCE, cost, growth, heading, totals};
 use support::dimensions::{self, Dimension, TRACKER};
 use support::graphs::{FAMILIES, Family};
 use support::tools::compile_c;
@@ -22,8 +22,9 @@ const ANALYSES: &str = "function(require<domtree>,require<postdomtree>,require<l
 fn main() {
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let tables: [(&str, fn()); 7] = [
+    let tables: [(&str, fn()); 8] = [
         ("real", real::structurize),
+        ("types", real::types),
         ("amdgpu", real::amdgpu),
         ("time", time),
         ("floor", floor),
@@ -142,7 +143,7 @@ fn peers() {
     for (pass, input, source, peer) in rows {
         let runnable = match peer {
             "inline,sroa" => "cgscc(inline),function(sroa)",
-            "instcombine" => "instcombine<no-verify-fixpoint>",
+            "instcombine" => INSTCOMBINE,
             _ => peer,
         };
         let [ours, theirs] = [pass, runnable].map(|passes| cost(passes, &source).seconds * 1e3);

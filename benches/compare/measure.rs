@@ -7,6 +7,8 @@ use crate::support::tools::{opt, opt_command, run};
 /// What LLVM's own GPU back ends run to structurize.
 pub const CHAIN: &str = "function(lower-switch,fix-irreducible,unify-loop-exits,structurizecfg)";
 
+pub const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
+
 const RUNS: usize = 5;
 /// A run that takes longer is stopped, and counts as this long.
 pub const PATIENCE: f64 = 20.0;

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Instant;
 
-use crate::measure::{CHAIN, cost, growth, heading};
+use crate::measure::{CHAIN, INSTCOMBINE, cost, growth, heading};
 use crate::support::tools::{PLUGIN, ROOT, clang, run};
 use crate::support::vulkan::hlsl_compiler;
 
@@ -53,13 +54,10 @@ fn output_of(command: &mut Command) -> String {
     String::from_utf8(run(command, b"").unwrap().stdout).unwrap()
 }
 
-/// `gpu-structurize` beside LLVM's chain, on IR as stock clang optimizes it.
-pub fn structurize() {
-    heading(&["Programs", "Files", "ms", "LLVM's chain", "Ratio", "Growth", "LLVM's chain"]);
+/// Each set of programs as IR, after stock clang's optimizer.
+static MODULES: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| {
     let kernel = |file: &PathBuf| output_of(&mut opencl_compiler(file, "-target spir64 -emit-llvm"));
-    for (name, files) in kernel_sets() {
-        structurize_row(name, &files.iter().map(kernel).collect::<Vec<_>>());
-    }
+    let mut sets = kernel_sets().map(|(name, files)| (name, files.iter().map(kernel).collect())).to_vec();
     // No structurizer may make a phi of handles or of pointers here, so these get the passes that come before.
     let shader = |file: &PathBuf| {
         let mut clang = hlsl_compiler();
@@ -68,15 +66,31 @@ pub fn structurize() {
         output_of(clang.arg(file))
     };
     let shaders = files(&Path::new(ROOT).join("tests/shaders"), ".hlsl");
-    structurize_row("HLSL shaders", &shaders.iter().map(shader).collect::<Vec<_>>());
-}
+    sets.push(("HLSL shaders", shaders.iter().map(shader).collect()));
+    sets
+});
 
-fn structurize_row(name: &str, modules: &[String]) {
-    let both = ["gpu-structurize", CHAIN];
+/// The times of two pipelines over all modules, and their ratio.
+fn times(both: [&str; 2], modules: &[String]) -> String {
     let [ours, theirs] =
         both.map(|passes| modules.iter().map(|module| cost(passes, module).seconds * 1e3).sum::<f64>());
-    let growths = both.map(|passes| growth(passes, modules)).join(" | ");
-    println!("| {name} | {} | {ours:.1} | {theirs:.1} | {:.2} | {growths} |", modules.len(), ours / theirs);
+    format!("{ours:.1} | {theirs:.1} | {:.2}", ours / theirs)
+}
+
+pub fn structurize() {
+    heading(&["Programs", "Files", "ms", "LLVM's chain", "Ratio", "Growth", "LLVM's chain"]);
+    let both = ["gpu-structurize", CHAIN];
+    for (name, modules) in MODULES.iter() {
+        let growths = both.map(|passes| growth(passes, modules)).join(" | ");
+        println!("| {name} | {} | {} | {growths} |", modules.len(), times(both, modules));
+    }
+}
+
+pub fn types() {
+    heading(&["Programs", "ms", "`instcombine`", "Ratio"]);
+    for (name, modules) in MODULES.iter() {
+        println!("| {name} | {} |", times(["gpu-legalize-types<no-strict>", INSTCOMBINE], modules));
+    }
 }
 
 /// The code for gfx1030 from `clang -O2`, without the plugin and with it.

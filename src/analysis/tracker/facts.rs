@@ -3,8 +3,9 @@
 use std::ops::Index;
 
 use index_vec::{IndexVec, define_index_type};
+use indexmap::IndexSet;
 use num_integer::gcd;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::answer::{MAX_SOURCES, Reason, Source};
@@ -101,8 +102,7 @@ impl Set {
 
 #[derive(Default)]
 pub struct Facts {
-    sets: IndexVec<Fact, Set>,
-    ids: FxHashMap<Set, Fact>,
+    sets: IndexSet<Set, FxBuildHasher>,
     /// Each round repeats most of the last one's work, so results are remembered.
     unions: FxHashMap<(Fact, Fact), Fact>,
     unknowns: FxHashMap<Reason, Fact>,
@@ -121,7 +121,7 @@ impl Index<Fact> for Facts {
     type Output = Set;
 
     fn index(&self, fact: Fact) -> &Set {
-        &self.sets[fact]
+        &self.sets[fact.index()]
     }
 }
 
@@ -152,7 +152,7 @@ impl Facts {
         if set.unknown.is_some() {
             set.atoms.retain(|atom| atom.slot().is_some());
         }
-        *self.ids.entry(set).or_insert_with_key(|set| self.sets.push(set.clone()))
+        Fact::new(self.sets.insert_full(set).0)
     }
 
     pub fn atom(&mut self, atom: Atom) -> Fact {
@@ -196,10 +196,8 @@ impl Facts {
         } else if let Some(&known) = self.unions.get(&(a, b)) {
             return known;
         }
-        let mut set = self[a].clone();
-        set.atoms.extend_from_slice(&self[b].atoms);
-        set.unknown = set.unknown.or(self[b].unknown);
-        let union = self.intern(set);
+        let atoms = SmallVec::from_vec([&self[a].atoms[..], &self[b].atoms[..]].concat());
+        let union = self.intern(Set { atoms, unknown: self[a].unknown.or(self[b].unknown) });
         *self.unions.entry((a, b)).or_insert(union)
     }
 
@@ -246,7 +244,7 @@ fn fold_offsets(atoms: &mut SmallVec<[Atom; 1]>) {
         Atom::Part(part) => Some(Part { stride: 0, offset: 0, ..part }),
         Atom::Int(_) => None,
     };
-    let mut folded = SmallVec::new();
+    let mut folded = SmallVec::with_capacity(atoms.len());
     for group in atoms.chunk_by(|a, b| base(a).is_some() && base(a) == base(b)) {
         let parts =
             group.iter().filter_map(|atom| if let Atom::Part(part) = atom { Some(*part) } else { None });

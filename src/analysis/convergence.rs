@@ -40,9 +40,9 @@ impl Convergence {
         if let Some(&answer) = self.known.borrow().get(&callee) {
             return answer;
         } else if callee.name_starts_with(DXIL_PREFIX) {
-            return convergence::is_listed(inst);
+            return convergence::is_known_convergent(inst);
         }
-        let answer = convergence::is_listed(inst)
+        let answer = convergence::is_known_convergent(inst)
             || (!callee.name_starts_with("llvm.") && self.is_dxil())
             || holds_listed_call(callee);
         self.known.borrow_mut().insert(callee, answer);
@@ -71,7 +71,7 @@ fn holds_listed_call(helper: Function) -> bool {
     let (mut work, mut seen) = (vec![helper], FxHashSet::from_iter([helper]));
     while let Some(function) = work.pop() {
         for (call, callee) in function.insts().filter_map(|inst| Some((inst, inst.callee()?))) {
-            if convergence::is_listed(call) || seen.len() > MAX_HELPERS {
+            if convergence::is_known_convergent(call) || seen.len() > MAX_HELPERS {
                 return true;
             }
             work.extend((callee.is_defined() && seen.insert(callee)).then_some(callee));

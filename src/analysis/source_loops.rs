@@ -27,11 +27,11 @@ pub struct SourceLoops {
 }
 
 impl SourceLoops {
-    /// `None` if the function has an irreducible cycle, which HLSL cannot write.
+    /// `None` if the function has an irreducible cycle, as from a `case` label inside a loop, or if its
+    /// blocks are not in clang's order.
     pub fn new(session: &Session, cfg: &Cfg) -> Result<Option<Self>> {
         let dominators = session.dominators(cfg);
-        if cfg.ids().any(|block| cfg.retreating(block).iter().any(|&from| !dominators.contains(block, from)))
-        {
+        if !cfg.is_reducible(&dominators) {
             return Ok(None);
         }
         let natural = session.natural_loops(cfg, &dominators)?;

@@ -42,7 +42,7 @@ impl Session {
     pub fn cycle_headers(&self, cfg: &Cfg) -> Result<Answers> {
         // `CycleInfo` is several times slower, and in a reducible graph finds just the loops.
         let dominators = self.dominators(cfg);
-        let is_reducible = cfg.irreducible_targets(&dominators).next().is_none();
+        let is_reducible = cfg.is_reducible(&dominators);
         if let Some(Ok(loops)) = is_reducible.then(|| self.natural_loops(cfg, &dominators)) {
             return Ok(cfg.ids().map(|block| loops.innermost(block)).collect());
         }

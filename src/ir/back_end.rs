@@ -25,7 +25,7 @@ impl BackEnd {
     }
 
     /// The first complaint of LLVM's verifier, which clang does not run.
-    pub fn invalidity(&self) -> Option<String> {
+    pub fn verifier_error(&self) -> Option<String> {
         // SAFETY: the module is live, and is not disposed of, since the wrapper is never dropped.
         let module = ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.module.0) });
         module

@@ -1,5 +1,7 @@
 //! Edits of whole functions and of global variables. Only a module pass may make those that reach beyond one function.
 
+use std::ffi::CStr;
+
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
@@ -86,9 +88,9 @@ impl Session {
         unsafe { LLVMSetInitializer(variable.0, initializer.0) }
     }
 
-    pub fn remove_named_metadata(&self, name: &str) {
+    pub fn remove_named_metadata(&self, name: &CStr) {
         self.changed.set(true);
         // SAFETY: the module is live.
-        unsafe { bridge::gpuRemoveNamedMetadata(self.module().0, Text::new(name)) }
+        unsafe { bridge::gpuRemoveNamedMetadata(self.module().0, Text::new(name.to_bytes())) }
     }
 }

@@ -99,7 +99,8 @@ unsafe fn add_pipeline(pass: &Pass, stage: Stage, text: &str, arguments: &Argume
     unsafe extern "C" fn choose(module: *mut c_void) -> usize {
         // SAFETY: the bridge passes the module that it is about to run a pipeline on.
         let target = unsafe { Module::lend(module, Target::of) };
-        PIPELINES.iter().position(|pipeline| pipeline.target == target).unwrap_or(PIPELINES.len())
+        // The last row is for any other target.
+        PIPELINES.iter().position(|pipeline| pipeline.target == target).unwrap_or(PIPELINES.len() - 1)
     }
     let in_host = arguments.flag("gpu-only") == Some(true);
     // SAFETY: the caller's promise, and the bridge's that each choice is a module pass manager.

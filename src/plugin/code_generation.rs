@@ -27,13 +27,13 @@ pub unsafe extern "C" fn before(
 ) -> bool {
     // SAFETY: the caller's promise.
     let back_end = unsafe { BackEnd::new(module, machine, stream) };
-    catch_unwind(AssertUnwindSafe(|| take_part(&back_end, file_type))).unwrap_or_else(|_| {
+    catch_unwind(AssertUnwindSafe(|| legalize_and_emit(&back_end, file_type))).unwrap_or_else(|_| {
         back_end.raise(&format!("gpu-legalize: {}", adapter::INTERNAL_ERROR));
         true
     })
 }
 
-fn take_part(back_end: &BackEnd, file_type: c_int) -> bool {
+fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
     let target = Target::of(back_end.module());
     if pipelines::of_host().is_none()
         || (matches!(target, Target::Amdgpu | Target::Other) && !pipelines::is_custom())
@@ -57,9 +57,11 @@ fn take_part(back_end: &BackEnd, file_type: c_int) -> bool {
             ));
         }
         // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
-        if let Some(problem) = (!back_end.module().has_errors()).then(|| back_end.invalidity()).flatten() {
+        if let Some(problem) = (!back_end.module().has_errors()).then(|| back_end.verifier_error()).flatten()
+        {
             back_end.raise(&format!(
-                "gpu-legalize: the module is no valid IR; assign to each member in place of a cast: {problem}"
+                "gpu-legalize: the module is no valid IR; assign to each member in place of a cast, or report \
+                 this if the shader casts no struct or matrix: {problem}"
             ));
         }
     }

@@ -23,7 +23,8 @@ pub const PIPELINES: &[Pipeline] = &[
         name: "vulkan",
         target: Target::Vulkan,
         prepare: &["gpu-repair-hlsl", "gpu-pin-convergence", "gpu-inline-helpers", "gpu-pin-accesses"],
-        // What the two lenient passes must leave is for `verify<gpu-vulkan>` to refuse: another emitter may cope with it.
+        // With `no-strict` or `no-warn`, a pass leaves what it cannot lower, since another SPIR-V writer may accept
+        // that. `verify<gpu-vulkan>` reports it before LLVM's back end runs.
         legalize: &[
             "gpu-repair-hlsl",
             "gpu-inline-helpers",

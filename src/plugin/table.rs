@@ -338,7 +338,9 @@ fn form(arguments: &Arguments) -> Form {
 
 fn structurize_options(arguments: &Arguments) -> structurize::Options {
     let forced = |name| {
-        arguments.get(name).map(|word| if word.starts_with("dont-") { Hint::Keep } else { Hint::Remove })
+        arguments.get(name).map(|word| {
+            if word.starts_with("dont-") { Hint::DontFlattenOrUnroll } else { Hint::FlattenOrUnroll }
+        })
     };
     structurize::Options {
         form: form(arguments),

@@ -6,15 +6,15 @@ use rspirv::spirv::{Capability, Decoration, ExecutionMode, Op, Word};
 use rustc_hash::FxHashSet;
 
 use super::stand_ins::replace_calls;
-use super::{declared, extend, require};
+use super::{add_capability, add_extension, declared};
 use crate::target::ordered::{INTERLOCK_EXTENSION, INTERLOCK_MARKERS};
 
 /// `ordered` has the names of the ordered resources, as messages print them.
 pub fn emit(spirv: &mut Builder, ordered: &FxHashSet<String>) {
     replace_calls(spirv, INTERLOCK_MARKERS[0], |_| (Op::BeginInvocationInterlockEXT, Vec::new()));
     replace_calls(spirv, INTERLOCK_MARKERS[1], |_| (Op::EndInvocationInterlockEXT, Vec::new()));
-    require(spirv, Capability::FragmentShaderPixelInterlockEXT);
-    extend(spirv, INTERLOCK_EXTENSION);
+    add_capability(spirv, Capability::FragmentShaderPixelInterlockEXT);
+    add_extension(spirv, INTERLOCK_EXTENSION);
 
     let locking = spirv.module_ref().functions.iter().filter(|function| {
         function.all_inst_iter().any(|inst| inst.class.opcode == Op::BeginInvocationInterlockEXT)

@@ -85,9 +85,9 @@ fn allow_formats(spirv: &mut Builder) {
     let operands = spirv.module_ref().types_global_values.iter().flat_map(|inst| &inst.operands);
     let formats = operands.filter(|operand| matches!(operand, Operand::ImageFormat(_)));
     for capability in formats.flat_map(Operand::required_capabilities).collect::<Vec<_>>() {
-        require(spirv, capability);
+        add_capability(spirv, capability);
         if capability == Capability::Int64ImageEXT {
-            extend(spirv, "SPV_EXT_shader_image_int64");
+            add_extension(spirv, "SPV_EXT_shader_image_int64");
         }
     }
 }
@@ -185,7 +185,7 @@ fn declared(spirv: &Builder, test: impl Fn(&Instruction) -> bool) -> Vec<Word> {
         .collect()
 }
 
-fn require(spirv: &mut Builder, capability: Capability) {
+fn add_capability(spirv: &mut Builder, capability: Capability) {
     if !spirv.module_ref().capabilities.iter().any(|inst| inst.operands == [Operand::Capability(capability)])
     {
         spirv.capability(capability);
@@ -194,13 +194,13 @@ fn require(spirv: &mut Builder, capability: Capability) {
 
 /// For the capabilities that came into SPIR-V 1.5 from that extension.
 fn require_descriptor_indexing(spirv: &mut Builder, capability: Capability) {
-    require(spirv, capability);
+    add_capability(spirv, capability);
     if spirv.version() < Some((1, 5)) {
-        extend(spirv, "SPV_EXT_descriptor_indexing");
+        add_extension(spirv, "SPV_EXT_descriptor_indexing");
     }
 }
 
-fn extend(spirv: &mut Builder, extension: &str) {
+fn add_extension(spirv: &mut Builder, extension: &str) {
     if !spirv.module_ref().extensions.iter().any(|inst| inst.operands[0].unwrap_literal_string() == extension)
     {
         spirv.extension(extension);

@@ -55,7 +55,7 @@ pub fn is_derivative(inst: Inst) -> bool {
 }
 
 /// Whether a dialect makes the call convergent, whatever its attributes say.
-pub fn is_listed(inst: Inst) -> bool {
+pub fn is_known_convergent(inst: Inst) -> bool {
     pattern::matches(rows(|dialect| dialect.collectives), inst)
         || is_barrier(inst)
         || is_derivative(inst)
@@ -66,7 +66,7 @@ pub fn is_listed(inst: Inst) -> bool {
 pub fn depends_on_lanes(inst: Inst) -> bool {
     let is_operation = inst.callee().is_some_and(|callee| !callee.is_defined()) && token_kind(inst).is_none();
     is_operation
-        && (inst.has_convergent_attribute() || is_listed(inst))
+        && (inst.has_convergent_attribute() || is_known_convergent(inst))
         && !pattern::matches(rows(|dialect| dialect.lane_queries), inst)
 }
 

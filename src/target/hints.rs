@@ -7,13 +7,13 @@ use crate::ir::{Editor, Inst, Metadata, MetadataKind, Module};
 const HLSL_BRANCH_HINT: &str = "hlsl.controlflow.hint";
 
 /// The numbers in `!dx.controlflow.hints` and `!hlsl.controlflow.hint`.
-const BRANCH_HINTS: &[(u64, Hint)] = &[(1, Hint::Keep), (2, Hint::Remove)];
+const BRANCH_HINTS: &[(u64, Hint)] = &[(1, Hint::DontFlattenOrUnroll), (2, Hint::FlattenOrUnroll)];
 
 /// The properties in `!llvm.loop`. SPIR-V's `Unroll` means in full.
 const LOOP_HINTS: &[(&str, Hint)] = &[
-    ("llvm.loop.unroll.disable", Hint::Keep),
-    ("llvm.loop.unroll.full", Hint::Remove),
-    ("llvm.loop.unroll.enable", Hint::Remove),
+    ("llvm.loop.unroll.disable", Hint::DontFlattenOrUnroll),
+    ("llvm.loop.unroll.full", Hint::FlattenOrUnroll),
+    ("llvm.loop.unroll.enable", Hint::FlattenOrUnroll),
 ];
 const UNROLL_COUNT: &str = "llvm.loop.unroll.count";
 
@@ -49,7 +49,7 @@ impl Hints {
         let hint = LOOP_HINTS.iter().find(|row| find(row.0).is_some()).map(|row| row.1);
         let count = find(UNROLL_COUNT).and_then(|count| u32::try_from(count.get(1)?.as_integer()?).ok());
         match (hint, count) {
-            (Some(Hint::Keep), _) | (_, Some(1)) => Some(Hint::Keep.into()),
+            (Some(Hint::DontFlattenOrUnroll), _) | (_, Some(1)) => Some(Hint::DontFlattenOrUnroll.into()),
             (_, Some(2..)) => Some(LoopHint { hint: Hint::None, unroll_count: count }),
             _ => hint.map(LoopHint::from),
         }

@@ -1,9 +1,11 @@
 //! What clang's HLSL front end leaves in a module.
 
+use std::ffi::CStr;
+
 use crate::ir::{Function, Metadata, Module, Value};
 
 /// Lists each constant buffer.
-pub const CONSTANT_BUFFERS: &str = "hlsl.cbs";
+pub const CONSTANT_BUFFERS: &CStr = c"hlsl.cbs";
 
 /// clang declares each member of a constant buffer as a global of its own.
 pub struct ConstantBuffer {
@@ -29,7 +31,7 @@ pub fn constant_buffers(module: Module) -> Vec<ConstantBuffer> {
         let variable = |index| node.get(index)?.as_value().filter(|global| global.is_variable());
         Some(ConstantBuffer { handle: variable(0)?, members: (1..node.size()).map(variable).collect() })
     };
-    module.named_metadata(c"hlsl.cbs").into_iter().filter_map(read).collect()
+    module.named_metadata(CONSTANT_BUFFERS).into_iter().filter_map(read).collect()
 }
 
 /// Whether the module is as clang emitted it. Every HLSL function is `alwaysinline`, the one behind the
@@ -37,5 +39,5 @@ pub fn constant_buffers(module: Module) -> Vec<ConstantBuffer> {
 pub fn is_unoptimized(module: Module) -> bool {
     let mut helpers =
         module.functions().filter(|function| function.is_defined() && function.has_attribute("alwaysinline"));
-    is_source_of(module) && helpers.any(|helper| helper.value().is_used())
+    is_source_of(module) && helpers.any(|helper| !helper.calls().is_empty())
 }

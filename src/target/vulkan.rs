@@ -1,12 +1,13 @@
 //! How LLVM's SPIR-V back end spells Vulkan's memory and resources.
 
+pub use super::dialects::hlsl::SPV_LANE_COUNT as LANE_COUNT;
 use super::pattern::Pattern::{self, Named, Prefix};
 use super::{handles, pattern};
 use crate::ir::{Inst, Type};
 
 /// The address space of `groupshared` variables.
 pub const WORKGROUP: u32 = 3;
-/// Those of what one stage hands to the next.
+/// The address spaces of a stage's inputs and outputs.
 pub const INPUT: u32 = 7;
 pub const OUTPUT: u32 = 8;
 /// The address space of structured buffers. Those of the other buffers follow it.
@@ -28,7 +29,7 @@ pub const STAND_INS: [(Pattern, &str); 2] =
 const UNIFORM_CALLS: &[Pattern] = &[
     Named("llvm.spv.group.id"),
     Named("llvm.spv.num.workgroups"),
-    Named("llvm.spv.wave.get.lane.count"),
+    Named(LANE_COUNT),
     Named(GET_POINTER),
     GET_DIMENSIONS,
     Prefix("llvm.spv.resource.handlefrom"),

@@ -38,7 +38,7 @@ pub fn verify(session: &Session) -> Result {
 
 struct Checker<'a> {
     session: &'a Session,
-    /// The globals that their handles are stored in. The back end removes those stores.
+    /// The globals that the handles of constant buffers are stored in. The back end removes those stores.
     constant_buffers: Vec<Value>,
     /// The first call that made a handle of each name.
     bindings: FxHashMap<String, Inst>,

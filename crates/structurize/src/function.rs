@@ -110,14 +110,14 @@ pub enum Hint {
     #[default]
     None = 0,
     /// Flatten the selection, or unroll the loop.
-    Remove = 1,
-    /// Do not.
-    Keep = 2,
+    FlattenOrUnroll = 1,
+    /// Keep the branches.
+    DontFlattenOrUnroll = 2,
 }
 
 impl Hint {
     /// All hints, in the order of their numbers.
-    pub const ALL: [Self; 3] = [Self::None, Self::Remove, Self::Keep];
+    pub const ALL: [Self; 3] = [Self::None, Self::FlattenOrUnroll, Self::DontFlattenOrUnroll];
 }
 
 /// What the source asked for a loop.

@@ -152,17 +152,17 @@ mod tests {
     fn a_forced_hint_replaces_that_of_the_source() {
         let mut shape = Shape::new(&[&[1, 2][..], &[2], &[2, 3], &[]]);
         let header = shape.id(2);
-        shape.blocks[0].branch_hint = Hint::Keep;
+        shape.blocks[0].branch_hint = Hint::DontFlattenOrUnroll;
         shape.blocks[header].loop_hint.unroll_count = Some(4);
         let hints = |options| {
             let structure = Structure::new(shape.function(), options).unwrap();
             let repeat = structure.loop_merge(Plan::node_of(header)).unwrap();
             (structure.selection_merge(Plan::ENTRY).unwrap().hint, repeat.hint, repeat.unroll_count)
         };
-        assert_eq!(hints(Options::default()), (Hint::Keep, Hint::None, Some(4)));
-        let remove = Some(Hint::Remove);
+        assert_eq!(hints(Options::default()), (Hint::DontFlattenOrUnroll, Hint::None, Some(4)));
+        let remove = Some(Hint::FlattenOrUnroll);
         let forced = Options { forced_branch_hint: remove, forced_loop_hint: remove, ..Options::default() };
-        assert_eq!(hints(forced), (Hint::Remove, Hint::Remove, None));
+        assert_eq!(hints(forced), (Hint::FlattenOrUnroll, Hint::FlattenOrUnroll, None));
     }
 
     #[test]

@@ -99,8 +99,9 @@ impl Group {
     /// What lies between the last access and this one, if it can all be copied.
     fn gap_to(&self, access: Inst, accesses: &Accesses) -> Option<Vec<Inst>> {
         let can_copy = |&inst: &Inst| {
-            let only_computes =
-                inst.is_removable() && !inst.has_convergent_attribute() && !convergence::is_listed(inst);
+            let only_computes = inst.is_removable()
+                && !inst.has_convergent_attribute()
+                && !convergence::is_known_convergent(inst);
             let uses_resource = || {
                 inst.operands().any(|operand| {
                     is_handle(operand.ty()) || operand.ty().is_pointer() && operand.as_function().is_none()

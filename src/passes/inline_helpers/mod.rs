@@ -2,6 +2,9 @@
 //!
 //! clang keeps the body of a helper that is not `static` after inlining it. If that body takes a pointer
 //! or uses a resource, the back end fails on it, though nothing calls it.
+//!
+//! The pass then takes handles, pointers and single integers out of memory, at `-Od` too: a global that holds
+//! handles becomes a stack slot, and SROA promotes the slots.
 
 use rustc_hash::FxHashSet;
 
@@ -24,19 +27,20 @@ pub fn run(session: &Session) -> Result {
     let graph = CallGraph::new(module);
     let defined: Vec<Function> = module.functions().filter(|function| function.is_defined()).collect();
     let is_root = |function: &Function| {
-        entries.contains(function) || graph.address_taken.contains(function) || is_listed(*function)
+        entries.contains(function) || graph.address_taken.contains(function) || is_kept_by_global(*function)
     };
     let (order, recursive) = graph.callees_first(defined.iter().copied().filter(is_root));
 
-    let (mut inlined, mut bound) = (FxHashSet::default(), FxHashSet::default());
+    let (mut inlined, mut with_resources) = (FxHashSet::default(), FxHashSet::default());
     let mut inliner = Inliner::new(session, MAX_INLINED);
     for function in order {
-        let will_hold = |callee: Function| inlined.contains(&callee) && bound.contains(&callee);
-        if is_bound(function) || function.insts().filter_map(followed_callee).any(will_hold) {
-            bound.insert(function);
+        let will_hold = |callee: Function| inlined.contains(&callee) && with_resources.contains(&callee);
+        if uses_resources(function) || function.insts().filter_map(followed_callee).any(will_hold) {
+            with_resources.insert(function);
         }
-        let must_inline =
-            bound.contains(&function) || function.has_attribute("alwaysinline") || !passes_numbers(function);
+        let must_inline = with_resources.contains(&function)
+            || function.has_attribute("alwaysinline")
+            || !passes_numbers(function);
         if must_inline && !entries.contains(&function) && !recursive.contains(&function) {
             inlined.insert(function);
         }
@@ -76,7 +80,7 @@ pub fn run(session: &Session) -> Result {
     Ok(())
 }
 
-/// A call is safe from the back end only if it passes plain numbers, to a body that is not [bound](is_bound).
+/// A call is safe from the back end only if it passes plain numbers, to a body that [uses no resources](uses_resources).
 fn passes_numbers(helper: Function) -> bool {
     helper.signature().subtypes().into_iter().all(|ty: Type| {
         let has_length = !ty.is_vector() || vulkan::has_vector_length(ty.lanes());
@@ -85,7 +89,7 @@ fn passes_numbers(helper: Function) -> bool {
 }
 
 /// Whether it uses a resource, or a global of address space 0, which the back end puts into the one function that uses it.
-fn is_bound(helper: Function) -> bool {
+fn uses_resources(helper: Function) -> bool {
     helper.insts().flat_map(Inst::operands).any(|operand| {
         let is_tied =
             matches!(operand.ty().address_space(), Some(0 | vulkan::UNIFORM | vulkan::PUSH_CONSTANT));
@@ -94,7 +98,7 @@ fn is_bound(helper: Function) -> bool {
 }
 
 /// Whether a global such as `@llvm.used` or `@llvm.global_ctors` lists it, which keeps it though nothing calls it.
-fn is_listed(function: Function) -> bool {
+fn is_kept_by_global(function: Function) -> bool {
     let mut work = function.value().users();
     while let Some(user) = work.pop() {
         match user.kind() {
@@ -143,7 +147,7 @@ fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
 }
 
 /// Logical SPIR-V can keep neither a pointer nor a handle in memory. And the back end promotes a slot of one
-/// integer by itself, and then miscompiles casts that `gpu-legalize-types` did not see meet.
+/// integer by itself, which can join two casts that it then miscompiles. Promoted here, `gpu-legalize-types` sees them.
 fn needs_promotion(slot: Inst) -> bool {
     let Some(ty) = slot.value().inner_type().filter(|_| slot.opcode() == Opcode::Alloca) else {
         return false;

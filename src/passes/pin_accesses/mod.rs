@@ -18,7 +18,7 @@ pub fn run(session: &Session, function: Function) -> Result {
     calls.into_iter().for_each(|call| editor.add_attribute(call, "nomerge"));
     for (gep, count) in indices {
         let (build, index) = (editor.before(gep), gep.operand(2));
-        // Before clang's extension to 64 bits, which would need a capability.
+        // Clamp the 32-bit index, not clang's extension of it: a 64-bit `umin` needs the Int64 capability.
         let narrow = if matches!(index.opcode(), Some(Opcode::ZExt | Opcode::SExt)) {
             index.first_operand()
         } else {

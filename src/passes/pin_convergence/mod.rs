@@ -46,8 +46,16 @@ fn complete_tokens(session: &Session, needs_lanes: &dyn Fn(Inst) -> bool) -> Res
     let mut functions = Vec::new();
     for function in module.functions().filter(|function| function.is_defined()) {
         let cfg = Cfg::new(function);
-        let Some(loops) = SourceLoops::new(session, &cfg)? else { return Ok(()) };
-        functions.push((cfg, loops));
+        if let Some(loops) = SourceLoops::new(session, &cfg)? {
+            functions.push((cfg, loops));
+        } else if function.insts().any(|inst| needs_lanes(inst) || inst.has_convergent_attribute()) {
+            session.warn(
+                function,
+                "a jump enters the middle of a loop, so the optimizer may move the shader's wave operations \
+                 and derivatives out of their loops; enter each loop at its top",
+            );
+            return Ok(());
+        }
     }
     let in_loop = |(cfg, loops): &(Cfg, SourceLoops)| {
         cfg.insts().any(|(block, inst)| loops.innermost[block].is_some() && needs_lanes(inst))
@@ -83,7 +91,7 @@ fn complete_tokens(session: &Session, needs_lanes: &dyn Fn(Inst) -> bool) -> Res
             session.warn(
                 call,
                 "this is taken to be inside the loop before it, after a `continue` and before a `break`; \
-                                to leave no doubt, put it in an `if` with its `break`",
+                 to leave no doubt, put it in an `if` with its `break`",
             );
         }
         add_tokens(session, cfg, loops, &calls);

@@ -140,6 +140,7 @@ fn repair_field_numbers(session: &Session) {
         let mut fields = (0..).zip(ty.members()).filter(|&(_, member)| !vulkan::is_padding(member));
         if let Some((field, _)) = gep.operand(2).as_integer().and_then(|number| fields.nth(number as usize)) {
             let retyper = session.retype();
+            // The `i64` marks it as renumbered, so that a second run skips it.
             retyper.set_operand(gep.value(), 1, module.int_type(64).zero());
             retyper.set_operand(gep.value(), 2, module.i32(field));
             retyper.set_inner_type(gep.value(), ty);

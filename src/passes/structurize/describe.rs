@@ -4,10 +4,11 @@ use gpu_structurize::{BlockInfo, Limits, Terminator};
 
 use crate::analysis::convergence::Convergence;
 use crate::analysis::structure::terminator_kind;
-use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Result, Session, Tree};
+use crate::ir::{BlockId, Cfg, Inst, Lists, Opcode, Result, Session, Tree};
 use crate::target::convergence::is_barrier;
 use crate::target::hints::Hints;
 use crate::target::structure::{Annotations, Form};
+use crate::utils::terminators;
 
 /// What one walk over the instructions finds.
 pub struct BlockFacts {
@@ -72,24 +73,19 @@ pub fn own_latches(cfg: &Cfg, dominators: &Tree<BlockId>, header: BlockId) -> im
 /// Fails on a terminator that the form cannot express.
 pub fn refuse_unsupported(session: &Session, cfg: &Cfg, form: Form) -> Result {
     let max_cases = Limits::SPIRV.cases;
-    for block in cfg.ids() {
-        let (terminator, edges) = (cfg.terminator(block), cfg.successors(block).len());
-        let problem = match terminator_kind(terminator) {
-            Some(Terminator::Switch) if edges - 1 > max_cases => {
-                format!("a switch of {} cases, and SPIR-V allows {max_cases}", edges - 1)
+    terminators::refuse_unsupported(session, cfg, "which has no structured form", |terminator| {
+        match terminator.opcode() {
+            Opcode::Switch => {
+                let cases = terminator.successors().len() - 1;
+                (cases > max_cases)
+                    .then(|| format!("a switch of {cases} cases, and SPIR-V allows {max_cases}"))
             }
-            Some(Terminator::Return)
+            Opcode::Return
                 if form.rules().single_exit && terminator.follows_must_tail_call() && cfg.len() > 1 =>
             {
-                "a musttail call, which form=strict cannot route to the one return".to_owned()
+                Some("a musttail call, which form=strict cannot route to the one return".to_owned())
             }
-            Some(_) => continue,
-            None => format!("{}, which has no structured form", terminator.mnemonic()),
-        };
-        return Err(Error::at(
-            terminator,
-            format!("{} ends in {problem}", session.name_of(cfg.block(block))),
-        ));
-    }
-    Ok(())
+            _ => None,
+        }
+    })
 }

@@ -111,8 +111,7 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
 
 fn is_irreducible(session: &Session, function: Function) -> bool {
     let cfg = Cfg::new(function);
-    cfg.ids().any(|block| !cfg.retreating(block).is_empty())
-        && cfg.irreducible_targets(&session.dominators(&cfg)).next().is_some()
+    cfg.ids().any(|block| !cfg.retreating(block).is_empty()) && !cfg.is_reducible(&session.dominators(&cfg))
 }
 
 fn structurize_cycles(session: &Session, function: Function, options: Options) -> Result {

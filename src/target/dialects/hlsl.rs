@@ -7,6 +7,7 @@ use crate::target::pattern::Pattern::{self, Named, Prefix};
 pub const CAST: Pattern = Named("llvm.dx.resource.casthandle");
 pub const DX_NON_UNIFORM: &str = "llvm.dx.resource.nonuniformindex";
 pub const SPV_NON_UNIFORM: &str = "llvm.spv.resource.nonuniformindex";
+pub const SPV_LANE_COUNT: &str = "llvm.spv.wave.get.lane.count";
 
 pub(super) const TABLE: Dialect = Dialect {
     collectives: &[
@@ -41,7 +42,7 @@ pub(super) const TABLE: Dialect = Dialect {
     ],
     lane_queries: &[
         Named("__hlsl_wave_get_lane_index"),
-        Named("llvm.spv.wave.get.lane.count"),
+        Named(SPV_LANE_COUNT),
         Named("llvm.dx.wave.get.lane.count"),
         Named("llvm.dx.wave.getlaneindex"),
         Prefix("_Z20__spirv_SpecConstant"),

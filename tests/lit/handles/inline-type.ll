@@ -1,5 +1,5 @@
 ; A `vk::SpirvType` of a plain type is no resource.
-; REQUIRES: llvm16
+; REQUIRES: llvm22
 ; RUN: %opt -passes='gpu-normalize-handles<strict>,verify<gpu-handles>' -S %s | grep -E '(phi|select) .*spirv.Type'
 target triple = "spirv1.6-unknown-vulkan1.3-compute"
 

@@ -1,5 +1,5 @@
 ; A shader may call an exported helper twice, so that gets no interlock, and loses the one of an earlier release.
-; REQUIRES: llvm16
+; REQUIRES: llvm22
 ; RUN: %opt -passes='gpu-interlock,verify<gpu-interlock>' -S %s 2>&1 | FileCheck %s --implicit-check-not='call void @gpu.'
 ; RUN: (sed 's/^  store/  call void @gpu.interlock.begin()\n&/' %s; echo 'declare void @gpu.interlock.begin()') > %t.ll
 ; RUN: not %opt -passes='verify<gpu-interlock>' -disable-output %t.ll 2>&1 | grep 'outside the entry points of pixel shaders'

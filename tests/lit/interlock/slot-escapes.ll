@@ -1,5 +1,5 @@
 ; Code that we do not see may use an ordered handle that it can reach through memory.
-; REQUIRES: llvm16
+; REQUIRES: llvm22
 ; RUN: %opt -passes='gpu-interlock,verify<gpu-interlock>' -S %s | FileCheck %s --implicit-check-not='call void @gpu.'
 ; RUN: not %opt -passes='verify<gpu-interlock>' -disable-output %s
 target triple = "dxil-pc-shadermodel6.6-library"

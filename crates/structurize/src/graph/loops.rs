@@ -77,6 +77,11 @@ impl Graph {
         self.retreating(header).iter().copied().filter(move |&from| dominators.contains(header, from))
     }
 
+    /// Whether every cycle is a natural loop.
+    pub fn is_reducible(&self, dominators: &Tree<BlockId>) -> bool {
+        self.irreducible_targets(dominators).next().is_none()
+    }
+
     /// The targets of the edges that close a cycle but no natural loop. A reducible graph has none.
     pub fn irreducible_targets(&self, dominators: &Tree<BlockId>) -> impl Iterator<Item = BlockId> {
         self.ids().filter(|&to| self.retreating(to).iter().any(|&from| !dominators.contains(to, from)))

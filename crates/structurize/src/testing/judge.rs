@@ -81,7 +81,7 @@ fn check_control_flow(
     let ids: FxHashMap<BlockId, Id> = bodies.iter().copied().collect();
     assert_eq!([bodies.len(), ids.len()], [shape.graph.len(); 2], "each block is emitted once");
     // The lanes of an irreducible cycle are the structurizer's choice.
-    let is_reducible = shape.graph.irreducible_targets(&shape.dominators).next().is_none();
+    let is_reducible = shape.graph.is_reducible(&shape.dominators);
     let convergent = bodies.iter().filter(|&&(block, _)| shape.blocks[block].is_convergent());
     constructs.check_reconvergence(convergent.map(|&(block, id)| match is_reducible {
         true => (id, Belongs::ToLoop(shape.loops.innermost(block).map(|header| ids[&header]))),

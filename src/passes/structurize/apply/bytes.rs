@@ -1,4 +1,6 @@
-//! Keeps the promise of `gpu-promote-bools`, which runs first for targets other than Vulkan and DXIL.
+//! Widens added phis of `i1` to `i8`, so that a function that had none still has none.
+//!
+//! That keeps the promise of `gpu-promote-bools`, which runs first for targets other than Vulkan and DXIL.
 
 use rustc_hash::FxHashMap;
 

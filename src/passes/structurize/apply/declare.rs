@@ -3,14 +3,14 @@
 use gpu_structurize::Merge;
 use gpu_structurize::plan::{LoopHeader, NodeId, Plan};
 
-use super::Site;
+use super::Rewriter;
 use crate::ir::Block;
 use crate::passes::structurize::describe::own_latches;
 use crate::target::hints::{Hint, Hints};
 use crate::target::structure::{Annotations, Form};
 use crate::utils::structure::{write, write_call};
 
-impl Site<'_> {
+impl Rewriter<'_> {
     pub(super) fn declare(&self, annotations: &Annotations) {
         let (options, hints) = (self.input.options, Hints::new(self.editor.module()));
         let mut headers: Vec<(Block, Merge<Block>)> = Vec::new();

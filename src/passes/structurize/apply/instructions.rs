@@ -4,15 +4,15 @@ use gpu_structurize::plan::NodeId;
 use gpu_structurize::values::{AddedId, Operand, Operation};
 use index_vec::IndexVec;
 
-use super::{Site, start_of};
+use super::{Rewriter, start_of};
 use crate::ir::{Inst, IntPredicate, Value};
 use crate::passes::structurize::values::inst;
 use crate::utils::tidy::remove_lifetime_markers;
 
 /// The IR's value for each added instruction that is used.
-pub struct Made(IndexVec<AddedId, Option<Value>>);
+pub struct NewValues(IndexVec<AddedId, Option<Value>>);
 
-impl Made {
+impl NewValues {
     pub fn get(&self, operand: Operand<Value>) -> Value {
         match operand {
             Operand::Input(value) => value,
@@ -25,11 +25,11 @@ impl Made {
     }
 }
 
-impl Site<'_> {
+impl Rewriter<'_> {
     /// Phis stay empty for now, since they may use later instructions.
-    pub(super) fn add_instructions(&self) -> Made {
+    pub(super) fn add_instructions(&self) -> NewValues {
         let editor = &self.editor;
-        let mut made = Made(IndexVec::with_capacity(self.values.added.len()));
+        let mut made = NewValues(IndexVec::with_capacity(self.values.added.len()));
         // A node's copies are consecutive, and keep their order.
         let mut start: Option<(NodeId, Inst)> = None;
         for added in &self.values.added {
@@ -62,7 +62,7 @@ impl Site<'_> {
         made
     }
 
-    pub(super) fn patch_uses(&self, made: &Made) {
+    pub(super) fn patch_uses(&self, made: &NewValues) {
         for patch in &self.values.patches {
             self.editor.set_operand(patch.usage.user, patch.usage.operand, made.get(patch.new));
         }
@@ -81,7 +81,7 @@ impl Site<'_> {
         }
     }
 
-    pub(super) fn rewrite_phis(&self, made: &Made) {
+    pub(super) fn rewrite_phis(&self, made: &NewValues) {
         let fill = |phi: Inst, node: NodeId, operands: &[Operand<Value>]| {
             let blocks = self.plan.incoming[node].iter().map(|edge| self.blocks[edge.from].bottom);
             self.editor.set_incoming(phi, operands.iter().map(|&operand| made.get(operand)).zip(blocks));

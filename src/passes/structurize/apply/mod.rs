@@ -27,7 +27,7 @@ struct Halves {
 }
 
 /// The function while it is being edited.
-struct Site<'a> {
+struct Rewriter<'a> {
     structure: &'a Structure<'a>,
     input: &'a Input<'a>,
     plan: &'a Plan,
@@ -57,26 +57,26 @@ pub fn apply<'a>(input: &'a Input, structure: &'a Structure, values: &'a Values<
         .map(|node| cfg.block(node.near))
         .map(|block| Halves { top: block, bottom: block })
         .collect();
-    let mut site = Site { structure, input, plan, values, editor, blocks };
-    let added = site.arrange_blocks();
-    let made = site.add_instructions();
-    site.patch_uses(&made);
-    site.write_terminators(&made);
-    site.rewrite_phis(&made);
-    site.settle_slots();
-    site.editor.remove_blocks(cfg.dead());
+    let mut rewriter = Rewriter { structure, input, plan, values, editor, blocks };
+    let added = rewriter.arrange_blocks();
+    let made = rewriter.add_instructions();
+    rewriter.patch_uses(&made);
+    rewriter.write_terminators(&made);
+    rewriter.rewrite_phis(&made);
+    rewriter.settle_slots();
+    rewriter.editor.remove_blocks(cfg.dead());
     if avoids_bool_phis {
-        bytes::widen(&site.editor, &bool_phis(cfg.function()).collect::<Vec<_>>());
+        bytes::widen(&rewriter.editor, &bool_phis(cfg.function()).collect::<Vec<_>>());
     }
-    site.declare(&annotations);
-    mark_added(&site.editor, &annotations, added.into_iter());
+    rewriter.declare(&annotations);
+    mark_added(&rewriter.editor, &annotations, added.into_iter());
 }
 
 fn bool_phis(function: Function) -> impl Iterator<Item = Inst> {
     function.blocks().flat_map(Block::phis).filter(|phi| phi.ty().is_bool())
 }
 
-impl Site<'_> {
+impl Rewriter<'_> {
     /// Makes the new blocks and puts all in order. Returns the new ones.
     fn arrange_blocks(&mut self) -> Vec<Block> {
         let (mut added, mut previous) = (Vec::new(), None::<Block>);

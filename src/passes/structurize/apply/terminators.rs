@@ -3,14 +3,14 @@
 use gpu_structurize::plan::{Link, Node, NodeId, Role};
 use gpu_structurize::values::Condition;
 
-use super::Site;
-use super::instructions::Made;
+use super::Rewriter;
+use super::instructions::NewValues;
 use crate::ir::{Block, Inst, IntPredicate, Opcode, Value};
 use crate::target::structure::Annotations;
 use crate::utils::structure::mark_unreachable;
 
-impl Site<'_> {
-    pub(super) fn write_terminators(&self, made: &Made) {
+impl Rewriter<'_> {
+    pub(super) fn write_terminators(&self, made: &NewValues) {
         let mut guards = self.values.guards.iter();
         for &id in &self.plan.order {
             let (node, block) = (&self.plan.nodes[id], self.blocks[id].bottom);
@@ -65,7 +65,7 @@ impl Site<'_> {
     }
 
     /// Computes a guard's condition.
-    fn test(&self, guard: NodeId, condition: Condition<Value>, made: &Made) -> Value {
+    fn test(&self, guard: NodeId, condition: Condition<Value>, made: &NewValues) -> Value {
         let (module, selector) = (self.editor.module(), made.get(condition.operand()));
         let near = self.input.cfg.terminator(self.plan.nodes[guard].near);
         let at = self.editor.at_end(self.blocks[guard].bottom).like(near);

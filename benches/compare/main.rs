@@ -14,6 +14,7 @@ use fastrand::Rng;
 use measure::{CHAIN, INSTCOMBINE, PATIENCE, cost, growth, heading, totals};
 use support::dimensions::{self, Dimension, TRACKER};
 use support::graphs::{FAMILIES, Family};
+use support::shader_dimensions;
 use support::tools::compile_c;
 use support::{bools, kernels, scaled};
 
@@ -102,6 +103,14 @@ fn seeds(count: usize) -> impl Iterator<Item = Rng> {
     (0..count as u64).map(Rng::with_seed)
 }
 
+/// What a table calls a pipeline.
+fn title(passes: &str) -> String {
+    match passes {
+        shader_dimensions::VULKAN => "All for Vulkan".to_owned(),
+        _ => format!("`{}`", passes.replace("<callee=use>", "")),
+    }
+}
+
 fn peers() {
     heading(&["Pass", "Input", "ms", "Peer", "ms", "Ratio"]);
     let many = |function: String, count: usize| {
@@ -148,11 +157,7 @@ fn peers() {
         };
         let [ours, theirs] = [pass, runnable].map(|passes| cost(passes, &source).seconds * 1e3);
         let peer = if peer == ANALYSES { "three analyses".to_owned() } else { format!("`{peer}`") };
-        println!(
-            "| `{}` | {input} | {ours:.1} | {peer} | {theirs:.1} | {:.2} |",
-            pass.replace("<callee=use>", ""),
-            ours / theirs
-        );
+        println!("| {} | {input} | {ours:.1} | {peer} | {theirs:.1} | {:.2} |", title(pass), ours / theirs);
     }
 }
 
@@ -184,8 +189,8 @@ fn scaling() {
     for &(pass, input, size, generate) in rows {
         let [small, large] = [size / 10, size].map(|size| cost(pass, &generate(size)));
         println!(
-            "| `{}` | {input} | {size} | {:.1} | {:.0} | {:.1} | {:.1} |",
-            pass.replace("<callee=use>", ""),
+            "| {} | {input} | {size} | {:.1} | {:.0} | {:.1} | {:.1} |",
+            title(pass),
             large.seconds * 1e3,
             large.megabytes,
             large.seconds / small.seconds,

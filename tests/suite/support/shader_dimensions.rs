@@ -4,7 +4,7 @@ use super::dimensions::Dimension;
 use super::scaled::repeat;
 use super::vulkan::hlsl_to_ir;
 
-const VULKAN: &str =
+pub const VULKAN: &str =
     "gpu-prepare,gpu-legalize,verify<gpu-vulkan>,gpu-request-reconvergence,gpu-prepare-back-end";
 
 pub const SHADER_DIMENSIONS: &[Dimension] = &[

@@ -76,7 +76,7 @@ fn every_graph_of_four_blocks_with_a_switch() {
 }
 
 #[test]
-#[ignore = "takes about half an hour"]
+#[ignore = "takes about ten minutes with --release"]
 fn every_graph_of_six_blocks_with_convergent_ones() {
     let mut rng = Rng::with_seed(1);
     for_each_graph(6, 0, &mut |graph| judge(graph, rng.u64(..1 << 6), Limits::SPIRV));

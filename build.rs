@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
-const VERSIONS: std::ops::RangeInclusive<u32> = 14..=22;
+const VERSIONS: std::ops::RangeInclusive<u32> = 14..=23;
 /// The last LLVM for which `llvm-plugin` has a usable release.
 const LAST_WITH_LLVM_PLUGIN: u32 = 17;
+/// The first LLVM that lets a plugin run before its back end, and whose clang compiles HLSL for Vulkan.
+const FIRST_WITH_VULKAN: u32 = 22;
 
 fn main() {
     if let Err(message) = build() {
@@ -20,7 +22,10 @@ fn build() -> Result<(), String> {
     println!("cargo::rerun-if-changed=llvm");
     println!("cargo::rustc-env=GPU_LEGALIZE_LLVM_MAJOR={major}");
     println!("cargo::rustc-env=GPU_LEGALIZE_LLVM_BIN={}", query(&config, "--bindir")?);
-    println!("cargo::rustc-check-cfg=cfg(with_llvm_plugin)");
+    println!("cargo::rustc-check-cfg=cfg(with_llvm_plugin, with_vulkan)");
+    if major >= FIRST_WITH_VULKAN {
+        println!("cargo::rustc-cfg=with_vulkan");
+    }
     if major <= LAST_WITH_LLVM_PLUGIN {
         println!("cargo::rustc-cfg=with_llvm_plugin");
     }
@@ -45,7 +50,7 @@ fn chosen_version() -> Result<u32, String> {
         VERSIONS.filter(|major| env::var_os(format!("CARGO_FEATURE_LLVM{major}")).is_some()).collect();
     match chosen[..] {
         [major] => Ok(major),
-        _ => Err("enable exactly one of the features llvm14 to llvm22, \
+        _ => Err("enable exactly one of the features llvm14 to llvm23, \
                   as in `--no-default-features --features llvm22`"
             .into()),
     }

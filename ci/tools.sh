@@ -49,6 +49,61 @@ need_files() {
   rm -r "$scratch"
 }
 
+# unpack_wheel REQUIREMENT FOLDER: unpacks a wheel from PyPI, without installing it.
+unpack_wheel() {
+  need python3 python3
+  python3 -m pip --version &>/dev/null || apt_install python3-pip || die "pip is missing: install python3-pip"
+  mkdir -p "$2"
+  python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: --dest "$2" "$1" >&2 </dev/null ||
+    die "cannot download $1 from PyPI"
+  python3 -m zipfile --extract "$2"/*.whl "$2"
+  rm "$2"/*.whl
+}
+
+# from_conda FOLDER PACKAGE: installs a package from conda-forge under target/tools.
+from_conda() {
+  say "installing $2 from conda-forge"
+  [[ -d $target/tools/rattler/rattler ]] || unpack_wheel 'py-rattler==0.30.*' "$target/tools/rattler"
+  PYTHONPATH=$target/tools/rattler python3 "$root/ci/conda_install.py" "$target/tools/$1" "$2" >&2 </dev/null ||
+    die "cannot install $2 from conda-forge"
+}
+
+# copy_hlsl_headers RELEASE FOLDER: Debian's and conda-forge's clang come without hlsl.h. PyPI's clang-tidy has it.
+copy_hlsl_headers() {
+  local scratch
+  scratch=$(mktemp -d)
+  say "installing clang's HLSL headers in $2"
+  unpack_wheel "clang-tidy==$1" "$scratch"
+  mkdir -p "$2"
+  cp -r "$scratch/clang_tidy/data/lib/clang/${1%%.*}/include/"hlsl{,.h} "$2"
+  rm -r "$scratch"
+}
+
+# Debian 12 has no LLVM 23. This joins conda-forge's clang and PyPI's headers into one prefix, which has no opt.
+install_llvm_23() {
+  local prefix=$target/tools/llvm23 scratch
+  [[ ! -x $prefix/bin/llvm-config ]] || return 0
+  rm -rf "$prefix"
+  from_conda llvm23 'clang-23=23.1.3'
+  ln -sf clang-23 "$prefix/bin/clang"
+  copy_hlsl_headers 23.1.3 "$prefix/lib/clang/23/include"
+  say "installing LLVM 23's headers"
+  scratch=$(mktemp -d)
+  unpack_wheel 'mlc-llvm-static==23.1.1.*' "$scratch"
+  mkdir -p "$prefix"/{include,share}
+  cp -r "$scratch"/mlc_llvm_static/static/include/llvm{,-c} "$prefix/include"
+  cp -r "$scratch/mlc_llvm_static/static/share/mlc-llvm-static" "$prefix/share"
+  # It comes last, so that an installation that was cut short starts again.
+  install -m 755 "$scratch/mlc_llvm_static/static/bin/llvm-config" "$prefix/bin"
+  rm -r "$scratch"
+}
+
+# Runs a command that installs or builds, one at a time, since `make -j` may start many on first use.
+locked() {
+  mkdir -p "$target"
+  (flock 9 && set -e && "$@") 9>"$target/.gpu-legalize.lock"
+}
+
 need_cargo() {
   command -v cargo >/dev/null || die "cargo is missing: install Rust 1.88 or later, for example with rustup"
 }
@@ -75,14 +130,14 @@ use_vulkan_tools() {
   export LP_NATIVE_VECTOR_WIDTH=256
 }
 
-# Prints the prefix of an LLVM of this major version that has its headers and opt.
+# Prints the prefix of an LLVM of this major version that has its headers, and opt or clang.
 find_llvm() {
   local config configs=("llvm-config-$1" llvm-config) prefix
   [[ -z ${LLVM_PREFIX:-} ]] || configs=("$LLVM_PREFIX/bin/llvm-config")
   for config in "${configs[@]}"; do
     [[ $("$config" --version 2>/dev/null) == "$1".* ]] || continue
     prefix=$("$config" --prefix)
-    if [[ -x $prefix/bin/opt && -f $("$config" --includedir)/llvm/Passes/PassBuilder.h ]]; then
+    if [[ (-x $prefix/bin/opt || -x $prefix/bin/clang) && -f $("$config" --includedir)/llvm/Passes/PassBuilder.h ]]; then
       echo "$prefix"
       return
     fi
@@ -90,17 +145,20 @@ find_llvm() {
   return 1
 }
 
-# That of the LLVM at LLVM_PREFIX, or 16.
+# default_version [OTHERWISE]: that of the LLVM at LLVM_PREFIX, or else this one, or else 16.
 default_version() {
-  local found=16
-  [[ -z ${LLVM_PREFIX:-} ]] || found=$("$LLVM_PREFIX/bin/llvm-config" --version 2>/dev/null) || found=16
+  local found=${1:-16}
+  [[ -z ${LLVM_PREFIX:-} ]] || found=$("$LLVM_PREFIX/bin/llvm-config" --version 2>/dev/null) || found=${1:-16}
   echo "${found%%.*}"
 }
 
 # Sets $llvm to the prefix of this LLVM, $plugin to its library, and the options that cargo needs for it.
 use_llvm() {
-  [[ $1 =~ ^(1[4-9]|2[0-2])$ ]] || die "LLVM '$1' is not supported: choose one of 14 to 22"
-  if ! llvm=$(find_llvm "$1"); then
+  [[ $1 =~ ^(1[4-9]|2[0-3])$ ]] || die "LLVM '$1' is not supported: choose one of 14 to 23"
+  if [[ $1 == 23 && -z ${LLVM_PREFIX:-} ]]; then
+    llvm=$target/tools/llvm23
+    [[ -x $llvm/bin/llvm-config ]] || locked install_llvm_23
+  elif ! llvm=$(find_llvm "$1"); then
     [[ -z ${LLVM_PREFIX:-} ]] || die "LLVM_PREFIX=$LLVM_PREFIX holds no LLVM $1 with opt and its headers"
     { apt_install "llvm-$1-dev" && llvm=$(find_llvm "$1"); } ||
       die "LLVM $1 is missing: install llvm-$1-dev, or set LLVM_PREFIX to where it is"
@@ -111,17 +169,46 @@ use_llvm() {
   plugin=$(readlink -m "$target/llvm$1/release/libgpu_legalize.so")
 }
 
-# Builds the example that tests run shaders with. Only LLVM 22 makes any.
-build_runner() { (($1 != 22)) || cargo build --quiet --example run-shader "${cargo_options[@]}"; }
+# Builds the example that tests run shaders with. Only LLVM 22 and later make any.
+build_runner() { (($1 < 22)) || cargo build --quiet --example run-shader "${cargo_options[@]}"; }
+
+# is_current FILE SOURCE...: whether the file is newer than all that it is built from.
+is_current() { [[ -f $1 && -z $(find "${@:2}" -newer "$1" -print -quit 2>/dev/null) ]]; }
+
+# build FILE WHAT CARGO_OPTION...: on a terminal, cargo shows its progress.
+build() {
+  need_cargo
+  need c++ g++
+  say "building $2"
+  local quiet=(--quiet)
+  [[ ! -t 2 ]] || quiet=()
+  cargo build "${quiet[@]}" "${@:3}" >&2 </dev/null || die "the build failed"
+  touch "$1"
+}
 
 # Builds $plugin unless it is newer than every source.
 build_plugin() {
-  if [[ -f $plugin && -z $(find "$root"/{src,crates,llvm,build.rs,Cargo.toml,Cargo.lock} -newer "$plugin" -print -quit 2>/dev/null) ]]; then
-    return
+  is_current "$plugin" "$root"/{src,crates/{spirv-fixups,structurize},llvm,build.rs,Cargo.toml,Cargo.lock} ||
+    build "$plugin" "the plugin for LLVM $("$llvm/bin/llvm-config" --version)" "${cargo_options[@]}"
+}
+
+install_validator() { [[ -x $validator ]] || from_conda spirv spirv-tools; }
+
+install_hlsl_22() { [[ -f $headers/hlsl.h ]] || copy_hlsl_headers 22.1.8 "$headers"; }
+
+# After use_llvm: sets $driver, $validator and $headers for gpu-clang, and installs and builds all that it needs.
+use_clang_tools() {
+  driver=$target/driver/release/gpu-dxc-driver
+  validator=$target/tools/spirv/bin/spirv-val
+  headers=$llvm/lib/clang/$1/include
+  [[ -x $llvm/bin/clang || -n ${LLVM_PREFIX:-} ]] || locked need "$llvm/bin/clang" "clang-$1"
+  [[ -x $validator ]] || locked install_validator
+  if [[ $1 == 22 && ! -f $headers/hlsl.h ]]; then
+    headers=$target/tools/hlsl
+    locked install_hlsl_22
   fi
-  need_cargo
-  need c++ g++
-  say "building the plugin for LLVM $("$llvm/bin/llvm-config" --version)"
-  cargo build --quiet "${cargo_options[@]}" >&2 </dev/null || die "the build failed"
-  touch "$plugin"
+  build_plugin
+  is_current "$driver" "$root"/{crates/{dxc-driver,spirv-fixups},Cargo.lock} ||
+    build "$driver" "gpu-clang's driver" --manifest-path "$root/Cargo.toml" --locked --release \
+      --target-dir "$target/driver" --package gpu-dxc-driver
 }

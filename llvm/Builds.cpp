@@ -11,11 +11,15 @@ namespace {
 bool findOverloads(Intrinsic::ID ID, FunctionType *Signature, SmallVectorImpl<Type *> &Overloads) {
   if (ID == Intrinsic::not_intrinsic)
     return false;
+#if LLVM_VERSION_MAJOR >= 23
+  return Intrinsic::isSignatureValid(ID, Signature, Overloads);
+#else
   SmallVector<Intrinsic::IITDescriptor, 8> Table;
   Intrinsic::getIntrinsicInfoTableEntries(ID, Table);
   ArrayRef<Intrinsic::IITDescriptor> Rest = Table;
   return Intrinsic::matchIntrinsicSignature(Signature, Rest, Overloads) ==
          Intrinsic::MatchIntrinsicTypes_Match;
+#endif
 }
 
 } // namespace

@@ -17,11 +17,19 @@ Function &functionAt(LLVMValueRef At) {
   return I ? *I->getFunction() : function(At);
 }
 
+/// Whether it is in clang's headers for HLSL, or in gpu-clang's.
+bool isInLibrary(const DILocation *Location) {
+  StringRef File = Location->getFilename();
+  return File.contains("/hlsl/hlsl_") || File.contains("<gpu-clang>/");
+}
+
 // The methods of HLSL's resources have no source, so the line of their code is that of their call.
+// So is that of the library's functions.
 const DILocation *sourceLine(LLVMValueRef At) {
   auto *I = dyn_cast<Instruction>(unwrap(At));
   const DILocation *Location = I ? I->getDebugLoc().get() : nullptr;
-  while (Location && Location->getLine() == 0)
+  while (Location &&
+         (Location->getLine() == 0 || (Location->getInlinedAt() && isInLibrary(Location))))
     Location = Location->getInlinedAt();
   return Location;
 }
@@ -49,6 +57,18 @@ unsigned gpuSourceLine(LLVMValueRef At) {
   const DILocation *Location = sourceLine(At);
   return Location ? Location->getLine() : 0;
 }
+
+/// Hands over the file of the instruction's source line, and returns the column.
+unsigned gpuSourceFile(LLVMValueRef At, GpuSink Sink) {
+  DiagnosticLocation Location = locationAt(At);
+  if (!Location.isValid())
+    return 0;
+  Sink(Location.getRelativePath());
+  return Location.getColumn();
+}
+
+/// Whether the user has asked for debug information, and not only the host for places to point at.
+bool gpuEmitsDebugInfo(LLVMModuleRef M) { return !unwrap(M)->debug_compile_units().empty(); }
 
 void gpuModuleError(LLVMModuleRef M, GpuText Message) {
   unwrap(M)->getContext().emitError(Message.ref());

@@ -5,6 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Function, Inst};
+use crate::target::handles;
 use crate::target::pattern::DXIL_PREFIX;
 use crate::target::{convergence, images, triple};
 
@@ -34,7 +35,7 @@ impl Convergence {
         if !inst.is_call() {
             return false;
         } else if inst.has_convergent_attribute() {
-            return !self.only_names_resource(inst) || inst.convergence_operand().is_some();
+            return !(self.only_names_resource(inst) || handles::gives_pointer(inst)) || inst.convergence_operand().is_some();
         }
         let Some(callee) = inst.callee() else { return self.is_dxil() };
         if let Some(&answer) = self.known.borrow().get(&callee) {

@@ -8,8 +8,14 @@ use rustc_hash::FxHashSet;
 use crate::ir::{BlockId, Cfg, Inst, Opcode, Session};
 use crate::target::vulkan;
 
+pub struct Divergence {
+    pub blocks: IndexVec<BlockId, bool>,
+    /// Those whose results may differ among invocations.
+    pub insts: FxHashSet<Inst>,
+}
+
 /// It errs towards divergence: all that is computed under a divergent branch counts as divergent itself.
-pub fn divergent_blocks(session: &Session, cfg: &Cfg) -> IndexVec<BlockId, bool> {
+pub fn find(session: &Session, cfg: &Cfg) -> Divergence {
     let post_dominators = session.post_dominators(cfg);
     let arguments = cfg.function().arguments().flat_map(|argument| argument.uses()).map(|usage| usage.user);
     let mut work: Vec<Inst> =
@@ -36,7 +42,7 @@ pub fn divergent_blocks(session: &Session, cfg: &Cfg) -> IndexVec<BlockId, bool>
             }
         }
     }
-    is_divergent
+    Divergence { blocks: is_divergent, insts: seen }
 }
 
 /// Whether the instruction can differ among invocations even where its operands do not.

@@ -181,10 +181,10 @@ impl<'c> Paths<'c> {
 
     fn edges(&self, block: BlockId, known: &Known) -> &[BlockId] {
         let (all, terminator) = (self.cfg.successors(block), self.cfg.terminator(block));
-        let decides = all.len() > 1 && matches!(terminator.opcode(), Opcode::Br | Opcode::Switch);
+        let decides = all.len() > 1 && (terminator.is_branch() || terminator.opcode() == Opcode::Switch);
         let Some(number) = decides.then(|| known.get(terminator.condition())).flatten() else { return all };
         let taken = match terminator.opcode() {
-            Opcode::Br => usize::from(number == 0),
+            _ if terminator.is_branch() => usize::from(number == 0),
             _ => (1..all.len())
                 .find(|&edge| terminator.case_label(edge - 1).as_integer() == Some(number))
                 .unwrap_or(0),

@@ -14,7 +14,7 @@
 
 use index_vec::IndexVec;
 
-use crate::ir::{BlockId, Cfg, Opcode, Result, Session, Tree};
+use crate::ir::{BlockId, Cfg, Result, Session, Tree};
 
 pub struct SourceLoops {
     /// The header of the innermost loop around each block. A header is in its own loop.
@@ -75,7 +75,7 @@ fn tail_of<'a>(cfg: &Cfg, post_dominators: &Tree<BlockId>, blocks: &'a [BlockId]
     let [latch, first, ..] = *blocks else { return &[] };
     let is_else_of_latch = match *cfg.predecessors(first) {
         [branch] => {
-            branch < latch && !jumps(branch) && cfg.terminator(branch).opcode() == Opcode::Br && jumps(latch)
+            branch < latch && !jumps(branch) && cfg.terminator(branch).is_branch() && jumps(latch)
         }
         _ => false,
     };

@@ -25,7 +25,7 @@ impl Block {
     ///
     /// # Safety
     /// `raw` is a block, and `read` keeps no handle.
-    #[cfg(feature = "llvm22")]
+    #[cfg(with_vulkan)]
     pub unsafe fn lend<T>(raw: *mut std::ffi::c_void, read: impl FnOnce(Self) -> T) -> T {
         read(Self::new(raw.cast()).expect("it is a block"))
     }

@@ -43,6 +43,15 @@ pub enum Remark {
     Analysis,
 }
 
+/// What a function does to memory.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Memory {
+    None,
+    Reads,
+    Any,
+}
+
 /// Borrowed bytes that cross the bridge.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -86,7 +95,7 @@ impl<'a> Sink<'a> {
     }
 }
 
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 impl<'a> Sink<'a, Vec<u8>> {
     pub fn of_bytes(bytes: &'a mut Vec<u8>) -> Self {
         extern "C" fn take(bytes: &mut Vec<u8>, text: Text) {
@@ -131,7 +140,7 @@ unsafe extern "C" {
         count: usize,
     );
     pub fn gpuExtendDefaultPipelines(builder: *mut c_void, pipeline: Text, at_end: bool);
-    #[cfg(feature = "llvm22")]
+    #[cfg(with_vulkan)]
     pub fn gpuRegisterVeto(builder: *mut c_void, skips: unsafe extern "C" fn(Text, *mut c_void) -> bool);
     pub fn gpuHostVersion() -> c_uint;
     pub fn gpuRegisterName(builder: *mut c_void, name: Text);
@@ -147,7 +156,15 @@ unsafe extern "C" {
     pub fn gpuOutermostCycles(query: Query, out: *mut LLVMBasicBlockRef);
     pub fn gpuInvalidate(analyses: *mut c_void, function: LLVMValueRef);
 
+    // Assumptions.cpp
+    pub fn gpuDropAssumptions(inst_or_function: LLVMValueRef) -> bool;
+    pub fn gpuSetMemory(function: LLVMValueRef, memory: Memory);
+    pub fn gpuRemoveAttribute(call_or_function: LLVMValueRef, name: Text);
+    pub fn gpuSetSyncScope(atomic: LLVMValueRef, name: Text);
+
     // Diagnostics.cpp
+    pub fn gpuSourceFile(at: LLVMValueRef, sink: Sink) -> u32;
+    pub fn gpuEmitsDebugInfo(module: LLVMModuleRef) -> bool;
     pub fn gpuSourceLine(at: LLVMValueRef) -> u32;
     pub fn gpuModuleError(module: LLVMModuleRef, message: Text);
     pub fn gpuModuleWarning(module: LLVMModuleRef, message: Text);
@@ -301,10 +318,16 @@ unsafe extern "C" {
     pub fn gpuDestroyIfUnused(constant: LLVMValueRef);
 }
 
-// CodeGen.cpp
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 #[allow(improper_ctypes, reason = "C++ only hands a sink's buffer back to Rust")]
 unsafe extern "C" {
+    // Clang.cpp
+    pub fn gpuRegisterSourceReader(read: unsafe extern "C" fn(declarations: *const usize, count: usize));
+    pub fn gpuDumpDeclaration(declaration: usize, sink: Sink);
+    pub fn gpuDumpTypeOf(declaration: usize, sink: Sink);
+    pub fn gpuWidthOfType(declaration: usize, ty: usize) -> u64;
+
+    // CodeGen.cpp
     pub fn gpuHasErrors(module: LLVMModuleRef) -> bool;
     pub fn gpuRunPipeline(module: LLVMModuleRef, pipeline: Text, parse: Parser);
     pub fn gpuDisableOptimization(machine: *mut c_void);

@@ -2,12 +2,13 @@
 
 use std::ffi::{CStr, c_char};
 
+use inkwell::llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic as RELAXED;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::*;
 
 use super::bridge::{self, gpuBuildAccessChain, gpuBuildCall, gpuBuildWithToken};
-use super::{Block, Editor, FloatPredicate, Function, Inst, IntPredicate, Module, Opcode, Type, Value};
+use super::{AtomicRMWBinOp, Block, Editor, FloatPredicate, Function, Inst, IntPredicate, Module, Opcode, Type, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -41,7 +42,11 @@ macro_rules! build {
     }};
 }
 
-impl Builder<'_> {
+impl<'e> Builder<'e> {
+    pub fn editor(self) -> &'e Editor<'e> {
+        self.editor
+    }
+
     /// New instructions take the source location of `inst`.
     pub fn like(self, inst: Inst) -> Self {
         Self { like: Some(inst), ..self }
@@ -219,6 +224,43 @@ impl Builder<'_> {
 
     pub fn insert_lane(self, vector: Value, lane: Value, scalar: Value) -> Value {
         build!(self, LLVMBuildInsertElement(vector.0, scalar.0, lane.0, UNNAMED))
+    }
+
+    /// These lanes of one vector.
+    pub fn shuffle(self, vector: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
+        let lanes: Vec<Value> = lanes.into_iter().map(|lane| self.module().i32(lane)).collect();
+        let mask = self.module().int_type(32).vector_of(lanes.len() as u32).aggregate(&lanes);
+        build!(self, LLVMBuildShuffleVector(vector.0, vector.ty().undef().0, mask.0, UNNAMED))
+    }
+
+    /// A vector of these scalars.
+    pub fn vector(self, lanes: &[Value]) -> Value {
+        let empty = lanes[0].ty().vector_of(lanes.len() as u32).undef();
+        (0..).zip(lanes).fold(empty, |vector, (lane, &scalar)| self.insert_lane(vector, self.module().i32(lane), scalar))
+    }
+
+    /// Each lane of a vector, or a scalar itself.
+    pub fn lanes(self, value: Value) -> Vec<Value> {
+        if !value.ty().is_vector() {
+            return vec![value];
+        }
+        (0..value.ty().lanes() as u32).map(|lane| self.extract_lane(value, self.module().i32(lane))).collect()
+    }
+
+    /// A relaxed `atomicrmw` that is atomic within `scope`. It gives the old value.
+    pub fn atomic_update(self, operation: AtomicRMWBinOp, pointer: Value, value: Value, scope: &str) -> Value {
+        let atomic = build!(self, LLVMBuildAtomicRMW(operation.into(), pointer.0, value.0, RELAXED, 0));
+        // SAFETY: it is a live atomic.
+        unsafe { bridge::gpuSetSyncScope(atomic.0, bridge::Text::new(scope)) };
+        atomic
+    }
+
+    /// As [`Self::atomic_update`], for a `cmpxchg`.
+    pub fn compare_exchange(self, pointer: Value, expected: Value, value: Value, scope: &str) -> Value {
+        let atomic = build!(self, LLVMBuildAtomicCmpXchg(pointer.0, expected.0, value.0, RELAXED, RELAXED, 0));
+        // SAFETY: it is a live atomic.
+        unsafe { bridge::gpuSetSyncScope(atomic.0, bridge::Text::new(scope)) };
+        self.extract(atomic, 0)
     }
 
     pub fn compare_floats(self, predicate: FloatPredicate, left: Value, right: Value) -> Value {

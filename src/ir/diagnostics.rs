@@ -8,6 +8,8 @@ use super::{Function, Inst, Namer, Remark, Session, Value};
 /// Why a pass cannot do its job. It becomes an LLVM error diagnostic.
 pub struct Error {
     place: Option<Place>,
+    /// `file:line:column`, for what has no instruction.
+    position: Option<String>,
     message: String,
 }
 
@@ -16,6 +18,10 @@ pub type Result<T = ()> = std::result::Result<T, Error>;
 /// What a diagnostic points at: it names the function, and the source line if there is one.
 #[derive(Clone, Copy)]
 pub struct Place(Either<Inst, Function>);
+
+/// A module has this note if clang was given its source preprocessed. clang then cannot point into the user's files, so
+/// each message spells its line out.
+pub const PREPROCESSED: &std::ffi::CStr = c"gpu.preprocessed";
 
 impl From<Inst> for Place {
     fn from(inst: Inst) -> Self {
@@ -37,12 +43,17 @@ impl Place {
 
 impl Error {
     pub fn at(place: impl Into<Place>, message: impl Into<String>) -> Self {
-        Self { place: Some(place.into()), message: message.into() }
+        Self { place: Some(place.into()), position: None, message: message.into() }
     }
 
     /// An error that belongs to no function.
     pub fn general(message: impl Into<String>) -> Self {
-        Self { place: None, message: message.into() }
+        Self { place: None, position: None, message: message.into() }
+    }
+
+    /// An error about a declaration, whose position is `file:line:column`.
+    pub fn in_source(position: &str, message: impl Into<String>) -> Self {
+        Self { place: None, position: Some(position.to_owned()), message: message.into() }
     }
 
     pub fn message(&self) -> &str {
@@ -76,26 +87,34 @@ impl Session {
     }
 
     pub fn warn(&self, place: impl Into<Place>, message: &str) {
-        let message = format!("{}: {message}", self.pass.to_string_lossy());
-        // SAFETY: the place is live.
-        unsafe { bridge::gpuDiagnose(place.into().value().0, Text::new(&message), false) }
+        self.report(&Error::at(place, message), false);
     }
 
     /// A warning that belongs to no function.
     pub fn warn_generally(&self, message: &str) {
-        let message = format!("{}: {message}", self.pass.to_string_lossy());
-        // SAFETY: the module is live.
-        unsafe { bridge::gpuModuleWarning(self.module().0, Text::new(&message)) }
+        self.report(&Error::general(message), false);
     }
 
     /// Raises the error. `opt` ends there; other hosts may go on.
     pub fn raise(&self, error: &Error) {
-        let message = format!("{}: {}", self.pass.to_string_lossy(), error.message);
+        self.report(error, true);
+    }
+
+    pub fn report(&self, problem: &Error, is_error: bool) {
+        let spelled = || {
+            let inst = problem.place?.0.left()?.located();
+            let (line, (file, column)) = (inst.source_line()?, inst.source_file());
+            self.module().note(PREPROCESSED).map(|_| format!("{file}:{line}:{column}"))
+        };
+        let position = problem.position.clone().or_else(spelled);
+        let prefix = position.as_ref().map(|position| format!("{position}: ")).unwrap_or_default();
+        let message = format!("{prefix}{}: {}", self.pass.to_string_lossy(), problem.message);
         // SAFETY: the module and the place are live.
         unsafe {
-            match error.place {
-                Some(place) => bridge::gpuDiagnose(place.value().0, Text::new(&message), true),
-                None => bridge::gpuModuleError(self.module().0, Text::new(&message)),
+            match problem.place.filter(|_| position.is_none()) {
+                Some(place) => bridge::gpuDiagnose(place.value().0, Text::new(&message), is_error),
+                None if is_error => bridge::gpuModuleError(self.module().0, Text::new(&message)),
+                None => bridge::gpuModuleWarning(self.module().0, Text::new(&message)),
             }
         }
     }

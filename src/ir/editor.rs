@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 
-use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::bridge::{self, Text};
-use super::{Block, Function, Inst, Metadata, MetadataKind, Module, Opcode, Session, Type, Value};
+use super::{Block, Function, Inst, Memory, Metadata, MetadataKind, Module, Opcode, Session, Type, Value};
 
 /// Dropping it invalidates the function's analyses.
 pub struct Editor<'s> {
@@ -263,11 +263,17 @@ impl<'s> Editor<'s> {
         unsafe { bridge::gpuSetCallee(call.raw(), bridge::gpuDeclareOverload(intrinsic.raw(), signature.0)) }
     }
 
-    /// Removes an attribute such as `optnone` from the function.
-    pub fn remove_attribute(&self, name: &str) {
-        self.function
-            .0
-            .remove_enum_attribute(AttributeLoc::Function, Attribute::get_named_enum_kind_id(name));
+    /// Gives a call the calling convention of its callee.
+    pub fn follow_convention(&self, call: Inst) {
+        let convention = call.callee().expect("it names a function").calling_convention();
+        // SAFETY: it is a live call.
+        unsafe { LLVMSetInstructionCallConv(call.raw(), convention) }
+    }
+
+    /// Says what a declared function does to memory. An unused call of one that writes none can be removed.
+    pub fn set_memory(&self, function: Function, memory: Memory) {
+        // SAFETY: the function is live.
+        unsafe { bridge::gpuSetMemory(function.raw(), memory) }
     }
 
     /// Sets a string attribute of the function, or with `None` removes it.

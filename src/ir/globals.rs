@@ -1,13 +1,13 @@
 //! Edits of whole functions and of global variables. Only a module pass may make those that reach beyond one function.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
 
 use super::bridge::{self, Text};
-use super::{Function, Inst, Kind, Session, Value};
+use super::{Function, Inst, Kind, Metadata, MetadataKind, Session, Type, Value};
 
 impl Session {
     /// Frees the call at once, and gives the calls that came with the callee's body. `None` if LLVM cannot inline it.
@@ -86,6 +86,64 @@ impl Session {
         self.changed.set(true);
         // SAFETY: it is a live variable, and that a live constant of its type.
         unsafe { LLVMSetInitializer(variable.0, initializer.0) }
+    }
+
+    /// Declares a variable that each invocation has its own copy of, and that the pipeline defines.
+    pub fn add_stage_variable(&self, name: &str, ty: Type, address_space: u32, is_input: bool) -> Value {
+        // SAFETY: the module and the type are live, and so is the variable that LLVM adds.
+        let variable = unsafe {
+            let variable = LLVMAddGlobalInAddressSpace(self.module().0, ty.0, c"".as_ptr(), address_space);
+            LLVMSetThreadLocal(variable, 1);
+            LLVMSetGlobalConstant(variable, is_input.into());
+            LLVMSetExternallyInitialized(variable, is_input.into());
+            Value(variable)
+        };
+        self.rename(variable, name);
+        self.externalize(variable);
+        variable
+    }
+
+    pub fn set_variable_metadata(&self, variable: Value, kind: MetadataKind, node: Metadata) {
+        assert!(variable.is_variable());
+        self.changed.set(true);
+        // SAFETY: the variable and the node are live.
+        unsafe { LLVMGlobalSetMetadata(variable.0, kind.0, node.0) }
+    }
+
+    /// Drops all that makes an instruction's result poison, or a call of a function undefined: `nsw`, `inbounds`, the
+    /// fast-math flags, `noundef` and `nofpclass`.
+    pub fn drop_assumptions(&self, of: impl Into<Value>) {
+        let value: Value = of.into();
+        assert!(value.as_inst().is_some() || value.as_function().is_some());
+        // SAFETY: it is a live instruction or function.
+        let changed = unsafe { bridge::gpuDropAssumptions(value.0) };
+        self.changed.set(self.changed.get() || changed);
+    }
+
+    /// Removes an attribute that every LLVM knows, such as `optnone`, from a function or a call.
+    pub fn remove_attribute(&self, from: impl Into<Value>, name: &str) {
+        let value: Value = from.into();
+        assert!(value.as_function().is_some() || value.as_inst().is_some_and(Inst::is_call));
+        self.changed.set(true);
+        // SAFETY: it is a live function or call.
+        unsafe { bridge::gpuRemoveAttribute(value.0, Text::new(name)) }
+    }
+
+    /// The layout must give each type the size and the alignment that it has now.
+    pub fn set_data_layout(&self, layout: &str) {
+        let layout = CString::new(layout).expect("a layout holds no NUL");
+        self.changed.set(true);
+        // SAFETY: the module is live.
+        unsafe { LLVMSetDataLayout(self.module().0, layout.as_ptr()) }
+    }
+
+    /// Sets module-level metadata to one string, which [`super::Module::note`] reads.
+    pub fn set_note(&self, name: &CStr, text: &str) {
+        self.remove_named_metadata(name);
+        let module = self.module();
+        let node = module.metadata_node(&[module.metadata_text(text)]);
+        // SAFETY: the module, its context and the node are live.
+        unsafe { LLVMAddNamedMetadataOperand(module.0, name.as_ptr(), LLVMMetadataAsValue(module.context(), node.0)) }
     }
 
     pub fn remove_named_metadata(&self, name: &CStr) {

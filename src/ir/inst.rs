@@ -41,6 +41,14 @@ impl Inst {
         format!("{:?}", self.opcode()).to_lowercase()
     }
 
+    /// A `br`, which is two opcodes from LLVM 23 on.
+    pub fn is_branch(self) -> bool {
+        #[cfg(feature = "llvm23")]
+        return matches!(self.opcode(), Opcode::UncondBr | Opcode::CondBr);
+        #[cfg(not(feature = "llvm23"))]
+        return self.opcode() == Opcode::Br;
+    }
+
     pub fn is_phi(self) -> bool {
         self.opcode() == Opcode::Phi
     }
@@ -157,6 +165,14 @@ impl Inst {
     pub fn source_line(self) -> Option<u32> {
         // SAFETY: the instruction is live.
         Some(unsafe { bridge::gpuSourceLine(self.raw()) }).filter(|&line| line != 0)
+    }
+
+    /// The file and the column of [`Self::source_line`].
+    pub fn source_file(self) -> (String, u32) {
+        let mut file = String::new();
+        // SAFETY: the instruction is live.
+        let column = unsafe { bridge::gpuSourceFile(self.raw(), bridge::Sink::new(&mut file)) };
+        (file, column)
     }
 
     pub fn has_location(self) -> bool {

@@ -77,6 +77,11 @@ impl Module {
         Metadata(unsafe { LLVMValueAsMetadata(self.i32(value).0) })
     }
 
+    /// The string that [`super::Session::set_note`] has stored.
+    pub fn note(self, name: &CStr) -> Option<String> {
+        Some(String::from_utf8_lossy(self.named_metadata(name).first()?.get(0)?.text()).into_owned())
+    }
+
     /// The nodes of module-level metadata such as `!dx.resources`.
     pub fn named_metadata(self, name: &CStr) -> Vec<Metadata> {
         // SAFETY: the module is live, and the array has room for all operands, which are live nodes.

@@ -8,13 +8,15 @@
 //!   The exceptions are LLVM's inliner and SROA, in `globals.rs`; their callers keep no instruction across them.
 
 mod analysis;
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 mod back_end;
 mod block;
 pub mod bridge;
 mod builder;
 mod call;
 mod cfg;
+#[cfg(with_vulkan)]
+pub mod clang;
 mod constant;
 mod diagnostics;
 mod editor;
@@ -32,19 +34,20 @@ mod session;
 mod types;
 mod value;
 
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 pub use back_end::BackEnd;
-pub use bridge::{Interval, Remark};
+pub use bridge::{Interval, Memory, Remark};
 pub use builder::Builder;
 pub use cfg::Cfg;
-pub use diagnostics::{Error, Result};
+pub use diagnostics::{Error, PREPROCESSED, Result};
 pub use editor::Editor;
 pub use entities::{Block, Function, Inst, Metadata, Module, Type, Value};
 pub use gpu_structurize::graph::{BlockId, Graph, Lists, NaturalLoops, Tree};
 pub use inkwell::values::InstructionOpcode as Opcode;
-pub use inkwell::{FloatPredicate, IntPredicate};
+pub use inkwell::{AtomicRMWBinOp, FloatPredicate, IntPredicate};
 pub use layout::Offset;
 pub use metadata::MetadataKind;
+pub use module::LLVM_VERSION;
 pub use namer::Namer;
 pub use retype::Retyper;
 pub use session::Session;

@@ -7,10 +7,13 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
 use super::bridge::{self, Text};
-use super::{Function, Module, Type, Value};
+use super::{Function, Inst, Module, Type, Value};
 
 /// The major version of the LLVM that this plugin is built for.
-const LLVM_MAJOR: &str = env!("GPU_LEGALIZE_LLVM_MAJOR");
+pub const LLVM_VERSION: u32 = match u32::from_str_radix(env!("GPU_LEGALIZE_LLVM_MAJOR"), 10) {
+    Ok(major) => major,
+    Err(_) => panic!("build.rs sets a number"),
+};
 
 impl Module {
     /// Lets `read` look at a module outside any session.
@@ -26,8 +29,15 @@ impl Module {
         unsafe { LLVMGetModuleContext(self.0) }
     }
 
-    pub fn llvm_version(self) -> &'static str {
-        LLVM_MAJOR
+    pub fn data_layout(self) -> String {
+        // SAFETY: the module is live, and its layout is a C string.
+        unsafe { CStr::from_ptr(LLVMGetDataLayoutStr(self.0)) }.to_string_lossy().into_owned()
+    }
+
+    /// Whether the user has asked for debug information. Instructions may have source lines without that.
+    pub fn emits_debug_info(self) -> bool {
+        // SAFETY: the module is live.
+        unsafe { bridge::gpuEmitsDebugInfo(self.0) }
     }
 
     pub fn triple(self) -> String {
@@ -45,6 +55,22 @@ impl Module {
         let name = CString::new(name).ok()?;
         // SAFETY: the module is live.
         Function::new(unsafe { LLVMGetNamedFunction(self.0, name.as_ptr()) })
+    }
+
+    /// All instructions, as a copy, so that the caller may edit while it walks.
+    pub fn insts(self) -> Vec<Inst> {
+        self.functions().flat_map(Function::insts).collect()
+    }
+
+    /// The calls of the functions whose names start so.
+    pub fn calls_of(self, prefix: &str) -> Vec<Inst> {
+        self.functions().filter(|function| function.name_starts_with(prefix)).flat_map(Function::calls).collect()
+    }
+
+    pub fn global(self, name: &str) -> Option<Value> {
+        let name = CString::new(name).ok()?;
+        // SAFETY: the module is live.
+        Value::new(unsafe { LLVMGetNamedGlobal(self.0, name.as_ptr()) })
     }
 
     pub fn knows_intrinsic(self, name: &str) -> bool {
@@ -68,6 +94,18 @@ impl Module {
     pub fn float_type(self) -> Type {
         // SAFETY: the module and its context are live.
         Type(unsafe { LLVMFloatTypeInContext(LLVMGetModuleContext(self.0)) })
+    }
+
+    /// `half`, `float` or `double`.
+    pub fn float_of_width(self, bits: u32) -> Type {
+        // SAFETY: the context is live.
+        unsafe {
+            match bits {
+                16 => Type(LLVMHalfTypeInContext(self.context())),
+                64 => Type(LLVMDoubleTypeInContext(self.context())),
+                _ => self.float_type(),
+            }
+        }
     }
 
     pub fn void_type(self) -> Type {

@@ -106,7 +106,7 @@ unsafe fn add_pipeline(pass: &Pass, stage: Stage, text: &str, arguments: &Argume
     // SAFETY: the caller's promise, and the bridge's that each choice is a module pass manager.
     unsafe {
         let fill = |manager, pipeline: &Pipeline| {
-            pipeline.passes(stage, in_host).all(|pass| add(Text::new(pass), manager, true))
+            pipeline.passes(stage, in_host).all(|pass| add(Text::new(&pass), manager, true))
         };
         if let Some(chosen) = PIPELINES.iter().find(|pipeline| Some(pipeline.name) == arguments.get("target"))
         {
@@ -136,7 +136,7 @@ unsafe extern "C" fn run(state: *mut c_void, unit: *mut c_void, analyses: *mut c
     // SAFETY: the manager lends the unit and the analyses for this call.
     let (session, function) = unsafe { Session::new(instance.name, unit, instance.on_module, analyses) };
     // clang goes on after an error, with IR that may not even be valid.
-    #[cfg(feature = "llvm22")]
+    #[cfg(with_vulkan)]
     if session.module().has_errors() {
         return false;
     }

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_void};
 use super::{adapter, pipelines, table};
 use crate::ir::bridge::{self, Text};
 
-const API_VERSION: u32 = if cfg!(feature = "llvm22") { 2 } else { 1 };
+const API_VERSION: u32 = if cfg!(with_vulkan) { 2 } else { 1 };
 /// No LLVM has this version of the plugin API, so the host's loader fails in its own way.
 const REFUSED: u32 = 0;
 
@@ -16,21 +16,45 @@ pub struct PluginInfo {
     name: *const c_char,
     version: *const c_char,
     register: unsafe extern "C" fn(builder: *mut c_void),
-    #[cfg(feature = "llvm22")]
+    #[cfg(with_vulkan)]
     before_code_generation:
         unsafe extern "C" fn(*mut c_void, *mut c_void, std::ffi::c_int, *mut c_void) -> bool,
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    let is_accepted = suits_host();
+    // clang loads the plugin before it parses, and registers its passes only afterwards.
+    #[cfg(with_vulkan)]
+    if is_accepted && pipelines::of_host().is_some() {
+        // SAFETY: it only adds to clang's list of plugins.
+        unsafe { bridge::gpuRegisterSourceReader(read_source) };
+    }
     PluginInfo {
-        api_version: if suits_host() { API_VERSION } else { REFUSED },
+        api_version: if is_accepted { API_VERSION } else { REFUSED },
         name: c"gpu-legalize".as_ptr(),
         version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
         register,
-        #[cfg(feature = "llvm22")]
+        #[cfg(with_vulkan)]
         before_code_generation: super::code_generation::before,
     }
+}
+
+/// # Safety
+/// `declarations` points to `count` of clang's declarations.
+#[cfg(with_vulkan)]
+unsafe extern "C" fn read_source(declarations: *const usize, count: usize) {
+    // SAFETY: the caller's promise. An empty list may have no address.
+    let unit = unsafe { crate::ir::clang::Unit::new(if count == 0 { &[] } else { std::slice::from_raw_parts(declarations, count) }) };
+    crate::front_ends::hlsl::source::remember(unit);
+}
+
+/// # Safety
+/// `preheader` is a block of a function.
+#[cfg(with_vulkan)]
+unsafe extern "C" fn is_vetoed(pass: Text, preheader: *mut c_void) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe { crate::ir::Block::lend(preheader, |block| crate::back_ends::vetoes::skips(pass.bytes(), block)) }
 }
 
 /// Whether the host's LLVM is the one that the plugin is built for. Any other has another ABI.
@@ -43,7 +67,7 @@ fn suits_host() -> bool {
     eprintln!("gpu-legalize: this plugin is built for LLVM {built_for}, but was loaded into LLVM {host}");
     // In two cases a refusal cannot reach the user. Before LLVM 17, `opt` ignores it and succeeds without legalizing.
     // And LLVM 22's `PluginInfo` is larger than an earlier host has room for, so returning one would corrupt its stack.
-    if host < 17 || (cfg!(feature = "llvm22") && host < 22) {
+    if host < 17 || (cfg!(with_vulkan) && host < 22) {
         std::process::exit(1);
     }
     false
@@ -62,8 +86,8 @@ unsafe extern "C" fn register(builder: *mut c_void) {
         bridge::gpuRegisterNestingParser(builder, adapter::refuse_nesting);
         register_parser(builder);
         if let Some((start, end)) = pipelines::of_host() {
-            #[cfg(feature = "llvm22")]
-            bridge::gpuRegisterVeto(builder, super::vetoes::skips);
+            #[cfg(with_vulkan)]
+            bridge::gpuRegisterVeto(builder, is_vetoed);
             bridge::gpuExtendDefaultPipelines(builder, Text::new(start), false);
             end.iter().for_each(|text| bridge::gpuExtendDefaultPipelines(builder, Text::new(text), true));
         }

@@ -1,11 +1,11 @@
 //! What a host sees: the entry point, the table of passes, their parameters, and the hooks into its pipeline.
 
 mod adapter;
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 mod code_generation;
 mod entry;
+#[cfg(with_vulkan)]
+mod hlsl_options;
 mod parameters;
 mod pipelines;
 mod table;
-#[cfg(feature = "llvm22")]
-mod vetoes;

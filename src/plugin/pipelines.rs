@@ -18,14 +18,28 @@ pub struct Pipeline {
     legalize: &'static [&'static str],
 }
 
+/// In `gpu-prepare`, its parameters are those in `GPU_LEGALIZE_HLSL`.
+const INTERFACE: &str = "gpu-hlsl-interface";
+/// Undoes what `gpu-prepare` has done only for the optimizer to see.
+const REVEAL: &str = "gpu-repair-hlsl<stage=optimized>";
+
 pub const PIPELINES: &[Pipeline] = &[
     Pipeline {
         name: "vulkan",
         target: Target::Vulkan,
-        prepare: &["gpu-repair-hlsl", "gpu-pin-convergence", "gpu-inline-helpers", "gpu-pin-accesses"],
+        prepare: &[
+            "gpu-repair-hlsl",
+            "gpu-pin-convergence",
+            #[cfg(with_vulkan)]
+            INTERFACE,
+            "gpu-inline-helpers",
+            "gpu-repair-hlsl<stage=inlined>",
+            "gpu-pin-accesses",
+        ],
         // With `no-strict` or `no-warn`, a pass leaves what it cannot lower, since another SPIR-V writer may accept
         // that. `verify<gpu-vulkan>` reports it before LLVM's back end runs.
         legalize: &[
+            REVEAL,
             "gpu-repair-hlsl",
             "gpu-inline-helpers",
             "gpu-normalize-handles<no-warn>",
@@ -37,6 +51,7 @@ pub const PIPELINES: &[Pipeline] = &[
             "gpu-legalize-types<no-strict>",
             "gpu-interlock",
             "gpu-structurize<form=strict>",
+            "gpu-repair-hlsl<stage=structured>",
         ],
     },
     Pipeline {
@@ -89,13 +104,15 @@ pub const PIPELINES: &[Pipeline] = &[
 
 impl Pipeline {
     /// `in_host` is for the pipeline that runs by itself, on a module that may be linked with others that it did not see.
-    pub fn passes(&self, stage: Stage, in_host: bool) -> impl Iterator<Item = &'static str> {
+    pub fn passes(&self, stage: Stage, in_host: bool) -> impl Iterator<Item = String> {
         let passes = match stage {
             Stage::Prepare => self.prepare,
             Stage::Legalize => self.legalize,
         };
-        passes.iter().map(move |&pass| {
-            if in_host && pass == "gpu-promote-bools" { "gpu-promote-bools<linkage=internal>" } else { pass }
+        passes.iter().map(move |&pass| match pass {
+            "gpu-promote-bools" if in_host => format!("{pass}<linkage=internal>"),
+            INTERFACE => format!("{pass}<{}>", std::env::var("GPU_LEGALIZE_HLSL").unwrap_or_default()),
+            _ => pass.to_owned(),
         })
     }
 }
@@ -104,7 +121,7 @@ fn custom() -> Option<String> {
     std::env::var_os("GPU_LEGALIZE_PASSES").map(|text| text.to_string_lossy().trim().to_owned())
 }
 
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 pub fn is_custom() -> bool {
     custom().is_some()
 }
@@ -116,7 +133,7 @@ pub fn of_host() -> Option<(&'static str, Vec<String>)> {
         None => vec!["gpu-legalize<gpu-only>".to_owned()],
         Some(text) if text.is_empty() => return None,
         // The user's passes need not know of the tokens that `gpu-prepare` adds.
-        Some(text) => vec![text, "gpu-drop-tokens".to_owned()],
+        Some(text) => vec![REVEAL.to_owned(), text, "gpu-drop-tokens".to_owned()],
     };
     Some(("gpu-prepare", end))
 }

@@ -6,19 +6,23 @@ use super::parameters::{Arguments, Parameter, Takes};
 use super::pipelines::Stage;
 use crate::analysis::resources;
 use crate::analysis::structure;
-use crate::ir::{Function, Result, Session};
+use crate::back_ends::spirv;
+use crate::front_ends::hlsl::repairs;
+use crate::ir::{Function, LLVM_VERSION, Result, Session};
 use crate::passes::normalize_handles::Conflicts;
 use crate::passes::structurize::Extent;
 use crate::passes::{
     dispatch_resources, drop_tokens, inline_helpers, interlock, legalize_types, lower_pointers,
-    normalize_handles, pack_buffers, pin_accesses, pin_convergence, prepare_back_end, promote_bools,
-    ray_regions, repair_hlsl, request_reconvergence, resolve_resources, structurize,
+    normalize_handles, pack_buffers, pin_accesses, pin_convergence, promote_bools,
+    ray_regions, request_reconvergence, resolve_resources, structurize,
 };
 use crate::target::hints::Hint;
+use crate::target::layout::Rules;
 use crate::target::rays;
 use crate::target::signatures::KeptSignatures;
 use crate::target::structure::Form;
 use crate::target::types::{self, TypeRules};
+use crate::utils::quirks;
 use crate::verify;
 
 pub struct Pass {
@@ -37,6 +41,7 @@ pub enum Job {
 }
 
 const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "amdgpu", "all"]);
+pub const LAYOUT: Parameter = choice("layout", Rules::NAMES);
 const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
 const BOOLS: &[Parameter] = &[
     choice("vectors", &["pack", "widen"]),
@@ -144,8 +149,8 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"gpu-pack-buffers",
         summary: "Gives buffers HLSL's layouts",
-        parameters: &[],
-        job: Job::Module(|session, _| pack_buffers::run(session)),
+        parameters: &[LAYOUT],
+        job: Job::Module(|session, arguments| pack_buffers::run(session, arguments.get("layout").and_then(Rules::named))),
     },
     Pass {
         name: c"gpu-legalize-types",
@@ -168,8 +173,25 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"gpu-repair-hlsl",
         summary: "Corrects what clang emits wrongly for HLSL",
-        parameters: &[],
-        job: Job::Module(|session, _| repair_hlsl::run(session)),
+        parameters: &[choice("stage", &["emitted", "inlined", "optimized", "structured"])],
+        job: Job::Module(|session, arguments| {
+            let stage = match arguments.get("stage") {
+                Some("inlined") => repairs::Stage::Inlined,
+                Some("optimized") => repairs::Stage::Optimized,
+                Some("structured") => repairs::Stage::Structured,
+                _ => repairs::Stage::Emitted,
+            };
+            repairs::run(session, stage)
+        }),
+    },
+    #[cfg(with_vulkan)]
+    Pass {
+        name: c"gpu-hlsl-interface",
+        summary: "Gives a shader the inputs, outputs, bindings and names that dxc does",
+        parameters: super::hlsl_options::PARAMETERS,
+        job: Job::Module(|session, arguments| {
+            crate::front_ends::hlsl::interface::run(session, &super::hlsl_options::read(arguments)?)
+        }),
     },
     Pass {
         name: c"gpu-pin-convergence",
@@ -200,8 +222,11 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"gpu-prepare-back-end",
         summary: "Steers round the faults of LLVM's SPIR-V back end, just before it runs",
-        parameters: &[],
-        job: Job::Module(|session, _| prepare_back_end::run(session)),
+        parameters: &[choice("only", &["interlock"])],
+        job: Job::Module(|session, arguments| match arguments.get("only") {
+            Some(_) => spirv::replace_interlock(session),
+            None => spirv::prepare(session),
+        }),
     },
     Pass {
         name: c"verify<gpu-structure>",
@@ -294,11 +319,20 @@ pub const PASSES: &[Pass] = &[
         job: Job::Module(|_, _| print(&PASSES.iter().map(Pass::describe).collect::<String>())),
     },
     Pass {
+        name: c"print<gpu-quirks>",
+        summary: "Lists the faults of this LLVM that the plugin answers, on standard output",
+        parameters: &[],
+        job: Job::Module(|_, _| {
+            let rows = repairs::TABLES.into_iter().chain([spirv::QUIRKS]).flat_map(quirks::active);
+            print(&rows.map(|quirk| format!("{:<27}{}\n", quirk.name, quirk.fault)).collect::<String>())
+        }),
+    },
+    Pass {
         name: c"print<gpu-version>",
         summary: "Prints the plugin's version on standard output",
         parameters: &[],
-        job: Job::Module(|session, _| {
-            let (version, llvm) = (env!("CARGO_PKG_VERSION"), session.module().llvm_version());
+        job: Job::Module(|_, _| {
+            let (version, llvm) = (env!("CARGO_PKG_VERSION"), LLVM_VERSION);
             print(&format!("gpu-legalize {version}, built for LLVM {llvm}\n"))
         }),
     },
@@ -310,15 +344,15 @@ fn print(text: &str) -> Result {
     Ok(())
 }
 
-const fn choice(name: &'static str, words: &'static [&'static str]) -> Parameter {
+pub const fn choice(name: &'static str, words: &'static [&'static str]) -> Parameter {
     Parameter { name, takes: Takes::Choice(words) }
 }
 
-const fn text(name: &'static str, placeholder: &'static str) -> Parameter {
+pub const fn text(name: &'static str, placeholder: &'static str) -> Parameter {
     Parameter { name, takes: Takes::Text(placeholder) }
 }
 
-const fn flag(name: &'static str) -> Parameter {
+pub const fn flag(name: &'static str) -> Parameter {
     Parameter { name, takes: Takes::Flag }
 }
 

@@ -1,8 +1,7 @@
 //! Which calls depend on the set of lanes that run them.
 
 use super::dialects::rows;
-use super::dxil;
-use super::pattern;
+use super::{dxil, handles, pattern};
 use super::pattern::Pattern::{self, Named};
 use crate::ir::{Block, Editor, Inst};
 
@@ -68,6 +67,12 @@ pub fn depends_on_lanes(inst: Inst) -> bool {
     is_operation
         && (inst.has_convergent_attribute() || is_known_convergent(inst))
         && !pattern::matches(rows(|dialect| dialect.lane_queries), inst)
+        && !handles::is_repeatable(inst)
+}
+
+/// Barriers and derivatives are none: they are defined only where the control flow is uniform.
+pub fn is_wave_operation(inst: Inst) -> bool {
+    depends_on_lanes(inst) && !is_barrier(inst) && !is_derivative(inst)
 }
 
 /// Marks a function whose tokens `gpu-pin-convergence` added, and `gpu-drop-tokens` takes out.

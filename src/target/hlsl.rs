@@ -20,6 +20,11 @@ pub fn is_source_of(module: Module) -> bool {
         || module.functions().any(|function| function.attribute("hlsl.shader").is_some())
 }
 
+/// Whether it was compiled with `-enable-16bit-types`.
+pub fn has_16_bit_types(module: Module) -> bool {
+    module.named_metadata(c"llvm.module.flags").iter().any(|flag| flag.get(1).is_some_and(|name| name.is_text("dx.nativelowprec")))
+}
+
 /// For a method of one of HLSL's own classes, the mangled name from that of the class on.
 pub fn class_of(method: Function) -> Option<String> {
     let name = method.name_starts_with("_ZN4hlsl").then(|| method.name())?;

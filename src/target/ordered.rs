@@ -11,7 +11,7 @@ use crate::ir::{Inst, Metadata, Module, Opcode, Type, Value};
 
 /// The names of the interlock's begin and end.
 pub const INTERLOCK_MARKERS: [&str; 2] = ["gpu.interlock.begin", "gpu.interlock.end"];
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 pub const INTERLOCK_EXTENSION: &str = "SPV_EXT_fragment_shader_interlock";
 /// SPIR-V's handle types do not say "ordered", so the call that makes the handle has this attribute.
 pub const ATTRIBUTE: &str = "gpu-ordered";

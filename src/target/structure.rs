@@ -77,7 +77,7 @@ impl Annotations {
     }
 
     /// Whether any function of the module is in `form=spv`.
-    #[cfg(feature = "llvm22")]
+    #[cfg(with_vulkan)]
     pub fn calls_intrinsics(&self) -> bool {
         let is_merge = |function: &Function| {
             [SELECTION_INTRINSIC, LOOP_INTRINSIC].iter().any(|name| function.name_starts_with(name))
@@ -187,7 +187,7 @@ pub fn read_merge_call(call: Inst) -> Option<Merge<Block>> {
     let is_loop = call.callee()?.name() == LOOP_INTRINSIC;
     let continue_target = if is_loop { Some(call.argument(1)?.addressed_block()?) } else { None };
     let (control, unroll_count) = match call.integer_argument(1 + usize::from(is_loop))? {
-        control if is_loop && control == PARTIAL_COUNT.into() => (0, Some(call.integer_argument(3)? as u32)),
+        control if is_loop && control == u64::from(PARTIAL_COUNT) => (0, Some(call.integer_argument(3)? as u32)),
         control => (control, None),
     };
     let hint = Hint::ALL.into_iter().find(|&hint| u64::from(control_number(hint, is_loop)) == control)?;
@@ -201,5 +201,5 @@ pub fn hint_word<B>(merge: &Merge<B>) -> &'static str {
 
 /// The declaration without what the module's version of SPIR-V cannot say.
 pub fn for_spirv(merge: Merge<Block>, module: Module) -> Merge<Block> {
-    Merge { unroll_count: merge.unroll_count.filter(|_| !triple::is_before_spirv_1_4(module)), ..merge }
+    Merge { unroll_count: merge.unroll_count.filter(|_| !triple::is_before_spirv(module, 4)), ..merge }
 }

@@ -1,6 +1,6 @@
 //! What a module's triple says about its consumer.
 
-use super::dxil;
+use super::{dxil, kernels};
 use super::pattern::DXIL_PREFIX;
 use crate::ir::{Function, Inst, Module};
 
@@ -65,14 +65,28 @@ pub fn is_library(module: Module) -> bool {
         || dxil::profile(module).is_some_and(|profile| profile.is_text("lib"))
 }
 
+/// Whether it is a library that offers more than entry points. clang hides each function of HLSL that is not `export`.
+pub fn exports_functions(module: Module) -> bool {
+    let is_offered = |function: Function| {
+        function.is_defined() && function.is_exported() && !function.value().is_hidden() && !kernels::marks_itself(function)
+    };
+    is_library(module) && module.functions().any(is_offered)
+}
+
 /// Whether the module is for LLVM's SPIR-V back end, for Vulkan or for OpenCL.
 pub fn is_spirv(module: Module) -> bool {
     module.triple().starts_with("spirv")
 }
 
-/// Whether the triple names a version, as in `spirv1.3` or `spirv64v1.2`, that is older than 1.4.
-pub fn is_before_spirv_1_4(module: Module) -> bool {
-    let triple = module.triple();
-    let architecture = triple.split('-').next().unwrap_or_default();
-    ["1.0", "1.1", "1.2", "1.3"].iter().any(|version| architecture.ends_with(version))
+/// The note that asks for an older version of SPIR-V, such as `1.3`. A triple for Vulkan can name only 1.5 and 1.6.
+pub const SPIRV_VERSION: &std::ffi::CStr = c"gpu.spirv.version";
+
+/// The minor version of SPIR-V that the module asks for, or that its triple names, as `spirv64v1.2` does.
+pub fn spirv_version(module: Module) -> Option<u8> {
+    let text = module.note(SPIRV_VERSION).unwrap_or_else(|| module.triple());
+    text.split('-').next()?.rsplit_once("1.")?.1.parse().ok()
+}
+
+pub fn is_before_spirv(module: Module, minor: u8) -> bool {
+    spirv_version(module).is_some_and(|version| version < minor)
 }

@@ -1,5 +1,6 @@
 //! The integers and vectors that each target has.
 
+use super::shapes::read_note;
 use super::triple::{self, Target};
 use crate::ir::{Inst, Module, Opcode, Type};
 
@@ -17,6 +18,9 @@ pub struct TypeRules {
 
 /// The widths that `widths=` may name. All but 32 need a capability in SPIR-V.
 pub const WIDTHS: [u64; 4] = [8, 16, 32, 64];
+
+/// The note that lists the widths other than 32 that a shader's source needs. It asks the device for no others.
+pub const NEEDED_WIDTHS: &std::ffi::CStr = c"gpu.widths";
 
 fn set_of(numbers: &[u64]) -> u64 {
     numbers.iter().filter(|number| (1..=64).contains(*number)).fold(0, |set, number| set | 1 << (number - 1))
@@ -41,7 +45,8 @@ impl TypeRules {
             }
         };
         let is_for_spirv = target == Target::Vulkan || triple::is_spirv(module);
-        Self { target, is_for_spirv, widths: 0, lanes: lanes.map(set_of) }.with_widths(widths)
+        let needed: Option<Vec<u64>> = read_note(module, NEEDED_WIDTHS);
+        Self { target, is_for_spirv, widths: 0, lanes: lanes.map(set_of) }.with_widths(needed.as_deref().unwrap_or(widths))
     }
 
     /// Every target has bools and 32 bits.

@@ -2,8 +2,8 @@
 
 pub use super::dialects::hlsl::SPV_LANE_COUNT as LANE_COUNT;
 use super::pattern::Pattern::{self, Named, Prefix};
-use super::{handles, pattern};
-use crate::ir::{Inst, Type};
+use super::pattern;
+use crate::ir::{Editor, Function, Inst, LLVM_VERSION, Type};
 
 /// The address space of `groupshared` variables.
 pub const WORKGROUP: u32 = 3;
@@ -18,12 +18,6 @@ pub const PUSH_CONSTANT: u32 = 13;
 
 pub const GET_POINTER: &str = "llvm.spv.resource.getpointer";
 pub const GET_DIMENSIONS: Pattern = Named("llvm.spv.resource.getdimensions.x");
-
-pub const DIMENSIONS_STAND_IN: &str = "gpu.dimensions";
-pub const NON_UNIFORM_STAND_IN: &str = "gpu.nonuniform";
-/// Intrinsics that the back end crashes or hangs on, and the plain functions that it gets in their place.
-pub const STAND_INS: [(Pattern, &str); 2] =
-    [(GET_DIMENSIONS, DIMENSIONS_STAND_IN), (Named(handles::SPV_NON_UNIFORM), NON_UNIFORM_STAND_IN)];
 
 /// Of the target's own intrinsics and builtins, those that give every invocation of a workgroup the same.
 const UNIFORM_CALLS: &[Pattern] = &[
@@ -87,11 +81,26 @@ pub fn channel_count(handle: Type) -> Option<u64> {
     FORMATS.iter().position(|formats| formats.contains(&format)).map(|index| index as u64 + 1)
 }
 
-/// Whether it is an image whose format takes more than the capability `Shader`.
-#[cfg(feature = "llvm22")]
-pub fn has_extended_format(handle: Type) -> bool {
-    channel_type(handle).is_some()
-        && !matches!(handle.parameter(FORMAT_PARAMETER), Some(0..=5 | 21..=24 | 30..=33))
+/// Whether an image's type names a format.
+pub fn has_format(handle: Type) -> bool {
+    handle.parameter(FORMAT_PARAMETER).is_some_and(|format| format != 0)
+}
+
+/// Whether an image is only read, through a sampler or without one.
+pub fn is_sampled(image: Type) -> bool {
+    image.parameter(4) == Some(1)
+}
+
+/// Whether an image is a typed buffer, by SPIR-V's number for that dimension.
+pub fn is_typed_buffer(image: Type) -> bool {
+    image.parameter(0) == Some(5)
+}
+
+/// Declares `getpointer` for an index of 32 bits.
+pub fn get_pointer(editor: &Editor, pointer: Type, handle: Type) -> Function {
+    // From LLVM 23 on, the type of the index is overloaded too.
+    let overloads = [pointer, handle, handle.integer(32)];
+    editor.intrinsic(GET_POINTER, &overloads[..if LLVM_VERSION >= 23 { 3 } else { 2 }])
 }
 
 /// Whether it is the handle of a constant buffer, by SPIR-V's number for the storage class `Uniform`.

@@ -12,7 +12,8 @@ pub fn refuse_unsupported(
 ) -> Result {
     for terminator in cfg.ids().map(|block| cfg.terminator(block)) {
         let problem = match terminator.opcode() {
-            Opcode::Br | Opcode::Switch | Opcode::Return | Opcode::Unreachable => objection(terminator),
+            _ if terminator.is_branch() => objection(terminator),
+            Opcode::Switch | Opcode::Return | Opcode::Unreachable => objection(terminator),
             _ => Some(format!("{}, {why}", terminator.mnemonic())),
         };
         if let Some(problem) = problem {

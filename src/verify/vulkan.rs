@@ -1,4 +1,4 @@
-//! `verify<gpu-vulkan>`: what LLVM 22's SPIR-V back end would crash on or miscompile is an error instead.
+//! `verify<gpu-vulkan>`: what LLVM's SPIR-V back end would crash on or miscompile is an error instead.
 
 use rustc_hash::FxHashMap;
 
@@ -7,7 +7,7 @@ use crate::analysis::calls::CallGraph;
 use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
 use crate::target::handles::{self, is_handle};
 use crate::target::types::TypeRules;
-use crate::target::{hlsl, pattern, vulkan};
+use crate::target::{convergence, hlsl, triple, vulkan};
 
 pub fn verify(session: &Session) -> Result {
     let module = session.module();
@@ -17,15 +17,19 @@ pub fn verify(session: &Session) -> Result {
         return Err(Error::at(function, "it calls itself, and a shader cannot; write a loop instead"));
     }
     let constructors =
-        module.globals().find(|global| global.name() == "llvm.global_ctors").and_then(Value::initializer);
+        module.global("llvm.global_ctors").and_then(Value::initializer);
     if let Some(function) = constructors.and_then(|list| list.member(0)?.member(1)?.as_function()) {
         let message = "it initializes a library's globals, and Vulkan runs nothing before an entry point; compile each entry point by its own profile";
         return Err(Error::at(function, message));
     }
     let constant_buffers: Vec<Value> =
         hlsl::constant_buffers(module).iter().map(|buffer| buffer.handle).collect();
-    let mut checker = Checker { session, constant_buffers, bindings: FxHashMap::default() };
+    let is_vertex_shader = |function: &Function| function.attribute("hlsl.shader").is_some_and(|stage| stage == "vertex");
+    let vertex_code = CallGraph::new(module).with_callees(defined().filter(is_vertex_shader));
+    let lacks_waves = triple::is_before_spirv(module, 3);
+    let mut checker = Checker { session, constant_buffers, bindings: FxHashMap::default(), is_vertex_code: false, lacks_waves };
     defined().try_for_each(|function| {
+        checker.is_vertex_code = vertex_code.contains(&function);
         match checker.problem(function).map(|(inst, problem)| (inst.located(), problem)) {
             Some((inst, problem)) if inst.has_location() => Err(Error::at(inst, problem)),
             Some((inst, problem)) => {
@@ -42,6 +46,9 @@ struct Checker<'a> {
     constant_buffers: Vec<Value>,
     /// The first call that made a handle of each name.
     bindings: FxHashMap<String, Inst>,
+    /// Whether a vertex shader runs the function that is being checked.
+    is_vertex_code: bool,
+    lacks_waves: bool,
 }
 
 impl Checker<'_> {
@@ -113,20 +120,21 @@ impl Checker<'_> {
             Opcode::Call if inst.callee().is_none() => {
                 "a shader cannot call through a pointer or run assembly; name the function"
             }
-            Opcode::Call
-                if inst.callee().is_some_and(|callee| !callee.is_defined() && callee.value().is_hidden()) =>
-            {
-                "it calls a function that has no body; define it in this file"
+            Opcode::Call if inst.callee().is_some_and(|it| !it.is_defined() && it.value().is_hidden()) => {
+                let callee = inst.callee()?;
+                let name = callee.demangled_name().unwrap_or_else(|| callee.name());
+                return Some(format!("it calls '{name}', which has no body; define it in this file"));
             }
-            _ if pattern::matches(&[vulkan::GET_DIMENSIONS], inst)
-                && vulkan::buffer_contents(inst.operand(0).ty()).is_none() =>
-            {
-                "LLVM has no GetDimensions for a typed buffer; pass the size in a constant buffer, or use a structured buffer"
+            _ if self.is_vertex_code && convergence::is_derivative(inst) => {
+                "a vertex shader has no derivatives; use SampleLevel, and keep ddx, ddy and fwidth out of its helpers"
+            }
+            _ if self.lacks_waves && convergence::is_wave_operation(inst) => {
+                "Vulkan 1.0 has no wave operations; compile with -fspv-target-env=vulkan1.1 or later"
             }
             _ if inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.dx.")) => {
                 "clang has only DirectX's form of this operation, as for a Load with a status; do without it"
             }
-            _ if inst
+            _ if handles::is_resource_intrinsic(inst) && inst
                 .operands()
                 .filter_map(|operand| vulkan::channel_type(operand.ty()))
                 .any(|ty| !vulkan::has_channel_type(ty)) =>

@@ -80,7 +80,7 @@ fn edge_label(of: &StoredStructure, from: Id, index: usize, namer: &Namer) -> Op
             let label = terminator.case_label(index - 1);
             Some(label.as_signed().map_or_else(|| namer.of(label), |number| number.to_string()))
         }
-        Opcode::Br if of.successors[from].len() == 2 => Some((index == 0).to_string()),
+        _ if terminator.is_branch() && of.successors[from].len() == 2 => Some((index == 0).to_string()),
         _ => None,
     }
 }

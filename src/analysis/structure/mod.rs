@@ -59,7 +59,7 @@ impl<'s> StoredStructure<'s> {
 /// `None` for a terminator that has no structured form.
 pub fn terminator_kind(terminator: Inst) -> Option<Terminator> {
     match terminator.opcode() {
-        Opcode::Br => Some(Terminator::Branch),
+        _ if terminator.is_branch() => Some(Terminator::Branch),
         Opcode::Switch => Some(Terminator::Switch),
         Opcode::Return => Some(Terminator::Return),
         Opcode::Unreachable => Some(Terminator::Unreachable),

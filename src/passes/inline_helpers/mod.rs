@@ -21,7 +21,7 @@ const MAX_INLINED: usize = 5_000_000;
 pub fn run(session: &Session) -> Result {
     let module = session.module();
     let entries = kernels::marked(module);
-    if entries.is_empty() || triple::is_library(module) {
+    if entries.is_empty() || triple::exports_functions(module) {
         return Ok(());
     }
     let graph = CallGraph::new(module);

@@ -10,190 +10,242 @@
 //!
 //! | File | Says |
 //! |---|---|
-//! | [`structured_layout`] | the layout of structured buffers and push constants |
-//! | [`rows`] | the layout of constant buffers |
-//! | [`constant`] | which constant buffers there are, and what becomes of their globals |
+//! | [`crate::target::layout`] | where each member lies |
+//! | [`guess`] | what the members are, if the source is not known |
+//! | [`mapping`] | which member of clang's type is which |
+//! | [`storage`] | the new type |
+//! | [`buffers`] | all of that for one buffer |
+//! | [`constant`] | what becomes of the globals of a `cbuffer` |
 
+mod buffers;
 mod constant;
-mod rows;
+mod guess;
+mod mapping;
+mod storage;
 
+use std::ffi::CStr;
+
+use buffers::{Declarations, Packed};
+use constant::ConstantBuffers;
+use mapping::Mapping;
 use rustc_hash::FxHashMap;
 
 use crate::analysis::memory::accesses::Accesses;
 use crate::analysis::memory::addresses::Object;
 use crate::analysis::memory::place::Step;
-use crate::ir::{Builder, Cfg, Editor, Error, Function, Inst, Opcode, Remark, Result, Session, Type, Value};
-use crate::target::{handles, hlsl, vulkan};
-use crate::utils::access_chains;
+use crate::ir::{Builder, Cfg, Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, Type, Value};
+use crate::target::layout::{Kind, Rules};
+use crate::target::stand_ins::STRIDE;
+use crate::target::{handles, hlsl, shapes, vulkan};
 use crate::utils::access_chains::location::{Location, Root, evaluate};
-use crate::utils::structured_layout::{self, Packed, Packer};
-use constant::ConstantBuffers;
+use crate::utils::access_chains::{self, Moved};
+use crate::utils::{retype_handles, stand_ins};
+
+/// A module has this note once its buffers have their layout.
+const IS_PACKED: &CStr = c"gpu.packed";
 
 struct Plan {
-    /// The new type of what a structured buffer or a push constant holds, by its old one.
-    contents: FxHashMap<Type, Packed>,
-    /// The new type of each handle that changes.
-    handles: FxHashMap<Type, Type>,
-    push_constants: Vec<Value>,
+    buffers: Vec<(Packed, Mapping)>,
+    /// The buffer of each handle that changes its type, and of the push constants.
+    buffer_of: FxHashMap<Value, usize>,
+    /// The same by the old and the new type of a buffer's contents, for the handles that the rewrite makes.
+    by_types: FxHashMap<(Type, Type), usize>,
+    push_constants: Option<Value>,
     constant: ConstantBuffers,
-    warnings: Vec<(Inst, String)>,
+    /// Each call that asks for a stride, with the answer.
+    strides: Vec<(Inst, u64)>,
 }
 
-pub fn run(session: &Session) -> Result {
+/// Without `rules`, it takes those that the module names, or else `dx`.
+pub fn run(session: &Session, rules: Option<Rules>) -> Result {
     let module = session.module();
-    if !hlsl::is_source_of(module) {
+    if !hlsl::is_source_of(module) || module.note(IS_PACKED).is_some() {
         return Ok(());
     }
-    let plan = Plan::new(session)?;
+    let declarations = Declarations::new(module, rules);
+    let plan = Plan::new(module, &declarations)?;
     let mut work = Vec::new();
     for function in module.functions().filter(|&function| plan.concerns(function)) {
         plan.check_handles(function)?;
         let accesses = Accesses::find(session, &Cfg::new(function), &|object| plan.moves(object));
         if let Some((inst, problem)) = accesses.problems.first() {
-            return Err(Error::at(
-                *inst,
-                format!("a buffer cannot get HLSL's layout beside this {}: {problem}", inst.mnemonic()),
-            ));
+            let message = format!("a buffer cannot get HLSL's layout beside this {}: {problem}", inst.mnemonic());
+            return Err(Error::at(*inst, message));
         }
         work.push((function, accesses));
     }
 
-    plan.warnings.iter().for_each(|(inst, warning)| session.warn(*inst, warning));
+    for &(query, stride) in &plan.strides {
+        session.edit(query.block().function()).replace(query, module.i32(stride as u32));
+    }
     for (function, accesses) in &work {
         session.remark(Remark::Passed, "Packed", *function, || "gave its buffers HLSL's layout".to_owned());
         let editor = session.edit(*function);
-        plan.retype_handles(session, &editor);
-        let constant = plan.constant.open(&editor);
+        retype_handles::retype(session, &editor, |value| plan.new_handle_type(value), |_| None);
+        let constant = plan.constant.handles_in(&editor);
         access_chains::rewrite(&editor, accesses, &|build, at| {
             constant.relocate(build, at).or_else(|| plan.relocate(build, at))
         });
     }
-    for &variable in &plan.push_constants {
-        session.retype().set_inner_type(
-            variable,
-            plan.contents[&variable.inner_type().expect("it is a variable")].declared,
-        );
+    if let Some(variable) = plan.push_constants {
+        session.retype().set_inner_type(variable, plan.buffers[plan.buffer_of[&variable]].0.declared);
     }
     plan.constant.remove_globals(session);
+    if declarations.knows_source() {
+        session.remove_named_metadata(shapes::BUFFERS);
+        let packed = plan.buffers.iter().map(|(packed, _)| packed).chain(plan.constant.packed());
+        stand_ins::add_fixups(session, |fixups| fixups.variables.extend(packed.filter_map(|it| it.description.clone())));
+    }
+    if session.changed() {
+        session.set_note(IS_PACKED, "");
+    }
     Ok(())
 }
 
 impl Plan {
-    fn new(session: &Session) -> Result<Self> {
-        let module = session.module();
-        let (mut packer, mut warnings) = (Packer::new(module), Vec::new());
-        let constant = ConstantBuffers::new(session, &mut warnings)?;
-        let (mut contents, mut handles, mut push_constants) =
-            (FxHashMap::default(), FxHashMap::default(), Vec::new());
+    fn new(module: Module, declarations: &Declarations) -> Result<Self> {
+        let mut plan = Self {
+            buffers: Vec::new(),
+            buffer_of: FxHashMap::default(),
+            by_types: FxHashMap::default(),
+            push_constants: None,
+            constant: ConstantBuffers::new(module, declarations)?,
+            strides: Vec::new(),
+        };
+        let mut known: FxHashMap<(Option<String>, Type), Option<usize>> = FxHashMap::default();
+        for handle in module.functions().flat_map(Function::insts) {
+            let Some(contents) = vulkan::buffer_contents(handle.ty()) else { continue };
+            let name = handles::creation(handle).and_then(|_| handles::resource_name(handle));
+            // A `ConstantBuffer<T>` is a struct of one field, as a `cbuffer` is once it has its layout.
+            let old = match vulkan::is_constant_buffer(handle.ty()) {
+                true if !handle.value().uses().iter().any(|usage| vulkan::is_get_pointer(usage.user)) => continue,
+                true => contents.member(0).filter(|_| name.is_some() && declarations.is_declared(&name)),
+                false => Some(contents).filter(|ty| ty.is_array()),
+            };
+            let Some(old) = old else { continue };
+            let name = name.filter(|_| declarations.knows_source()).or(Some(String::new()));
+            if !known.contains_key(&(name.clone(), old)) {
+                let is_uniform = !old.is_array();
+                let number = plan.add(module, declarations, name.clone(), old, is_uniform)?;
+                plan.by_types.extend(number.map(|number| ((contents, plan.buffers[number].0.declared), number)));
+                known.insert((name.clone(), old), number);
+            }
+            let number = known[&(name, old)];
+            plan.buffer_of.extend(number.map(|number| (handle.value(), number)));
+            let stride = match number.map(|number| &plan.buffers[number].0.layout.kind) {
+                Some(Kind::Array { stride, .. }) => *stride,
+                _ => module.member_offset(old, 1).unwrap_or(0),
+            };
+            let is_query = |user: &Inst| user.callee().is_some_and(|callee| callee.name_starts_with(STRIDE));
+            let queries = handle.value().uses().into_iter().map(|usage| usage.user).filter(is_query);
+            plan.strides.extend(queries.map(|query| (query, stride)));
+        }
 
-        for getter in module.functions().filter(|function| function.name_starts_with("llvm.spv.resource.")) {
-            let Some(&call) = getter.calls().last().filter(|call| call.argument_count() > 0) else {
-                continue;
-            };
-            let handle = call.operand(0).ty();
-            let Some(old) =
-                vulkan::buffer_contents(handle).filter(|ty| ty.is_array() && !handles.contains_key(&handle))
-            else {
-                continue;
-            };
-            if let Some(new) = packer.repack(old).map_err(|problem| Error::at(call, problem))? {
-                warnings.extend(structured_layout::doubt(old).map(|doubt| (call, doubt)));
-                contents.insert(old, new);
-                handles.insert(handle, handle.with_type_parameter(new.declared));
-            }
-        }
-        for variable in
-            module.globals().filter(|global| global.ty().address_space() == Some(vulkan::PUSH_CONSTANT))
+        let is_pushed = |global: &Value| {
+            global.is_variable() && global.ty().address_space() == Some(vulkan::PUSH_CONSTANT) && global.is_used()
+        };
+        if let Some(variable) = module.globals().find(is_pushed).filter(|variable| variable.initializer().is_none())
+            && let Some(number) = plan.add(module, declarations, None, variable.inner_type().expect("it is a variable"), false)?
         {
-            let Some(old) =
-                variable.inner_type().filter(|_| variable.is_variable() && variable.initializer().is_none())
-            else {
-                continue;
-            };
-            if let Some(new) = packer.repack(old).map_err(Error::general)? {
-                contents.insert(old, new);
-                push_constants.push(variable);
-            }
+            plan.push_constants = Some(variable);
+            plan.buffer_of.insert(variable, number);
         }
-        handles.extend(constant.handle_types());
-        if !handles.is_empty() && !module.knows_intrinsic(vulkan::GET_POINTER) {
-            return Err(Error::general(format!(
-                "LLVM {} lacks the intrinsics for Vulkan's buffers",
-                module.llvm_version()
-            )));
+        if !(plan.by_types.is_empty() && plan.constant.is_empty()) && !module.knows_intrinsic(vulkan::GET_POINTER) {
+            return Err(Error::general(format!("LLVM {LLVM_VERSION} lacks the intrinsics for Vulkan's buffers")));
         }
-        Ok(Self { contents, handles, push_constants, constant, warnings })
+        Ok(plan)
+    }
+
+    /// The number of the new buffer. `None` if the source is not known, and the type is right as it is.
+    fn add(
+        &mut self,
+        module: Module,
+        declarations: &Declarations,
+        name: Option<String>,
+        old: Type,
+        is_uniform: bool,
+    ) -> Result<Option<usize>> {
+        // Padding is written out only by a front end that has laid the type out itself.
+        let is_declared = declarations.is_declared(&name);
+        if !is_declared && old.holds(vulkan::is_padding) {
+            return Ok(None);
+        }
+        let (packed, mapping) = declarations.pack_whole(name, old, is_uniform)?;
+        // The back end lays types out by LLVM's default rules, not the module's, and those align an `i64` to 4 bytes.
+        let is_right = mapping.is_identity(module, old)
+            && packed.layout.standard_alignment(false).is_some()
+            && !old.holds(|member| member.is_struct() && member.holds(|inner| inner.integer_width() == Some(64)));
+        if is_right && !is_declared {
+            return Ok(None);
+        }
+        self.buffers.push((packed, mapping));
+        Ok(Some(self.buffers.len() - 1))
+    }
+
+    fn new_handle_type(&self, value: Value) -> Option<Type> {
+        let &number = self.buffer_of.get(&value).filter(|_| !value.is_variable())?;
+        Some(value.ty().with_type_parameter(self.buffers[number].0.declared))
     }
 
     fn moves(&self, object: Object) -> bool {
         match object {
-            Object::Variable(variable, _) => self.is_moving_global(variable),
-            Object::Resource(call, _) => self.handles.contains_key(&call.operand(0).ty()),
+            Object::Variable(variable, _) => self.is_moving(variable),
+            Object::Resource(call, _) => self.is_moving(call.operand(0)),
         }
     }
 
-    fn is_moving_global(&self, value: Value) -> bool {
-        self.push_constants.contains(&value) || self.constant.has_member(value)
+    fn is_moving(&self, value: Value) -> bool {
+        self.buffer_of.contains_key(&value) || self.constant.has_member(value)
     }
 
     fn concerns(&self, function: Function) -> bool {
         let is_moving = |operand: Value| {
-            let mut parts = std::iter::successors(Some(operand), |part| part.constant_parts().next());
-            self.handles.contains_key(&operand.ty())
-                || parts.any(|part| part.is_variable() && self.is_moving_global(part))
+            std::iter::successors(Some(operand), |part| part.constant_parts().next()).any(|part| self.is_moving(part))
         };
-        let has_work = !self.contents.is_empty() || !self.handles.is_empty();
-        has_work && function.insts().any(|inst| inst.operands().chain([inst.value()]).any(is_moving))
+        function.insts().any(|inst| inst.operands().chain([inst.value()]).any(is_moving))
     }
 
     /// A handle changes its type in place, so it must go straight from its creation to its uses.
     fn check_handles(&self, function: Function) -> Result {
-        let is_changing = |ty: Type| ty.holds(|member| self.handles.contains_key(&member));
-        for inst in function
-            .insts()
-            .filter(|inst| inst.operands().chain([inst.value()]).any(|value| is_changing(value.ty())))
-        {
-            let is_intrinsic = inst.callee().is_some_and(|callee| callee.has_overload(callee.signature()));
-            let is_plain =
-                inst.operands().chain([inst.value()]).filter(|value| is_changing(value.ty())).all(|value| {
-                    handles::is_handle(value.ty()) && (value.as_inst().is_some() || value.is_constant())
-                });
-            if !is_plain
-                || !(is_intrinsic || matches!(inst.opcode(), Opcode::Phi | Opcode::Select | Opcode::Store))
-            {
-                let message = "a buffer cannot get HLSL's layout while its handle is in memory or is passed to a helper; \
-                               run gpu-inline-helpers and gpu-normalize-handles first";
+        let new_type = |value: Value| self.new_handle_type(value);
+        for inst in function.insts().filter(|inst| inst.operands().chain([inst.value()]).any(|it| new_type(it).is_some())) {
+            let is_plain = match inst.opcode() {
+                Opcode::Phi | Opcode::Select => {
+                    let mut handles = inst.operands().filter(|operand| handles::is_handle(operand.ty()));
+                    handles.all(|handle| new_type(handle) == new_type(inst.value()))
+                }
+                _ => inst.callee().is_some_and(|it| it.has_overload(it.signature()) || it.name_starts_with(STRIDE)),
+            };
+            if !is_plain {
+                let message = "a buffer cannot get HLSL's layout while its handle is in memory, is chosen at run time or is \
+                               passed to a helper; use the buffer by its name, or run gpu-inline-helpers and \
+                               gpu-dispatch-resources first";
                 return Err(Error::at(inst, message));
             }
         }
         Ok(())
     }
 
-    fn retype_handles(&self, session: &Session, editor: &Editor) {
-        let (retyper, new_type) = (session.retype(), |value: Value| self.handles.get(&value.ty()).copied());
-        let touches =
-            |inst: &Inst| inst.operands().chain([inst.value()]).any(|value| new_type(value).is_some());
-        let insts: Vec<Inst> = editor.function().insts().filter(touches).collect();
-        for &inst in &insts {
-            for (index, operand) in inst.operands().enumerate().filter(|(_, operand)| operand.is_constant()) {
-                new_type(operand).inspect(|ty| retyper.set_operand(inst.value(), index, ty.undef()));
+    fn relocate(&self, build: Builder, at: &Location) -> Option<Moved> {
+        let module = build.module();
+        let number = match at.root {
+            Root::Variable(variable) => self.buffer_of.get(&variable),
+            Root::Resource { handle, .. } => self.by_types.get(&(at.declared, vulkan::buffer_contents(handle.ty())?)),
+        };
+        let (Packed { declared, .. }, mapping) = &self.buffers[*number?];
+        let (index, mapping, steps) = match (at.root, mapping, &at.place.steps[..]) {
+            (Root::Variable(_), _, steps) => (module.i32(0), mapping, steps),
+            (_, Mapping::Elements { element, .. }, [Step::Element(index), steps @ ..]) => {
+                (evaluate(build, index), &**element, steps)
             }
-            new_type(inst.value()).inspect(|&ty| retyper.set_type(inst.value(), ty));
-        }
-        insts.into_iter().filter(|inst| inst.is_call()).for_each(|call| editor.redeclare_callee(call));
-    }
-
-    fn relocate(&self, build: Builder, at: &Location) -> Option<Location> {
-        let (module, &packed) = (build.module(), self.contents.get(&at.declared)?);
-        let offset = |skipped| packed.offset(build, &at.place.steps, skipped).plus(&at.place.offset);
-        match (at.root, at.place.steps.first()) {
-            (Root::Variable(variable), _) if self.push_constants.contains(&variable) => {
-                Some(Location::in_variable(module, variable, packed.declared, offset(0)))
+            (_, _, steps) => (module.i32(0), mapping, &steps[1..]),
+        };
+        Some(mapping.offset(build, steps).map(|offset| {
+            let offset = offset.plus(&at.place.offset);
+            match at.root {
+                Root::Variable(variable) => Location::in_variable(module, variable, *declared, offset),
+                root => Location::in_resource(module, root, *declared, index, offset),
             }
-            (Root::Resource { .. }, Some(Step::Element(index))) if !at.is_texel() => Some(
-                Location::in_resource(module, at.root, packed.declared, evaluate(build, index), offset(1)),
-            ),
-            _ => None,
-        }
+        }))
     }
 }

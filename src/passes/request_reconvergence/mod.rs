@@ -8,7 +8,7 @@ use crate::analysis::calls::CallGraph;
 use crate::analysis::divergence;
 use crate::analysis::entry_points::marked_entry_points;
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
-use crate::target::convergence;
+use crate::target::convergence::is_wave_operation;
 
 pub const EXTENSION: &str = "SPV_KHR_maximal_reconvergence";
 /// The back end turns this into the execution mode `MaximallyReconvergesKHR`.
@@ -30,7 +30,7 @@ pub fn run(session: &Session, extension: bool) -> Result {
         graph.with_callers(module.functions().filter(|function| function.insts().any(is_wave_operation)));
     let dependent = module.functions().filter(|function| waves.contains(function)).filter_map(|function| {
         let cfg = Cfg::new(function);
-        let is_divergent = divergence::divergent_blocks(session, &cfg);
+        let is_divergent = divergence::find(session, &cfg).blocks;
         let is_wave = |inst: Inst| {
             is_wave_operation(inst) || inst.callee().is_some_and(|callee| waves.contains(&callee))
         };
@@ -59,9 +59,4 @@ pub fn run(session: &Session, extension: bool) -> Result {
         }
     }
     Ok(())
-}
-
-/// Barriers and derivatives are defined only where the control flow is uniform.
-fn is_wave_operation(inst: Inst) -> bool {
-    convergence::depends_on_lanes(inst) && !convergence::is_barrier(inst) && !convergence::is_derivative(inst)
 }

@@ -75,7 +75,7 @@ struct Input<'a> {
 pub fn run(session: &Session, function: Function, options: Options) -> Result {
     let annotations = Annotations::new(session.module());
     if options.form.calls_intrinsics() && !annotations.supports_intrinsics() {
-        let version = session.module().llvm_version();
+        let version = crate::ir::LLVM_VERSION;
         let message = format!(
             "form=spv needs the llvm.spv merge intrinsics of LLVM 20 or later; this is LLVM {version}"
         );

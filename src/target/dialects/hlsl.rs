@@ -3,6 +3,7 @@
 use super::schema::Creation::{Derived, Indexed};
 use super::schema::Dialect;
 use crate::target::pattern::Pattern::{self, Named, Prefix};
+use crate::target::stand_ins::{DERIVATIVES, PURE, STRIDE, WAVE_OPERATIONS};
 
 pub const CAST: Pattern = Named("llvm.dx.resource.casthandle");
 pub const DX_NON_UNIFORM: &str = "llvm.dx.resource.nonuniformindex";
@@ -15,14 +16,17 @@ pub(super) const TABLE: Dialect = Dialect {
         Prefix("llvm.dx.quad."),
         Prefix("llvm.spv.wave."),
         Prefix("llvm.spv.quad."),
+        Named("llvm.spv.subgroup.ballot"),
+        Prefix("llvm.spv.subgroup.prefix."),
+        Prefix(WAVE_OPERATIONS),
     ],
     barriers: &[
-        Named("llvm.dx.group.memory.barrier.with.group.sync"),
-        Named("llvm.dx.device.memory.barrier.with.group.sync"),
-        Named("llvm.dx.all.memory.barrier.with.group.sync"),
-        Named("llvm.spv.group.memory.barrier.with.group.sync"),
-        Named("llvm.spv.device.memory.barrier.with.group.sync"),
-        Named("llvm.spv.all.memory.barrier.with.group.sync"),
+        Named("llvm.dx.group.memory.barrier"),
+        Named("llvm.dx.device.memory.barrier"),
+        Named("llvm.dx.all.memory.barrier"),
+        Named("llvm.spv.group.memory.barrier"),
+        Named("llvm.spv.device.memory.barrier"),
+        Named("llvm.spv.all.memory.barrier"),
     ],
     derivatives: &[
         Named("llvm.dx.ddx"),
@@ -39,6 +43,7 @@ pub(super) const TABLE: Dialect = Dialect {
         Named("llvm.spv.resource.samplebias"),
         Named("llvm.spv.resource.samplecmp"),
         Named("llvm.spv.resource.calculate.lod"),
+        Prefix(DERIVATIVES),
     ],
     lane_queries: &[
         Named("__hlsl_wave_get_lane_index"),
@@ -66,6 +71,8 @@ pub(super) const TABLE: Dialect = Dialect {
     touches_contents: &[
         (Prefix("llvm.dx.resource.getdimensions"), false),
         (Prefix("llvm.spv.resource.getdimensions"), false),
+        (Prefix(PURE), false),
+        (Prefix(STRIDE), false),
         (Prefix("llvm.dx."), true),
         (Prefix("llvm.spv."), true),
     ],

@@ -14,7 +14,17 @@ use crate::utils::control_flow;
 use crate::utils::tidy::tidy;
 
 /// Given the scalar or vector that an access has arrived at, says where that has moved to, if anywhere.
-pub type Relocate<'a> = &'a dyn Fn(Builder, &Location) -> Option<Location>;
+pub type Relocate<'a> = &'a dyn Fn(Builder, &Location) -> Option<Moved>;
+
+pub type Moved = Result<Location, Unplaced>;
+
+/// Why a scalar or a vector has no one place to move to.
+pub enum Unplaced {
+    /// Each lane has its own.
+    ByLane,
+    /// It only filled a gap.
+    Dropped,
+}
 
 pub(super) struct Emitter<'a> {
     pub editor: &'a Editor<'a>,

@@ -24,11 +24,13 @@ pub struct Location {
     /// The type of the whole variable or resource.
     pub declared: Type,
     pub place: Place,
+    /// Whether this is where a member has moved to, and so moves no further.
+    pub has_moved: bool,
 }
 
 impl Location {
     pub fn in_variable(module: Module, variable: Value, declared: Type, offset: Linear) -> Self {
-        Self { root: Root::Variable(variable), declared, place: Place::new(module, declared, offset) }
+        Self { root: Root::Variable(variable), declared, place: Place::new(module, declared, offset), has_moved: false }
     }
 
     /// `offset` counts from the member that `getpointer` gives for `index`.
@@ -56,7 +58,7 @@ impl Location {
                 )
             }
         };
-        Self { root, declared, place }
+        Self { root, declared, place, has_moved: false }
     }
 
     pub fn with(&self, place: Place) -> Self {

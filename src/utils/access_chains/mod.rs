@@ -19,4 +19,4 @@ mod leaves;
 pub mod location;
 mod values;
 
-pub use emitter::rewrite;
+pub use emitter::{Moved, Unplaced, rewrite};

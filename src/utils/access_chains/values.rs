@@ -1,6 +1,6 @@
 //! Brings one load, store or atomic down to the members that it touches.
 
-use super::emitter::Emitter;
+use super::emitter::{Emitter, Unplaced};
 use super::location::{Location, divide, evaluate};
 use crate::analysis::memory::linear::{Linear, gcd};
 use crate::analysis::memory::place::{Next, Shape, field_span, stored_size};
@@ -45,8 +45,12 @@ impl Emitter<'_> {
         let (build, place) = (self.editor.before(at), &to.place);
         let nothing = || request.result().map(Type::undef);
         match place.next(self.module, stored_size(self.module, request.ty())) {
+            Next::Arrived if to.has_moved => self.access_leaf(build, to, request),
             Next::Arrived => match (self.relocate)(build, to) {
-                Some(moved) => self.access(at, &moved, request),
+                Some(Ok(moved)) => self.access(at, &Location { has_moved: true, ..moved }, request),
+                Some(Err(Unplaced::ByLane)) if request.ty().is_vector() => self.split_members(at, to, request),
+                Some(Err(Unplaced::ByLane)) => self.split_bytes(at, to, request),
+                Some(Err(Unplaced::Dropped)) => nothing(),
                 None => self.access_leaf(build, to, request),
             },
             Next::Nowhere => nothing(),

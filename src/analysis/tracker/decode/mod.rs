@@ -98,7 +98,7 @@ impl Decoder<'_, '_> {
             cfg.block(id).insts().for_each(|inst| self.instruction(inst, is_on_cycle, &mut body));
             let terminator = cfg.terminator(id);
             let decides =
-                matches!(terminator.opcode(), Opcode::Br | Opcode::Switch) && cfg.successors(id).len() > 1;
+                (terminator.is_branch() || terminator.opcode() == Opcode::Switch) && cfg.successors(id).len() > 1;
             let edge = |(index, &to): (usize, &BlockId)| {
                 let label = match terminator.opcode() {
                     Opcode::Switch => {
@@ -185,8 +185,8 @@ impl Decoder<'_, '_> {
         }
         let (value, size) = (inst.value(), self.program.size(inst.ty()));
         let action = match inst.opcode() {
+            _ if inst.is_branch() => return,
             Opcode::Phi
-            | Opcode::Br
             | Opcode::Switch
             | Opcode::Return
             | Opcode::Unreachable

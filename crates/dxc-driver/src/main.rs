@@ -1,0 +1,94 @@
+//! The program behind `gpu-clang`: it gives clang, with the plugin loaded, the command line of dxc.
+//!
+//! ```text
+//! gpu-dxc-driver LLVM_VERSION CLANG PLUGIN SPIRV_VAL HLSL_HEADERS ARGUMENT...
+//! ```
+//!
+//! | File | Does |
+//! |---|---|
+//! | [`options`] | reads dxc's flags |
+//! | [`compile`] | runs clang's preprocessor, then clang, then the validator |
+//! | [`tokens`], [`respell`] | spell a few words of the preprocessed source as clang can read them |
+//! | [`header`] | supplies the types and intrinsics that clang lacks |
+//! | [`outputs`] | writes the files that were asked for |
+
+#![forbid(unsafe_code)]
+
+mod compile;
+mod header;
+mod options;
+mod outputs;
+mod respell;
+mod tokens;
+
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use options::Options;
+
+/// The error is a message. An empty one stands for those that a tool has printed.
+type Result<T = ()> = std::result::Result<T, String>;
+
+/// What the script `gpu-clang` has found or installed.
+pub struct Tools {
+    version: u32,
+    clang: String,
+    plugin: String,
+    validator: String,
+    /// The folder of `hlsl.h`.
+    headers: String,
+}
+
+impl Tools {
+    /// clang in its mode for dxc.
+    fn dxc(&self) -> Command {
+        let mut clang = Command::new(&self.clang);
+        clang.args(["--driver-mode=dxc", "-Xclang", &format!("-isystem{}", self.headers)]);
+        clang
+    }
+
+    fn plugin_flags(&self) -> [String; 2] {
+        ["-Xclang".to_owned(), format!("-fpass-plugin={}", self.plugin)]
+    }
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            if !message.is_empty() {
+                eprintln!("error: gpu-clang: {message}");
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result {
+    let words = std::env::args_os().skip(1).map(|word| word.into_string().map_err(|word| format!("{word:?} is not UTF-8")));
+    let words: Vec<String> = words.collect::<Result<_>>()?;
+    let Some(([version, clang, plugin, validator, headers], words)) = words.split_first_chunk().map(|(it, rest)| (it.clone(), rest)) else {
+        return Err("this program is run by the script gpu-clang".to_owned());
+    };
+    let tools = Tools { version: version.parse().unwrap_or(0), clang, plugin, validator, headers };
+    let replace_process = |clang: &mut Command| Err(format!("cannot run {}: {}", tools.clang, clang.exec()));
+
+    let expanded = options::expand_files(words.iter().cloned())?;
+    if !options::has_profile(&expanded) {
+        let plugin = ["--start-no-unused-arguments", &format!("-fpass-plugin={}", tools.plugin), "--end-no-unused-arguments"];
+        return replace_process(Command::new(&tools.clang).args(plugin).args(words));
+    }
+    let options = Options::read(&expanded)?;
+    if options.is_spirv {
+        outputs::with_all_or_none(&options, || compile::run(&tools, &options))
+    } else if options.emits_ir || has_directx(&tools) {
+        replace_process(tools.dxc().args(tools.plugin_flags()).args(&options.for_directx))
+    } else {
+        Err("this clang has no back end for DirectX; add -spirv for Vulkan, or -Xclang -emit-llvm for DXIL's IR".to_owned())
+    }
+}
+
+fn has_directx(tools: &Tools) -> bool {
+    let targets = Command::new(&tools.clang).arg("--print-targets").output();
+    targets.is_ok_and(|targets| String::from_utf8_lossy(&targets.stdout).contains("dxil"))
+}

@@ -1,0 +1,94 @@
+//! Gives the back end stand-ins for the instructions that it lacks or gets wrong.
+
+use gpu_spirv_fixups::Variable;
+use gpu_spirv_fixups::spirv::{Decoration, Op};
+use indexmap::IndexSet;
+
+use crate::ir::{Inst, Opcode, Result, Session, Value};
+use crate::target::stand_ins::Effect;
+use crate::target::{handles, ordered, pattern, vulkan};
+use crate::utils::stand_ins::{self, Instruction};
+
+fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], literals: u32) {
+    let editor = session.edit(call.block().function());
+    let instruction = Instruction { opcode, effect: Effect::Writes, result: call.ty(), operands, literals };
+    editor.replace(call, instruction.build(editor.before(call)));
+}
+
+/// The back end has the same under SPIR-V's name.
+pub fn ask_for_subgroup_size(session: &Session) -> Result {
+    for call in session.module().calls_of(vulkan::LANE_COUNT) {
+        let editor = session.edit(call.block().function());
+        editor.replace(call, editor.before(call).call(editor.intrinsic("llvm.spv.subgroup.size", &[]), &[]).value());
+    }
+    Ok(())
+}
+
+pub fn query_dimensions(session: &Session) -> Result {
+    let module = session.module();
+    for call in module.insts().into_iter().filter(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst)) {
+        let handle = call.operand(0);
+        if vulkan::buffer_contents(handle.ty()).is_some() {
+            replace(session, call, Op::ArrayLength, &[handle, module.i32(0)], 0b10);
+        } else if vulkan::is_typed_buffer(handle.ty()) {
+            replace(session, call, Op::ImageQuerySize, &[handle], 0);
+        }
+    }
+    Ok(())
+}
+
+pub fn mark_non_uniform(session: &Session) -> Result {
+    for call in session.module().calls_of(handles::SPV_NON_UNIFORM) {
+        replace(session, call, Op::CopyObject, &[call.operand(0)], 0);
+    }
+    Ok(())
+}
+
+/// The markers of `gpu-interlock` become its two instructions, which order only those accesses that are coherent.
+pub fn replace_interlock(session: &Session) -> Result {
+    let module = session.module();
+    let markers: Vec<(Inst, bool)> = module.insts().into_iter().filter_map(|it| Some((it, ordered::marker(it)?))).collect();
+    if markers.is_empty() {
+        return Ok(());
+    }
+    for (marker, is_begin) in markers {
+        replace(session, marker, if is_begin { Op::BeginInvocationInterlockEXT } else { Op::EndInvocationInterlockEXT }, &[], 0);
+    }
+    let marked = module.insts().into_iter().filter(|inst| inst.has_attribute(ordered::ATTRIBUTE));
+    let names: IndexSet<String> = marked.filter_map(handles::resource_name).collect();
+    stand_ins::add_fixups(session, |fixups| {
+        let coherent = vec![Decoration::Coherent as u32];
+        for symbol in names.into_iter().map(Some) {
+            if !fixups.variables.iter().any(|it| it.symbol == symbol && it.decorations.contains(&coherent)) {
+                fixups.variables.push(Variable { symbol, decorations: vec![coherent.clone()], ..Default::default() });
+            }
+        }
+    });
+    Ok(())
+}
+
+/// An `OpLine` holds until the next one, or the end of its block.
+pub fn add_lines(session: &Session) -> Result {
+    let module = session.module();
+    if !module.emits_debug_info() {
+        return Ok(());
+    }
+    let mut files = IndexSet::new();
+    for function in module.functions().filter(|function| function.is_defined()) {
+        let editor = session.edit(function);
+        for block in function.blocks() {
+            let mut last = None;
+            for inst in block.insts().filter(|inst| !matches!(inst.opcode(), Opcode::Phi | Opcode::Alloca)) {
+                let Some(line) = inst.source_line().filter(|_| !inst.is_terminator()) else { continue };
+                let (file, column) = inst.source_file();
+                let file = files.insert_full(file).0 as u32;
+                if last.replace((file, line)) != Some((file, line)) {
+                    let (result, operands) = (module.void_type(), &[file, line, column].map(|number| module.i32(number)));
+                    Instruction { opcode: Op::Line, effect: Effect::Writes, result, operands, literals: 0b111 }.build(editor.before(inst));
+                }
+            }
+        }
+    }
+    stand_ins::add_fixups(session, |fixups| fixups.files = files.into_iter().collect());
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! Reads an array in the push constants only by indices that all lanes share (VUID 04745).
+
+use crate::analysis::divergence;
+use crate::ir::{Builder, Cfg, Error, Inst, IntPredicate, Opcode, Result, Session, Value};
+use crate::target::vulkan;
+
+/// No device has room for more words of push constants.
+const MAX_ELEMENTS: u64 = 1024;
+
+/// Where lanes may differ in an index, each reads all elements and selects its own.
+pub fn select_elements(session: &Session) -> Result {
+    let is_indexed = |load: &Inst| {
+        load.opcode() == Opcode::Load
+            && load.operand(0).ty().address_space() == Some(vulkan::PUSH_CONSTANT)
+            && load.operand(0).as_inst().is_some_and(|gep| gep.operands().any(|index| !index.is_constant()))
+    };
+    for function in session.module().functions() {
+        let loads: Vec<Inst> = function.insts().filter(is_indexed).collect();
+        if loads.is_empty() {
+            continue;
+        }
+        let divergent = divergence::find(session, &Cfg::new(function)).insts;
+        let differs = |index: Value| index.as_inst().map_or(!index.is_constant(), |inst| divergent.contains(&inst));
+        let editor = session.edit(function);
+        for load in loads {
+            let (base, indices) = whole_chain(load.operand(0));
+            // The operands of the chain that may differ, each with the length of its array.
+            let (mut ty, mut open) = (base.inner_type(), Vec::new());
+            for (position, &index) in indices.iter().enumerate().skip(1) {
+                open.extend(ty.filter(|_| differs(index)).map(|array| (position, array.member_count())));
+                ty = ty.and_then(|ty| ty.member(index.as_integer().filter(|_| ty.is_struct()).unwrap_or(0)));
+            }
+            if open.iter().fold(1, |product, &(_, count)| count.saturating_mul(product)) > MAX_ELEMENTS {
+                return Err(Error::at(load, format!("lanes index over {MAX_ELEMENTS} push constants differently; use a buffer")));
+            } else if !open.is_empty() {
+                editor.replace(load, select(editor.before(load), load, base, indices, &open));
+            }
+        }
+        crate::utils::tidy::sweep(&editor);
+    }
+    Ok(())
+}
+
+/// The variable and all indices of a typed access chain, which may be several GEPs.
+fn whole_chain(mut pointer: Value) -> (Value, Vec<Value>) {
+    let mut indices = Vec::new();
+    while pointer.opcode() == Some(Opcode::GetElementPtr) {
+        let kept = indices.into_iter().skip(1);
+        indices = pointer.operands().skip(1).chain(kept).collect();
+        pointer = pointer.first_operand();
+    }
+    (pointer, indices)
+}
+
+/// It recurses once for each open index.
+fn select(build: Builder, load: Inst, base: Value, mut indices: Vec<Value>, open: &[(usize, u64)]) -> Value {
+    let Some((&(position, count), rest)) = open.split_first() else {
+        return build.load(load.ty(), build.access_chain(base.inner_type().expect("it is a variable"), base, &indices));
+    };
+    let index = indices[position];
+    let mut element = |number: u64| {
+        indices[position] = build.module().i32(number as u32);
+        select(build, load, base, indices.clone(), rest)
+    };
+    (1..count).fold(element(0), |earlier, number| {
+        let is_it = build.compare(IntPredicate::EQ, index, index.ty().constant(number), c"");
+        // Before SPIR-V 1.4, a vector is selected lane by lane.
+        let is_it = if load.ty().is_vector() { build.vector(&vec![is_it; load.ty().lanes() as usize]) } else { is_it };
+        build.select(is_it, element(number), earlier, c"")
+    })
+}

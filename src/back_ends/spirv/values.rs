@@ -1,0 +1,85 @@
+//! Takes out of the IR what the back end mishandles, or would ask the device for an extension to keep.
+
+use gpu_spirv_fixups::GLSL_OPCODES;
+use gpu_spirv_fixups::spirv::GlslStd450Op;
+
+use crate::ir::{Function, Kind, Opcode, Result, Session, Value};
+use crate::target::convergence;
+use crate::target::handles::is_handle;
+use crate::target::stand_ins::Effect;
+use crate::utils::{stand_ins, tokens};
+
+pub fn remove_empty_constructors(session: &Session) -> Result {
+    let list = session.module().global("llvm.global_ctors");
+    let empty = list.filter(|list| list.inner_type().is_some_and(|list| list.member_count() == 0));
+    empty.into_iter().for_each(|list| session.remove_global(list));
+    Ok(())
+}
+
+/// The back end puts handles into stack slots, and under `optnone` skips the pass that takes them out again.
+pub fn remove_optnone(session: &Session) -> Result {
+    let functions = session.module().functions().filter(|function| function.has_attribute("optnone"));
+    functions.for_each(|function| session.remove_attribute(function, "optnone"));
+    Ok(())
+}
+
+/// In `form=strict` each operation is inside its loop's cycle, so the tokens have done their work.
+pub fn remove_tokens(session: &Session) -> Result {
+    let has_tokens = |function: &Function| function.insts().any(|inst| convergence::token_kind(inst).is_some());
+    session.module().functions().filter(has_tokens).for_each(|function| tokens::remove_all(&session.edit(function)));
+    Ok(())
+}
+
+/// A division is defined for negative numbers.
+pub fn expand_remainders(session: &Session) -> Result {
+    for remainder in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::SRem) {
+        let editor = session.edit(remainder.block().function());
+        let (build, dividend, divisor) = (editor.before(remainder), remainder.operand(0), remainder.operand(1));
+        let rounded = build.binary(Opcode::Mul, build.binary(Opcode::SDiv, dividend, divisor), divisor);
+        editor.replace(remainder, build.binary(Opcode::Sub, dividend, rounded));
+    }
+    Ok(())
+}
+
+pub fn drop_flags(session: &Session) -> Result {
+    let insts = session.module().insts().into_iter().filter(|inst| inst.opcode() != Opcode::GetElementPtr);
+    insts.for_each(|inst| session.drop_assumptions(inst));
+    Ok(())
+}
+
+/// SPIR-V has no poison without the extension, so an undefined value needs no `freeze`.
+pub fn avoid_poison_and_fma(session: &Session) -> Result {
+    let module = session.module();
+    for call in module.calls_of("llvm.fma.") {
+        let editor = session.edit(call.block().function());
+        let head = [GLSL_OPCODES + GlslStd450Op::Fma as u32, 0].map(|number| module.i32(number));
+        let arguments: Vec<Value> = head.into_iter().chain(call.arguments()).collect();
+        editor.replace(call, stand_ins::call(editor.before(call), Effect::Pure, call.ty(), &arguments, None).value());
+    }
+    for function in module.functions().filter(|function| function.is_defined()) {
+        let editor = session.edit(function);
+        for freeze in function.insts().filter(|inst| inst.opcode() == Opcode::Freeze).collect::<Vec<_>>() {
+            editor.replace(freeze, freeze.operand(0));
+        }
+        for inst in function.insts() {
+            for (index, operand) in inst.operands().enumerate().filter(|(_, operand)| !is_handle(operand.ty())) {
+                editor.set_operand(inst, index, without_poison(operand));
+            }
+        }
+    }
+    for variable in module.globals() {
+        if let Some(initializer) = variable.initializer().filter(|it| !it.ty().holds(is_handle)) {
+            session.set_initializer(variable, without_poison(initializer));
+        }
+    }
+    Ok(())
+}
+
+/// It recurses once for each level of the constant's type.
+fn without_poison(value: Value) -> Value {
+    match value.kind() {
+        Kind::Undefined => value.ty().undef(),
+        Kind::Aggregate => value.ty().aggregate(&value.operands().map(without_poison).collect::<Vec<Value>>()),
+        _ => value,
+    }
+}

@@ -1,0 +1,26 @@
+//! The optional passes of the host that the plugin keeps from running, where no legalization can undo their work.
+
+use crate::ir::Block;
+use crate::target::triple::Target;
+
+struct Veto {
+    /// As LLVM's pass manager names it.
+    pass: &'static str,
+    /// Whether to skip the loop that has this preheader.
+    applies: fn(Block) -> bool,
+}
+
+const VETOES: &[Veto] = &[
+    // It sinks what a loop does not use from the preheader to the exit, wave operations and tokens too. Past a loop
+    // with a token of its own, that breaks the nesting of tokens, which says which lanes run together.
+    Veto {
+        pass: "IndVarSimplifyPass",
+        applies: |preheader| preheader.insts().any(|inst| inst.has_convergent_attribute()),
+    },
+];
+
+/// Whether the host is to skip this pass on the loop that has this preheader.
+pub fn skips(pass: &[u8], preheader: Block) -> bool {
+    VETOES.iter().any(|veto| veto.pass.as_bytes() == pass && (veto.applies)(preheader))
+        && matches!(Target::of(preheader.function().module()), Target::Vulkan | Target::Dxil)
+}

@@ -1,0 +1,90 @@
+//! `gpu-hlsl-interface`: a shader has the inputs, outputs, bindings and names that `dxc -spirv` gives it.
+//!
+//! It needs the [source](super::source), and so does nothing unless it runs inside clang.
+//!
+//! | File | Does |
+//! |---|---|
+//! | [`signature`] | flattens an entry point's parameters into signals, and gives each its location or its built-in |
+//! | [`system_values`] | lists the semantics that are built in |
+//! | [`entry`] | builds the function that copies the signals in, calls the user's, and copies them out |
+//! | [`bindings`] | gives each resource its set and its binding |
+//! | [`resources`] | puts those into the IR, and describes each resource for the later passes |
+
+mod bindings;
+mod entry;
+mod resources;
+mod signature;
+mod system_values;
+
+use gpu_spirv_fixups::Constant;
+
+pub use self::bindings::{Binding, BindingOptions, Shift};
+use super::repairs;
+use super::source::{self, Problem, Source};
+use crate::analysis::calls::CallGraph;
+use crate::ir::{Error, Function, PREPROCESSED, Result, Session};
+use crate::passes::inline_helpers;
+use crate::target::layout::Rules;
+use crate::target::shapes::Shape;
+use crate::target::{hlsl, kernels, triple};
+use crate::utils::stand_ins;
+
+/// Each field stands for one of dxc's flags.
+#[derive(Default)]
+pub struct Options {
+    pub layout: Option<Rules>,
+    /// Such as `1.3`. clang itself knows only 1.5 and 1.6.
+    pub spirv_version: Option<String>,
+    pub bindings: BindingOptions,
+    pub entry_name: Option<String>,
+    pub inverts_y: bool,
+    pub inverts_w: bool,
+    pub subtracts_base_vertex: bool,
+    pub subtracts_base_instance: bool,
+    pub sorts_semantics: bool,
+    pub keeps_inputs: bool,
+    pub is_precise: bool,
+    pub reflects: bool,
+}
+
+pub fn run(session: &Session, options: &Options) -> Result {
+    let module = session.module();
+    let Some(source) = source::take().filter(|_| hlsl::is_source_of(module)) else { return Ok(()) };
+    if source.has_header {
+        session.set_note(PREPROCESSED, "");
+    }
+    if let Some(version) = &options.spirv_version {
+        session.set_note(triple::SPIRV_VERSION, version);
+    }
+    refuse(&source, |scope| scope.is_none())?;
+    entry::build_all(session, &source, options)?;
+    let reached = CallGraph::new(module).with_callees(kernels::marked(module));
+    let reached: Vec<String> = reached.into_iter().filter_map(Function::demangled_name).collect();
+    refuse(&source, |scope| reached.iter().any(|function| function.rsplit("::").next() == scope))?;
+    if source.has_header {
+        repairs::multiply_elements(session);
+    }
+
+    // Only in the entry point is it plain which resource each call names, and which are used at all.
+    inline_helpers::run(session)?;
+    let used = resources::bind(session, &source, options)?;
+    refuse(&source, |scope| scope.is_some_and(|scope| used.contains(scope)))?;
+
+    let constants = source.constants.iter().filter_map(|declaration| {
+        let Shape::Scalar(scalar) = declaration.shape else { return None };
+        Some(Constant { id: declaration.attributes.number("vk::constant_id")?, name: declaration.name.clone(), scalar })
+    });
+    stand_ins::add_fixups(session, |fixups| {
+        fixups.constants.extend(constants);
+        fixups.precise |= options.is_precise || source.is_precise;
+    });
+    repairs::limit_widths(session, &source.widths);
+    Ok(())
+}
+
+fn refuse(source: &Source, counts: impl Fn(Option<&str>) -> bool) -> Result {
+    match source.problems.iter().find(|problem| counts(problem.scope.as_deref())) {
+        Some(Problem { position, message, .. }) => Err(Error::in_source(position, message)),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,115 @@
+//! Keeps the optimizer from assuming of HLSL what holds only for C++ on a CPU.
+
+use std::ffi::CStr;
+
+use crate::ir::{Function, Inst, Memory, Opcode, Result, Session, Value};
+use crate::target::vulkan;
+use crate::utils::stand_ins;
+
+/// The note that keeps a module's own data layout while the optimizer runs.
+const DATA_LAYOUT: &CStr = c"gpu.hlsl.data_layout";
+/// The calls that stand for divisions while the optimizer runs.
+const DIVISIONS: [(Opcode, &str); 4] = [
+    (Opcode::UDiv, "gpu.hidden.udiv."),
+    (Opcode::SDiv, "gpu.hidden.sdiv."),
+    (Opcode::URem, "gpu.hidden.urem."),
+    (Opcode::SRem, "gpu.hidden.srem."),
+];
+
+pub fn forbid_library_calls(session: &Session) -> Result {
+    let lacks_it = |function: &Function| function.is_defined() && function.attribute("no-builtins").is_none();
+    for function in session.module().functions().filter(lacks_it) {
+        session.edit(function).add_attribute(function, "no-builtins");
+    }
+    Ok(())
+}
+
+/// With dxc, integers wrap, and infinity and NaN are values like any other. Drivers do their own fast math.
+pub fn drop_all(session: &Session) -> Result {
+    for function in session.module().functions().filter(|function| !function.name_starts_with("llvm.")) {
+        session.drop_assumptions(function);
+        // An address stays inside its object, which the passes on pointers rely on.
+        function.insts().filter(|inst| inst.opcode() != Opcode::GetElementPtr).for_each(|inst| session.drop_assumptions(inst));
+        if function.has_attribute("mustprogress") {
+            session.remove_attribute(function, "mustprogress");
+        }
+        for key in ["no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math"] {
+            if function.attribute(key).is_some() {
+                session.edit(function).set_attribute(key, None);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// On a GPU, a division by zero gives a useless number and nothing worse. A call that only computes says just that.
+pub fn hide_divisions(session: &Session) -> Result {
+    for division in session.module().insts() {
+        let Some((_, prefix)) = DIVISIONS.iter().find(|row| row.0 == division.opcode()) else { continue };
+        let (editor, operands) = (session.edit(division.block().function()), [division.operand(0), division.operand(1)]);
+        if !is_safe_divisor(operands[1]) {
+            let callee = stand_ins::declare(&editor, prefix, division.ty(), &operands, Memory::None);
+            editor.replace(division, editor.before(division).call(callee, &operands).value());
+        }
+    }
+    Ok(())
+}
+
+/// Whether it is a constant without a lane of 0 or of -1, by which the least integer overflows.
+fn is_safe_divisor(divisor: Value) -> bool {
+    let is_safe = |lane: Option<Value>| lane.and_then(Value::as_signed).is_some_and(|number| number != 0 && number != -1);
+    match divisor.ty().is_vector() {
+        true => (0..divisor.ty().lanes()).all(|lane| is_safe(divisor.member(lane))),
+        false => is_safe(Some(divisor)),
+    }
+}
+
+/// No size and no alignment changes.
+pub fn narrow_data_layout(session: &Session) -> Result {
+    let (module, layout) = (session.module(), session.module().data_layout());
+    if module.note(DATA_LAYOUT).is_none() && !layout.is_empty() && !layout.split('-').any(|part| part.starts_with('p')) {
+        let spaces = [0, vulkan::WORKGROUP, 10, vulkan::STORAGE_BUFFER, vulkan::UNIFORM, vulkan::PUSH_CONSTANT];
+        let pointers: String = spaces.iter().map(|space| format!("-p{space}:64:64:64:32")).collect();
+        let kept: Vec<&str> = layout.split('-').filter(|part| !part.starts_with('n')).collect();
+        session.set_note(DATA_LAYOUT, &layout);
+        session.set_data_layout(&format!("{}{pointers}-n32", kept.join("-")));
+    }
+    Ok(())
+}
+
+/// Undoes [`hide_divisions`] and [`narrow_data_layout`].
+pub fn reveal(session: &Session) -> Result {
+    let module = session.module();
+    if let Some(layout) = module.note(DATA_LAYOUT) {
+        session.set_data_layout(&layout);
+        session.remove_named_metadata(DATA_LAYOUT);
+    }
+    for (opcode, prefix) in DIVISIONS {
+        module.calls_of(prefix).into_iter().for_each(|call| reveal_division(session, call, opcode));
+        let declarations: Vec<Function> = module.functions().filter(|function| function.name_starts_with(prefix)).collect();
+        declarations.into_iter().for_each(|function| session.remove_global(function.value()));
+    }
+    Ok(())
+}
+
+fn reveal_division(session: &Session, call: Inst, opcode: Opcode) {
+    let editor = session.edit(call.block().function());
+    let quotient = editor.before(call).binary(opcode, call.operand(0), call.operand(1));
+    // LLVM folds a constant that is divided by zero into poison.
+    editor.replace(call, if quotient.is_constant() { editor.before(call).freeze(quotient) } else { quotient });
+}
+
+/// Notes which integers the shader needs of the device: those that the source names and the live code computes with.
+#[cfg(with_vulkan)]
+pub fn limit_widths(session: &Session, named: &[u32]) {
+    use Opcode::*;
+    let all = session.module().insts();
+    let computes_with = |&bits: &u32| {
+        // clang widens each index to 64 bits, and adds and multiplies those for a matrix.
+        let may_index = |inst: &&Inst| matches!(inst.opcode(), ZExt | SExt | Add | Mul | GetElementPtr | ExtractElement | InsertElement);
+        let mut types = all.iter().filter(|inst| bits != 64 || !may_index(inst)).flat_map(|&it| crate::target::types::computed_types(it));
+        types.any(|ty| ty.holds(|member| member.integer_width() == Some(bits)))
+    };
+    let widths: Vec<u32> = named.iter().copied().filter(computes_with).collect();
+    stand_ins::write_note(session, crate::target::types::NEEDED_WIDTHS, &widths);
+}

@@ -1,0 +1,133 @@
+//! Repairs of matrices, which clang keeps in registers as one vector of all their numbers, column by column.
+
+use crate::analysis::memory::addresses::{Addresses, Base};
+use crate::analysis::memory::place::{Next, Place, Shape};
+use crate::ir::{Builder, Inst, Module, Opcode, Result, Session, Type, Value};
+
+const MULTIPLY: &str = "llvm.matrix.multiply";
+
+/// The columns of a matrix in memory, or its rows.
+struct Vectors {
+    ty: Type,
+    stride: u64,
+    count: u64,
+}
+
+/// `a * b` multiplies element by element, but clang emits it as it does `mul`. Under `gpu-clang` each `mul` is inside the
+/// header, so all others are from `*`.
+#[cfg(with_vulkan)]
+pub fn multiply_elements(session: &Session) {
+    for call in session.module().calls_of(MULTIPLY) {
+        let function = call.block().function();
+        if !function.name_starts_with("_ZN4hlsl") && call.operand(0).ty() == call.operand(1).ty() {
+            let editor = session.edit(function);
+            editor.replace(call, times(editor.before(call), call.operand(0), call.operand(1)));
+        }
+    }
+}
+
+fn times(build: Builder, a: Value, b: Value) -> Value {
+    build.binary(if a.ty().scalar().is_float() { Opcode::FMul } else { Opcode::Mul }, a, b)
+}
+
+fn sum(build: Builder, terms: impl Iterator<Item = Value>) -> Value {
+    let add = |a: Value, b: Value| build.binary(if a.ty().scalar().is_float() { Opcode::FAdd } else { Opcode::Add }, a, b);
+    terms.reduce(add).expect("a matrix is not empty")
+}
+
+pub fn expand_intrinsics(session: &Session) -> Result {
+    let size = |call: Inst, argument: usize| call.integer_argument(argument).expect("it is an immediate") as u32;
+    for call in session.module().calls_of("llvm.matrix.transpose") {
+        let (editor, rows, columns) = (session.edit(call.block().function()), size(call, 1), size(call, 2));
+        let lanes = (0..rows).flat_map(|row| (0..columns).map(move |column| column * rows + row));
+        editor.replace(call, editor.before(call).shuffle(call.operand(0), lanes));
+    }
+    for call in session.module().calls_of(MULTIPLY) {
+        let editor = session.edit(call.block().function());
+        let product = multiply(editor.before(call), call.operand(0), call.operand(1), [2, 3, 4].map(|at| size(call, at)));
+        editor.replace(call, product);
+    }
+    Ok(())
+}
+
+/// Each column of the product is a sum of the left's columns or, if the left has one row, a dot product.
+fn multiply(build: Builder, left: Value, right: Value, [rows, inner, columns]: [u32; 3]) -> Value {
+    let mut lanes = Vec::new();
+    for column in 0..columns {
+        let factors = column * inner..(column + 1) * inner;
+        if rows == 1 && inner > 1 && left.ty().scalar().is_float() {
+            let dot = build.editor().intrinsic("llvm.spv.fdot", &[left.ty()]);
+            lanes.push(build.call(dot, &[left, build.shuffle(right, factors)]).value());
+            continue;
+        }
+        let term = |(k, factor): (u32, u32)| {
+            times(build, build.shuffle(left, k * rows..(k + 1) * rows), build.shuffle(right, (0..rows).map(|_| factor)))
+        };
+        lanes.extend(build.lanes(sum(build, (0..).zip(factors).map(term))));
+    }
+    build.vector(&lanes)
+}
+
+/// Outside stack slots, a matrix is now accessed column by column, where its declared type has those.
+pub fn access_by_vectors(session: &Session) -> Result {
+    let module = session.module();
+    let mut addresses = Addresses::new(module);
+    let candidates = module.insts().into_iter().filter_map(|inst| {
+        let (pointer, ty) = match inst.opcode() {
+            Opcode::Load => (inst.operand(0), inst.ty()),
+            Opcode::Store => (inst.operand(1), inst.operand(0).ty()),
+            Opcode::GetElementPtr if inst.operand_count() == 3 => (inst.operand(0), inst.value().inner_type()?),
+            _ => return None,
+        };
+        let address = Some(pointer).filter(|_| ty.is_vector() && pointer.ty().address_space() != Some(0)).map(|it| addresses.of(it))?;
+        let Base::Object(object) = address.base else { return None };
+        Some((inst, pointer, matrix_at(module, Place::new(module, object.ty(), address.offset), ty)?))
+    });
+    for (inst, pointer, vectors) in candidates.collect::<Vec<_>>() {
+        let editor = session.edit(inst.block().function());
+        let (build, lanes) = (editor.before(inst), vectors.ty.lanes());
+        let place = |number: u64| build.offset(pointer, number * vectors.stride, vectors.ty);
+        let mark = |access: Inst| {
+            editor.set_alignment(access, inst.alignment().min(vectors.ty.scalar().bits().map_or(4, |bits| u64::from(bits / 8))));
+            editor.set_volatile(access, inst.is_volatile());
+            access.value()
+        };
+        match inst.opcode() {
+            Opcode::Load => {
+                let load = |number| mark(build.load(vectors.ty, place(number)).as_inst().expect("loads are not folded"));
+                let all: Vec<Value> = (0..vectors.count).flat_map(|number| build.lanes(load(number))).collect();
+                editor.replace(inst, build.vector(&all));
+            }
+            Opcode::Store => {
+                for number in 0..vectors.count {
+                    let vector = build.shuffle(inst.operand(0), (number * lanes..(number + 1) * lanes).map(|lane| lane as u32));
+                    mark(build.store(vector, place(number)));
+                }
+                editor.remove(inst);
+            }
+            _ => {
+                let index = build.resize(inst.operand(2), module.int_type(32), false);
+                let [number, lane] = [Opcode::UDiv, Opcode::URem].map(|opcode| build.binary(opcode, index, module.i32(lanes as u32)));
+                let vector = build.gep(module.int_type(8).array_of(vectors.stride), pointer, &[number]);
+                editor.replace(inst, build.gep(vectors.ty.scalar(), vector, &[lane]));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The matrix that starts at a place, if `flat` is all of its numbers and more than one of its vectors.
+fn matrix_at(module: Module, mut place: Place, flat: Type) -> Option<Vectors> {
+    let size = i64::from(flat.scalar().bits()? / 8);
+    loop {
+        if let Shape::Elements { element, stride, count } = Shape::of(module, place.ty)
+            && element.is_vector()
+            && element.scalar() == flat.scalar()
+        {
+            let is_whole = count > 1 && count * element.lanes() == flat.lanes() && place.offset.as_constant() == Some(0);
+            return is_whole.then_some(Vectors { ty: element, stride: stride as u64, count });
+        }
+        let Next::Enter(inner) = place.next(module, size) else { return None };
+        place = inner;
+    }
+}

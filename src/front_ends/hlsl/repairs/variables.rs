@@ -1,0 +1,129 @@
+//! Repairs of globals and of stack slots.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Function, Inst, Kind, Module, Opcode, Remark, Result, Session, Type, Value};
+use crate::target::intrinsics::{self, Effect};
+use crate::target::{hlsl, triple, vulkan};
+use crate::utils::tidy::remove_lifetime_markers;
+
+fn group_shared(module: Module) -> impl Iterator<Item = Value> {
+    module.globals().filter(|global| global.is_variable() && global.ty().address_space() == Some(vulkan::WORKGROUP))
+}
+
+/// HLSL does not initialize `groupshared` memory, and Vulkan cannot without a feature. A variable that is only declared
+/// would have to be linked.
+pub fn undefine_group_shared(session: &Session) -> Result {
+    for variable in group_shared(session.module()).filter(|variable| variable.initializer().is_none_or(Value::is_zero)) {
+        session.set_initializer(variable, variable.inner_type().expect("it is a variable").undef());
+    }
+    Ok(())
+}
+
+/// The optimizer moves the accesses of a variable across a `nosync` barrier only if no other module can see them.
+pub fn externalize_group_shared(session: &Session) -> Result {
+    let is_undefined = |variable: &Value| variable.initializer().is_some_and(|it| it.kind() == Kind::Undefined);
+    for variable in group_shared(session.module()).filter(|variable| variable.is_internal()).filter(is_undefined) {
+        session.externalize(variable);
+    }
+    Ok(())
+}
+
+/// This is the form that clang 22 gives them.
+pub fn externalize_constant_buffers(session: &Session) -> Result {
+    let handles = hlsl::constant_buffers(session.module()).into_iter().map(|buffer| buffer.handle);
+    handles.filter(|handle| handle.is_internal()).for_each(|handle| session.externalize(handle));
+    Ok(())
+}
+
+/// The list stays in a library that exports a function, which has nothing else to initialize its globals.
+pub fn unlist_constructors(session: &Session) -> Result {
+    let module = session.module();
+    let list = module.global("llvm.global_ctors");
+    list.filter(|_| !triple::exports_functions(module)).into_iter().for_each(|list| session.remove_global(list));
+    Ok(())
+}
+
+pub fn widen_bool_slots(session: &Session) -> Result {
+    let slots = session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::Alloca);
+    slots.for_each(|slot| repair_bool_slot(session, slot));
+    Ok(())
+}
+
+/// The slot for an `out bool4` is declared as `<4 x i1>`, and then accessed as the `<4 x i32>` that bools are
+/// in memory. SROA would drop all that lies past its first byte.
+fn repair_bool_slot(session: &Session, slot: Inst) {
+    let Some(bools) = slot.value().inner_type().filter(|ty| ty.is_bool() && slot.ty().pointee().is_none())
+    else {
+        return;
+    };
+    let words = bools.with_scalar(bools.integer(32));
+    let is_as_words = |access: Inst| match access.opcode() {
+        Opcode::Load => access.ty() == words,
+        Opcode::Store => access.operand(0).ty() == words,
+        _ => false,
+    };
+    if slot.value().uses().iter().any(|usage| is_as_words(usage.user)) {
+        session.remark(Remark::Passed, "Repaired", slot, || {
+            format!("made room for {words} in a slot of {bools}")
+        });
+        session.retype().set_inner_type(slot.value(), words);
+    }
+}
+
+/// A struct in a constant buffer has fields for its padding, but clang numbers its fields as in the source. So
+/// `light.color` reads another member. Once the optimizer has made byte offsets of that, it cannot be told.
+pub fn renumber_fields(session: &Session) -> Result {
+    let module = session.module();
+    let is_padded = |ty: Type| ty.is_identified_struct() && ty.members().into_iter().any(vulkan::is_padding);
+    let members = hlsl::constant_buffers(module).into_iter().flat_map(|buffer| buffer.members).flatten();
+    let members: Vec<Value> =
+        members.filter(|member| member.inner_type().is_some_and(|ty| ty.holds(is_padded))).collect();
+    for &member in &members {
+        if member.users().iter().any(|user| user.kind() == Kind::Expression) {
+            session.expand_constant_users(member);
+        }
+    }
+    for gep in module.functions().filter(|_| !members.is_empty()).flat_map(Function::insts) {
+        // clang's copies of whole arrays number the fields rightly, and start with an `i64`.
+        let is_member_access = gep.opcode() == Opcode::GetElementPtr
+            && gep.operand_count() == 3
+            && gep.operand(1) == module.i32(0);
+        let Some(ty) = gep.value().inner_type().filter(|&ty| is_member_access && is_padded(ty)) else {
+            continue;
+        };
+        let mut fields = (0..).zip(ty.members()).filter(|&(_, member)| !vulkan::is_padding(member));
+        if let Some((field, _)) = gep.operand(2).as_integer().and_then(|number| fields.nth(number as usize)) {
+            let retyper = session.retype();
+            // The `i64` marks it as renumbered, so that a second run skips it.
+            retyper.set_operand(gep.value(), 1, module.int_type(64).zero());
+            retyper.set_operand(gep.value(), 2, module.i32(field));
+            retyper.set_inner_type(gep.value(), ty);
+        }
+    }
+    Ok(())
+}
+
+pub fn remove_late_lifetimes(session: &Session) -> Result {
+    session.module().functions().for_each(|function| repair_lifetimes(session, function));
+    Ok(())
+}
+
+/// clang copies an `inout` argument into its slot, and only then starts the slot's lifetime, which tells the
+/// optimizer that the value is undefined.
+fn repair_lifetimes(session: &Session, function: Function) {
+    let is_marker = |inst: Inst| intrinsics::effect(inst) == Some(Effect::Lifetime);
+    let (mut used, mut late) = (FxHashSet::default(), Vec::new());
+    for inst in function.insts() {
+        for slot in inst.operands().filter(|operand| operand.opcode() == Some(Opcode::Alloca)) {
+            let starts = is_marker(inst)
+                && inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.lifetime.start"));
+            if !used.insert(slot) && starts {
+                late.push(slot);
+            }
+        }
+    }
+    for slot in late {
+        remove_lifetime_markers(session, function, slot.uses().into_iter().map(|usage| usage.user));
+    }
+}

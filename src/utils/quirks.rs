@@ -1,0 +1,26 @@
+//! A row of a table of quirks: one fault of clang or of a back end, and the plugin's answer to it.
+
+use std::ops::RangeInclusive;
+
+use crate::ir::{LLVM_VERSION, Result, Session};
+
+pub struct Quirk {
+    pub name: &'static str,
+    /// The major versions of LLVM that have the fault.
+    pub versions: RangeInclusive<u32>,
+    pub fault: &'static str,
+    pub answer: fn(&Session) -> Result,
+}
+
+/// The quirks of the LLVM that the plugin is built for.
+pub fn active(quirks: &[Quirk]) -> impl Iterator<Item = &Quirk> {
+    quirks.iter().filter(|quirk| quirk.versions.contains(&LLVM_VERSION))
+}
+
+/// Answers each fault of this LLVM, from the first row to the last.
+pub fn answer(session: &Session, quirks: &[Quirk]) -> Result {
+    active(quirks).try_for_each(|quirk| {
+        log::debug!("quirk {}", quirk.name);
+        (quirk.answer)(session)
+    })
+}

@@ -1,0 +1,63 @@
+//! Builds [stand-ins](crate::target::stand_ins), and keeps the list of what else the binary needs.
+
+use std::ffi::CStr;
+
+use gpu_spirv_fixups::spirv::Op;
+use gpu_spirv_fixups::{Fixups, STAND_IN};
+
+use crate::ir::{Builder, Editor, Function, Inst, Memory, Module, Session, Type, Value};
+use crate::target::shapes::read_note;
+use crate::target::stand_ins::Effect;
+
+const FIXUPS: &CStr = c"gpu.spirv.fixups";
+
+/// One SPIR-V instruction.
+pub struct Instruction<'a> {
+    pub opcode: Op,
+    pub effect: Effect,
+    pub result: Type,
+    pub operands: &'a [Value],
+    /// A bit for each operand that is a constant, and that the instruction takes as a literal.
+    pub literals: u32,
+}
+
+impl Instruction<'_> {
+    pub fn build(&self, build: Builder) -> Value {
+        let head = [self.opcode as u32, self.literals].map(|number| build.module().i32(number));
+        call(build, self.effect, self.result, &[&head, self.operands].concat(), None).value()
+    }
+}
+
+/// The arguments start with the opcode and the mask of literals. Only a convergent call keeps the token.
+pub fn call(build: Builder, effect: Effect, result: Type, arguments: &[Value], token: Option<Inst>) -> Inst {
+    let prefix = format!("{STAND_IN}{}.", effect.name());
+    let callee = declare(build.editor(), &prefix, result, arguments, effect.memory());
+    if effect.is_convergent() {
+        build.editor().add_attribute(callee, "convergent");
+    }
+    build.call_with_token(callee, arguments, token.filter(|_| effect.is_convergent()))
+}
+
+/// A function for these arguments, whose name is the prefix and a number.
+pub fn declare(editor: &Editor, prefix: &str, result: Type, arguments: &[Value], memory: Memory) -> Function {
+    let signature = result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
+    let mut names = (0u32..).map(|number| format!("{prefix}{number}"));
+    let name = names.find(|name| editor.module().can_declare(name, signature)).expect("some number is free");
+    let function = editor.declare(&name, signature, &["nounwind"]);
+    editor.set_memory(function, memory);
+    function
+}
+
+pub fn fixups(module: Module) -> Fixups {
+    read_note(module, FIXUPS).unwrap_or_default()
+}
+
+pub fn add_fixups(session: &Session, add: impl FnOnce(&mut Fixups)) {
+    let mut all = fixups(session.module());
+    add(&mut all);
+    write_note(session, FIXUPS, &all);
+}
+
+pub fn write_note(session: &Session, name: &CStr, data: &impl serde::Serialize) {
+    session.set_note(name, &serde_json::to_string(data).expect("plain data has a form in JSON"));
+}

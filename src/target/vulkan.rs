@@ -16,6 +16,7 @@ pub const STORAGE_BUFFER: u32 = 11;
 pub const UNIFORM: u32 = 12;
 pub const PUSH_CONSTANT: u32 = 13;
 
+pub const FROM_BINDING: &str = "llvm.spv.resource.handlefrombinding";
 pub const GET_POINTER: &str = "llvm.spv.resource.getpointer";
 pub const GET_DIMENSIONS: Pattern = Named("llvm.spv.resource.getdimensions.x");
 

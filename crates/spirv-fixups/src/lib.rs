@@ -31,8 +31,9 @@ pub use spirv;
 /// ```
 ///
 /// `%opcode` and `%literals` are constants. If bit `i` of `%literals` is set, operand `i` is a constant too, and the
-/// instruction takes its value as a literal. Four cases go beyond that:
+/// instruction takes its value as a literal. Five cases go beyond that:
 ///
+/// - `OpVariable` loads a handle. It takes an index into [`Fixups::descriptors`], and one into that array of descriptors.
 /// - An image that a sampler follows is combined with it.
 /// - An atomic may take an image and a coordinate in place of its pointer.
 /// - `OpCopyObject` marks its operand as a non-uniform index.
@@ -46,6 +47,7 @@ pub struct Fixups {
     /// The minor version of SPIR-V to write, if it is older than the module's.
     pub version: Option<u8>,
     pub variables: Vec<Variable>,
+    pub descriptors: Vec<Descriptor>,
     pub constants: Vec<Constant>,
     /// The name of an entry point, and one of its execution modes.
     pub modes: Vec<(String, u32)>,
@@ -70,6 +72,16 @@ pub struct Variable {
     /// The symbol of the buffer that reflection is to find as this one's counter.
     pub counter: Option<String>,
     pub capabilities: Vec<u32>,
+}
+
+/// A variable for a stand-in to load from. It is declared unless the module has one of its name.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Descriptor {
+    pub symbol: String,
+    pub set: u32,
+    pub binding: u32,
+    /// For an array, its length, or 0 if it has no bound.
+    pub count: Option<u32>,
 }
 
 /// A specialization constant.

@@ -128,6 +128,14 @@ impl Place {
         self.enter(Step::Field(field), ty, end - start, self.offset.shifted(-start))
     }
 
+    /// This place, and each member in turn that is sure to hold its first byte.
+    pub fn descent(self, module: Module) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), move |place| match place.next(module, 1) {
+            Next::Enter(inner) => Some(inner),
+            _ => None,
+        })
+    }
+
     /// The next move for an access of `size` bytes.
     pub fn next(&self, module: Module, size: i64) -> Next {
         let stored = stored_size(module, self.ty);

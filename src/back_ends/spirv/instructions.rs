@@ -1,10 +1,11 @@
 //! Gives the back end stand-ins for the instructions that it lacks or gets wrong.
 
-use gpu_spirv_fixups::Variable;
+use gpu_spirv_fixups::{Descriptor, STAND_IN, Variable};
 use gpu_spirv_fixups::spirv::{Decoration, Op};
 use indexmap::IndexSet;
 
-use crate::ir::{Inst, Opcode, Result, Session, Value};
+use crate::ir::{Error, Inst, Opcode, Result, Session, Value};
+use crate::target::pattern::Pattern::Named;
 use crate::target::stand_ins::Effect;
 use crate::target::{handles, ordered, pattern, vulkan};
 use crate::utils::stand_ins::{self, Instruction};
@@ -35,6 +36,37 @@ pub fn query_dimensions(session: &Session) -> Result {
         }
     }
     Ok(())
+}
+
+/// The back end loads an image only for an intrinsic of its own. Each stand-in now gets one that is loaded just before it.
+pub fn load_images(session: &Session) -> Result {
+    let (module, mut descriptors) = (session.module(), IndexSet::new());
+    for call in module.calls_of(STAND_IN) {
+        for (operand, image) in call.arguments().enumerate().filter(|(_, it)| vulkan::channel_type(it.ty()).is_some()) {
+            let bound = image.as_inst().filter(|&it| pattern::matches(&[Named(vulkan::FROM_BINDING)], it));
+            let Some((creation, descriptor)) = bound.and_then(|it| Some((it, descriptor(it)?))) else {
+                return Err(Error::at(call, "this image has no binding that is known here; give it a register"));
+            };
+            let operands = &[module.i32(descriptors.insert_full(descriptor).0 as u32), creation.operand(3)];
+            let load = Instruction { opcode: Op::Variable, effect: Effect::Pure, result: image.ty(), operands, literals: 1 };
+            let editor = session.edit(call.block().function());
+            editor.set_operand(call, operand, load.build(editor.before(call)));
+            if !image.is_used() {
+                editor.remove(creation);
+            }
+        }
+    }
+    if !descriptors.is_empty() {
+        stand_ins::add_fixups(session, |fixups| fixups.descriptors = descriptors.into_iter().collect());
+    }
+    Ok(())
+}
+
+/// The arguments of `handlefrombinding` are the set, the binding, the count, the index and the name.
+fn descriptor(creation: Inst) -> Option<Descriptor> {
+    let number = |argument: usize| creation.integer_argument(argument).map(|number| number as u32);
+    let count = Some(number(2)?).filter(|&count| count != 1).map(|count| if count == u32::MAX { 0 } else { count });
+    Some(Descriptor { symbol: handles::resource_name(creation)?, set: number(0)?, binding: number(1)?, count })
 }
 
 pub fn mark_non_uniform(session: &Session) -> Result {

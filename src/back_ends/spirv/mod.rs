@@ -78,6 +78,12 @@ pub const QUIRKS: &[Quirk] = &[
         answer: instructions::query_dimensions,
     },
     Quirk {
+        name: "image-arguments",
+        versions: 22..=23,
+        fault: "It never loads an image that is passed to a function",
+        answer: instructions::load_images,
+    },
+    Quirk {
         name: "non-uniform",
         versions: 22..=23,
         fault: "It hangs on a NonUniformResourceIndex that reaches a loop, and leaves sampled images out",

@@ -1,23 +1,28 @@
 //! `gpu-pin-accesses`: keeps the optimizer from hiding which resource, and which member, an access reaches.
 
 use crate::analysis::memory::addresses::{Addresses, Base};
-use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::analysis::memory::place::Place;
+use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type};
 use crate::target::handles::is_handle;
+use crate::target::vulkan;
 
 pub fn run(session: &Session, function: Function) -> Result {
     let (cfg, mut addresses) = (Cfg::new(function), Addresses::new(session.module()));
     let calls: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| may_be_merged(inst)).collect();
-    let indices: Vec<(Inst, u64)> = cfg
+    let indices: Vec<(Inst, (usize, u64))> = cfg
         .insts()
-        .filter_map(|(_, inst)| Some((inst, open_index(session, &mut addresses, inst)?)))
+        .filter_map(|(_, inst)| {
+            let array = indexed_array(&mut addresses, inst).or_else(|| indexed_rows(&mut addresses, inst));
+            Some((inst, array.filter(|&(operand, count)| is_open(session, inst, operand, count))?))
+        })
         .collect();
     if calls.is_empty() && indices.is_empty() {
         return Ok(());
     }
     let editor = session.edit(function);
     calls.into_iter().for_each(|call| editor.add_attribute(call, "nomerge"));
-    for (gep, count) in indices {
-        let (build, index) = (editor.before(gep), gep.operand(2));
+    for (gep, (operand, count)) in indices {
+        let (build, index) = (editor.before(gep), gep.operand(operand));
         // Clamp the 32-bit index, not clang's extension of it: a 64-bit `umin` needs the Int64 capability.
         let narrow = if matches!(index.opcode(), Some(Opcode::ZExt | Opcode::SExt)) {
             index.first_operand()
@@ -26,7 +31,7 @@ pub fn run(session: &Session, function: Function) -> Result {
         };
         let word = if narrow.ty().bits() < Some(32) { index } else { narrow };
         let clamped = build.intrinsic("llvm.umin", &[word, word.ty().constant(count - 1)]);
-        editor.set_operand(gep, 2, build.resize(clamped, index.ty(), false));
+        editor.set_operand(gep, operand, build.resize(clamped, index.ty(), false));
     }
     Ok(())
 }
@@ -38,23 +43,37 @@ fn may_be_merged(inst: Inst) -> bool {
     inst.is_call() && has_handle() && !inst.has_attribute("nomerge")
 }
 
-/// The length of the array that a GEP indexes, if that is inside a struct and the index has no known bound.
+/// The operand of a GEP that indexes an array inside a struct, and the length of that array.
 ///
 /// As a byte offset, `s.a[i]` could as well be in the members after `a`, and `gpu-lower-pointers` would have to
 /// ask at run time. An index that is clamped to its array leaves one answer.
-fn open_index(session: &Session, addresses: &mut Addresses, gep: Inst) -> Option<u64> {
+fn indexed_array(addresses: &mut Addresses, gep: Inst) -> Option<(usize, u64)> {
     let is_indexing =
         gep.opcode() == Opcode::GetElementPtr && gep.operand_count() == 3 && gep.operand(1).is_zero();
     let array =
         gep.value().inner_type().filter(|ty| is_indexing && !ty.is_struct() && ty.member_count() > 0)?;
-    let index =
-        Some(gep.operand(2)).filter(|index: &Value| !index.is_constant() && !index.ty().is_vector())?;
     let Base::Object(object) = addresses.of(gep.operand(0)).base else { return None };
     let has_neighbours =
         |ty: Type| ty.is_struct() && ty.member_count() > 1 && ty.holds(|member| member == array);
-    let is_open = || {
-        let range = session.range_at(index, gep);
-        range.least < 0 || range.most as u64 >= array.member_count()
-    };
-    (object.ty().holds(has_neighbours) && is_open()).then(|| array.member_count())
+    object.ty().holds(has_neighbours).then(|| (2, array.member_count()))
+}
+
+/// The same for a padded array in a constant buffer, whose GEP steps over rows and does not say how many there are.
+fn indexed_rows(addresses: &mut Addresses, gep: Inst) -> Option<(usize, u64)> {
+    let is_row = |ty: &Type| ty.is_struct() && ty.member_count() == 2 && ty.member(1).is_some_and(vulkan::is_padding);
+    let row = gep.value().inner_type().filter(|ty| gep.opcode() == Opcode::GetElementPtr && is_row(ty))?;
+    let (module, address) = (gep.block().function().module(), addresses.of(gep.operand(0)));
+    let Base::Object(object) = address.base else { return None };
+    let mut places = Place::new(module, object.ty(), address.offset).descent(module).skip(1);
+    places.find_map(|place| vulkan::padded_array(place.ty).filter(|array| array.row == row)).map(|array| (1, array.count))
+}
+
+/// Whether an index of a GEP has no known bound below `count`.
+fn is_open(session: &Session, gep: Inst, operand: usize, count: u64) -> bool {
+    let index = gep.operand(operand);
+    if index.is_constant() || index.ty().is_vector() {
+        return false;
+    }
+    let range = session.range_at(index, gep);
+    range.least < 0 || range.most as u64 >= count
 }

@@ -26,7 +26,7 @@ impl Fixups {
     /// Fails if the binary cannot be read, or has an instruction that Vulkan cannot run.
     pub fn apply(&self, binary: &[u8]) -> Result<Binary> {
         let mut spirv = Editor::read(binary)?;
-        let non_uniform = stand_ins::replace(&mut spirv, &self.files)?;
+        let non_uniform = stand_ins::replace(&mut spirv, self)?;
         variables::declare(&mut spirv, self)?;
         images::complete(&mut spirv)?;
         unused::remove_instructions(&mut spirv);

@@ -1,18 +1,18 @@
 //! Turns each call of a [stand-in](STAND_IN) into the instruction that it names.
 
 use rspirv::dr::{Function, Instruction, Operand};
-use rspirv::spirv::{Decoration, Op, SourceLanguage, Word};
-use rustc_hash::FxHashSet;
+use rspirv::spirv::{Decoration, Op, SourceLanguage, StorageClass, Word};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Result;
 use super::editor::{Editor, has_decoration, id, id_at, is_atomic, literal};
-use super::images;
-use crate::{GLSL_OPCODES, STAND_IN};
+use super::{images, types};
+use crate::{Descriptor, Fixups, GLSL_OPCODES, STAND_IN};
 
 const GLSL: &str = "GLSL.std.450";
 
 /// Gives the indices that are marked as non-uniform.
-pub fn replace(spirv: &mut Editor, files: &[String]) -> Result<Vec<Word>> {
+pub fn replace(spirv: &mut Editor, fixups: &Fixups) -> Result<Vec<Word>> {
     let imports = spirv.module.annotations.iter().filter(|inst| {
         has_decoration(inst, Decoration::LinkageAttributes)
             && inst.operands[2].unwrap_literal_string().starts_with(STAND_IN)
@@ -22,9 +22,9 @@ pub fn replace(spirv: &mut Editor, files: &[String]) -> Result<Vec<Word>> {
         return Ok(Vec::new());
     }
     spirv.module.functions.retain(|function: &Function| !stand_ins.contains(&function.def_id().unwrap_or(0)));
-    let files: Vec<Word> = files.iter().map(|file| add_file(spirv, file)).collect();
+    let files: Vec<Word> = fixups.files.iter().map(|file| add_file(spirv, file)).collect();
 
-    let (definitions, mut non_uniform) = (spirv.definitions(), Vec::new());
+    let (mut definitions, mut non_uniform, mut variables) = (spirv.definitions(), Vec::new(), FxHashMap::default());
     spirv.rewrite(|code, call| {
         if call.class.opcode != Op::FunctionCall || !stand_ins.contains(&id_at(&call, 0)) {
             code.push(call);
@@ -33,6 +33,17 @@ pub fn replace(spirv: &mut Editor, files: &[String]) -> Result<Vec<Word>> {
         let mut inst = decode(code.spirv, &call).ok_or("a stand-in names no instruction")?;
         match inst.class.opcode {
             Op::CopyObject => non_uniform.extend(inst.result_id),
+            Op::Variable => {
+                let (number, handle) = (inst.operands[0].unwrap_literal_bit32(), inst.result_type.unwrap_or(0));
+                let descriptor = fixups.descriptors.get(number as usize).ok_or("a handle names no descriptor")?;
+                let mut pointer = *variables.entry(number).or_insert_with(|| variable(code.spirv, descriptor, handle));
+                if descriptor.count.is_some() {
+                    let ty = code.spirv.pointer(StorageClass::UniformConstant, handle);
+                    pointer = code.compute(Op::AccessChain, ty, vec![id(pointer), inst.operands[1].clone()]);
+                }
+                inst = Instruction::new(Op::Load, inst.result_type, inst.result_id, vec![id(pointer)]);
+                definitions.extend(inst.result_id.map(|result| (result, inst.clone())));
+            }
             Op::Line => {
                 let file = files.get(inst.operands[0].unwrap_literal_bit32() as usize);
                 inst.operands[0] = id(*file.ok_or("a line names no file")?);
@@ -62,6 +73,21 @@ fn decode(spirv: &mut Editor, call: &Instruction) -> Option<Instruction> {
     let has_result = spirv.opcode(call.result_type?) != Op::TypeVoid;
     let [ty, result] = [call.result_type, call.result_id].map(|id| id.filter(|_| has_result));
     Some(Instruction::new(Op::from_u32(opcode)?, ty, result, operands))
+}
+
+fn variable(spirv: &mut Editor, descriptor: &Descriptor, handle: Word) -> Word {
+    let name = Operand::LiteralString(descriptor.symbol.clone());
+    let named = spirv.module.debug_names.iter().filter(|inst| inst.operands[1] == name).map(|inst| id_at(inst, 0));
+    if let Some(known) = named.into_iter().find(|&it| matches!(spirv.variable(it), Some((StorageClass::UniformConstant, _)))) {
+        return known;
+    }
+    let held = descriptor.count.map_or(handle, |count| types::array(spirv, handle, count));
+    let pointer = spirv.pointer(StorageClass::UniformConstant, held);
+    let variable = spirv.add_global(Op::Variable, Some(pointer), vec![Operand::StorageClass(StorageClass::UniformConstant)]);
+    spirv.set_name(variable, &descriptor.symbol);
+    spirv.decorate(variable, Decoration::DescriptorSet, &[descriptor.set]);
+    spirv.decorate(variable, Decoration::Binding, &[descriptor.binding]);
+    variable
 }
 
 fn import_glsl(spirv: &mut Editor) -> Word {

@@ -17,7 +17,6 @@ use crate::target::shapes::{self, Buffer, Buffers, Scalar, Shape};
 use crate::target::{hlsl, ordered, vulkan};
 use crate::utils::stand_ins;
 
-const FROM_BINDING: &str = "llvm.spv.resource.handlefrombinding";
 const COUNTER_FROM_BINDING: &str = "llvm.spv.resource.counterhandlefrombinding";
 
 /// Gives the names of the resources that the shader uses.
@@ -62,15 +61,16 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
         variables.push(variable);
         coherent.extend(resource.declaration.attributes.has("globallycoherent").then_some(handle));
         for &counter in counters.get(name).into_iter().flatten() {
-            let binding = bindings.counters[name.as_str()];
-            rebind(session, counter, COUNTER_FROM_BINDING, &[counter.ty(), counter.operand(0).ty()], binding, 1);
+            let Binding { set, number } = bindings.counters[name.as_str()];
+            rebind(session, counter, COUNTER_FROM_BINDING, &[counter.ty(), counter.operand(0).ty()], [number, set], 1);
         }
         if counters.contains_key(name) {
             let (symbol, name) = (Some(format!("{name}.counter")), Some(format!("counter.var.{name}")));
             variables.push(Variable { symbol, name, ..Default::default() });
         }
         for &creation in &creations[name] {
-            let bound = rebind(session, creation, FROM_BINDING, &[handle], bindings.resources[name.as_str()], 0);
+            let Binding { set, number } = bindings.resources[name.as_str()];
+            let bound = rebind(session, creation, vulkan::FROM_BINDING, &[handle], [set, number], 0);
             if resource.class.starts_with("RasterizerOrdered") {
                 session.edit(bound.block().function()).add_attribute(bound, ordered::ATTRIBUTE);
             }
@@ -91,11 +91,11 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
     Ok(used)
 }
 
-/// Replaces a call by one of `intrinsic`, whose arguments from `first` on start with the set and the binding.
-fn rebind(session: &Session, call: Inst, intrinsic: &str, overloads: &[Type], binding: Binding, first: usize) -> Inst {
+/// Replaces a call by one of `intrinsic`, whose arguments from `first` on start with these numbers.
+fn rebind(session: &Session, call: Inst, intrinsic: &str, overloads: &[Type], numbers: [u32; 2], first: usize) -> Inst {
     let (module, editor) = (session.module(), session.edit(call.block().function()));
     let mut arguments: Vec<Value> = call.arguments().collect();
-    arguments.splice(first..first + 2, [module.i32(binding.set), module.i32(binding.number)]);
+    arguments.splice(first..first + 2, numbers.map(|number| module.i32(number)));
     let bound = editor.before(call).call(editor.intrinsic(intrinsic, overloads), &arguments);
     editor.replace(call, bound.value());
     bound

@@ -1,7 +1,7 @@
 //! Repairs of matrices, which clang keeps in registers as one vector of all their numbers, column by column.
 
 use crate::analysis::memory::addresses::{Addresses, Base};
-use crate::analysis::memory::place::{Next, Place, Shape};
+use crate::analysis::memory::place::{Place, Shape};
 use crate::ir::{Builder, Inst, Module, Opcode, Result, Session, Type, Value};
 
 const MULTIPLY: &str = "llvm.matrix.multiply";
@@ -117,17 +117,12 @@ pub fn access_by_vectors(session: &Session) -> Result {
 }
 
 /// The matrix that starts at a place, if `flat` is all of its numbers and more than one of its vectors.
-fn matrix_at(module: Module, mut place: Place, flat: Type) -> Option<Vectors> {
-    let size = i64::from(flat.scalar().bits()? / 8);
-    loop {
-        if let Shape::Elements { element, stride, count } = Shape::of(module, place.ty)
-            && element.is_vector()
-            && element.scalar() == flat.scalar()
-        {
+fn matrix_at(module: Module, place: Place, flat: Type) -> Option<Vectors> {
+    place.descent(module).find_map(|place| match Shape::of(module, place.ty) {
+        Shape::Elements { element, stride, count } if element.is_vector() && element.scalar() == flat.scalar() => {
             let is_whole = count > 1 && count * element.lanes() == flat.lanes() && place.offset.as_constant() == Some(0);
-            return is_whole.then_some(Vectors { ty: element, stride: stride as u64, count });
+            is_whole.then_some(Vectors { ty: element, stride: stride as u64, count })
         }
-        let Next::Enter(inner) = place.next(module, size) else { return None };
-        place = inner;
-    }
+        _ => None,
+    })
 }

@@ -8,7 +8,7 @@ use crate::analysis::memory::addresses::known_channels;
 use crate::ir::{Builder, Error, Inst, Opcode, Result, Session, Type, Value};
 use crate::target::pattern::{self, Pattern::Named};
 use crate::target::stand_ins::Effect;
-use crate::target::vulkan;
+use crate::target::{shapes, vulkan};
 use crate::utils::stand_ins::Instruction;
 
 /// The attribute of a `getpointer` that says how many channels its texel has, from one to four.
@@ -38,10 +38,12 @@ pub fn channels(pointer: Inst) -> u64 {
 
 pub fn lower(session: &Session) -> Result {
     let module = session.module();
+    let has_bindings = module.note(shapes::BUFFERS).is_some();
     for pointer in module.insts().into_iter().filter(|&inst| is_texel_pointer(inst)) {
-        let Some(accesses) = accesses(pointer) else {
-            // `gpu-lower-pointers` and the back end can do more with a typed buffer.
-            if vulkan::is_typed_buffer(pointer.operand(0).ty()) {
+        // `gpu-lower-pointers` and the back end can do more with a typed buffer, and give it an implicit binding.
+        let is_typed_buffer = vulkan::is_typed_buffer(pointer.operand(0).ty());
+        let Some(accesses) = accesses(pointer).filter(|_| has_bindings || !is_typed_buffer) else {
+            if is_typed_buffer {
                 continue;
             }
             return Err(Error::at(pointer, "a texel is copied or passed on as memory; read it into a vector first"));

@@ -90,7 +90,7 @@ impl Checker<'_> {
         let is_bool_between_stages = |operand: Value| {
             matches!(operand.ty().address_space(), Some(vulkan::INPUT | vulkan::OUTPUT))
                 && operand.inner_type().is_some_and(|ty| operand.is_variable() && ty.holds(Type::is_bool))
-                && !operand.name().starts_with("SV_")
+                && !["SV_", "gl_"].iter().any(|built_in| operand.name().starts_with(built_in))
         };
         let problem = match inst.opcode() {
             Opcode::Phi | Opcode::Select if is_handle(inst.ty()) => {

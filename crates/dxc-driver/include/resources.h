@@ -28,7 +28,7 @@ struct SamplerState { __GPU_RESOURCE(SamplerState, __GPU_SAMPLER) };
 struct SamplerComparisonState { __GPU_RESOURCE(SamplerComparisonState, __GPU_SAMPLER) };
 
 #if defined(__gpu_uses_Interlocked) || defined(__gpu_uses_RasterizerOrderedByteAddressBuffer)
-#define __GPU_AT(T) __builtin_hlsl_resource_getpointer_typed(__handle, offset, T())[0]
+#define __GPU_AT(T) __builtin_hlsl_resource_getpointer_typed(__handle, offset, (__decay(T[1]))0)[0]
 #define __GPU_WORDS(suffix, T) \
   T Load##suffix(uint offset) const { return __GPU_AT(T); } \
   void Store##suffix(uint offset, T value) const { __GPU_AT(T) = value; }

@@ -1,7 +1,7 @@
 // The textures. clang has three of them, with some of their methods.
 //
 // The dimensions of a class come from macros, since an attribute cannot take a template's argument. Only the classes that
-// the source names are declared.
+// the source names are declared. One method calls another through `this`, or clang crashes.
 namespace hlsl {
 namespace __gpu {
 
@@ -19,6 +19,9 @@ static const uint
   OpImageQueryLod = 105,
   OpImageQueryLevels = 106,
   OpImageQuerySamples = 107;
+
+// Added to the opcode of a sample or a fetch, it gives that of the sparse form, whose stand-in says whether all is mapped.
+static const uint ToSparse = 305 - OpImageSampleImplicitLod;
 
 // The bits of the mask that says which further operands an image instruction has.
 static const uint Bias = 1, Lod = 2, Grad = 4, ConstOffset = 8, SampleIndex = 0x40, MinLod = 0x80;
@@ -78,6 +81,27 @@ using Channels = vector<typename Choose<__is_floating_point(Scalar), float,
     return __GPU_COMPARE(derivative, OpImageSampleDrefImplicitLod, MinLod | BIT OFFSET(), least); \
   }
 
+// The same with a status, for CheckAccessFullyMapped.
+#define __GPU_STATUS(effect, opcode, ...) effect<bool>(opcode + ToSparse, 1 << 3, __handle, s.__handle, at, __VA_ARGS__)
+#define __GPU_SPARSE(MORE, BIT, OFFSET, ...) \
+  T Sample(SamplerState s, At at MORE(), float least, out uint status) const { \
+    status = __GPU_STATUS(derivative, OpImageSampleImplicitLod, MinLod | BIT OFFSET(), least); \
+    return this.Sample(s, at OFFSET(), least); \
+  } \
+  T SampleBias(SamplerState s, At at, float bias MORE(), float least, out uint status) const { \
+    status = __GPU_STATUS(derivative, OpImageSampleImplicitLod, MinLod | Bias | BIT, bias OFFSET(), least); \
+    return this.SampleBias(s, at, bias OFFSET(), least); \
+  } \
+  T SampleLevel(SamplerState s, At at, float level MORE(), out uint status) const { \
+    status = __GPU_STATUS(pure, OpImageSampleExplicitLod, Lod | BIT, level OFFSET()); \
+    return this.SampleLevel(s, at, level OFFSET()); \
+  } \
+  T SampleGrad(SamplerState s, At at, Gradient x, Gradient y MORE(), float least, out uint status) const { \
+    status = __GPU_STATUS(pure, OpImageSampleExplicitLod, MinLod | Grad | BIT, x, y OFFSET(), least); \
+    return this.SampleGrad(s, at, x, y OFFSET(), least); \
+  }
+#define __GPU_FETCH_STATUS(at, ...) pure<bool>(OpImageFetch + ToSparse, 1 << 2, __handle, at, __VA_ARGS__)
+
 #define __GPU_GATHERS(MORE, BIT, OFFSET, name, channel) \
   Gathered Gather##name(SamplerState s, At at MORE()) const { return __GPU_GATHER(OpImageGather, channel, BIT OFFSET()); }
 #define __GPU_GATHERS_COMPARED(MORE, BIT, OFFSET, name) \
@@ -91,7 +115,8 @@ using Channels = vector<typename Choose<__is_floating_point(Scalar), float,
 // Each texel of a gather may have an offset of its own. Of the four at one offset, w is the one that it names.
 #define __GPU_GATHER_APART(name) \
   Gathered Gather##name(SamplerState s, At at, int2 a, int2 b, int2 c, int2 d) const { \
-    return Gathered(Gather##name(s, at, a).w, Gather##name(s, at, b).w, Gather##name(s, at, c).w, Gather##name(s, at, d).w); \
+    return Gathered(this.Gather##name(s, at, a).w, this.Gather##name(s, at, b).w, this.Gather##name(s, at, c).w, \
+                    this.Gather##name(s, at, d).w); \
   }
 
 // GetDimensions, for each count of sizes. The arguments are the parameters that go before and after those, and the code.
@@ -160,17 +185,24 @@ using Channels = vector<typename Choose<__is_floating_point(Scalar), float,
   __GPU_SAMPLED(Class, dimensions, lanes, axes, lanes) \
   __GPU_OFFSET(__GPU_SAMPLES, ) \
   __GPU_OFFSET(__GPU_CLAMPED, ) \
+  __GPU_OFFSET(__GPU_SPARSE, ) \
   __GPU_MIPS(dimensions) \
   T operator[](Index at) const { return __GPU_FETCH(at, Lod, 0); } \
   T Load(vector<int, lanes + 1> at) const { return __GPU_FETCH((Index)at, Lod, at[lanes]); } \
-  T Load(vector<int, lanes + 1> at, Offset offset) const { at.moved += offset; return Load(at); }
+  T Load(vector<int, lanes + 1> at, Offset offset) const { at.moved += offset; return this.Load(at); } \
+  T Load(vector<int, lanes + 1> at, Offset offset, out uint status) const { \
+    at.moved += offset; \
+    status = __GPU_FETCH_STATUS((Index)at, Lod, at[lanes]); \
+    return this.Load(at); \
+  }
 
 #define __GPU_GATHERS_2D \
   __GPU_ALL_GATHERS(__GPU_NO_OFFSET) __GPU_ALL_GATHERS(__GPU_OFFSET) \
   __GPU_GATHER_APART(Red) __GPU_GATHER_APART(Green) __GPU_GATHER_APART(Blue) __GPU_GATHER_APART(Alpha)
 
 #define __GPU_CUBE(Class, dimensions, lanes, sizes) \
-  __GPU_SAMPLED(Class, dimensions, lanes, 3, sizes) __GPU_NO_OFFSET(__GPU_CLAMPED, ) __GPU_ALL_GATHERS(__GPU_NO_OFFSET)
+  __GPU_SAMPLED(Class, dimensions, lanes, 3, sizes) \
+  __GPU_NO_OFFSET(__GPU_CLAMPED, ) __GPU_NO_OFFSET(__GPU_SPARSE, ) __GPU_ALL_GATHERS(__GPU_NO_OFFSET)
 
 // No attribute says "multisampled" or "input attachment". The plugin goes by the names of these classes.
 #define __GPU_MULTISAMPLED(Class, dimensions, lanes) \
@@ -178,8 +210,13 @@ using Channels = vector<typename Choose<__is_floating_point(Scalar), float,
   __GPU_COORDINATES(lanes, 2) \
   __GPU_SIZES_##lanes(__GPU_NONE, __GPU_COUNT, __GPU_SIZE, count = (L)pure<uint>(OpImageQuerySamples, 0, __handle);) \
   T Load(vector<int, lanes> at, int index) const { return __GPU_FETCH(at, SampleIndex, index); } \
-  T Load(vector<int, lanes> at, int index, int2 offset) const { at.xy += offset; return Load(at, index); } \
-  T operator[](Index at) const { return Load(at, 0); }
+  T Load(vector<int, lanes> at, int index, int2 offset) const { at.xy += offset; return this.Load(at, index); } \
+  T Load(vector<int, lanes> at, int index, int2 offset, out uint status) const { \
+    at.xy += offset; \
+    status = __GPU_FETCH_STATUS(at, SampleIndex, index); \
+    return this.Load(at, index); \
+  } \
+  T operator[](Index at) const { return this.Load(at, 0); }
 
 #define __GPU_WRITABLE(Class, dimensions, lanes) \
   __GPU_RESOURCE(Class, __GPU_IMAGE(UAV, dimensions)) \
@@ -188,7 +225,7 @@ using Channels = vector<typename Choose<__is_floating_point(Scalar), float,
   decltype(__builtin_hlsl_resource_getpointer(__handle, Index())[0]) operator[](Index at) const { \
     return __builtin_hlsl_resource_getpointer(__handle, at)[0]; \
   } \
-  T Load(Index at) const { return operator[](at); }
+  T Load(Index at) const { return this.operator[](at); }
 
 #ifdef __gpu_uses_Texture1D
 template <typename T = float4> struct Texture1D { __GPU_TEXTURE(Texture1D, __GPU_FLAT("1D"), 1, 1, x) };
@@ -212,8 +249,9 @@ template <typename T = float4> struct Texture3D { __GPU_TEXTURE(Texture3D, __GPU
 #ifdef __gpu_uses_TextureCube
 template <typename T = float4> struct TextureCube { __GPU_CUBE(TextureCube, __GPU_FLAT("Cube"), 3, 2) };
 #endif
+// The back end gives up on an array of cubes, so the plugin sets that dimension by the name of the class.
 #ifdef __gpu_uses_TextureCubeArray
-template <typename T = float4> struct TextureCubeArray { __GPU_CUBE(TextureCubeArray, __GPU_LAYERS("Cube"), 4, 3) };
+template <typename T = float4> struct TextureCubeArray { __GPU_CUBE(TextureCubeArray, __GPU_LAYERS("2D"), 4, 3) };
 #endif
 #ifdef __gpu_uses_Texture2DMS
 template <typename T = float4, int = 0> struct Texture2DMS { __GPU_MULTISAMPLED(Texture2DMS, __GPU_FLAT("2D"), 2) };

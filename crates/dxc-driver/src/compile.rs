@@ -20,8 +20,8 @@ const PLACEHOLDER: &str = "__gpu_entry";
 const NEEDED_EXTENSIONS: [&str; 2] = ["SPV_KHR_maximal_reconvergence", "SPV_EXT_fragment_shader_interlock"];
 const DEMOTE: &str = "SPV_EXT_demote_to_helper_invocation";
 /// clang warns of conversions that dxc makes in silence, and of the overloads that it has for dxc's sake.
-const QUIET: [&str; 5] =
-    ["-Wno-conversion", "-Wvector-conversion", "-Wno-deprecated-declarations", "-Wno-hlsl-dxc-compatability", "-Wno-hlsl-implicit-binding"];
+const QUIET: [&str; 6] =
+    ["-Wno-conversion", "-Wvector-conversion", "-Wno-deprecated-declarations", "-Wno-deprecated-builtins", "-Wno-hlsl-dxc-compatability", "-Wno-hlsl-implicit-binding"];
 
 struct Compilation<'a> {
     tools: &'a Tools,

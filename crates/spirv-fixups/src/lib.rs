@@ -31,10 +31,11 @@ pub use spirv;
 /// ```
 ///
 /// `%opcode` and `%literals` are constants. If bit `i` of `%literals` is set, operand `i` is a constant too, and the
-/// instruction takes its value as a literal. Five cases go beyond that:
+/// instruction takes its value as a literal. Six cases go beyond that:
 ///
 /// - `OpVariable` loads a handle. It takes an index into [`Fixups::descriptors`], and one into that array of descriptors.
 /// - An image that a sampler follows is combined with it.
+/// - A sparse sample or fetch gives only a bool, which says whether its texels are resident.
 /// - An atomic may take an image and a coordinate in place of its pointer.
 /// - `OpCopyObject` marks its operand as a non-uniform index.
 /// - The first operand of `OpLine` is an index into [`Fixups::files`].
@@ -65,7 +66,7 @@ pub struct Variable {
     /// For an array of descriptors, the type of one. In a buffer, each access keeps its byte offset. Elsewhere it keeps
     /// its indices.
     pub ty: Option<Type>,
-    /// Each decoration's number, and then its literals.
+    /// Each decoration's number, and then its literals. Each replaces one of the same number.
     pub decorations: Vec<Vec<u32>>,
     /// The decorations that take a string, each by its number.
     pub texts: Vec<(u32, String)>,

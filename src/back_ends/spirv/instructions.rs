@@ -89,12 +89,9 @@ pub fn replace_interlock(session: &Session) -> Result {
     let marked = module.insts().into_iter().filter(|inst| inst.has_attribute(ordered::ATTRIBUTE));
     let names: IndexSet<String> = marked.filter_map(handles::resource_name).collect();
     stand_ins::add_fixups(session, |fixups| {
-        let coherent = vec![Decoration::Coherent as u32];
-        for symbol in names.into_iter().map(Some) {
-            if !fixups.variables.iter().any(|it| it.symbol == symbol && it.decorations.contains(&coherent)) {
-                fixups.variables.push(Variable { symbol, decorations: vec![coherent.clone()], ..Default::default() });
-            }
-        }
+        let decorations = vec![vec![Decoration::Coherent as u32]];
+        let coherent = |name| Variable { symbol: Some(name), decorations: decorations.clone(), ..Default::default() };
+        fixups.variables.extend(names.into_iter().map(coherent));
     });
     Ok(())
 }

@@ -54,6 +54,12 @@ pub const QUIRKS: &[Quirk] = &[
         answer: values::expand_remainders,
     },
     Quirk {
+        name: "integer-dot",
+        versions: 22..=23,
+        fault: "It asks for the feature shaderIntegerDotProduct for any dot product of integers",
+        answer: values::expand_integer_dots,
+    },
+    Quirk {
         name: "flags",
         versions: 22..=23,
         fault: "It asks for extensions to keep the fast-math flags and nsw",

@@ -41,6 +41,17 @@ pub fn expand_remainders(session: &Session) -> Result {
     Ok(())
 }
 
+pub fn expand_integer_dots(session: &Session) -> Result {
+    for call in ["llvm.spv.sdot.", "llvm.spv.udot."].into_iter().flat_map(|name| session.module().calls_of(name)) {
+        let editor = session.edit(call.block().function());
+        let build = editor.before(call);
+        let products = build.lanes(build.binary(Opcode::Mul, call.operand(0), call.operand(1)));
+        let sum = products.into_iter().reduce(|sum, product| build.binary(Opcode::Add, sum, product));
+        editor.replace(call, sum.expect("a vector has lanes"));
+    }
+    Ok(())
+}
+
 pub fn drop_flags(session: &Session) -> Result {
     let insts = session.module().insts().into_iter().filter(|inst| inst.opcode() != Opcode::GetElementPtr);
     insts.for_each(|inst| session.drop_assumptions(inst));

@@ -5,7 +5,9 @@ use rspirv::spirv::{ImageOperands, Op, StorageClass, Word};
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::editor::{Code, Editor, atomic_values, id, id_at, is_atomic};
+use super::editor::{Code, Editor, atomic_values, id, id_at, is_atomic, literal};
+use super::types;
+use crate::Scalar;
 
 type Definitions = FxHashMap<Word, Instruction>;
 
@@ -61,6 +63,10 @@ pub fn complete(spirv: &mut Editor) -> Result {
                 code.push_as(inst, channel, values);
                 return Ok(());
             }
+        } else if (Op::ImageSparseSampleImplicitLod as u32..=Op::ImageSparseFetch as u32).contains(&(opcode as u32)) {
+            correct_offset(code.spirv, &mut inst)?;
+            let channel = code.spirv.inner(image_of(code.spirv, &inst));
+            inst = residency(code, inst, channel);
         } else if (Op::ImageSampleImplicitLod as u32..=Op::ImageWrite as u32).contains(&(opcode as u32)) {
             correct_offset(code.spirv, &mut inst)?;
             let channel = code.spirv.inner(image_of(code.spirv, &inst));
@@ -82,6 +88,16 @@ pub fn complete(spirv: &mut Editor) -> Result {
         code.push(inst);
         Ok(())
     })
+}
+
+/// Appends a sparse instruction, which gives a code and a texel, and returns the test of that code.
+fn residency(code: &mut Code, sparse: Instruction, channel: Word) -> Instruction {
+    let word = types::scalar(code.spirv, Scalar::Unsigned(32));
+    let texel = code.spirv.shared_global(Op::TypeVector, None, vec![id(channel), literal(4)]);
+    let both = code.spirv.add_global(Op::TypeStruct, None, vec![id(word), id(texel)]);
+    let both = code.compute(sparse.class.opcode, both, sparse.operands);
+    let status = code.compute(Op::CompositeExtract, word, vec![id(both), literal(0)]);
+    Instruction::new(Op::ImageSparseTexelsResident, sparse.result_type, sparse.result_id, vec![id(status)])
 }
 
 /// Only a gather may have an offset that is computed.

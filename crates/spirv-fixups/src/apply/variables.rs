@@ -75,6 +75,7 @@ fn describe(spirv: &mut Editor, variable: Word, description: &Variable) {
     }
     for words in &description.decorations {
         if let Some(decoration) = words.first().copied().and_then(Decoration::from_u32) {
+            spirv.module.annotations.retain(|inst| id_at(inst, 0) != variable || !has_decoration(inst, decoration));
             spirv.decorate(variable, decoration, &words[1..]);
         }
     }

@@ -27,14 +27,22 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
         .map(|buffer| buffer.handle)
         .collect();
     let (mut creations, mut counters) = (IndexMap::<String, Vec<Inst>>::new(), IndexMap::<String, Vec<Inst>>::new());
+    let indexed_name = |call: Inst| match handles::creation(call) {
+        Some(Creation::Indexed { .. }) => handles::resource_name(call),
+        _ => None,
+    };
+    let mut seen = FxHashSet::default();
     for call in module.functions().flat_map(Function::insts) {
-        let (table, named) = match handles::creation(call) {
-            Some(Creation::Indexed { .. }) => (&mut creations, Some(call)),
-            Some(Creation::Derived { inner }) => (&mut counters, call.operand(inner).as_inst()),
-            _ => continue,
-        };
-        if let Some(name) = named.and_then(handles::resource_name) {
-            table.entry(name).or_default().push(call);
+        if let Some(name) = indexed_name(call) {
+            creations.entry(name).or_default().push(call);
+        }
+        // Counters are listed in the order of their uses.
+        for counter in call.operands().filter_map(Value::as_inst).filter(|&operand| seen.insert(operand)) {
+            if let Some(Creation::Derived { inner }) = handles::creation(counter)
+                && let Some(name) = counter.operand(inner).as_inst().and_then(indexed_name)
+            {
+                counters.entry(name).or_default().push(counter);
+            }
         }
     }
     let is_used = |calls: &[Inst]| {
@@ -60,13 +68,15 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
         }
         variables.push(variable);
         coherent.extend(resource.declaration.attributes.has("globallycoherent").then_some(handle));
-        for &counter in counters.get(name).into_iter().flatten() {
+        if let Some(calls) = counters.get(name) {
             let Binding { set, number } = bindings.counters[name.as_str()];
-            rebind(session, counter, COUNTER_FROM_BINDING, &[counter.ty(), counter.operand(0).ty()], [number, set], 1);
-        }
-        if counters.contains_key(name) {
+            for &counter in calls {
+                rebind(session, counter, COUNTER_FROM_BINDING, &[counter.ty(), counter.operand(0).ty()], [number, set], 1);
+            }
+            // The back end misreads either number if it equals the length of some array.
+            let decorations = vec![vec![Decoration::DescriptorSet as u32, set], vec![Decoration::Binding as u32, number]];
             let (symbol, name) = (Some(format!("{name}.counter")), Some(format!("counter.var.{name}")));
-            variables.push(Variable { symbol, name, ..Default::default() });
+            variables.push(Variable { symbol, name, decorations, ..Default::default() });
         }
         for &creation in &creations[name] {
             let Binding { set, number } = bindings.resources[name.as_str()];
@@ -199,6 +209,10 @@ fn describe(resource: &Resource, handle: Type) -> Result<Variable> {
         let index = attributes.number("vk::input_attachment_index").ok_or_else(|| refuse("needs a vk::input_attachment_index"))?;
         variable.decorations.push(vec![Decoration::InputAttachmentIndex as u32, index]);
     }
+    let dimension = match &*resource.class {
+        "TextureCubeArray" => Some(Dim::DimCube),
+        _ => is_subpass.then_some(Dim::DimSubpassData),
+    };
     let format = match attributes.get("vk::image_format") {
         Some(named) => Some(format_named(named.word(0)).ok_or_else(|| refuse(&format!("has the unknown format '{}'", named.word(0))))?),
         None if scalar.bytes() == 2 => Some(ImageFormat::Unknown),
@@ -215,7 +229,7 @@ fn describe(resource: &Resource, handle: Type) -> Result<Variable> {
     };
     variable.ty = Some(fixups::Type::Image(Image {
         channel,
-        dimension: is_subpass.then_some(Dim::DimSubpassData as u32),
+        dimension: dimension.map(|dimension| dimension as u32),
         multisampled: resource.class.contains("MS"),
         format: format.map(|format| format as u32),
     }));

@@ -151,6 +151,10 @@ impl Texel<'_> {
             lanes = build.lanes((0..).zip(&lanes).fold(self.read(), insert));
             lanes.truncate(count as usize);
         }
+        // No format has three channels of one width, and Vulkan wants a number for each that the image has (VUID 08795).
+        if lanes.len() == 3 {
+            lanes.push(own.zero());
+        }
         let texel = if lanes.len() == 1 { lanes[0] } else { build.vector(&lanes) };
         let wide = texel.ty().with_scalar(stored);
         let texel = match own.is_float() {

@@ -57,6 +57,12 @@ void gpuRemoveAttribute(LLVMValueRef CallOrFunction, GpuText Name) {
 }
 
 /// Of an `atomicrmw` or a `cmpxchg`.
+void gpuCopyOrder(LLVMValueRef To, LLVMValueRef From) {
+  auto *Exchange = unwrap<AtomicCmpXchgInst>(From);
+  unwrap<AtomicRMWInst>(To)->setOrdering(Exchange->getMergedOrdering());
+  unwrap<AtomicRMWInst>(To)->setSyncScopeID(Exchange->getSyncScopeID());
+}
+
 void gpuSetSyncScope(LLVMValueRef Atomic, GpuText Name) {
   SyncScope::ID Scope = unwrap(Atomic)->getContext().getOrInsertSyncScopeID(Name.ref());
   if (auto *Update = dyn_cast<AtomicRMWInst>(unwrap(Atomic)))

@@ -61,22 +61,95 @@ struct DeclGroupRef {
   }
 };
 
+/// More than the room of clang's own.
+struct Token {
+  void *Fields[8];
+};
+
+struct Preprocessor {
+  IN_CLANG void Lex(Token &);
+  IN_CLANG llvm::StringRef getSpelling(const Token &, llvm::SmallVectorImpl<char> &,
+                                       bool *Invalid) const;
+};
+
 } // namespace clang
 
 using namespace llvm;
 
-/// Takes the declarations at the top level of a source. They live until it returns.
-using GpuSourceReader = void (*)(const clang::Decl *const *Decls, size_t Count);
+/// What clang has parsed. It lives until the reader returns.
+struct GpuSource {
+  /// Those at the top level.
+  const clang::Decl *const *Decls;
+  size_t Count;
+  /// Those with an attribute that clang does not know, and that would change the shader.
+  const clang::Decl *const *Ignored;
+  size_t IgnoredCount;
+  /// Whether there is a `#pragma pack_matrix` for columns, and one for rows.
+  std::array<bool, 2> HasMatrixPragma;
+};
+
+using GpuSourceReader = void (*)(const GpuSource &);
 
 namespace {
 
 GpuSourceReader Reader;
+thread_local std::vector<const clang::Decl *> Ignored;
+thread_local std::array<bool, 2> HasMatrixPragma;
 
-/// The mangled name of llvm::Registry<clang::PluginASTAction>::add_node.
-constexpr const char *AddNode =
-    LLVM_VERSION_MAJOR == 22
-        ? "_ZN4llvm8RegistryIN5clang15PluginASTActionEE8add_nodeEPNS3_4nodeE"
-        : "_ZN4llvm8RegistryIN5clang15PluginASTActionEJEE8add_nodeEPNS3_4nodeE";
+/// Has the layout and the virtual functions of clang::PragmaHandler.
+class MatrixPragma {
+  [[maybe_unused]] std::string Name = "pack_matrix";
+
+public:
+  virtual ~MatrixPragma() = default;
+  virtual void HandlePragma(clang::Preprocessor &Source, uint64_t, clang::Token &Token) {
+    SmallString<16> Buffer;
+    Source.Lex(Token);
+    if (Source.getSpelling(Token, Buffer, nullptr) != "(")
+      return;
+    Source.Lex(Token);
+    HasMatrixPragma[Source.getSpelling(Token, Buffer, nullptr) == "row_major"] = true;
+  }
+  virtual void *getIfNamespace() { return nullptr; }
+};
+
+/// Has the layout and the virtual functions of clang::ParsedAttrInfo. clang asks it only about
+/// attributes that it does not know itself.
+class IgnoredAttribute {
+  struct Spelling {
+    enum { Brackets = 2, Microsoft = 5 } Syntax;
+    const char *Name;
+  };
+  static constexpr Spelling Names[] = {{Spelling::Brackets, "vk::builtin"},
+                                       {Spelling::Brackets, "vk::counter_binding"},
+                                       {Spelling::Brackets, "vk::image_format"},
+                                       {Spelling::Brackets, "vk::index"},
+                                       {Spelling::Brackets, "vk::offset"},
+                                       {Spelling::Brackets, "vk::post_depth_coverage"},
+                                       {Spelling::Microsoft, "earlydepthstencil"}};
+  /// A kind that none of clang's has, and up to 15 arguments.
+  [[maybe_unused]] uint32_t KindAndCounts = 0x00f0'7fff, Flags = 0;
+  [[maybe_unused]] ArrayRef<Spelling> Spellings = Names;
+  [[maybe_unused]] ArrayRef<const char *> ArgNames;
+
+public:
+  virtual ~IgnoredAttribute() = default;
+  /// After a refusal, clang drops the attribute in silence.
+  virtual bool diagAppertainsToDecl(void *, void *, const clang::Decl *D) {
+    Ignored.push_back(D);
+    return false;
+  }
+  virtual bool diagAppertainsToStmt() { return false; }
+  virtual bool diagMutualExclusion() { return true; }
+  virtual bool acceptsLangOpts() { return true; }
+  virtual bool existsInTarget() { return true; }
+  virtual bool spellingExistsInTarget() { return true; }
+  virtual unsigned spellingIndexToSemanticSpelling() { return 0; }
+  virtual bool isParamExpr() { return false; }
+  virtual void getPragmaAttributeMatchRules() {}
+  virtual int handleDeclAttribute() { return 0; }
+  virtual int handleStmtAttribute() { return 0; }
+};
 
 /// Has the virtual functions of clang::ASTConsumer, in their order.
 class Consumer {
@@ -107,7 +180,11 @@ public:
   }
   virtual void HandleInlineFunctionDefinition() {}
   virtual void HandleInterestingDecl() {}
-  virtual void HandleTranslationUnit() { Reader(Decls.data(), Decls.size()); }
+  virtual void HandleTranslationUnit() {
+    Reader({Decls.data(), Decls.size(), Ignored.data(), Ignored.size(), HasMatrixPragma});
+    Ignored.clear();
+    HasMatrixPragma = {};
+  }
   virtual void HandleTagDeclDefinition() {}
   virtual void HandleTagDeclRequiredDefinition() {}
   virtual void HandleCXXImplicitFunctionInstantiation() {}
@@ -154,24 +231,34 @@ public:
   virtual int getActionType() { return AddBeforeMainAction; }
 };
 
+/// Adds a Plugin to llvm::Registry<clang::Class>, if the host has that.
+template <typename Plugin> void addToRegistry(const std::string &Class) {
+  using Entry = SimpleRegistryEntry<Plugin>;
+  // This has the layout of llvm::Registry's node, whose constructor needs the registry's own symbols.
+  struct Node {
+    Node *Next;
+    const Entry &Value;
+  };
+  static const auto Make = [] { return std::make_unique<Plugin>(); };
+  static const Entry Ours("gpu-legalize", "Reads the interface of an HLSL shader", Make);
+  static Node Registered{nullptr, Ours};
+  std::string AddNode = "_ZN4llvm8RegistryIN5clang" + std::to_string(Class.size()) + Class +
+                        (LLVM_VERSION_MAJOR == 22 ? "EE" : "EJEE") + "8add_nodeEPNS3_4nodeE";
+  if (void *Add = dlsym(RTLD_DEFAULT, AddNode.c_str()))
+    reinterpret_cast<void (*)(Node *)>(Add)(&Registered);
+}
+
 } // namespace
 
 extern "C" {
 
 /// If the host is clang, has it call `Read` once it has parsed a source.
 void gpuRegisterSourceReader(GpuSourceReader Read) {
-  using Entry = SimpleRegistryEntry<Action>;
-  // This has the layout of llvm::Registry's node, whose constructor needs the registry's own symbols.
-  struct Node {
-    Node *Next;
-    const Entry &Value;
-  };
-  static const auto Make = [] { return std::make_unique<Action>(); };
-  static const Entry Ours("gpu-legalize", "Reads the interface of an HLSL shader", Make);
-  static Node Registered{nullptr, Ours};
-  void *Add = dlsym(RTLD_DEFAULT, AddNode);
-  if (Add && !std::exchange(Reader, Read))
-    reinterpret_cast<void (*)(Node *)>(Add)(&Registered);
+  if (std::exchange(Reader, Read))
+    return;
+  addToRegistry<Action>("PluginASTAction");
+  addToRegistry<MatrixPragma>("PragmaHandler");
+  addToRegistry<IgnoredAttribute>("ParsedAttrInfo");
 }
 
 void gpuDumpDeclaration(const clang::Decl *D, GpuSink Sink) {

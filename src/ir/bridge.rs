@@ -160,6 +160,7 @@ unsafe extern "C" {
     pub fn gpuDropAssumptions(inst_or_function: LLVMValueRef) -> bool;
     pub fn gpuSetMemory(function: LLVMValueRef, memory: Memory);
     pub fn gpuRemoveAttribute(call_or_function: LLVMValueRef, name: Text);
+    pub fn gpuCopyOrder(to: LLVMValueRef, from: LLVMValueRef);
     pub fn gpuSetSyncScope(atomic: LLVMValueRef, name: Text);
 
     // Diagnostics.cpp
@@ -322,7 +323,7 @@ unsafe extern "C" {
 #[allow(improper_ctypes, reason = "C++ only hands a sink's buffer back to Rust")]
 unsafe extern "C" {
     // Clang.cpp
-    pub fn gpuRegisterSourceReader(read: unsafe extern "C" fn(declarations: *const usize, count: usize));
+    pub fn gpuRegisterSourceReader(read: unsafe extern "C" fn(&Source));
     pub fn gpuDumpDeclaration(declaration: usize, sink: Sink);
     pub fn gpuDumpTypeOf(declaration: usize, sink: Sink);
     pub fn gpuWidthOfType(declaration: usize, ty: usize) -> u64;
@@ -334,4 +335,15 @@ unsafe extern "C" {
     pub fn gpuCommandLine(machine: *mut c_void) -> Text<'static>;
     pub fn gpuEmitObject(module: LLVMModuleRef, machine: *mut c_void, sink: Sink<Vec<u8>>) -> bool;
     pub fn gpuWrite(stream: *mut c_void, bytes: Text);
+}
+
+/// `GpuSource` in Clang.cpp.
+#[cfg(with_vulkan)]
+#[repr(C)]
+pub struct Source {
+    pub declarations: *const usize,
+    pub count: usize,
+    pub ignored: *const usize,
+    pub ignored_count: usize,
+    pub has_matrix_pragma: [bool; 2],
 }

@@ -263,6 +263,15 @@ impl<'e> Builder<'e> {
         self.extract(atomic, 0)
     }
 
+    /// An `atomicrmw xchg` with the pointer, the order and the scope of a `cmpxchg`.
+    pub fn exchange_like(self, like: Inst, value: Value) -> Value {
+        assert!(like.opcode() == Opcode::AtomicCmpXchg);
+        let atomic = self.atomic_update(AtomicRMWBinOp::Xchg, like.operand(0), value, "");
+        // SAFETY: both are live atomics of those kinds.
+        unsafe { bridge::gpuCopyOrder(atomic.0, like.value().0) };
+        atomic
+    }
+
     pub fn compare_floats(self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
         build!(self, LLVMBuildFCmp(predicate.into(), left.0, right.0, UNNAMED))
     }

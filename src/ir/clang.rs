@@ -15,7 +15,7 @@ use super::bridge::{self, Sink};
 
 /// The declarations at the top level of a source, while clang lends them.
 #[derive(Clone, Copy)]
-pub struct Unit<'u>(&'u [usize]);
+pub struct Unit<'u>(&'u bridge::Source);
 
 /// One dump.
 pub struct Tree<'u> {
@@ -49,13 +49,29 @@ pub struct Node<'t, 'u> {
 
 impl<'u> Unit<'u> {
     /// # Safety
-    /// These are the addresses of declarations that outlive `'u`.
-    pub unsafe fn new(declarations: &'u [usize]) -> Self {
-        Self(declarations)
+    /// It is what the bridge has filled in, and clang's declarations outlive `'u`.
+    pub unsafe fn new(source: &'u bridge::Source) -> Self {
+        Self(source)
+    }
+
+    fn list(self, (start, count): (*const usize, usize)) -> &'u [usize] {
+        // SAFETY: each of the source's lists has that many addresses. An empty one may have no start.
+        if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, count) } }
     }
 
     pub fn declarations(self) -> impl Iterator<Item = Tree<'u>> {
-        self.0.iter().map(|&address| Tree::dump(address, bridge::gpuDumpDeclaration))
+        let addresses = self.list((self.0.declarations, self.0.count));
+        addresses.iter().map(|&address| Tree::dump(address, bridge::gpuDumpDeclaration))
+    }
+
+    /// The identities of the declarations that have an attribute of dxc which clang does not know.
+    pub fn with_ignored_attributes(self) -> &'u [usize] {
+        self.list((self.0.ignored, self.0.ignored_count))
+    }
+
+    /// Whether a `#pragma pack_matrix`, which clang ignores, asks for this order.
+    pub fn has_matrix_pragma(self, is_row_major: bool) -> bool {
+        self.0.has_matrix_pragma[usize::from(is_row_major)]
     }
 }
 

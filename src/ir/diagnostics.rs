@@ -1,5 +1,7 @@
 //! Errors, warnings and remarks.
 
+use std::ffi::CStr;
+
 use either::Either;
 
 use super::bridge::{self, Text};
@@ -11,6 +13,8 @@ pub struct Error {
     /// `file:line:column`, for what has no instruction.
     position: Option<String>,
     message: String,
+    /// The pass that it names, if that is not the running one.
+    pass: Option<&'static CStr>,
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -21,7 +25,7 @@ pub struct Place(Either<Inst, Function>);
 
 /// A module has this note if clang was given its source preprocessed. clang then cannot point into the user's files, so
 /// each message spells its line out.
-pub const PREPROCESSED: &std::ffi::CStr = c"gpu.preprocessed";
+pub const PREPROCESSED: &CStr = c"gpu.preprocessed";
 
 impl From<Inst> for Place {
     fn from(inst: Inst) -> Self {
@@ -43,17 +47,22 @@ impl Place {
 
 impl Error {
     pub fn at(place: impl Into<Place>, message: impl Into<String>) -> Self {
-        Self { place: Some(place.into()), position: None, message: message.into() }
+        Self { place: Some(place.into()), position: None, message: message.into(), pass: None }
     }
 
     /// An error that belongs to no function.
     pub fn general(message: impl Into<String>) -> Self {
-        Self { place: None, position: None, message: message.into() }
+        Self { place: None, position: None, message: message.into(), pass: None }
     }
 
     /// An error about a declaration, whose position is `file:line:column`.
     pub fn in_source(position: &str, message: impl Into<String>) -> Self {
-        Self { place: None, position: Some(position.to_owned()), message: message.into() }
+        Self { place: None, position: Some(position.to_owned()), message: message.into(), pass: None }
+    }
+
+    /// For an error of one pass that another has called.
+    pub fn of_pass(self, pass: &'static CStr) -> Self {
+        Self { pass: Some(pass), ..self }
     }
 
     pub fn message(&self) -> &str {
@@ -108,7 +117,7 @@ impl Session {
         };
         let position = problem.position.clone().or_else(spelled);
         let prefix = position.as_ref().map(|position| format!("{position}: ")).unwrap_or_default();
-        let message = format!("{prefix}{}: {}", self.pass.to_string_lossy(), problem.message);
+        let message = format!("{prefix}{}: {}", problem.pass.unwrap_or(self.pass).to_string_lossy(), problem.message);
         // SAFETY: the module and the place are live.
         unsafe {
             match problem.place.filter(|_| position.is_none()) {

@@ -39,6 +39,11 @@ impl<'s> Editor<'s> {
         self.session.module()
     }
 
+    /// Fails the compilation, from where an edit can no longer be given up.
+    pub fn refuse(&self, at: Inst, message: &str) {
+        self.session.report(&super::Error::at(at, message), true);
+    }
+
     pub fn function(&self) -> Function {
         self.function
     }

@@ -43,9 +43,9 @@ extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
 /// # Safety
 /// `declarations` points to `count` of clang's declarations.
 #[cfg(with_vulkan)]
-unsafe extern "C" fn read_source(declarations: *const usize, count: usize) {
-    // SAFETY: the caller's promise. An empty list may have no address.
-    let unit = unsafe { crate::ir::clang::Unit::new(if count == 0 { &[] } else { std::slice::from_raw_parts(declarations, count) }) };
+unsafe extern "C" fn read_source(source: &bridge::Source) {
+    // SAFETY: the caller's promise.
+    let unit = unsafe { crate::ir::clang::Unit::new(source) };
     crate::front_ends::hlsl::source::remember(unit);
 }
 

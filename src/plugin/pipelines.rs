@@ -28,30 +28,30 @@ pub const PIPELINES: &[Pipeline] = &[
         name: "vulkan",
         target: Target::Vulkan,
         prepare: &[
-            "gpu-repair-hlsl",
+            "gpu-repair-hlsl<hlsl-only>",
             "gpu-pin-convergence",
             #[cfg(with_vulkan)]
             INTERFACE,
             "gpu-inline-helpers",
-            "gpu-repair-hlsl<stage=inlined>",
+            "gpu-repair-hlsl<stage=inlined;hlsl-only>",
             "gpu-pin-accesses",
         ],
         // With `no-strict` or `no-warn`, a pass leaves what it cannot lower, since another SPIR-V writer may accept
         // that. `verify<gpu-vulkan>` reports it before LLVM's back end runs.
         legalize: &[
             REVEAL,
-            "gpu-repair-hlsl",
+            "gpu-repair-hlsl<hlsl-only>",
             "gpu-inline-helpers",
             "gpu-normalize-handles<no-warn>",
             "gpu-dispatch-resources",
             "gpu-legalize-types<no-strict>",
-            "gpu-pack-buffers",
+            "gpu-pack-buffers<hlsl-only>",
             "gpu-lower-pointers<no-strict>",
             // An access of part of a member has become shifts and casts.
             "gpu-legalize-types<no-strict>",
             "gpu-interlock",
             "gpu-structurize<form=strict>",
-            "gpu-repair-hlsl<stage=structured>",
+            "gpu-repair-hlsl<stage=structured;hlsl-only>",
         ],
     },
     Pipeline {

@@ -42,6 +42,7 @@ pub enum Job {
 
 const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "amdgpu", "all"]);
 pub const LAYOUT: Parameter = choice("layout", Rules::NAMES);
+const HLSL_ONLY: &str = "hlsl-only";
 const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
 const BOOLS: &[Parameter] = &[
     choice("vectors", &["pack", "widen"]),
@@ -149,8 +150,8 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"gpu-pack-buffers",
         summary: "Gives buffers HLSL's layouts",
-        parameters: &[LAYOUT],
-        job: Job::Module(|session, arguments| pack_buffers::run(session, arguments.get("layout").and_then(Rules::named))),
+        parameters: &[LAYOUT, flag(HLSL_ONLY)],
+        job: Job::Module(|session, arguments| pack_buffers::run(session, arguments.get("layout").and_then(Rules::named), arguments.flag(HLSL_ONLY) == Some(true))),
     },
     Pass {
         name: c"gpu-legalize-types",
@@ -173,7 +174,7 @@ pub const PASSES: &[Pass] = &[
     Pass {
         name: c"gpu-repair-hlsl",
         summary: "Corrects what clang emits wrongly for HLSL",
-        parameters: &[choice("stage", &["emitted", "inlined", "optimized", "structured"])],
+        parameters: &[choice("stage", &["emitted", "inlined", "optimized", "structured"]), flag(HLSL_ONLY)],
         job: Job::Module(|session, arguments| {
             let stage = match arguments.get("stage") {
                 Some("inlined") => repairs::Stage::Inlined,
@@ -181,7 +182,7 @@ pub const PASSES: &[Pass] = &[
                 Some("structured") => repairs::Stage::Structured,
                 _ => repairs::Stage::Emitted,
             };
-            repairs::run(session, stage)
+            repairs::run(session, stage, arguments.flag(HLSL_ONLY) == Some(true))
         }),
     },
     #[cfg(with_vulkan)]

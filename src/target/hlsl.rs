@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 
+use super::triple::Target;
 use crate::ir::{Function, Metadata, Module, Value};
 
 /// Lists each constant buffer.
@@ -15,7 +16,19 @@ pub struct ConstantBuffer {
     pub members: Vec<Option<Value>>,
 }
 
+/// The note of a module from HLSL that does not name its compiler.
+pub const NOTE: &CStr = c"gpu.hlsl";
+
+/// Whether it is known to be HLSL: the only other language that clang compiles to shaders is OpenCL C.
 pub fn is_source_of(module: Module) -> bool {
+    let has = |name: &CStr| !module.named_metadata(name).is_empty();
+    let names_clang = |ident: &Metadata| ident.get(0).is_some_and(|text| String::from_utf8_lossy(text.text()).contains("clang version"));
+    let is_from_clang = || module.named_metadata(c"llvm.ident").iter().any(names_clang) && !has(c"opencl.ocl.version");
+    has(NOTE) || has(CONSTANT_BUFFERS) || (matches!(Target::of(module), Target::Vulkan | Target::Dxil) && is_from_clang())
+}
+
+/// Whether it has the marks of a shader, which the back ends want of every language.
+pub fn may_be_source_of(module: Module) -> bool {
     module.triple().ends_with("-library")
         || module.functions().any(|function| function.attribute("hlsl.shader").is_some())
 }
@@ -44,5 +57,5 @@ pub fn constant_buffers(module: Module) -> Vec<ConstantBuffer> {
 pub fn is_unoptimized(module: Module) -> bool {
     let mut helpers =
         module.functions().filter(|function| function.is_defined() && function.has_attribute("alwaysinline"));
-    is_source_of(module) && helpers.any(|helper| !helper.calls().is_empty())
+    may_be_source_of(module) && helpers.any(|helper| !helper.calls().is_empty())
 }

@@ -16,6 +16,15 @@ pub const STORAGE_BUFFER: u32 = 11;
 pub const UNIFORM: u32 = 12;
 pub const PUSH_CONSTANT: u32 = 13;
 
+/// The `syncscope` of the invocations that can all write to this address space.
+pub fn shared_within(address_space: u32) -> Option<&'static str> {
+    match address_space {
+        WORKGROUP => Some("workgroup"),
+        STORAGE_BUFFER => Some("device"),
+        _ => None,
+    }
+}
+
 pub const FROM_BINDING: &str = "llvm.spv.resource.handlefrombinding";
 pub const GET_POINTER: &str = "llvm.spv.resource.getpointer";
 pub const GET_DIMENSIONS: Pattern = Named("llvm.spv.resource.getdimensions.x");

@@ -1,9 +1,10 @@
 // What every shader gets: the names of types that clang lacks, and the ways to speak to the plugin.
+
+// The plugin reads this in the syntax tree, and then knows that the source went through gpu-clang. It skips the namespace hlsl.
+[[clang::annotate("gpu::header")]] inline void __gpu_mark() {}
+
 namespace hlsl {
 namespace __gpu {
-
-// The plugin reads this in the syntax tree, and then knows that the source went through gpu-clang.
-[[clang::annotate("gpu::header")]] inline void mark() {}
 
 // The entry point that clang is given passes the user's to this.
 template <typename Function> void keep(Function);

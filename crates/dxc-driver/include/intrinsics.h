@@ -43,6 +43,18 @@ template <typename T> T determinant(matrix<T, 4, 4> m) {
 template <typename T> __gpu::Like<half, T> asfloat16(T bits) { return __builtin_bit_cast(__gpu::Like<half, T>, bits); }
 #endif
 
+// clang takes a vector of unsigned integers for signed, so each lane is reduced on its own.
+#define __GPU_REDUCE(name)                                                                                             \
+  template <typename T> T __gpu_##name(T value) { return name(value); }                                                \
+  template <typename T, int N> vector<T, N> __gpu_##name(vector<T, N> value) {                                         \
+    [unroll] for (int lane = 0; lane < N; ++lane) value[lane] = name((T)value[lane]);                                  \
+    return value;                                                                                                      \
+  }
+__GPU_REDUCE(WaveActiveMax)
+__GPU_REDUCE(WaveActiveMin)
+#define WaveActiveMax(...) __gpu_WaveActiveMax(__VA_ARGS__)
+#define WaveActiveMin(...) __gpu_WaveActiveMin(__VA_ARGS__)
+
 // The operand 3 is the scope `Subgroup`.
 #ifdef __gpu_uses_WaveReadLaneFirst
 template <typename T> typename __gpu::Only<__gpu::Shape<T>::rows == 0, T>::Type WaveReadLaneFirst(T value) {

@@ -184,7 +184,11 @@ typename __gpu::Only<__is_arithmetic(A) || __is_arithmetic(B), T>::Type __gpu_mu
   return (typename __gpu::Choose<__is_arithmetic(A), __gpu::OneLane<T>, T>::Type)a *
          (typename __gpu::Choose<__is_arithmetic(B), __gpu::OneLane<T>, T>::Type)b;
 }
-template <typename A, int N, typename B, int M> __gpu::Factor<A, B> __gpu_mul(vector<A, N> a, vector<B, M> b) { return dot(a, b); }
+template <typename A, int N, typename B, int M> __gpu::Factor<A, B> __gpu_mul(vector<A, N> a, vector<B, M> b) {
+  __gpu::Factor<A, B> sum = a[0] * b[0];
+  [unroll] for (int i = 1; i < (N < M ? N : M); ++i) sum += a[i] * b[i];
+  return sum;
+}
 template <typename A, int N, typename B, int R, int C, typename T = __gpu::Factor<A, B>, int K = (N < R ? N : R)>
 vector<T, C> __gpu_mul(vector<A, N> a, matrix<B, R, C> b) { return mul((vector<T, K>)a, __gpu::corner<matrix<T, K, C>>(b)); }
 template <typename A, int R, int C, typename B, int N, typename T = __gpu::Factor<A, B>, int K = (N < C ? N : C)>

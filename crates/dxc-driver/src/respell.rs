@@ -48,6 +48,9 @@ pub fn respell(tokens: &[Token], has_textures: bool) -> Result<String, (String, 
             // clang knows few system values, and checks those more strictly than dxc.
             (name, _) if name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("SV_")) => (format!("__gpu_{name}"), 1),
             ("[", "earlydepthstencil") if ahead(2) == "]" => ("[[clang::annotate(\"earlydepthstencil\")]]".to_owned(), 3),
+            // Each helper is inlined, and clang lets none that is not take a resource.
+            ("[", "noinline") if ahead(2) == "]" => (String::new(), 3),
+            ("noinline", ")") if index > 0 && tokens[index - 1].text == "(" && ahead(2) == ")" => (String::new(), 1),
             // A root signature has no meaning in Vulkan.
             ("[", "RootSignature") if ahead(2) == "(" => {
                 (String::new(), tokens[index..].iter().position(|token| token.text == "]").map_or(1, |end| end + 1))

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::linear::Linear;
 use crate::analysis::slots::derives_address;
 use crate::ir::{Inst, Interval, Kind, Module, Opcode, Type, Value};
-use crate::target::vulkan;
+use crate::target::{hlsl, vulkan};
 
 /// Memory with a declared type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,12 +97,13 @@ fn texel_type(call: Inst) -> Option<Type> {
 /// Remembers each answer, so that a long chain of GEPs is walked once.
 pub struct Addresses {
     module: Module,
+    is_hlsl: bool,
     known: FxHashMap<Value, Address>,
 }
 
 impl Addresses {
     pub fn new(module: Module) -> Self {
-        Self { module, known: FxHashMap::default() }
+        Self { module, is_hlsl: hlsl::is_source_of(module), known: FxHashMap::default() }
     }
 
     /// The pointer must be in reachable code, where no GEP can be its own base.
@@ -142,9 +143,9 @@ impl Addresses {
             let added = if ty.is_struct() {
                 (self.module.member_offset(ty, index.as_integer()?)? as i64).into()
             } else {
-                // As in every source language, an index into a declared array stays inside that array.
-                let range =
-                    if ty.member_count() == 0 { Interval::ALL } else { Interval::below(ty.member_count()) };
+                // LLVM lets an index lead out of its array, as C does for the pointer past the end. HLSL does not.
+                let is_inside = self.is_hlsl && ty.member_count() > 0;
+                let range = if is_inside { Interval::below(ty.member_count()) } else { Interval::ALL };
                 Linear::of(index, range).times(self.module.member_offset(ty, 1)? as i64)
             };
             offset = offset.plus(&added);

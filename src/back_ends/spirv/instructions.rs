@@ -4,7 +4,7 @@ use gpu_spirv_fixups::{Descriptor, STAND_IN, Variable};
 use gpu_spirv_fixups::spirv::{Decoration, Op};
 use indexmap::IndexSet;
 
-use crate::ir::{Error, Inst, Opcode, Result, Session, Value};
+use crate::ir::{Error, Inst, IntPredicate, Opcode, Result, Session, Value};
 use crate::target::pattern::Pattern::Named;
 use crate::target::stand_ins::Effect;
 use crate::target::{handles, ordered, pattern, vulkan};
@@ -34,6 +34,26 @@ pub fn query_dimensions(session: &Session) -> Result {
         } else if vulkan::is_typed_buffer(handle.ty()) {
             replace(session, call, Op::ImageQuerySize, &[handle], 0);
         }
+    }
+    Ok(())
+}
+
+/// A stand-in cannot take a pointer. So it holds only the two values, and an exchange takes it to the pointer.
+pub fn carry_comparisons(session: &Session) -> Result {
+    for atomic in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::AtomicCmpXchg) {
+        let editor = session.edit(atomic.block().function());
+        let (build, expected) = (editor.before(atomic), atomic.operand(1));
+        let (opcode, operands) = (Op::AtomicCompareExchange, &[atomic.operand(2), expected]);
+        let values = Instruction { opcode, effect: Effect::Writes, result: expected.ty(), operands, literals: 0 };
+        let old = build.exchange_like(atomic, values.build(build));
+        let results = [old, build.compare(IntPredicate::EQ, old, expected, c"")];
+        for part in atomic.value().uses().into_iter().map(|usage| usage.user) {
+            match part.opcode() {
+                Opcode::ExtractValue => editor.replace(part, results[usize::from(part.ty().is_bool())]),
+                _ => return Err(Error::at(part, "the result of a cmpxchg must be taken apart at once, by extractvalue")),
+            }
+        }
+        editor.remove(atomic);
     }
     Ok(())
 }

@@ -84,6 +84,12 @@ pub const QUIRKS: &[Quirk] = &[
         answer: instructions::query_dimensions,
     },
     Quirk {
+        name: "compare-exchange",
+        versions: 22..=23,
+        fault: "It crashes on a cmpxchg",
+        answer: instructions::carry_comparisons,
+    },
+    Quirk {
         name: "image-arguments",
         versions: 22..=23,
         fault: "It never loads an image that is passed to a function",

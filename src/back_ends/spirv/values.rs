@@ -61,7 +61,7 @@ pub fn drop_flags(session: &Session) -> Result {
 /// SPIR-V has no poison without the extension, so an undefined value needs no `freeze`.
 pub fn avoid_poison_and_fma(session: &Session) -> Result {
     let module = session.module();
-    for call in module.calls_of("llvm.fma.") {
+    for call in ["llvm.fma.", "llvm.fmuladd."].into_iter().flat_map(|name| module.calls_of(name)) {
         let editor = session.edit(call.block().function());
         let head = [GLSL_OPCODES + GlslStd450Op::Fma as u32, 0].map(|number| module.i32(number));
         let arguments: Vec<Value> = head.into_iter().chain(call.arguments()).collect();

@@ -6,10 +6,10 @@
 //! The pass then takes handles, pointers and single integers out of memory, at `-Od` too: a global that holds
 //! handles becomes a stack slot, and SROA promotes the slots.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::{CallGraph, followed_callee};
-use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
+use crate::ir::{Error, Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::target::handles::is_handle;
 use crate::target::{convergence, kernels, triple, vulkan};
 use crate::utils::inliner::Inliner;
@@ -32,6 +32,8 @@ pub fn run(session: &Session) -> Result {
     let (order, recursive) = graph.callees_first(defined.iter().copied().filter(is_root));
 
     let (mut inlined, mut with_resources) = (FxHashSet::default(), FxHashSet::default());
+    // How many instructions a helper has once all is inlined into it.
+    let mut sizes = FxHashMap::default();
     let mut inliner = Inliner::new(session, MAX_INLINED);
     for function in order {
         let will_hold = |callee: Function| inlined.contains(&callee) && with_resources.contains(&callee);
@@ -44,7 +46,17 @@ pub fn run(session: &Session) -> Result {
         if must_inline && !entries.contains(&function) && !recursive.contains(&function) {
             inlined.insert(function);
         }
+        let size = |inst: Inst| followed_callee(inst).and_then(|callee| sizes.get(&callee).copied()).unwrap_or(1);
+        let size = function.insts().map(size).fold(0, usize::saturating_add);
+        if inlined.contains(&function) {
+            sizes.insert(function, size);
+        }
         if !inlined.contains(&function) || is_root(&function) {
+            if size.saturating_sub(function.insts().count()) > MAX_INLINED {
+                // clang goes on after an error, and its own inliner has no limit.
+                inlined.iter().for_each(|&helper| forbid_inlining(session, helper));
+                return Err(Error::at(function, format!("inlining helpers would add over {MAX_INLINED} instructions")));
+            }
             inliner.inline_into(function, |_, helper| inlined.contains(&helper))?;
         }
     }
@@ -78,6 +90,12 @@ pub fn run(session: &Session) -> Result {
         }
     }
     Ok(())
+}
+
+fn forbid_inlining(session: &Session, helper: Function) {
+    session.remove_attribute(helper, "alwaysinline");
+    session.edit(helper).add_attribute(helper, "noinline");
+    helper.calls().into_iter().for_each(|call| session.remove_attribute(call, "alwaysinline"));
 }
 
 /// A call is safe from the back end only if it passes plain numbers, to a body that [uses no resources](uses_resources).

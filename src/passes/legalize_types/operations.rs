@@ -65,8 +65,8 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "bswap", InShaders, |[a], _| [reverse(a, 8, |byte| byte)];
     "ctlz", InShaders, |[a, _], _| [count_ones(!smear(a))];
     "cttz", InShaders, |[a, _], _| [trailing_zeros(a)];
-    "fshl", InShaders, |[a, b, by], _| { let by = wrap(by); [(a << by) | (b >> 1 >> (by.constant(a.width() - 1) - by))] };
-    "fshr", InShaders, |[a, b, by], _| { let by = wrap(by); [(b >> by) | (a << 1 << (by.constant(a.width() - 1) - by))] };
+    "fshl", InShaders, |[a, b, by], _| [funnel(a, b, by, Opcode::Shl)];
+    "fshr", InShaders, |[a, b, by], _| [funnel(b, a, by, Opcode::LShr)];
     "spv.firstbituhigh", Not32Bits, |[a], _| [count_ones(smear(a)).resize(32, false) - 1];
     "spv.firstbitshigh", Not32Bits, |[a], _| [count_ones(smear(a ^ a.sign_mask())).resize(32, false) - 1];
     "spv.firstbitlow", Not32Bits, |[a], _| [trailing_zeros(a).resize(32, false) | a.is(EQ, 0).resize(32, true)];
@@ -77,7 +77,9 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "canonicalize", OnVulkan, |[a], _| [a];
     "round", OnVulkan, |[a], _| [round(a)];
     "powi", OnVulkan, |[a, n], _| [power(a, n)];
-    "ldexp", OnVulkan, |[a, n], _| [a * n.cast(Opcode::SIToFP, a.ty()).call("llvm.exp2")];
+    "lround", OnVulkan, |[a], call| [round(a).cast(Opcode::FPToSI, call.ty())];
+    "llround", OnVulkan, |[a], call| [round(a).cast(Opcode::FPToSI, call.ty())];
+    "ldexp", OnVulkan, |[a, n], _| [scale(a, n)];
     "exp10", OnVulkan, |[a], _| [(a * a.float(std::f64::consts::LOG2_10)).call("llvm.exp2")];
     "log10", Half, |[a], _| [a.call("llvm.log2") * a.float(std::f64::consts::LOG10_2)];
 
@@ -309,9 +311,14 @@ fn trailing_zeros(a: Number) -> Number {
     count_ones(!a & (a - 1))
 }
 
-/// A funnel shift counts modulo the width.
-fn wrap(by: Number) -> Number {
-    if by.width().is_power_of_two() { by & (by.width() - 1) } else { by.apply(Opcode::URem, by.width()) }
+/// Shifts `kept`, and fills the gap from `other`. The count is modulo the width.
+fn funnel<'e>(kept: Number<'e>, other: Number<'e>, by: Number<'e>, shift: Opcode) -> Number<'e> {
+    let (width, back) = (kept.width(), if shift == Opcode::Shl { Opcode::LShr } else { Opcode::Shl });
+    if width == 1 {
+        return kept;
+    }
+    let by = if width.is_power_of_two() { by & (width - 1) } else { by.apply(Opcode::URem, width) };
+    kept.apply(shift, by) | other.apply(back, 1).apply(back, by.constant(width - 1) - by)
 }
 
 fn dot_of_bytes<'e>(sum: Number<'e>, a: Number<'e>, b: Number<'e>, extend: Opcode) -> Number<'e> {
@@ -331,6 +338,22 @@ fn round(a: Number) -> Number {
     let is_far =
         a.build.compare_floats(FloatPredicate::OGE, (a - whole).call("llvm.fabs").value, a.float(0.5).value);
     a.with(is_far).select(whole + copy_sign(a.float(1.0), a), whole)
+}
+
+/// Multiplies by three powers of two in turn, since one alone may be out of range where the result is not.
+fn scale<'e>(a: Number<'e>, exponent: Number<'e>) -> Number<'e> {
+    let (bias, fraction) = match a.width() {
+        16 => (15, 10),
+        32 => (127, 23),
+        _ => (1023, 52),
+    };
+    let wide = exponent.resize(exponent.width().max(32), true);
+    let most = wide.constant(3 * (bias - 1));
+    let total = pick(SGT, pick(SLT, wide, most), wide.constant(0) - most).resize(32, true);
+    let first = total.apply(Opcode::SDiv, 3);
+    let second = (total - first).apply(Opcode::SDiv, 2);
+    let power = |step: Number<'e>| ((step + bias).resize(a.width(), false) << fraction).cast(Opcode::BitCast, a.ty());
+    [first, second, total - first - second].into_iter().fold(a, |product, step| product * power(step))
 }
 
 /// By squaring, since Vulkan's `Pow` takes no negative base. An exponent that is not a constant goes

@@ -49,6 +49,13 @@ impl Signatures {
         self.functions.is_empty()
     }
 
+    /// Whether another module must agree on how an integer of over 32 bits is passed. That cannot depend on what else
+    /// this one holds.
+    pub fn share_wide_integers(&self) -> bool {
+        let types = self.functions.iter().filter(|function| !function.value().is_internal()).flat_map(|it| it.signature().subtypes());
+        types.into_iter().any(|ty| ty.holds(|member| member.integer_width() > Some(32)))
+    }
+
     pub fn changes(&self, function: Function) -> bool {
         self.set.contains(&function)
     }

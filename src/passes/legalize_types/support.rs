@@ -63,7 +63,10 @@ fn can_rewrite(rules: TypeRules, signatures: &Signatures, inst: Inst) -> bool {
             function.module().is_little_endian() && !(has_aggregate && inst.is_volatile())
         }
         _ if has_aggregate => false,
-        BitCast => function.module().is_little_endian(),
+        BitCast => {
+            let is_wide_float = |ty: Type| ty.is_float() && ty.bits() > Some(64);
+            function.module().is_little_endian() && !computed_types(inst).map(Type::scalar).any(is_wide_float)
+        }
         GetElementPtr => !computed_types(inst).any(Type::is_vector),
         UDiv | SDiv | URem | SRem | Switch => true,
         UIToFP | SIToFP | FPToUI | FPToSI => computed_types(inst)

@@ -101,7 +101,7 @@ impl Plan {
 
 /// Bytes and halves are in the memory of every target.
 fn is_illegal_in_memory(rules: TypeRules, ty: Type) -> bool {
-    rules.lacks(ty) && !matches!(ty.integer_width(), Some(8 | 16 | 64))
+    rules.lacks(ty) && !matches!(ty.integer_width(), Some(8 | 16))
 }
 
 struct StorageTypes {
@@ -121,7 +121,12 @@ impl StorageTypes {
         let offsets = |ty: Type| (0..ty.member_count()).map(move |field| module.member_offset(ty, field));
         let keeps_layout =
             |&new: &Type| size(new) == size(ty) && (!ty.is_struct() || offsets(new).eq(offsets(ty)));
-        let new = self.candidate(ty).filter(keeps_layout).unwrap_or(ty);
+        // Legal members may be less aligned, and so lie elsewhere. Then the struct becomes plain words.
+        let words = || {
+            let size = size(ty).filter(|size| size % 4 == 0 && !ty.holds(Type::is_pointer))?;
+            Some(ty.integer(32).array_of(size / 4))
+        };
+        let new = self.candidate(ty).and_then(|new| Some(new).filter(keeps_layout).or_else(words)).unwrap_or(ty);
         self.known.insert(ty, new);
         new
     }
@@ -138,7 +143,8 @@ impl StorageTypes {
         })?;
         let size = self.module.size_of(ty)?.allocated * 8;
         let unit = match bits {
-            8 | 16 | 32 | 64 => ty.scalar(),
+            8 | 16 | 32 => ty.scalar(),
+            64 if !self.rules.lacks_width(ty) => ty.scalar(),
             _ => ty.integer(if size <= 32 || (size == 64 && self.rules.has_width(64)) {
                 size as u32
             } else {
@@ -168,13 +174,16 @@ fn convert(module: Module, constant: Value, ty: Type) -> Option<Value> {
         Some(ty.undef())
     } else if constant.is_zero() {
         Some(ty.zero())
-    } else if old.is_aggregate() {
+    } else if old.is_aggregate() && old.is_struct() == ty.is_struct() {
         members(&|index, ty| convert(module, constant.member(index)?, ty))
     } else if let Some(number) = constant.as_integer().filter(|_| ty.integer_width().is_some()) {
         Some(ty.constant(number))
     } else if let (Some(number), true) = (constant.as_integer(), ty.member_count() == 2) {
         members(&|index, word| Some(word.constant(number >> (32 * index) & u64::from(u32::MAX))))
     } else if ty.is_array() {
+        // LLVM reads the bytes only of an integer that fills them.
+        let filled = old.integer(8 * module.size_of(old)?.allocated as u32);
+        let constant = if old.integer_width().is_some() { module.widen_constant(constant, filled, false)? } else { constant };
         members(&|index, member| module.read_constant(constant, member, module.member_offset(ty, index)?))
     } else if ty == old.scalar() {
         constant.member(0)

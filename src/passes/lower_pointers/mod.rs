@@ -7,11 +7,14 @@
 //! [`crate::analysis::memory`] finds what each access reaches, and [`access_chains`] rewrites it.
 
 use crate::analysis::memory::accesses::Accesses;
-use crate::ir::{Cfg, Error, Function, Remark, Result, Session};
+use crate::analysis::memory::addresses::is_choice;
+use crate::ir::{Cfg, Error, Function, Inst, Opcode, Remark, Result, Session};
+use crate::target::convergence::start_of;
 use crate::utils::access_chains;
 
 /// Without `strict`, an access that cannot be lowered stays as it is, with a remark.
 pub fn run(session: &Session, function: Function, strict: bool) -> Result {
+    hoist_slots(session, function);
     let accesses = Accesses::find(session, &Cfg::new(function), &|_| false);
     for (inst, problem) in &accesses.problems {
         let message = format!("this {} has no typed access chain: {problem}", inst.mnemonic());
@@ -29,4 +32,21 @@ pub fn run(session: &Session, function: Function, strict: bool) -> Result {
     session.remark(Remark::Passed, "Lowered", function, || summary);
     access_chains::rewrite(&session.edit(function), &accesses, &|_, _| None);
     Ok(())
+}
+
+/// An access through a choice must be able to name each slot. One that is made only once can as well be made at the start.
+fn hoist_slots(session: &Session, function: Function) {
+    let is_late = |slot: &Inst| slot.opcode() == Opcode::Alloca && slot.block() != function.entry() && slot.operand(0).is_constant();
+    let mut slots: Vec<Inst> = function.insts().filter(is_late).collect();
+    if !slots.is_empty() && function.insts().any(is_choice) {
+        let cfg = Cfg::new(function);
+        let cycles = session.outermost_cycles(&cfg);
+        slots.retain(|slot| cfg.id(slot.block()).is_some_and(|block| cycles[block].is_none()));
+        for slot in slots {
+            let editor = session.edit(function);
+            let early = editor.before(start_of(function.entry())).copy_as(slot, slot.ty(), &[slot.operand(0)]);
+            editor.take_name(early, slot);
+            editor.replace(slot, early.value());
+        }
+    }
 }

@@ -58,7 +58,13 @@ impl Mapping {
                 let fits = (u64::from(bits)..=8 * member.layout.size).contains(&(8 * stored_size(module, ty) as u64));
                 (fits && ty.integer_width().is_some()).then_some(Self::Lanes { count: 1, stride: 0, are_apart: false })?
             }
-            None => Self::new(module, ty, &member.layout)?,
+            // In a constant buffer, clang puts the member of a base in the base's place.
+            None => match (Self::new(module, ty, &member.layout), &member.layout.kind) {
+                (None, Kind::Struct { members, .. }) if member.field.name.is_empty() && members.len() == 1 => {
+                    Self::member(module, ty, &members[0])?.1
+                }
+                (mapping, _) => mapping?,
+            },
         };
         Some((member.offset as i64, mapping))
     }

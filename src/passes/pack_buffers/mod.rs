@@ -56,10 +56,12 @@ struct Plan {
     strides: Vec<(Inst, u64)>,
 }
 
-/// Without `rules`, it takes those that the module names, or else `dx`.
-pub fn run(session: &Session, rules: Option<Rules>) -> Result {
+/// Without `rules`, it takes those that the module names, or else `dx`. With `needs_proof`, it leaves a module alone that
+/// is not [known](hlsl::is_source_of) to be HLSL.
+pub fn run(session: &Session, rules: Option<Rules>, needs_proof: bool) -> Result {
     let module = session.module();
-    if !hlsl::is_source_of(module) || module.note(IS_PACKED).is_some() {
+    let is_hlsl = hlsl::is_source_of(module) || (!needs_proof && hlsl::may_be_source_of(module));
+    if !is_hlsl || module.note(IS_PACKED).is_some() {
         return Ok(());
     }
     let declarations = Declarations::new(module, rules);

@@ -9,6 +9,7 @@ use crate::ir::{Module, Type};
 use crate::target::layout::{Kind, Layout, ROW, sorted};
 use crate::target::shapes::{Scalar, stored_type};
 
+const MAX_UNNAMED_FIELDS: usize = 64;
 /// No vector is aligned to more.
 const ANY_ALIGNMENT: u64 = 32;
 
@@ -85,7 +86,14 @@ impl Storage {
         }
         self.fill(&mut fields, end, size);
         match fields[..] {
-            [only] if size > 0 => only,
+            // LLVM 22's back end would give an array of bare vectors of three a stride without their filling.
+            [only] if size > 0 && stored_size(self.module, only) as u64 == size => only,
+            // An intrinsic's name spells out each field of a struct that has no name.
+            _ if fields.len() > MAX_UNNAMED_FIELDS => {
+                let named = self.module.new_struct();
+                named.set_fields(&fields, self.module.struct_type(&[], true));
+                named
+            }
             _ => self.module.struct_type(&fields, true),
         }
     }

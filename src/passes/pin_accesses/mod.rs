@@ -3,14 +3,18 @@
 use crate::analysis::memory::addresses::{Addresses, Base};
 use crate::analysis::memory::place::Place;
 use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type};
+use crate::utils::bits::clamp_index;
 use crate::target::handles::is_handle;
-use crate::target::vulkan;
+use crate::target::{hlsl, vulkan};
 
 pub fn run(session: &Session, function: Function) -> Result {
     let (cfg, mut addresses) = (Cfg::new(function), Addresses::new(session.module()));
     let calls: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| may_be_merged(inst)).collect();
+    let is_hlsl = hlsl::is_source_of(session.module());
     let indices: Vec<(Inst, (usize, u64))> = cfg
         .insts()
+        // In other languages, an index may well lead out of its array and into the next member.
+        .filter(|_| is_hlsl)
         .filter_map(|(_, inst)| {
             let array = indexed_array(&mut addresses, inst).or_else(|| indexed_rows(&mut addresses, inst));
             Some((inst, array.filter(|&(operand, count)| is_open(session, inst, operand, count))?))
@@ -22,16 +26,7 @@ pub fn run(session: &Session, function: Function) -> Result {
     let editor = session.edit(function);
     calls.into_iter().for_each(|call| editor.add_attribute(call, "nomerge"));
     for (gep, (operand, count)) in indices {
-        let (build, index) = (editor.before(gep), gep.operand(operand));
-        // Clamp the 32-bit index, not clang's extension of it: a 64-bit `umin` needs the Int64 capability.
-        let narrow = if matches!(index.opcode(), Some(Opcode::ZExt | Opcode::SExt)) {
-            index.first_operand()
-        } else {
-            index
-        };
-        let word = if narrow.ty().bits() < Some(32) { index } else { narrow };
-        let clamped = build.intrinsic("llvm.umin", &[word, word.ty().constant(count - 1)]);
-        editor.set_operand(gep, operand, build.resize(clamped, index.ty(), false));
+        clamp_index(&editor, gep, operand, count);
     }
     Ok(())
 }

@@ -4,12 +4,15 @@ use super::emitter::Emitter;
 use super::location::{Location, Root, evaluate};
 use super::values::Request;
 use crate::analysis::memory::place::{Step, stored_size};
-use crate::ir::{Builder, Inst, Opcode, Type, Value};
+use crate::ir::{AtomicRMWBinOp, Builder, Inst, Opcode, Type, Value};
 use crate::target::vulkan;
 use crate::utils::bits::{self, Part};
 
 /// What the optimizer has noted on an access, and is still true of each of its pieces.
 const KEPT_METADATA: [&str; 2] = ["nontemporal", "invariant.load"];
+
+const RACE: &str = "this stores to part of a number that invocations share, and would race with stores to the rest; \
+                    store all of it, or declare the memory with integers of 32 bits";
 
 /// A scalar or a vector in memory. A channel of a texel has no pointer of its own.
 #[derive(Clone, Copy)]
@@ -36,21 +39,21 @@ impl Emitter<'_> {
                 self.write(build, leaf, convert(build, value, declared), like)
             }
             Request::Store(value, like) => {
-                let old = Part::of(build, self.read(build, leaf, like)).value;
-                let placed = |bits| build.binary(Opcode::Shl, convert(build, bits, old.ty()), shift(old));
-                let covered =
-                    self.module.int_type(8 * stored_size(self.module, value.ty()) as u32).all_ones();
-                let kept = build.binary(
-                    Opcode::And,
-                    old,
-                    build.binary(Opcode::Xor, placed(covered), old.ty().all_ones()),
-                );
-                self.write(
-                    build,
-                    leaf,
-                    convert(build, build.binary(Opcode::Or, kept, placed(value)), declared),
-                    like,
-                )
+                let word = self.module.int_type(bits::width_of(declared));
+                let placed = |bits| build.binary(Opcode::Shl, convert(build, bits, word), shift(word.zero()));
+                let covered = self.module.int_type(8 * stored_size(self.module, value.ty()) as u32).all_ones();
+                let (mask, new) = (build.binary(Opcode::Xor, placed(covered), word.all_ones()), placed(value));
+                // Other invocations may own the rest of the word.
+                if let Some(scope) = leaf.pointer.ty().address_space().and_then(vulkan::shared_within) {
+                    if matches!(leaf.ty.integer_width(), Some(32 | 64)) && !at.is_texel() {
+                        build.atomic_update(AtomicRMWBinOp::And, leaf.pointer, mask, scope);
+                        build.atomic_update(AtomicRMWBinOp::Or, leaf.pointer, new, scope);
+                        return None;
+                    }
+                    self.editor.refuse(like, RACE);
+                }
+                let kept = build.binary(Opcode::And, Part::of(build, self.read(build, leaf, like)).value, mask);
+                self.write(build, leaf, convert(build, build.binary(Opcode::Or, kept, new), declared), like)
             }
             Request::Atomic(inst, operand) => {
                 let mut operands: Vec<Value> = inst.operands().collect();

@@ -3,7 +3,7 @@
 use crate::analysis::memory::linear::Linear;
 use crate::analysis::memory::place::{Place, Shape, Step, field_span};
 use crate::ir::{Builder, Function, Inst, Interval, Module, Opcode, Type, Value};
-use crate::target::vulkan;
+use crate::target::{hlsl, vulkan};
 
 /// Where an access chain starts.
 #[derive(Clone, Copy)]
@@ -40,8 +40,8 @@ impl Location {
             Shape::Elements { element, stride, .. } => {
                 let index = Linear::of(index, Interval::ALL);
                 let (elements, rest) = offset.divide(stride);
-                // Terms with smaller steps index something inside the element, and so stay there.
-                if elements.terms.is_empty() && !rest.terms.is_empty() {
+                // In HLSL, terms with smaller steps index something inside the element, and so stay there.
+                if elements.terms.is_empty() && !rest.terms.is_empty() && hlsl::is_source_of(module) {
                     whole.enter(Step::Element(index), element, stride, offset)
                 } else {
                     whole.at(index.times(stride).plus(&offset))

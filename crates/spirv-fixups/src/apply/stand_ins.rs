@@ -25,7 +25,15 @@ pub fn replace(spirv: &mut Editor, fixups: &Fixups) -> Result<Vec<Word>> {
     let files: Vec<Word> = fixups.files.iter().map(|file| add_file(spirv, file)).collect();
 
     let (mut definitions, mut non_uniform, mut variables) = (spirv.definitions(), Vec::new(), FxHashMap::default());
-    spirv.rewrite(|code, call| {
+    let mut comparisons = FxHashMap::default();
+    spirv.rewrite(|code, mut call| {
+        if call.class.opcode == Op::AtomicExchange
+            && let Some(values) = comparisons.remove(&id_at(&call, 3))
+        {
+            let relaxed = Operand::IdMemorySemantics(code.spirv.constant(0));
+            let operands = [&call.operands[..3], &[relaxed]].concat().into_iter().chain::<Vec<Operand>>(values);
+            call = Instruction::new(Op::AtomicCompareExchange, call.result_type, call.result_id, operands.collect());
+        }
         if call.class.opcode != Op::FunctionCall || !stand_ins.contains(&id_at(&call, 0)) {
             code.push(call);
             return Ok(());
@@ -33,6 +41,11 @@ pub fn replace(spirv: &mut Editor, fixups: &Fixups) -> Result<Vec<Word>> {
         let mut inst = decode(code.spirv, &call).ok_or("a stand-in names no instruction")?;
         match inst.class.opcode {
             Op::CopyObject => non_uniform.extend(inst.result_id),
+            // It has only its two values. The exchange that takes its result has the pointer.
+            Op::AtomicCompareExchange if inst.operands.len() == 2 => {
+                comparisons.insert(inst.result_id.unwrap_or(0), inst.operands);
+                return Ok(());
+            }
             Op::Variable => {
                 let (number, handle) = (inst.operands[0].unwrap_literal_bit32(), inst.result_type.unwrap_or(0));
                 let descriptor = fixups.descriptors.get(number as usize).ok_or("a handle names no descriptor")?;

@@ -60,7 +60,9 @@ pub fn declare(spirv: &mut Editor, fixups: &Fixups) -> Result {
         }
     }
     unbound_arrays(spirv);
-    fixups.constants.iter().for_each(|constant| describe_constant(spirv, constant));
+    // Of the constants that share an id, the first gives its name.
+    let mut ids = FxHashSet::default();
+    fixups.constants.iter().filter(|constant| ids.insert(constant.id)).for_each(|constant| describe_constant(spirv, constant));
     redirect_accesses(spirv, &retyped, &layout)
 }
 

@@ -93,12 +93,12 @@ impl BindingOptions {
 
 impl<'a> Bindings<'a> {
     /// `counted` has the names of the buffers whose counters the shader uses, in the order of their first uses.
-    pub fn assign(resources: &'a [Resource], counted: &[String], options: &BindingOptions) -> Result<Self> {
+    pub fn assign(resources: &[&'a Resource], counted: &[String], options: &BindingOptions) -> Result<Self> {
         let mut bindings = Self::default();
         // An `RWStructuredBuffer` gets a counter only when that is first used, and so after all others.
         let is_eager = |resource: &Resource| resource.class.starts_with("Append") || resource.class.starts_with("Consume");
-        let lazy = counted.iter().filter_map(|name| resources.iter().find(|it| it.declaration.name == *name && !is_eager(it)));
-        let declared = resources.iter().flat_map(|it| [Some((it, false)), is_eager(it).then_some((it, true))]).flatten();
+        let lazy = counted.iter().filter_map(|name| resources.iter().copied().find(|it| it.declaration.name == *name && !is_eager(it)));
+        let declared = resources.iter().flat_map(|&it| [Some((it, false)), is_eager(it).then_some((it, true))]).flatten();
         let all: Vec<(&Resource, bool)> = declared.chain(lazy.map(|resource| (resource, true))).collect();
 
         let mut implicit = Vec::new();

@@ -22,7 +22,7 @@ pub use self::bindings::{Binding, BindingOptions, Shift};
 use super::repairs;
 use super::source::{self, Problem, Source};
 use crate::analysis::calls::CallGraph;
-use crate::ir::{Error, Function, PREPROCESSED, Result, Session};
+use crate::ir::{Error, Function, Result, Session};
 use crate::passes::inline_helpers;
 use crate::target::layout::Rules;
 use crate::target::shapes::Shape;
@@ -49,24 +49,24 @@ pub struct Options {
 
 pub fn run(session: &Session, options: &Options) -> Result {
     let module = session.module();
-    let Some(source) = source::take().filter(|_| hlsl::is_source_of(module)) else { return Ok(()) };
-    if source.has_header {
-        session.set_note(PREPROCESSED, "");
-    }
+    let Some(source) = source::take().filter(|_| hlsl::may_be_source_of(module)) else { return Ok(()) };
     if let Some(version) = &options.spirv_version {
         session.set_note(triple::SPIRV_VERSION, version);
     }
     refuse(&source, |scope| scope.is_none())?;
     entry::build_all(session, &source, options)?;
-    let reached = CallGraph::new(module).with_callees(kernels::marked(module));
-    let reached: Vec<String> = reached.into_iter().filter_map(Function::demangled_name).collect();
+    let entries = source.entries.iter().map(|entry| entry.result.name.clone());
+    let roots = module.functions().filter(|&it| kernels::marks_itself(it) || (triple::is_library(module) && it.is_exported()));
+    let reached = CallGraph::new(module).with_callees(roots);
+    let reached: Vec<String> = reached.into_iter().filter_map(Function::demangled_name).chain(entries).collect();
     refuse(&source, |scope| reached.iter().any(|function| function.rsplit("::").next() == scope))?;
     if source.has_header {
         repairs::multiply_elements(session);
     }
+    repairs::repair_truncations(session, &source.truncations);
 
     // Only in the entry point is it plain which resource each call names, and which are used at all.
-    inline_helpers::run(session)?;
+    inline_helpers::run(session).map_err(|error| error.of_pass(c"gpu-inline-helpers"))?;
     let used = resources::bind(session, &source, options)?;
     refuse(&source, |scope| scope.is_some_and(|scope| used.contains(scope)))?;
 

@@ -9,7 +9,7 @@ use super::Options;
 use super::bindings::{Binding, Bindings};
 use super::signature::row_shape;
 use crate::front_ends::hlsl::repairs;
-use crate::front_ends::hlsl::source::{Resource, Source};
+use crate::front_ends::hlsl::source::{Declaration, Resource, Source};
 use crate::ir::{Error, Function, Inst, Result, Session, Type, Value};
 use crate::target::handles::{self, Creation};
 use crate::target::layout::Rules;
@@ -52,7 +52,13 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
     let mut used: FxHashSet<String> = creations.iter().filter(|(_, calls)| is_used(calls)).map(|(name, _)| name.clone()).collect();
 
     let counted: Vec<String> = counters.keys().cloned().collect();
-    let bindings = Bindings::assign(&source.resources, &counted, &options.bindings)?;
+    // With clang's own command line, an unused resource does not keep others from its register.
+    let holds_its_binding = |resource: &&Resource| {
+        let Declaration { name, attributes, .. } = &resource.declaration;
+        source.has_header || used.contains(name) || !(attributes.register().is_some() || attributes.has("vk::binding"))
+    };
+    let declared: Vec<&Resource> = source.resources.iter().filter(holds_its_binding).collect();
+    let bindings = Bindings::assign(&declared, &counted, &options.bindings)?;
     let mut variables = Vec::new();
     let resources = source.resources.iter().filter(|resource| used.contains(&resource.declaration.name));
     let resources: Vec<&Resource> = resources.collect();

@@ -4,7 +4,11 @@ use std::ffi::CStr;
 
 use crate::ir::{Function, Inst, Memory, Opcode, Result, Session, Value};
 use crate::target::vulkan;
+use crate::utils::bits::clamp_index;
 use crate::utils::stand_ins;
+
+/// The address space of `static` variables.
+const PRIVATE: u32 = 10;
 
 /// The note that keeps a module's own data layout while the optimizer runs.
 const DATA_LAYOUT: &CStr = c"gpu.hlsl.data_layout";
@@ -26,6 +30,8 @@ pub fn forbid_library_calls(session: &Session) -> Result {
 
 /// With dxc, integers wrap, and infinity and NaN are values like any other. Drivers do their own fast math.
 pub fn drop_all(session: &Session) -> Result {
+    // clang 22 assumes that the index of a matrix is in range.
+    session.module().calls_of("llvm.assume").into_iter().for_each(|call| session.edit(call.block().function()).remove(call));
     for function in session.module().functions().filter(|function| !function.name_starts_with("llvm.")) {
         session.drop_assumptions(function);
         // An address stays inside its object, which the passes on pointers rely on.
@@ -64,11 +70,42 @@ fn is_safe_divisor(divisor: Value) -> bool {
     }
 }
 
+/// Each of these gives a useless number in HLSL, and `poison` in LLVM. The optimizer cannot see into a buffer or into
+/// `groupshared` memory, so only the invocation's own arrays count.
+pub fn define_values(session: &Session) -> Result {
+    for inst in session.module().insts() {
+        let editor = || session.edit(inst.block().function());
+        match inst.opcode() {
+            Opcode::FPToSI | Opcode::FPToUI => {
+                let editor = editor();
+                let frozen = editor.before(inst.next().expect("a cast ends no block")).freeze(inst.ty().undef());
+                editor.replace_uses(inst, frozen);
+                editor.set_operand(frozen.as_inst().expect("freeze is not folded"), 0, inst.value());
+            }
+            Opcode::ExtractElement | Opcode::InsertElement => {
+                let index = inst.operand_count() - 1;
+                if !inst.operand(index).is_constant() {
+                    clamp_index(&editor(), inst, index, inst.operand(0).ty().lanes());
+                }
+            }
+            Opcode::GetElementPtr if inst.operand_count() == 3 && !inst.operand(2).is_constant() => {
+                let count = inst.value().inner_type().map_or(0, |array| array.member_count());
+                let is_own = matches!(inst.ty().address_space(), Some(0 | PRIVATE));
+                if count > 0 && is_own && !inst.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::Store) {
+                    clamp_index(&editor(), inst, 2, count);
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 /// No size and no alignment changes.
 pub fn narrow_data_layout(session: &Session) -> Result {
     let (module, layout) = (session.module(), session.module().data_layout());
     if module.note(DATA_LAYOUT).is_none() && !layout.is_empty() && !layout.split('-').any(|part| part.starts_with('p')) {
-        let spaces = [0, vulkan::WORKGROUP, 10, vulkan::STORAGE_BUFFER, vulkan::UNIFORM, vulkan::PUSH_CONSTANT];
+        let spaces = [0, vulkan::WORKGROUP, PRIVATE, vulkan::STORAGE_BUFFER, vulkan::UNIFORM, vulkan::PUSH_CONSTANT];
         let pointers: String = spaces.iter().map(|space| format!("-p{space}:64:64:64:32")).collect();
         let kept: Vec<&str> = layout.split('-').filter(|part| !part.starts_with('n')).collect();
         session.set_note(DATA_LAYOUT, &layout);

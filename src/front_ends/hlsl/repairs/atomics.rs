@@ -64,11 +64,7 @@ fn destination(build: Builder, value: Value) -> Option<(Value, Vec<Inst>)> {
 
 fn atomic(build: Builder, call: Inst, opcode: Op, pointer: Value, values: &[Value]) -> Result<Value> {
     let (module, object) = (build.module(), pointer.underlying_object());
-    let scope = match pointer.ty().address_space() {
-        Some(vulkan::WORKGROUP) => "workgroup",
-        Some(vulkan::STORAGE_BUFFER) => "device",
-        _ => return Err(Error::at(call, NO_DESTINATION)),
-    };
+    let scope = pointer.ty().address_space().and_then(vulkan::shared_within).ok_or_else(|| Error::at(call, NO_DESTINATION))?;
     if let Some(texel) = object.as_inst().filter(|&inst| texels::is_texel_pointer(inst)) {
         if pointer != object || texels::channels(texel) != 1 {
             return Err(Error::at(call, "an atomic needs a texel of one integer; declare the image with int or uint"));

@@ -26,6 +26,18 @@ pub fn multiply_elements(session: &Session) {
     }
 }
 
+#[cfg(with_vulkan)]
+pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::source::Truncation]) {
+    for shuffle in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::ShuffleVector) {
+        let (matrix, editor) = (shuffle.operand(0), || session.edit(shuffle.block().function()));
+        let mut fitting = casts.iter().filter(|cast| u64::from(cast.lanes()) == matrix.ty().lanes());
+        if let Some(cast) = fitting.find(|cast| shuffle.mask().flatten().eq(cast.emitted())) {
+            let editor = editor();
+            editor.replace(shuffle, editor.before(shuffle).shuffle(matrix, cast.right().into_iter()));
+        }
+    }
+}
+
 fn times(build: Builder, a: Value, b: Value) -> Value {
     build.binary(if a.ty().scalar().is_float() { Opcode::FMul } else { Opcode::Mul }, a, b)
 }

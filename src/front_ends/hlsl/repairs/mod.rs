@@ -11,9 +11,10 @@ mod matrices;
 mod refusals;
 mod texels;
 mod variables;
+mod waterfalls;
 
 #[cfg(with_vulkan)]
-pub use {assumptions::limit_widths, buffers::keep_coherent, matrices::multiply_elements};
+pub use {assumptions::limit_widths, buffers::keep_coherent, matrices::{multiply_elements, repair_truncations}};
 
 use crate::ir::{Result, Session};
 use crate::target::hlsl;
@@ -35,9 +36,15 @@ pub enum Stage {
 /// These rely on the very instructions that clang emits.
 const UNOPTIMIZED: &[Quirk] = &[
     Quirk {
+        name: "indexed-bools",
+        versions: 22..=23,
+        fault: "An indexed lane of a bool vector goes into another as a whole word",
+        answer: expressions::repair_inserted_bools,
+    },
+    Quirk {
         name: "invalid-instructions",
         versions: 22..=22,
-        fault: "A swizzle of a matrix's row, and a cast of a constant buffer's struct, are invalid IR",
+        fault: "A swizzle of a matrix's row, and some casts of structs, are invalid IR",
         answer: refusals::check,
     },
     Quirk {
@@ -67,7 +74,7 @@ const UNOPTIMIZED: &[Quirk] = &[
     Quirk {
         name: "matrix-element-stores",
         versions: 22..=22,
-        fault: "A store of a matrix's element rewrites the whole matrix",
+        fault: "A store of a matrix's element or row rewrites the whole matrix",
         answer: expressions::repair_element_stores,
     },
     Quirk {
@@ -198,6 +205,18 @@ const INLINED: &[Quirk] = &[
         answer: assumptions::hide_divisions,
     },
     Quirk {
+        name: "undefined-values",
+        versions: 22..=23,
+        fault: "A read past an array or a vector, and a float that no integer holds, poison all that follows",
+        answer: assumptions::define_values,
+    },
+    Quirk {
+        name: "waterfalls",
+        versions: 22..=23,
+        fault: "Nothing keeps the access of a waterfall loop in the round where its index is uniform",
+        answer: waterfalls::mark_indices,
+    },
+    Quirk {
         name: "wide-indices",
         versions: 22..=23,
         fault: "The data layout has integers and indices of 64 bits, which the optimizer then prefers",
@@ -214,9 +233,12 @@ const STRUCTURED: &[Quirk] = &[Quirk {
 
 pub const TABLES: [&[Quirk]; 4] = [UNOPTIMIZED, ANY, INLINED, STRUCTURED];
 
-pub fn run(session: &Session, stage: Stage) -> Result {
+/// With `needs_proof`, it leaves a module alone that is not [known](hlsl::is_source_of) to be HLSL.
+pub fn run(session: &Session, stage: Stage, needs_proof: bool) -> Result {
     let module = session.module();
-    if !hlsl::is_source_of(module) {
+    #[cfg(with_vulkan)]
+    super::source::leave_notes(session);
+    if !hlsl::is_source_of(module) && (needs_proof || !hlsl::may_be_source_of(module)) {
         return Ok(());
     }
     match stage {

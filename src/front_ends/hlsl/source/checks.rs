@@ -1,10 +1,12 @@
 //! Finds in the syntax tree what the plugin cannot honour, and what clang miscompiles without a trace in its IR.
 
+use rustc_hash::FxHashSet;
+
 use super::attributes::Attribute;
-use super::types::PAST_LIMITS;
+use super::types::{PAST_LIMITS, name_of};
 use super::{Problem, Source};
 use crate::ir::LLVM_VERSION;
-use crate::ir::clang::{Node, Tree};
+use crate::ir::clang::{Node, Tree, Unit};
 use crate::target::shapes::{Field, Shape};
 
 /// The attributes of dxc that `gpu-clang` passes on as annotations, and that the plugin honours.
@@ -35,9 +37,15 @@ pub fn takes_room(shape: &Shape) -> bool {
     shape.has_data() || too_large(shape).is_some()
 }
 
-pub fn run(source: &mut Source, trees: &[Tree]) {
+pub fn run(source: &mut Source, trees: &[Tree], unit: Unit) {
+    let ignored: FxHashSet<usize> = unit.with_ignored_attributes().iter().copied().collect();
     for node in trees.iter().flat_map(|tree| tree.root().descendants()) {
         note_widths(source, node);
+        if ignored.contains(&node.identity()) {
+            let message = format!("clang ignores an attribute of '{}' that changes the shader; compile it with gpu-clang", name_of(node));
+            let is_global = node.kind() == "FunctionDecl" || source.resources.iter().any(|it| it.declaration.name == name_of(node));
+            source.problems.push(Problem { position: node.position(), message, scope: is_global.then(|| name_of(node).to_owned()) });
+        }
         let Some(attribute) = Attribute::read(node).filter(|_| node.kind() == "AnnotateAttr") else { continue };
         source.is_precise |= attribute.name == "precise";
         if attribute.name.starts_with("vk::") && !HONOURED.contains(&attribute.name.as_str()) {
@@ -49,7 +57,11 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
     let buffers = source.resources.iter().map(|it| (&it.declaration, matches!(&*it.class, "cbuffer" | "ConstantBuffer")));
     for (declaration, is_constant) in buffers.chain(pushed) {
         let misplaced = || misplaced_in_constant_buffer(&declaration.shape, true).filter(|_| is_constant);
-        if let Some(problem) = too_large(&declaration.shape).or_else(misplaced) {
+        let misordered = || {
+            let is_ignored = unit.has_matrix_pragma(!has_row_major_flag()) && holds_matrix(&declaration.shape);
+            is_ignored.then(|| "a matrix, and clang ignores #pragma pack_matrix; compile it with gpu-clang".to_owned())
+        };
+        if let Some(problem) = too_large(&declaration.shape).or_else(misplaced).or_else(misordered) {
             let (position, scope) = (declaration.position.clone(), Some(declaration.name.clone()));
             source.problems.push(Problem { position, message: format!("{} holds {problem}", declaration.name), scope });
         }
@@ -69,6 +81,14 @@ fn note_widths(source: &mut Source, node: Node) {
     }
 }
 
+fn holds_matrix(shape: &Shape) -> bool {
+    match shape {
+        Shape::Array(element, _) => holds_matrix(element),
+        Shape::Struct(whole) => whole.fields.iter().any(|field| holds_matrix(&field.shape)),
+        _ => matches!(shape, Shape::Matrix(_)),
+    }
+}
+
 fn too_large(shape: &Shape) -> Option<String> {
     match shape {
         Shape::Opaque(name) => Some(name.clone()).filter(|name| name.ends_with(PAST_LIMITS)),
@@ -76,6 +96,11 @@ fn too_large(shape: &Shape) -> Option<String> {
         Shape::Struct(whole) => whole.fields.iter().find_map(|field| too_large(&field.shape)),
         _ => None,
     }
+}
+
+/// clang numbers the fields of a struct as if its base were one field, but lays each member of the base out on its own.
+fn is_one_member(base: &Shape) -> bool {
+    matches!(base, Shape::Struct(base) if matches!(&base.fields[..], [only] if !only.name.is_empty() || is_one_member(&only.shape)))
 }
 
 /// What clang reads from the wrong place in a constant buffer.
@@ -88,8 +113,8 @@ fn misplaced_in_constant_buffer(shape: &Shape, is_outermost: bool) -> Option<Str
     let mut after_gap = whole.fields.iter().skip_while(|field| field.shape.has_data());
     let problem = if whole.fields.iter().any(|field| field.bits.is_some()) {
         "bit-fields, which clang misreads in a constant buffer; declare the word, and shift and mask it"
-    } else if whole.fields.iter().any(|field| field.name.is_empty()) {
-        "a base, which clang misplaces in a constant buffer; make the base a member"
+    } else if whole.fields.iter().any(|field| field.name.is_empty() && !is_one_member(&field.shape)) {
+        "a base of several members, which clang misplaces in a constant buffer; make the base a member"
     } else if LLVM_VERSION == 22 && !is_outermost && after_gap.any(|field| field.shape.has_data()) {
         "a resource or an empty struct before other members, which clang 22 then misplaces; move it to the end"
     } else {

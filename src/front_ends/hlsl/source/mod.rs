@@ -5,6 +5,7 @@
 
 mod attributes;
 mod checks;
+mod expressions;
 mod reader;
 mod types;
 
@@ -12,9 +13,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use attributes::Attributes;
+pub use expressions::Truncation;
 pub use reader::GLOBALS;
 
 use crate::ir::clang::Unit;
+use crate::ir::{PREPROCESSED, Session};
+use crate::target::hlsl;
 use crate::target::shapes::Shape;
 
 thread_local! {
@@ -33,6 +37,7 @@ pub struct Source {
     pub is_precise: bool,
     /// The widths other than 32 of the integers that it names.
     pub widths: Vec<u32>,
+    pub truncations: Vec<Truncation>,
     /// What cannot be compiled rightly.
     pub problems: Vec<Problem>,
 }
@@ -86,6 +91,17 @@ pub fn remember(unit: Unit) {
 /// Whether the module that is being compiled comes straight from clang.
 pub fn is_remembered() -> bool {
     LAST.with_borrow(Option::is_some)
+}
+
+/// Tells the passes what they cannot see in the module that clang has made.
+pub fn leave_notes(session: &Session) {
+    let Some(has_header) = LAST.with_borrow(|source| Some(source.as_ref()?.has_header)) else { return };
+    if !hlsl::is_source_of(session.module()) {
+        session.set_note(hlsl::NOTE, "");
+    }
+    if has_header {
+        session.set_note(PREPROCESSED, "");
+    }
 }
 
 pub fn take() -> Option<Source> {

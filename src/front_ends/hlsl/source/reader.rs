@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::{Attribute, Attributes};
 use super::types::{Types, add_field, spelling};
-use super::{Declaration, Entry, Resource, Source, checks};
+use super::{Declaration, Entry, Resource, Source, checks, expressions};
 use crate::ir::clang::{Node, Tree, Unit};
 use crate::target::shapes::{Shape, Struct};
 
@@ -45,7 +45,8 @@ pub fn read(unit: Unit) -> Option<Source> {
     if let Some(position) = globals.first().map(|first| first.position.clone()) {
         source.resources.insert(globals_index, buffer(GLOBALS, globals, Attributes::default(), position));
     }
-    checks::run(&mut source, &trees);
+    checks::run(&mut source, &trees, unit);
+    expressions::run(&mut source, &trees);
     (!trees.is_empty()).then_some(source)
 }
 

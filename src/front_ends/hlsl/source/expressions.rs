@@ -1,0 +1,262 @@
+//! Finds the expressions that clang miscompiles without a trace in its IR. Each becomes an error at its place.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashSet;
+
+use super::types::name_of;
+use super::{Problem, Source, checks};
+use crate::ir::LLVM_VERSION;
+use crate::ir::clang::{Node, Tree};
+
+/// What the checks know of the whole source.
+struct Context<'t> {
+    has_header: bool,
+    is_row_major: bool,
+    /// The identities of the functions that the source declares.
+    functions: FxHashSet<usize>,
+    /// The identities of the variables that clang can fold.
+    constants: FxHashSet<usize>,
+    /// The names of the structs that hold a vector of three.
+    with_three_lanes: FxHashSet<&'t str>,
+}
+
+struct Fault {
+    versions: RangeInclusive<u32>,
+    is_at: fn(Node, &Context) -> bool,
+    message: &'static str,
+}
+
+const FAULTS: &[Fault] = &[
+    Fault {
+        versions: 22..=23,
+        is_at: computes_in_one_bit,
+        message: "clang does arithmetic on the components of a bool vector in one bit; cast them to int first",
+    },
+    Fault {
+        versions: 22..=23,
+        is_at: uses_folded_comparison,
+        message: "clang gives -1 for true where it compares constant vectors; write select(a < b, 1, 0)",
+    },
+    Fault {
+        versions: 22..=23,
+        is_at: truncates_argument,
+        message: "clang lacks this intrinsic for matrices, and would take only the first element; call it for each row",
+    },
+    Fault {
+        versions: 22..=23,
+        is_at: |node, context| !context.has_header && is_operator(node, &["*", "*="]) && node.children().all(is_matrix),
+        message: "clang takes * of two matrices for mul; multiply row by row, or compile with gpu-clang",
+    },
+    Fault {
+        versions: 22..=23,
+        is_at: reduces_unsigned_vector,
+        message: "clang takes a vector of unsigned integers for signed here; reduce each component",
+    },
+    Fault {
+        versions: 22..=22,
+        is_at: lists_matrix,
+        message: "clang 22 lists the elements of a matrix in the wrong order; assign the matrix, or list each element",
+    },
+    Fault {
+        versions: 22..=22,
+        is_at: measures_three_lanes,
+        message: "clang 22 gives a vector of three the size of four; write the size as a number",
+    },
+    Fault {
+        versions: 22..=22,
+        is_at: |node, context| context.is_row_major && is_matrix(node),
+        message: "clang 22 miscompiles matrices under -Zpr; do without it, or compile with gpu-clang",
+    },
+    Fault {
+        versions: 22..=22,
+        is_at: |node, _| node.kind() == "VarDecl" && type_of(node).contains("groupshared") && node.text().ends_with("init"),
+        message: "groupshared memory cannot have an initializer; store the value from one invocation, before a barrier",
+    },
+];
+
+pub fn run(source: &mut Source, trees: &[Tree]) {
+    let nodes = || trees.iter().flat_map(|tree| tree.root().descendants());
+    let mut context = Context {
+        has_header: source.has_header,
+        is_row_major: checks::has_row_major_flag(),
+        functions: nodes().filter(|&node| is_function(node)).map(Node::identity).collect(),
+        constants: FxHashSet::default(),
+        with_three_lanes: FxHashSet::default(),
+    };
+    for variable in nodes().filter(|&node| node.kind() == "VarDecl" && type_of(node).contains("const") && node.text().ends_with("init")) {
+        if context.is_constant(variable) {
+            context.constants.insert(variable.identity());
+        }
+    }
+    for record in nodes().filter(|node| node.kind() == "CXXRecordDecl") {
+        if record.children().any(|field| field.kind() == "FieldDecl" && context.has_three_lanes(type_of(field))) {
+            context.with_three_lanes.extend(record.text().split(' ').skip_while(|&word| word != "struct").nth(1));
+        }
+    }
+    let faults: Vec<&Fault> = FAULTS.iter().filter(|fault| fault.versions.contains(&LLVM_VERSION)).collect();
+    let mut work: Vec<(Node, Option<&str>)> = trees.iter().rev().map(|tree| (tree.root(), None)).collect();
+    while let Some((node, outer)) = work.pop() {
+        // The name of an operator or of an instance of a template is not the one that the IR gives.
+        let is_plain = is_function(node) && !node.children().any(|child| child.kind() == "TemplateArgument");
+        let function = Some(name_of(node)).filter(|name| is_plain && !name.starts_with("operator")).or(outer);
+        let problem = |message: &str| Problem {
+            position: node.position(),
+            message: message.to_owned(),
+            scope: function.map(str::to_owned),
+        };
+        source.problems.extend(faults.iter().find(|fault| (fault.is_at)(node, &context)).map(|fault| problem(fault.message)));
+        if LLVM_VERSION == 22 {
+            note_truncation(source, node, problem);
+        }
+        let first = work.len();
+        work.extend(node.children().map(|child| (child, function)));
+        work[first..].reverse();
+    }
+}
+
+impl Context<'_> {
+    /// Whether clang can fold an expression, or the initializer of a variable.
+    fn is_constant(&self, node: Node) -> bool {
+        let names_constant = |text: &str| {
+            let variable = text.split_once(" Var 0x").and_then(|(_, rest)| usize::from_str_radix(rest.split(' ').next()?, 16).ok());
+            text.contains(" EnumConstant ") || variable.is_some_and(|variable| self.constants.contains(&variable))
+        };
+        node.descendants().all(|part| match part.kind() {
+            "DeclRefExpr" => names_constant(part.text()),
+            kind => !kind.ends_with("CallExpr") && kind != "CXXThisExpr",
+        })
+    }
+
+    fn has_three_lanes(&self, ty: &str) -> bool {
+        let mut words = ty.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let is_array_of_three = |word: &str| ["float3", "int3", "half3", "double3", "bool3", "_t3"].iter().any(|it| word.ends_with(it));
+        (ty.contains("vector<") && ty.contains(", 3>")) || words.any(|word| is_array_of_three(word) || self.with_three_lanes.contains(word))
+    }
+}
+
+fn is_function(node: Node) -> bool {
+    matches!(node.kind(), "FunctionDecl" | "CXXMethodDecl")
+}
+
+/// The first type that a line quotes, without its typedefs.
+fn type_of<'t>(node: Node<'t, '_>) -> &'t str {
+    let parts: Vec<&str> = node.text().splitn(5, '\'').collect();
+    match parts[..] {
+        [_, _, ":", plain, _] | [_, plain, ..] => plain,
+        _ => "",
+    }
+}
+
+/// The rows and the columns.
+fn matrix_size(node: Node) -> Option<[u32; 2]> {
+    let inside = type_of(node).split_once("matrix<").filter(|(before, after)| !before.contains(['<', '(']) && !after.contains(['[', '(']))?;
+    let (inside, _) = inside.1.split_once('>')?;
+    let mut numbers = inside.rsplit(", ").map(str::parse);
+    let (columns, rows) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
+    Some([rows, columns])
+}
+
+fn is_matrix(node: Node) -> bool {
+    matrix_size(node).is_some()
+}
+
+fn is_operator(node: Node, symbols: &[&str]) -> bool {
+    node.kind().ends_with("Operator") && node.text().split('\'').any(|quoted| symbols.contains(&quoted))
+}
+
+fn without_casts<'t, 'u>(node: Node<'t, 'u>) -> Node<'t, 'u> {
+    let is_cast = |node: &Node| node.kind().ends_with("CastExpr") || node.kind() == "ParenExpr";
+    std::iter::successors(Some(node), |node| node.children().last().filter(|_| is_cast(node))).last().unwrap_or(node)
+}
+
+/// The name and the identity of the function that a call names.
+fn callee<'t>(call: Node<'t, '_>) -> Option<(&'t str, usize)> {
+    let reference = without_casts(call.children().next().filter(|_| call.kind() == "CallExpr")?);
+    let (digits, rest) = reference.text().split_once(" Function 0x")?.1.split_once(" '")?;
+    Some((rest.split('\'').next()?, usize::from_str_radix(digits, 16).ok()?))
+}
+
+fn computes_in_one_bit(node: Node, _: &Context) -> bool {
+    matches!(node.kind(), "BinaryOperator" | "UnaryOperator")
+        && (type_of(node) == "bool" || type_of(node).starts_with("vector<bool"))
+        && is_operator(node, &["+", "-", "<<", ">>", "~"])
+}
+
+/// Whether it takes a comparison of constant vectors for numbers. As bools they are right.
+fn uses_folded_comparison(node: Node, context: &Context) -> bool {
+    let is_folded = |comparison: Node| {
+        type_of(comparison).starts_with("vector<")
+            && !type_of(comparison).starts_with("vector<bool")
+            && is_operator(comparison, &["<", ">", "<=", ">=", "==", "!=", "!"])
+            && context.is_constant(comparison)
+    };
+    let is_cast = node.kind().ends_with("CastExpr") || node.kind() == "ParenExpr";
+    let takes_bools = type_of(node).contains("bool") || callee(node).is_some_and(|(name, _)| matches!(name, "any" | "all"));
+    let is_number = |operand: &Node| !type_of(*operand).contains("bool");
+    // The first operand of `?:` is its condition.
+    let mut operands = node.children().skip(usize::from(node.kind() == "ConditionalOperator"));
+    !is_cast && !takes_bools && operands.any(|operand| is_number(&operand) && is_folded(without_casts(operand)))
+}
+
+fn truncates_argument(call: Node, context: &Context) -> bool {
+    let is_cut = |argument: Node| {
+        let mut casts = std::iter::successors(Some(argument), |cast| cast.children().next()).take_while(|it| it.kind() == "ImplicitCastExpr");
+        casts.any(|cast| cast.text().contains("<HLSLMatrixTruncation>") && !is_matrix(cast))
+    };
+    callee(call).is_some_and(|(_, function)| !context.functions.contains(&function)) && call.children().skip(1).any(is_cut)
+}
+
+fn reduces_unsigned_vector(call: Node, _: &Context) -> bool {
+    type_of(call).starts_with("vector<u") && callee(call).is_some_and(|(name, _)| matches!(name, "WaveActiveMax" | "WaveActiveMin"))
+}
+
+/// clang spells out each element, and all of those have the position of the matrix.
+fn lists_matrix(list: Node, _: &Context) -> bool {
+    let is_square_or_more = |matrix: Node| matrix_size(matrix).is_some_and(|size| size.iter().all(|&count| count > 1));
+    let is_element = |node: &Node| node.kind() == "MatrixSubscriptExpr" && node.children().next().is_some_and(is_square_or_more);
+    let elements = list.children().filter(|_| list.kind() == "InitListExpr").map(without_casts).filter(is_element);
+    let is_spelled_out = |element: Node| element.children().all(|part| part.position() == element.position());
+    elements.into_iter().any(is_spelled_out)
+}
+
+fn measures_three_lanes(node: Node, context: &Context) -> bool {
+    let Some((_, named)) = node.text().split_once(" sizeof").filter(|_| node.kind() == "UnaryExprOrTypeTraitExpr") else {
+        return false;
+    };
+    context.has_three_lanes(node.children().next().map_or(named, type_of))
+}
+
+/// A cast to a smaller matrix, which clang 22 emits as if matrices were kept row by row.
+#[derive(Clone, Copy)]
+pub struct Truncation {
+    from: [u32; 2],
+    to: [u32; 2],
+}
+
+impl Truncation {
+    pub fn lanes(self) -> u32 {
+        self.from[0] * self.from[1]
+    }
+
+    /// The lanes that clang takes.
+    pub fn emitted(self) -> Vec<u32> {
+        (0..self.to[0]).flat_map(|row| (0..self.to[1]).map(move |column| row * self.from[1] + column)).collect()
+    }
+
+    pub fn right(self) -> Vec<u32> {
+        (0..self.to[1]).flat_map(|column| (0..self.to[0]).map(move |row| column * self.from[0] + row)).collect()
+    }
+}
+
+/// The IR shows only the lanes. Where those could also be a swizzle's, or another cast's, there is no repair.
+fn note_truncation(source: &mut Source, cast: Node, problem: impl Fn(&str) -> Problem) {
+    let from = cast.children().last().filter(|_| cast.text().contains("<HLSLMatrixTruncation>")).and_then(matrix_size);
+    let Some(new) = from.zip(matrix_size(cast)).map(|(from, to)| Truncation { from, to }) else { return };
+    let twin = source.truncations.iter().find(|old| old.lanes() == new.lanes() && old.emitted() == new.emitted());
+    if twin.is_some_and(|twin| twin.right() != new.right()) || (new.lanes() <= 4 && new.emitted() != new.right()) {
+        source.problems.push(problem("clang 22 takes the wrong elements in this cast of a matrix; copy each element"));
+    } else if twin.is_none() {
+        source.truncations.push(new);
+    }
+}

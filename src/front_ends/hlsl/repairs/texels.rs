@@ -152,8 +152,9 @@ impl Texel<'_> {
             lanes.truncate(count as usize);
         }
         // No format has three channels of one width, and Vulkan wants a number for each that the image has (VUID 08795).
+        // As with dxc, the source does not say which.
         if lanes.len() == 3 {
-            lanes.push(own.zero());
+            lanes.push(own.undef());
         }
         let texel = if lanes.len() == 1 { lanes[0] } else { build.vector(&lanes) };
         let wide = texel.ty().with_scalar(stored);

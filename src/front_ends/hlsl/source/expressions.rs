@@ -70,7 +70,7 @@ const FAULTS: &[Fault] = &[
     },
     Fault {
         versions: 22..=22,
-        is_at: |node, _| node.kind() == "VarDecl" && type_of(node).contains("groupshared") && node.text().ends_with("init"),
+        is_at: |node, _| node.kind() == "VarDecl" && type_of(node).contains("groupshared") && is_initialized(node),
         message: "groupshared memory cannot have an initializer; store the value from one invocation, before a barrier",
     },
 ];
@@ -84,7 +84,7 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
         constants: FxHashSet::default(),
         with_three_lanes: FxHashSet::default(),
     };
-    for variable in nodes().filter(|&node| node.kind() == "VarDecl" && type_of(node).contains("const") && node.text().ends_with("init")) {
+    for variable in nodes().filter(|&node| node.kind() == "VarDecl" && type_of(node).contains("const") && is_initialized(node)) {
         if context.is_constant(variable) {
             context.constants.insert(variable.identity());
         }
@@ -133,6 +133,10 @@ impl Context<'_> {
         let is_array_of_three = |word: &str| ["float3", "int3", "half3", "double3", "bool3", "_t3"].iter().any(|it| word.ends_with(it));
         (ty.contains("vector<") && ty.contains(", 3>")) || words.any(|word| is_array_of_three(word) || self.with_three_lanes.contains(word))
     }
+}
+
+fn is_initialized(variable: Node) -> bool {
+    variable.text().rsplit('\'').next().is_some_and(|flags| flags.contains("init"))
 }
 
 fn is_function(node: Node) -> bool {

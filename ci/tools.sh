@@ -169,8 +169,12 @@ use_llvm() {
   plugin=$(readlink -m "$target/llvm$1/release/libgpu_legalize.so")
 }
 
-# Builds the example that tests run shaders with. Only LLVM 22 and later make any.
-build_runner() { (($1 < 22)) || cargo build --quiet --example run-shader "${cargo_options[@]}"; }
+# Builds gpu-clang's driver, and the example that tests run shaders with. Only LLVM 22 and later make any.
+build_runner() {
+  (($1 >= 22)) || return 0
+  use_clang_tools "$1"
+  cargo build --quiet --example run-shader "${cargo_options[@]}"
+}
 
 # is_current FILE SOURCE...: whether the file is newer than all that it is built from.
 is_current() { [[ -f $1 && -z $(find "${@:2}" -newer "$1" -print -quit 2>/dev/null) ]]; }

@@ -4,8 +4,12 @@
 //! run-shader shader.spv 3 1 4 1 5 9 2 6                            one storage buffer, at binding 0
 //! run-shader shader.spv --groups 2 --uniform 0 8 --storage 1 3 1 4
 //! run-shader pixel.spv --vertex points.spv --groups 5 0 0          five points, in a target one pixel large
+//! run-shader pixel.spv --vertex mesh.spv --scene scene.json        a scene; it prints each row of pixels of each target
 //! ```
 
+mod draw;
+mod resources;
+mod scene;
 mod vulkan;
 
 use std::process::ExitCode;
@@ -13,7 +17,7 @@ use std::process::ExitCode;
 use ash::vk::DescriptorType;
 use vulkan::{Buffer, Gpu};
 
-const USAGE: &str = "usage: run-shader SHADER.spv [--vertex SHADER.spv] [--groups COUNT] [NUMBER...] [--storage|--uniform BINDING NUMBER...]...";
+const USAGE: &str = "usage: run-shader SHADER.spv [--vertex SHADER.spv [--scene FILE]] [--groups COUNT] [NUMBER...] [--storage|--uniform BINDING NUMBER...]...";
 
 fn main() -> ExitCode {
     run()
@@ -26,13 +30,14 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
     let path = arguments.next().ok_or(USAGE)?;
     let parse = |number: String| number.parse::<u32>().map_err(|error| format!("{number}: {error}"));
     let read = |path: String| std::fs::read(&path).map_err(|error| format!("{path}: {error}"));
-    let (mut groups, mut buffers, mut vertex) = (1, Vec::new(), None);
+    let (mut groups, mut buffers, mut vertex, mut scene) = (1, Vec::new(), None, None);
     while let Some(argument) = arguments.next() {
         let mut value = || parse(arguments.next().ok_or(USAGE)?);
         let buffer = |kind, binding| Buffer { binding, kind, words: Vec::new() };
         match &argument[..] {
             "--groups" => groups = value()?,
             "--vertex" => vertex = Some(read(arguments.next().ok_or(USAGE)?)?),
+            "--scene" => scene = Some(serde_json::from_slice(&read(arguments.next().ok_or(USAGE)?)?)?),
             "--storage" => buffers.push(buffer(DescriptorType::STORAGE_BUFFER, value()?)),
             "--uniform" => buffers.push(buffer(DescriptorType::UNIFORM_BUFFER, value()?)),
             _ => {
@@ -41,17 +46,30 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
-    if buffers.is_empty() || buffers.iter().any(|buffer| buffer.words.is_empty()) {
+    if (buffers.is_empty() && scene.is_none()) || buffers.iter().any(|buffer| buffer.words.is_empty()) {
         return Err(USAGE.into());
     }
 
     let spirv = read(path)?;
-    let mut gpu = Gpu::open()?;
-    gpu.vertex_shader = vertex;
+    let gpu = Gpu::open()?;
     eprintln!("running on {}, with {} lanes", gpu.name, gpu.subgroup_size);
-    gpu.run(&spirv, groups, &mut buffers)?;
+    if let Some(scene) = scene {
+        let targets = draw::draw(&gpu, &scene, [&vertex.ok_or(USAGE)?, &spirv])?;
+        print_targets(&targets, scene.size);
+        return Ok(());
+    }
+    gpu.run(&spirv, vertex.as_deref(), groups, &mut buffers)?;
     for buffer in buffers {
         println!("{}", buffer.words.iter().map(u32::to_string).collect::<Vec<_>>().join(" "));
     }
     Ok(())
+}
+
+/// Each number is rounded to three decimals, as drivers differ in the last bits.
+fn print_targets(targets: &[Vec<f32>], [width, height]: [u32; 2]) {
+    for (number, target) in targets.iter().enumerate() {
+        let rounded = Vec::from_iter(target.iter().map(|channel| ((channel * 1000.0).round() / 1000.0 + 0.0).to_string()));
+        let pixels = Vec::from_iter(rounded.chunks(target.len() / (width * height) as usize).map(|pixel| pixel.join(" ")));
+        pixels.chunks(width as usize).for_each(|row| println!("target {number}: {}", row.join(" | ")));
+    }
 }

@@ -1,7 +1,8 @@
-//! Runs a compute or pixel shader whose buffers are all in set 0.
+//! A Vulkan device, which runs one shader whose buffers are all in set 0. All that it makes lasts until the process ends.
 
 use std::collections::BTreeMap;
 use std::ffi::CStr;
+use std::mem::ManuallyDrop;
 
 use ash::prelude::VkResult;
 use ash::vk;
@@ -18,15 +19,12 @@ pub struct Buffer {
 }
 
 pub struct Gpu {
-    _library: ash::Entry,
-    instance: ash::Instance,
-    device: ash::Device,
+    _library: ManuallyDrop<ash::Entry>,
+    pub device: ash::Device,
     queue_family: u32,
     host_memory: u32,
     pub name: String,
     pub subgroup_size: usize,
-    /// With one, the shader that runs is a pixel shader, and each group is a point.
-    pub vertex_shader: Option<Vec<u8>>,
 }
 
 impl Gpu {
@@ -86,218 +84,143 @@ impl Gpu {
             let device = instance.create_device(physical, &description.push_next(&mut features), None)?;
             let subgroup_size = subgroups.subgroup_size as usize;
             Ok(Self {
-                _library: library,
-                instance,
-                device,
-                queue_family,
-                host_memory,
-                name,
-                subgroup_size,
-                vertex_shader: None,
+_library: ManuallyDrop::new(library), device, queue_family, host_memory, name, subgroup_size
             })
         }
     }
 
     /// Runs `main` in this many workgroups, and leaves what it wrote in the buffers. The SPIR-V must be valid.
-    pub fn run(
-        &mut self,
-        spirv: &[u8],
-        groups: u32,
-        buffers: &mut [Buffer],
-    ) -> Result<(), Box<dyn std::error::Error>> {
+    /// With a vertex shader, it is a pixel shader, and each group is a point.
+    pub fn run(&self, spirv: &[u8], vertex: Option<&[u8]>, groups: u32, buffers: &mut [Buffer]) -> VkResult<()> {
+        let mut arrays: BTreeMap<u32, (vk::DescriptorType, Vec<vk::DescriptorBufferInfo>)> = BTreeMap::new();
+        let mut mappings = Vec::new();
+        for Buffer { binding, kind, words } in buffers.iter() {
+            let (handle, mapped) = self.buffer(words, vk::BufferUsageFlags::empty())?;
+            let whole = vk::DescriptorBufferInfo::default().buffer(handle).range(vk::WHOLE_SIZE);
+            arrays.entry(*binding).or_insert((*kind, Vec::new())).1.push(whole);
+            mappings.push(mapped);
+        }
+        let (layout, set) = self.descriptor_set(arrays.iter().map(|(&binding, (kind, all))| (binding, *kind, all.len() as u32)))?;
+        let writes = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
+            vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(*kind).buffer_info(elements)
+        }));
+        let (point, pipeline) = match vertex {
+            Some(vertex) => (vk::PipelineBindPoint::GRAPHICS, self.point_pipeline(vertex, spirv, layout)?),
+            None => (vk::PipelineBindPoint::COMPUTE, self.compute_pipeline(spirv, layout)?),
+        };
         let device = &self.device;
-        let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
-        // SAFETY: as in `open`; each mapping spans its buffer's words, and is read only after the fence.
+        // SAFETY: as in `open`; each mapping spans its buffer's words, and is read only once the device is done.
         unsafe {
-            let (mut handles, mut mappings) = (Vec::new(), Vec::new());
-            for Buffer { words, .. } in buffers.iter() {
-                let size = size_of_val(&words[..]) as u64;
-                let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
-                let buffer =
-                    device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
-                let allocation = vk::MemoryAllocateInfo::default().memory_type_index(self.host_memory);
-                let memory = device.allocate_memory(
-                    &allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size),
-                    None,
-                )?;
-                device.bind_buffer_memory(buffer, memory, 0)?;
-                let mapped = device.map_memory(memory, 0, size, vk::MemoryMapFlags::empty())?.cast::<u32>();
-                mapped.copy_from(words.as_ptr(), words.len());
-                handles.push(buffer);
-                mappings.push((memory, mapped));
-            }
-            self.dispatch(&code, groups, buffers, &handles)?;
-            for ((Buffer { words, .. }, buffer), (memory, mapped)) in
-                buffers.iter_mut().zip(handles).zip(mappings)
-            {
+            device.update_descriptor_sets(&writes, &[]);
+            self.submit(|commands| {
+                device.cmd_bind_pipeline(commands, point, pipeline);
+                device.cmd_bind_descriptor_sets(commands, point, layout, 0, &[set], &[]);
+                if vertex.is_some() {
+                    device.cmd_begin_rendering(commands, &vk::RenderingInfo::default().render_area(PIXEL).layer_count(1));
+                    device.cmd_draw(commands, groups, 1, 0, 0);
+                    device.cmd_end_rendering(commands);
+                } else {
+                    device.cmd_dispatch(commands, groups, 1, 1);
+                }
+                Ok(())
+            })?;
+            for (Buffer { words, .. }, mapped) in buffers.iter_mut().zip(mappings) {
                 mapped.copy_to(words.as_mut_ptr(), words.len());
-                device.destroy_buffer(buffer, None);
-                device.free_memory(memory, None);
             }
         }
         Ok(())
     }
 
-    /// Draws points into a target of one pixel, with no attachment.
-    fn point_pipeline(
-        &self,
-        vertex: &[u8],
-        pixel: vk::PipelineShaderStageCreateInfo,
-        layout: vk::PipelineLayout,
-    ) -> VkResult<vk::Pipeline> {
-        let code = ash::util::read_spv(&mut std::io::Cursor::new(vertex))
-            .map_err(|_| vk::Result::ERROR_INVALID_SHADER_NV)?;
-        // SAFETY: as in `open`.
+    /// A buffer that holds these numbers, and their address on the host. It serves as a uniform or a storage buffer too.
+    pub fn buffer<T: Copy>(&self, numbers: &[T], usage: vk::BufferUsageFlags) -> VkResult<(vk::Buffer, *mut T)> {
+        let (device, size) = (&self.device, size_of_val(numbers) as u64);
+        let usage = usage | vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
+        // SAFETY: as in `open`; the mapping spans the numbers.
         unsafe {
-            let shader =
-                self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
-            let stages = [pixel.stage(vk::ShaderStageFlags::VERTEX).module(shader), pixel];
-            let (viewports, scissors) =
-                ([vk::Viewport::default().width(1.0).height(1.0).max_depth(1.0)], [PIXEL]);
-            let viewport =
-                vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
-            let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-            let samples = vk::PipelineMultisampleStateCreateInfo::default()
-                .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-            let (input, points, mut target) =
-                (Default::default(), Default::default(), vk::PipelineRenderingCreateInfo::default());
-            let description = vk::GraphicsPipelineCreateInfo::default()
-                .stages(&stages)
-                .vertex_input_state(&input)
-                .input_assembly_state(&points)
-                .viewport_state(&viewport)
-                .rasterization_state(&raster)
-                .multisample_state(&samples)
-                .layout(layout)
-                .push_next(&mut target);
-            let pipelines =
-                self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[description], None);
-            self.device.destroy_shader_module(shader, None);
-            Ok(pipelines.map_err(|error| error.1)?[0])
+            let buffer = device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
+            let allocation = vk::MemoryAllocateInfo::default().memory_type_index(self.host_memory);
+            let memory = device.allocate_memory(&allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size), None)?;
+            device.bind_buffer_memory(buffer, memory, 0)?;
+            let mapped = device.map_memory(memory, 0, size, vk::MemoryMapFlags::empty())?.cast::<T>();
+            mapped.copy_from(numbers.as_ptr(), numbers.len());
+            Ok((buffer, mapped))
         }
     }
 
-    fn dispatch(
+    /// A set with these bindings, each with its kind and its count, and a layout that has it as set 0.
+    pub fn descriptor_set(
         &self,
-        code: &[u32],
-        groups: u32,
-        buffers: &[Buffer],
-        handles: &[vk::Buffer],
-    ) -> VkResult<()> {
-        let (stage, point) = match self.vertex_shader {
-            Some(_) => (vk::ShaderStageFlags::FRAGMENT, vk::PipelineBindPoint::GRAPHICS),
-            None => (vk::ShaderStageFlags::COMPUTE, vk::PipelineBindPoint::COMPUTE),
-        };
+        bindings: impl Iterator<Item = (u32, vk::DescriptorType, u32)>,
+    ) -> VkResult<(vk::PipelineLayout, vk::DescriptorSet)> {
+        let (bindings, sizes): (Vec<_>, Vec<_>) = bindings
+            .map(|(binding, ty, descriptor_count)| {
+                let layout = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(vk::ShaderStageFlags::ALL);
+                (layout.descriptor_type(ty).descriptor_count(descriptor_count), vk::DescriptorPoolSize { ty, descriptor_count })
+            })
+            .unzip();
         let device = &self.device;
-        let mut arrays: BTreeMap<u32, (vk::DescriptorType, Vec<vk::DescriptorBufferInfo>)> = BTreeMap::new();
-        for (buffer, &handle) in buffers.iter().zip(handles) {
-            let whole = vk::DescriptorBufferInfo::default().buffer(handle).range(vk::WHOLE_SIZE);
-            arrays.entry(buffer.binding).or_insert((buffer.kind, Vec::new())).1.push(whole);
-        }
-        // SAFETY: as in `open`; nothing is destroyed before the fence says that the device is done.
+        // SAFETY: as in `open`.
         unsafe {
-            let bindings = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
-                let layout = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(stage);
-                layout.descriptor_type(*kind).descriptor_count(elements.len() as u32)
-            }));
-            let set_layouts = [device.create_descriptor_set_layout(
-                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
-                None,
-            )?];
-            let layout = device.create_pipeline_layout(
-                &vk::PipelineLayoutCreateInfo::default().set_layouts(&set_layouts),
-                None,
-            )?;
-            let shader =
-                device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)?;
-            let stage =
-                vk::PipelineShaderStageCreateInfo::default().stage(stage).module(shader).name(c"main");
-            let description = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)];
-            let pipeline = match &self.vertex_shader {
-                Some(vertex) => self.point_pipeline(vertex, stage, layout)?,
-                None => device
-                    .create_compute_pipelines(vk::PipelineCache::null(), &description, None)
-                    .map_err(|error| error.1)?[0],
-            };
+            let layouts = [device.create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None)?];
+            let layout = device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts), None)?;
+            let pool = device.create_descriptor_pool(&vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes), None)?;
+            let sets = device.allocate_descriptor_sets(&vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts))?;
+            Ok((layout, sets[0]))
+        }
+    }
 
-            let sizes = Vec::from_iter(
-                buffers
-                    .iter()
-                    .map(|buffer| vk::DescriptorPoolSize::default().ty(buffer.kind).descriptor_count(1)),
-            );
-            let set_pool = device.create_descriptor_pool(
-                &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
-                None,
-            )?;
-            let sets = device.allocate_descriptor_sets(
-                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(set_pool).set_layouts(&set_layouts),
-            )?;
-            let writes = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
-                vk::WriteDescriptorSet::default()
-                    .dst_set(sets[0])
-                    .dst_binding(binding)
-                    .descriptor_type(*kind)
-                    .buffer_info(elements)
-            }));
-            device.update_descriptor_sets(&writes, &[]);
+    pub fn stage(&self, stage: vk::ShaderStageFlags, spirv: &[u8]) -> VkResult<vk::PipelineShaderStageCreateInfo<'static>> {
+        let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv)).map_err(|_| vk::Result::ERROR_INVALID_SHADER_NV)?;
+        // SAFETY: as in `open`.
+        let shader = unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)? };
+        Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(shader).name(c"main"))
+    }
 
-            let pool = device.create_command_pool(
-                &vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family),
-                None,
-            )?;
-            let commands = device.allocate_command_buffers(
-                &vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1),
-            )?;
+    fn compute_pipeline(&self, spirv: &[u8], layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
+        let description = vk::ComputePipelineCreateInfo::default().stage(self.stage(vk::ShaderStageFlags::COMPUTE, spirv)?).layout(layout);
+        // SAFETY: as in `open`.
+        let pipelines = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[description], None) };
+        Ok(pipelines.map_err(|error| error.1)?[0])
+    }
+
+    /// Draws points into a target of one pixel, with no attachment.
+    fn point_pipeline(&self, vertex: &[u8], pixel: &[u8], layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
+        let stages = [self.stage(vk::ShaderStageFlags::VERTEX, vertex)?, self.stage(vk::ShaderStageFlags::FRAGMENT, pixel)?];
+        let (input, points, mut target) = (Default::default(), Default::default(), vk::PipelineRenderingCreateInfo::default());
+        let description = vk::GraphicsPipelineCreateInfo::default().stages(&stages).vertex_input_state(&input).input_assembly_state(&points);
+        self.graphics_pipeline(description.layout(layout).push_next(&mut target), [1, 1])
+    }
+
+    /// Completes a description for targets of this size, with one sample and no culling.
+    pub fn graphics_pipeline(&self, description: vk::GraphicsPipelineCreateInfo, [width, height]: [u32; 2]) -> VkResult<vk::Pipeline> {
+        let viewports = [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
+        let scissors = [vk::Extent2D { width, height }.into()];
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let description = description.viewport_state(&viewport).rasterization_state(&raster).multisample_state(&samples);
+        // SAFETY: as in `open`.
+        let pipelines = unsafe { self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[description], None) };
+        Ok(pipelines.map_err(|error| error.1)?[0])
+    }
+
+    /// Runs the commands, and waits until the host can read what they wrote.
+    pub fn submit(&self, record: impl FnOnce(vk::CommandBuffer) -> VkResult<()>) -> VkResult<()> {
+        let device = &self.device;
+        // SAFETY: as in `open`.
+        unsafe {
+            let pool = device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family), None)?;
+            let commands = device.allocate_command_buffers(&vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1))?;
             device.begin_command_buffer(commands[0], &vk::CommandBufferBeginInfo::default())?;
-            device.cmd_bind_pipeline(commands[0], point, pipeline);
-            device.cmd_bind_descriptor_sets(commands[0], point, layout, 0, &sets, &[]);
-            if self.vertex_shader.is_some() {
-                device.cmd_begin_rendering(
-                    commands[0],
-                    &vk::RenderingInfo::default().render_area(PIXEL).layer_count(1),
-                );
-                device.cmd_draw(commands[0], groups, 1, 0, 0);
-                device.cmd_end_rendering(commands[0]);
-            } else {
-                device.cmd_dispatch(commands[0], groups, 1, 1);
-            }
-            let written = [vk::MemoryBarrier::default()
-                .src_access_mask(vk::AccessFlags::SHADER_WRITE)
-                .dst_access_mask(vk::AccessFlags::HOST_READ)];
+            record(commands[0])?;
+            let written = [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::MEMORY_WRITE).dst_access_mask(vk::AccessFlags::HOST_READ)];
             let (from, to) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
-            device.cmd_pipeline_barrier(
-                commands[0],
-                from,
-                to,
-                vk::DependencyFlags::empty(),
-                &written,
-                &[],
-                &[],
-            );
+            device.cmd_pipeline_barrier(commands[0], from, to, vk::DependencyFlags::empty(), &written, &[], &[]);
             device.end_command_buffer(commands[0])?;
             let fence = device.create_fence(&vk::FenceCreateInfo::default(), None)?;
             let queue = device.get_device_queue(self.queue_family, 0);
             device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&commands)], fence)?;
-            device.wait_for_fences(&[fence], true, TIMEOUT_NS)?;
-
-            device.destroy_fence(fence, None);
-            device.destroy_command_pool(pool, None);
-            device.destroy_descriptor_pool(set_pool, None);
-            device.destroy_pipeline(pipeline, None);
-            device.destroy_shader_module(shader, None);
-            device.destroy_pipeline_layout(layout, None);
-            device.destroy_descriptor_set_layout(set_layouts[0], None);
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Gpu {
-    fn drop(&mut self) {
-        // SAFETY: each run waited for its work and destroyed its objects.
-        unsafe {
-            self.device.destroy_device(None);
-            self.instance.destroy_instance(None);
+            device.wait_for_fences(&[fence], true, TIMEOUT_NS)
         }
     }
 }

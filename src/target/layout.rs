@@ -207,6 +207,15 @@ impl Layout {
         }
     }
 
+    /// Whether each of its numbers has 32 bits.
+    pub fn has_only_words(&self) -> bool {
+        match &self.kind {
+            Kind::Vector(scalar, _) | Kind::Matrix(Matrix { scalar, .. }, _) => scalar.bytes() == 4,
+            Kind::Array { element, .. } => element.has_only_words(),
+            Kind::Struct { members, .. } => members.iter().all(|member| member.layout.has_only_words()),
+        }
+    }
+
     /// The type that reflection is to find.
     pub fn describe(&self) -> fixups::Type {
         if let Some((scalar, lanes)) = self.as_vector() {

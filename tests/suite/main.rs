@@ -4,8 +4,10 @@
 
 mod bools;
 mod handles;
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 mod hlsl;
+#[cfg(with_vulkan)]
+mod intrinsics;
 mod limits;
 mod pointers;
 mod real_programs;

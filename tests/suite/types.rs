@@ -370,7 +370,7 @@ fn narrow_operations_are_right_for_all_operands() {
 }
 
 /// This also judges the list of what the back end gets right by itself.
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 #[test]
 fn they_compute_the_same_on_vulkan() {
     use crate::support::tools::{PLUGIN, llvm, run, validate_spirv};

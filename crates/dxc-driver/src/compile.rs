@@ -233,5 +233,5 @@ fn tidy_message(line: &str) -> String {
     let line = moved().unwrap_or_else(|| line.to_owned());
     // A line of source keeps its length, or the caret under it would point elsewhere.
     let is_source = line.trim_start().trim_start_matches(|it: char| it.is_ascii_digit()).starts_with(" | ");
-    if is_source { line + "\n" } else { line.replace("__gpu::", "").replace("__gpu_", "") + "\n" }
+    if is_source { line.replace("__gpu_SV_", "      SV_") + "\n" } else { line.replace("__gpu::", "").replace("__gpu_", "") + "\n" }
 }

@@ -84,7 +84,9 @@ impl Declarations {
             return Err(refuse(&format!("has '{}' inside another member; give it another offset", field.name)));
         }
 
-        let is_allowed = self.may_need_scalar_layout || layout.standard_alignment(is_uniform).is_some();
+        // A member in the filling of an array is read as whole words, which only a member of words can be declared over.
+        let reads_other_widths = self.rules == Rules::Dx && is_uniform && !layout.has_only_words();
+        let is_allowed = (self.may_need_scalar_layout && !reads_other_widths) || layout.standard_alignment(is_uniform).is_some();
         let storage = Storage { module: self.module, is_uniform, avoids_scalar_layout: !is_allowed };
         let declared = match &layout.kind {
             Kind::Array { stride: 0, .. } => return Err(refuse("has elements that hold no numbers")),

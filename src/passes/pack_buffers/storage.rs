@@ -33,7 +33,7 @@ impl Storage {
     pub fn of(self, layout: &Layout, size: u64) -> Type {
         let mut pieces = Vec::new();
         self.flatten(layout, 0, ANY_ALIGNMENT.gcd(&size), &mut pieces);
-        self.join(&pieces, size, ANY_ALIGNMENT.gcd(&size))
+        self.join(&pieces, size, ANY_ALIGNMENT.gcd(&size), false)
     }
 
     /// `alignment` divides the offset of all that `start` counts from.
@@ -43,7 +43,7 @@ impl Storage {
         }
         let inner = |stride: u64| alignment.gcd(&start).gcd(&stride);
         let array = |element: &[(u64, Piece)], count: u32, stride: u64| {
-            (start, Piece::Array(self.join(element, stride, inner(stride)).array_of(count.into())))
+            (start, Piece::Array(self.join(element, stride, inner(stride), true).array_of(count.into())))
         };
         match layout.kind {
             Kind::Vector(..) => {}
@@ -65,12 +65,16 @@ impl Storage {
         }
     }
 
-    fn join(self, pieces: &[(u64, Piece)], size: u64, alignment: u64) -> Type {
+    fn join(self, pieces: &[(u64, Piece)], size: u64, alignment: u64, is_element: bool) -> Type {
         let (mut fields, mut end) = (Vec::new(), 0);
         let limits = pieces.iter().skip(1).map(|(start, _)| *start).chain([if size == 0 { u64::MAX } else { size }]);
         for (&(start, ref piece), limit) in pieces.iter().zip(limits) {
             let types = match *piece {
                 Piece::Array(array) => vec![array],
+                // The member after an array may lie in the filling of its last element, which must then be declared.
+                Piece::Vector(scalar, 3) if is_element && limit == size => {
+                    self.vector(scalar, 3, u64::from(3 * scalar.bytes()), alignment.gcd(&start))
+                }
                 Piece::Vector(scalar, lanes) => self.vector(scalar, lanes, limit - start, alignment.gcd(&start)),
             };
             let mut start = start;

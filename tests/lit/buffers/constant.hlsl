@@ -9,13 +9,17 @@
 // RUN: quiet 'uint3x3 m; uint b;' 'm[2][i] * 100 + b' 611
 // RUN: quiet 'uint a : packoffset(c2.y); uint2 b : packoffset(c0.z);' 'a * 100 + b.y' 903
 
-// The IR leaves these open.
-// RUN: test $(word 'uint a; uint3 b;' b.x) = 1 && FileCheck %s --check-prefix=PACKED < %t.messages
-// PACKED: warning: gpu-pack-buffers: b of cbuffer C is at byte 4, where HLSL packs it
-// RUN: test $(word 'uint3 a[2]; uint b; uint c;' 'b * 100 + c') = 708 && grep -q 'b of cbuffer C is at byte 28' %t.messages
-// RUN: test $(word 'uint a; Padded p[2]; uint b;' 'p[i].after.z * 100 + b') = 1819 && grep -q 'b of cbuffer C is at byte 76' %t.messages
-// RUN: test $(word 'uint4x2 m;' 'm[3][1]') = 7 && FileCheck %s --check-prefix=MATRIX < %t.messages
-// MATRIX: warning: gpu-pack-buffers: m of cbuffer C is taken to hold a 4x2 matrix
+// Only the source says these, and not the IR.
+// RUN: quiet 'uint a; uint3 b;' b.x 1
+// RUN: quiet 'uint a : packoffset(c0); uint3 b : packoffset(c1);' b.x 4
+// RUN: quiet 'uint3 a[2]; uint b; uint c;' 'b * 100 + c' 708
+// RUN: quiet 'uint a; Padded p[2]; uint b;' 'p[i].after.z * 100 + b' 1819
+// RUN: quiet 'uint4x2 m;' 'm[3][1]' 7
+// RUN: quiet 'uint2x4 m; uint b;' 'm[i][3] * 100 + b' 1314
+// RUN: quiet 'uint3x4 m;' 'm[0][i] * 100 + m[2][3]' 414
+// RUN: quiet 'Derived d;' 'd.inherited * 100 + d.own.y' 2
+struct Base { uint inherited; };
+struct Derived : Base { uint2 own; };
 struct Padded { uint2 before; uint3 after; };
 RWStructuredBuffer<uint> Data : register(u0);
 cbuffer C : register(b1) { MEMBERS };

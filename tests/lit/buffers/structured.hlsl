@@ -4,12 +4,11 @@
 // RUN:   spirv-dis %t.spv | sed -n 's/.* \(Offset\|ArrayStride\) //p' | sort -nu | xargs; }
 // RUN: test "$(offsets 'float3 a; float last;')" = '0 4 12 16'
 // RUN: test "$(offsets 'float a; double last;')" = '0 4 8 16'
-// RUN: test "$(offsets 'uint64_t a; uint last;')" = '0 4 8 12 16'
-// RUN: test "$(offsets 'half a; float4 b; half last;')" = '0 4 20 24'
+// RUN: test "$(offsets 'uint64_t a; uint last;')" = '0 4 8 16'
+// RUN: test "$(offsets 'half a; float4 b; half last;')" = '0 2 4 20 22 24'
 // RUN: test "$(offsets 'float3 a[2]; float last;')" = '0 4 12 24 28'
 // RUN: test "$(offsets 'uint3 a; uint last;' PUSH)" = '0 4 12'
-// RUN: %hlsl -D 'FIELDS=uint a : 3; uint last;' %s -Fo %t.spv 2>&1 | FileCheck %s
-// CHECK: warning: gpu-pack-buffers: %struct.S has bit-fields or an empty struct
+// RUN: test "$(offsets 'uint a : 3; uint last;')" = '0 4 8'
 struct S { FIELDS };
 RWStructuredBuffer<float> Out : register(u0);
 #ifdef PUSH

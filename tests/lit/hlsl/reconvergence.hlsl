@@ -1,7 +1,7 @@
 // REQUIRES: llvm22, clang
 // RUN: compile() { %hlsl "$@" %s -Fo %t.spv 2> %t.messages && %validate %t.spv && spirv-dis %t.spv > %t.txt; }
 // RUN: asks() { compile "$@" && grep -q MaximallyReconvergesKHR %t.txt && count 0 < %t.messages; }
-// RUN: does_without() { compile "$@" && not grep -i reconverge %t.txt; }
+// RUN: does_without() { compile "$@" && not grep -iE "maximal(ly|_)reconverge" %t.txt; }
 // RUN: asks -D 'CONDITION=i % 2'
 // RUN: asks -D 'CONDITION=Data[0]' -fspv-extension=KHR
 // RUN: asks -D 'CONDITION=i % 2' -fspv-extension=SPV_KHR_maximal_reconvergence

@@ -2,11 +2,13 @@
 // REQUIRES: llvm22, clang
 // RUN: refused() { rm -f %t.spv; %hlsl -g -enable-16bit-types -D $1 %s -Fo %t.spv 2> %t.messages; test $? = 1 && test ! -e %t.spv && \
 // RUN:   FileCheck %s --check-prefix=$1 --implicit-check-not=error: --implicit-check-not='Stack dump' < %t.messages; }
-// RUN: for case in UNBOUND RECURSION UNDEFINED NAMES HALVES DIMENSIONS INVALID SWIZZLE CAST; do refused $case || exit 1; done
+// RUN: for case in UNBOUND RECURSION UNDEFINED NAMES; do refused $case || exit 1; done
+// RUN: %if !llvm23 %{ for case in INVALID SWIZZLE CAST; do refused $case || exit 1; done %}
 RWStructuredBuffer<uint> A, B;
+#ifdef NAMES
+// NAMES: error: {{.*}}refused.hlsl:[[@LINE+1]]:{{.*}}two resources are named 'A'
 namespace other { RWStructuredBuffer<uint> A; }
-RWBuffer<half> Halves;
-RWBuffer<float> Floats;
+#endif
 uint undefined(uint n);
 struct Transform { uint2x2 cells; };
 RWStructuredBuffer<Transform> Transforms;
@@ -28,19 +30,12 @@ void main(uint i : SV_GroupIndex) {
 #elif defined(RECURSION)
   A[i] = fibonacci(i);
 #elif defined(UNDEFINED)
-  // UNDEFINED: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: it calls a function that has no body
+  // UNDEFINED: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: {{.*}}undefined
   A[i] = undefined(i);
 #elif defined(NAMES)
-  // NAMES: error: verify<gpu-vulkan>: two resources are named 'A'
   A[i] = other::A[i];
-#elif defined(HALVES)
-  // HALVES: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: Vulkan has no typed buffer of 16-bit numbers
-  Halves[i] = 1;
-#elif defined(DIMENSIONS)
-  // DIMENSIONS: refused.hlsl:[[@LINE+1]]:{{.*}}error: verify<gpu-vulkan>: LLVM has no GetDimensions for a typed buffer
-  Floats.GetDimensions(A[i]);
 #elif defined(INVALID)
-  // INVALID: error: gpu-legalize: the module is no valid IR
+  // INVALID: error: gpu-repair-hlsl: clang 22 miscompiles a cast to or from a struct that holds a matrix
   Transforms[i] = (Transform)i;
 #elif defined(SWIZZLE)
   uint4x4 cells = i;

@@ -2,7 +2,7 @@
 // REQUIRES: llvm22, clang
 // RUN: for level in -Od -O3; do %hlsl -T vs_6_5 -E vertex $level %s -Fo %t.spv && %validate %t.spv || exit 1; done
 // RUN: %hlsl -T lib_6_5 -D LIBRARY %s -Fo %t.spv && %validate %t.spv
-// RUN: not %hlsl -T ps_6_5 -E pixel %s -Fo %t.spv 2>&1 | grep 'cannot pass a bool from one stage to the next'
+// RUN: %hlsl -T ps_6_5 -E pixel %s -Fo %t.spv && %validate %t.spv && spirv-dis %t.spv | grep 'LIT Flat'
 #ifdef LIBRARY
 RWStructuredBuffer<uint> Data : register(u0);
 [shader("compute")] [numthreads(1, 1, 1)] void first() { Data[0] = 1; }

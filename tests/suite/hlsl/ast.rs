@@ -14,6 +14,17 @@ pub enum Scalar {
     Short,
     Long,
     Double,
+    /// A bit-field of this width. Two fill a word, and a struct that has them has nothing else.
+    Bits(u32),
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Layout {
+    #[default]
+    Dx,
+    Vulkan,
+    Gl,
+    Scalar,
 }
 
 #[derive(Clone, PartialEq)]
@@ -115,6 +126,8 @@ pub struct Function {
 
 #[derive(Clone, Default)]
 pub struct Program {
+    pub layout: Layout,
+    pub is_row_major: bool,
     pub structs: Vec<Type>,
     pub variables: Vec<Variable>,
     /// The last is `main`.
@@ -128,11 +141,19 @@ impl Scalar {
             Self::Uint | Self::Long => u32::MAX,
             Self::Float | Self::Double | Self::Short => 0xffff,
             Self::Bool => 1,
+            Self::Bits(width) => (1 << width) - 1,
         }
     }
 
     fn name(self) -> &'static str {
-        ["uint", "float", "bool", "uint16_t", "uint64_t", "double"][self as usize]
+        match self {
+            Self::Uint | Self::Bits(_) => "uint",
+            Self::Float => "float",
+            Self::Bool => "bool",
+            Self::Short => "uint16_t",
+            Self::Long => "uint64_t",
+            Self::Double => "double",
+        }
     }
 }
 
@@ -167,6 +188,7 @@ impl Type {
 
     fn declare(&self, name: &str) -> String {
         match self {
+            Self::Scalar(Scalar::Bits(width)) => format!("uint {name} : {width}"),
             Self::Scalar(scalar) => format!("{} {name}", scalar.name()),
             Self::Vector(scalar, count) => format!("{}{count} {name}", scalar.name()),
             Self::Matrix(rows, columns) => format!("uint{rows}x{columns} {name}"),
@@ -206,7 +228,9 @@ impl Display for Expr {
             Self::Infix(operator @ ("<" | "==" | "&&" | "||"), sides) => {
                 write!(out, "(uint)({} {operator} {})", sides[0], sides[1])
             }
-            Self::Infix("sar", sides) => write!(out, "(uint)((int){} >> (int){})", sides[0], sides[1]),
+            Self::Infix(operator, sides) if operator.starts_with('s') => {
+                write!(out, "(uint)((int){} {} (int){})", sides[0], &operator[1..], sides[1])
+            }
             Self::Infix(operator, sides) => write!(out, "({} {operator} {})", sides[0], sides[1]),
             Self::Call(name, arguments) => {
                 write!(out, "{name}({})", Vec::from_iter(arguments.iter().map(Self::to_string)).join(", "))
@@ -283,8 +307,22 @@ impl Display for Stmt {
     }
 }
 
+/// Each computes what C++ leaves undefined, and then tests for that.
+const EDGES: &str = "
+uint quotient(uint a, uint b) { uint result = a / (b & 3); return (b & 3) == 0 ? 7 : result; }
+uint past_array(uint a, uint b) { uint pair[2] = {a, ~a}; uint result = pair[b & 3]; return (b & 3) < 2 ? result : 5; }
+uint overflows(uint a) { int sum = (int)a + 0x7fffffff; return sum < (int)a; }
+uint nearest(uint a, uint b) {
+  float distance = asfloat(0x7f800000u);
+  if (a & 1) distance = min(distance, (float)(b & 255));
+  return isinf(distance) ? 999 : (uint)distance;
+}
+uint is_nan(uint a) { return isnan(asfloat(0x7f800000u | (a & 1) << 22)); }
+";
+
 impl Display for Program {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        writeln!(out, "{}{EDGES}", if self.is_row_major { "#pragma pack_matrix(row_major)" } else { "" })?;
         for ty in &self.structs {
             let Type::Struct(number, fields) = ty else { unreachable!() };
             let fields = fields.iter().enumerate().map(|(field, ty)| ty.declare(&format!("f{field}")) + "; ");

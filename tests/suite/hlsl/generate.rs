@@ -41,7 +41,12 @@ pub fn program(rng: &mut Rng) -> Program {
         numbers: empty(),
         calls_left: 0,
     };
-    for number in 0..g.rng.usize(1..4) {
+    if g.rng.u8(..4) == 0 {
+        let low = g.rng.u32(1..32);
+        g.program.structs.push(Type::Struct(0, [low, 32 - low].map(|width| Type::Scalar(Bits(width))).into()));
+    }
+    for _ in 0..g.rng.usize(1..4) {
+        let number = g.program.structs.len();
         let fields = (0..g.rng.usize(1..5)).map(|_| g.ty(2, true)).collect();
         g.program.structs.push(Type::Struct(number, fields));
     }
@@ -52,6 +57,8 @@ pub fn program(rng: &mut Rng) -> Program {
             // clang 22 can neither construct a groupshared struct nor assign to a static one.
             let ty = g.ty(2, !matches!(memory, Memory::Shared | Memory::Static));
             let ty = match (memory, ty) {
+                // clang misreads bit-fields in a constant buffer, and the plugin refuses them.
+                (Memory::Constant, ty) if ty.scalars().iter().any(|scalar| matches!(scalar, Bits(_))) => UINT,
                 (Memory::Input | Memory::Output, Type::Array(..)) => {
                     per_lane(g.program.structs.last().unwrap().clone())
                 }
@@ -93,11 +100,7 @@ impl Generator<'_> {
                 self.rng.choice(&self.program.structs).unwrap().clone()
             }
             5..=7 => Type::Vector(scalar, self.rng.usize(1..=4)),
-            // In a constant buffer, only these shapes can be told from their count.
-            8 if self.rng.bool() => {
-                let size = self.rng.usize(3..=4);
-                Type::Matrix(size, size)
-            }
+            8 => Type::Matrix(self.rng.usize(2..=4), self.rng.usize(2..=4)),
             _ => Type::Scalar(scalar),
         }
     }
@@ -283,15 +286,15 @@ impl Generator<'_> {
             };
         }
         let [a, b] = [(); 2].map(|()| self.expr(depth - 1));
-        match self.rng.u8(..14) {
+        match self.rng.u8(..17) {
             0..=4 => Expr::Read(self.place(&self.readable.clone(), depth - 1, |_| false).0),
             5..=8 => a.infix(
                 self.rng.choice(["+", "-", "*", "^", "&", "|", "+", "<", "==", "&&", "||"]).unwrap(),
                 b,
             ),
-            9 => a.infix(self.rng.choice(["<<", ">>", "sar"]).unwrap(), b.infix("&", Expr::Number(31))),
+            9 => a.infix(self.rng.choice(["<<", ">>", "s>>"]).unwrap(), b.infix("&", Expr::Number(31))),
             10 => a.infix(
-                self.rng.choice(["/", "%"]).unwrap(),
+                self.rng.choice(["/", "%", "s/", "s%"]).unwrap(),
                 b.infix("&", Expr::Number(255)).infix("+", Expr::Number(1)),
             ),
             11 => Expr::Call(self.rng.choice(["min", "max"]).unwrap(), Rc::new([a, b])),
@@ -299,6 +302,9 @@ impl Generator<'_> {
                 self.rng.choice(["countbits", "reversebits", "firstbithigh", "firstbitlow"]).unwrap(),
                 Rc::new([a]),
             ),
+            13 => a.infix(self.rng.choice(["s+", "s-", "s*", "s<"]).unwrap(), b),
+            14 => Expr::Call(self.rng.choice(["quotient", "past_array", "nearest"]).unwrap(), Rc::new([a, b])),
+            15 => Expr::Call(self.rng.choice(["overflows", "is_nan"]).unwrap(), Rc::new([a])),
             _ => Expr::Choose(Rc::new([self.condition(), a, b])),
         }
     }

@@ -46,9 +46,9 @@ pub fn run(program: &Program, contents: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
 
 fn infix(operator: &str, a: u32, b: u32) -> u32 {
     match operator {
-        "+" => a.wrapping_add(b),
-        "-" => a.wrapping_sub(b),
-        "*" => a.wrapping_mul(b),
+        "+" | "s+" => a.wrapping_add(b),
+        "-" | "s-" => a.wrapping_sub(b),
+        "*" | "s*" => a.wrapping_mul(b),
         "/" => a / b,
         "%" => a % b,
         "^" => a ^ b,
@@ -56,7 +56,10 @@ fn infix(operator: &str, a: u32, b: u32) -> u32 {
         "|" => a | b,
         "<<" => a << b,
         ">>" => a >> b,
-        "sar" => (a as i32 >> b) as u32,
+        "s>>" => (a as i32 >> b) as u32,
+        "s/" => (a as i32 / b as i32) as u32,
+        "s%" => (a as i32 % b as i32) as u32,
+        "s<" => ((a as i32) < b as i32).into(),
         "<" => (a < b).into(),
         "==" => (a == b).into(),
         "&&" => (a != 0 && b != 0).into(),
@@ -115,6 +118,11 @@ impl Machine<'_> {
             Expr::Call(name, arguments) => match (*name, value(&arguments[0])) {
                 ("min", a) => a.min(value(&arguments[1])),
                 ("max", a) => a.max(value(&arguments[1])),
+                ("quotient", a) => a.checked_div(value(&arguments[1]) & 3).unwrap_or(7),
+                ("past_array", a) => [a, !a, 5, 5][value(&arguments[1]) as usize & 3],
+                ("overflows", a) => (a as i32 > 0).into(),
+                ("nearest", a) => [999, value(&arguments[1]) & 255][a as usize & 1],
+                ("is_nan", a) => a & 1,
                 ("countbits", a) => a.count_ones(),
                 ("reversebits", a) => a.reverse_bits(),
                 (_, 0) => u32::MAX,

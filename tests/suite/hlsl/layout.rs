@@ -1,6 +1,6 @@
-//! HLSL's two layouts, written from its rules and apart from the plugin's.
+//! The layouts of buffers, written from their rules and apart from the plugin's.
 
-use super::ast::{Scalar, Type};
+use super::ast::{Layout, Program, Scalar, Type};
 
 const FILLING: u8 = 0x5a;
 
@@ -15,16 +15,22 @@ fn size(scalar: Scalar) -> usize {
 struct Writer<'v> {
     bytes: Vec<u8>,
     values: &'v [u32],
+    layout: Layout,
+    is_row_major: bool,
+    is_uniform: bool,
 }
 
 impl Writer<'_> {
+    fn new(program: &Program, is_uniform: bool) -> Self {
+        Self { bytes: Vec::new(), values: &[], layout: program.layout, is_row_major: program.is_row_major, is_uniform }
+    }
+
     fn align(&mut self, alignment: usize) {
         self.bytes.resize(self.bytes.len().next_multiple_of(alignment), FILLING);
     }
 
-    fn scalars(&mut self, scalar: Scalar, count: usize) {
-        self.align(size(scalar));
-        for &value in self.values.split_off(..count).unwrap() {
+    fn scalars(&mut self, scalar: Scalar, values: &[u32]) {
+        for &value in values {
             let bits = match scalar {
                 Scalar::Float => (value as f32).to_bits().into(),
                 Scalar::Double => f64::from(value).to_bits(),
@@ -34,38 +40,68 @@ impl Writer<'_> {
         }
     }
 
-    fn as_in_c(&mut self, ty: &Type) {
-        let alignment = ty.scalars().into_iter().map(size).max().unwrap();
-        self.align(alignment);
-        match ty {
-            Type::Array(element, count) => (0..*count).for_each(|_| self.as_in_c(element)),
-            Type::Struct(_, fields) => fields.iter().for_each(|field| self.as_in_c(field)),
-            _ => self.scalars(ty.scalars()[0], ty.scalars().len()),
-        }
-        self.align(alignment);
+    fn is_in_rows(&self) -> bool {
+        self.layout == Layout::Dx && self.is_uniform
     }
 
-    fn in_rows(&mut self, ty: &Type) {
+    /// As in C, except where the layout has rows, or is one of GLSL's.
+    fn alignment(&self, ty: &Type) -> usize {
+        let is_glsl = matches!(self.layout, Layout::Gl | Layout::Vulkan);
+        let inner = match *ty {
+            Type::Scalar(scalar) => return size(scalar),
+            Type::Vector(scalar, count) => return size(scalar) * if is_glsl { count.next_power_of_two() } else { 1 },
+            Type::Matrix(rows, columns) => self.alignment(&Type::Vector(Scalar::Uint, if self.is_row_major { columns } else { rows })),
+            Type::Array(ref element, _) => self.alignment(element),
+            Type::Struct(_, ref fields) => fields.iter().map(|field| self.alignment(field)).max().unwrap(),
+        };
+        if self.is_uniform && self.layout != Layout::Scalar { inner.max(16) } else { inner }
+    }
+
+    /// A vector in a struct may start early, if it then crosses no row.
+    fn field(&mut self, ty: &Type) {
         match *ty {
-            Type::Scalar(scalar) => self.scalars(scalar, 1),
-            Type::Vector(scalar, count) => {
+            Type::Vector(scalar, count) if self.is_in_rows() || self.layout == Layout::Vulkan => {
                 self.align(size(scalar));
                 if self.bytes.len() % 16 + count * size(scalar) > 16 {
                     self.align(16);
                 }
-                self.scalars(scalar, count);
+            }
+            _ => self.align(self.alignment(ty)),
+        }
+        self.write(ty);
+    }
+
+    fn write(&mut self, ty: &Type) {
+        let alignment = self.alignment(ty);
+        let mut take = |count: usize| self.values.split_off(..count).unwrap();
+        match *ty {
+            Type::Scalar(scalar) | Type::Vector(scalar, _) => {
+                let values = take(ty.scalars().len());
+                return self.scalars(scalar, values);
             }
             Type::Matrix(rows, columns) => {
-                self.in_rows(&Type::Array(Type::Vector(Scalar::Uint, rows).into(), columns))
+                let cells = take(rows * columns);
+                let (count, step, inner_step) = if self.is_row_major { (rows, 1, rows) } else { (columns, rows, 1) };
+                for vector in 0..count {
+                    self.align(alignment);
+                    let lanes = (0..cells.len() / count).map(|lane| cells[vector * step + lane * inner_step]);
+                    self.scalars(Scalar::Uint, &Vec::from_iter(lanes));
+                }
             }
             Type::Array(ref element, count) => (0..count).for_each(|_| {
-                self.align(16);
-                self.in_rows(element);
+                self.align(alignment);
+                self.write(element);
             }),
-            Type::Struct(_, ref fields) => {
-                self.align(16);
-                fields.iter().for_each(|field| self.in_rows(field));
-            }
+            Type::Struct(_, ref fields) => match fields[0] {
+                Type::Scalar(Scalar::Bits(low)) => {
+                    let parts = take(2);
+                    self.scalars(Scalar::Uint, &[parts[0] | parts[1] << low]);
+                }
+                _ => fields.iter().for_each(|field| self.field(field)),
+            },
+        }
+        if !self.is_in_rows() {
+            self.align(alignment);
         }
     }
 
@@ -75,17 +111,17 @@ impl Writer<'_> {
     }
 }
 
-pub fn structured(ty: &Type, values: &[u32]) -> Vec<u32> {
-    let mut writer = Writer { bytes: Vec::new(), values };
-    writer.as_in_c(ty);
+pub fn structured(program: &Program, ty: &Type, values: &[u32]) -> Vec<u32> {
+    let mut writer = Writer { values, ..Writer::new(program, false) };
+    writer.write(ty);
     writer.words()
 }
 
-pub fn constant_buffer<'v>(members: impl Iterator<Item = (&'v Type, &'v [u32])>) -> Vec<u32> {
-    let mut writer = Writer { bytes: Vec::new(), values: &[] };
+pub fn constant_buffer<'v>(program: &Program, members: impl Iterator<Item = (&'v Type, &'v [u32])>) -> Vec<u32> {
+    let mut writer = Writer::new(program, true);
     for (ty, values) in members {
         writer.values = values;
-        writer.in_rows(ty);
+        writer.field(ty);
     }
     writer.words()
 }

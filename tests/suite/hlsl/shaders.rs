@@ -10,7 +10,7 @@
 //! //   9 2 6                   more numbers for the line above
 //! ```
 
-use super::run_shader;
+use super::{Route, run_shader};
 use crate::support::tools::ROOT;
 use crate::support::vulkan::Buffer;
 
@@ -42,7 +42,7 @@ fn check(source: &str, level: &str) -> Result<(), String> {
         }
     }
     assert!(!expectations.is_empty());
-    run_shader(source, &[level, "-enable-16bit-types"], groups, &mut buffers)?;
+    run_shader(source, Route::Plugin, &[level, "-enable-16bit-types"], groups, &mut buffers)?;
     for (binding, expected) in expectations {
         let actual = &buffers.iter().find(|buffer| buffer.binding == binding).unwrap().words;
         assert_eq!(actual.len(), expected.len());

@@ -1,5 +1,5 @@
 mod lanes;
 mod properties;
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 mod shaders;
 mod skeleton;

@@ -89,7 +89,7 @@ fn strict_form_is_valid_and_keeps_values_and_lanes() {
     check_form("strict");
 }
 
-#[cfg(any(feature = "llvm20", feature = "llvm21", feature = "llvm22"))]
+#[cfg(any(feature = "llvm20", feature = "llvm21", with_vulkan))]
 #[test]
 fn spv_form_is_valid_and_keeps_values_and_lanes() {
     check_form("spv");

@@ -11,7 +11,7 @@ const HANDLE: &str = "%dx.types.Handle";
 
 pub fn all() -> impl Iterator<Item = &'static Dimension> {
     let all = DIMENSIONS.iter();
-    #[cfg(feature = "llvm22")]
+    #[cfg(with_vulkan)]
     let all = all.chain(super::shader_dimensions::SHADER_DIMENSIONS);
     all
 }

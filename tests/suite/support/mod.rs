@@ -7,11 +7,11 @@ pub mod interpreter;
 pub mod kernels;
 pub mod program;
 pub mod scaled;
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 pub mod shader_dimensions;
 pub mod text;
 pub mod tools;
-#[cfg(feature = "llvm22")]
+#[cfg(with_vulkan)]
 pub mod vulkan;
 
 use fastrand::Rng;

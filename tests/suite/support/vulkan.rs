@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::tools::{PLUGIN, llvm, run};
+use super::tools::{LLVM_VERSION, PLUGIN, ROOT, llvm, llvm_at_least, run};
 
 /// The size of every test's workgroup. A driver's waves must be at least as wide.
 pub const LANES: usize = 8;
@@ -23,16 +23,14 @@ impl Buffer {
 
 /// Stock clang, for a compute shader on Vulkan.
 pub fn hlsl_compiler() -> Command {
-    let headers = std::env::var("HLSL_HEADERS").expect("ci/suite says where the headers are");
     let mut clang = llvm("clang");
     clang.args("--driver-mode=dxc -T cs_6_5 -spirv -fspv-target-env=vulkan1.3".split(' '));
-    clang.args([
-        "-Vd",
-        "-fno-crash-diagnostics",
-        "-Wno-everything",
-        "-Xclang",
-        &format!("-isystem{headers}"),
-    ]);
+    clang.args(["-Vd", "-fno-crash-diagnostics", "-Wno-everything"]);
+    // `ci/setup` puts the headers of 23 where clang finds them.
+    if !llvm_at_least(23) {
+        let headers = std::env::var("HLSL_HEADERS").expect("ci/suite says where the headers are");
+        clang.args(["-Xclang", &format!("-isystem{headers}")]);
+    }
     clang
 }
 
@@ -43,14 +41,25 @@ pub fn hlsl_to_ir(source: &str) -> String {
     String::from_utf8(run(hlsl_compiler().arg("-fcgl").arg(file.path()), b"").unwrap().stdout).unwrap()
 }
 
-/// By the one command of the README.
+/// For a compute shader on Vulkan.
+pub fn gpu_clang() -> Command {
+    let mut command = Command::new(Path::new(ROOT).join("gpu-clang"));
+    command.env("LLVM_VERSION", LLVM_VERSION).args("-spirv -T cs_6_5 -fspv-target-env=vulkan1.3 -no-warnings".split(' '));
+    command
+}
+
+/// By clang's own command line, with the plugin loaded.
 pub fn compile_hlsl(source: &str, options: &[&str]) -> Result<Vec<u8>, String> {
+    let mut clang = hlsl_compiler();
+    clang.args(["-Xclang", &format!("-fpass-plugin={}", *PLUGIN)]);
+    compile_with(clang, source, options)
+}
+
+pub fn compile_with(mut compiler: Command, source: &str, options: &[&str]) -> Result<Vec<u8>, String> {
     let folder = tempfile::tempdir().unwrap();
     let [input, output] = ["shader.hlsl", "shader.spv"].map(|name| folder.path().join(name));
     std::fs::write(&input, source).unwrap();
-    let mut clang = hlsl_compiler();
-    clang.args(["-Xclang", &format!("-fpass-plugin={}", *PLUGIN)]);
-    run(clang.args(options).arg(input).arg("-Fo").arg(&output), b"")?;
+    run(compiler.args(options).arg(input).arg("-Fo").arg(&output), b"")?;
     Ok(std::fs::read(output).unwrap())
 }
 

@@ -76,7 +76,7 @@ pub fn define_values(session: &Session) -> Result {
     for inst in session.module().insts() {
         let editor = || session.edit(inst.block().function());
         match inst.opcode() {
-            Opcode::FPToSI | Opcode::FPToUI => {
+            Opcode::FPToSI | Opcode::FPToUI if inst.value().uses().iter().any(|usage| usage.user.opcode() != Opcode::Freeze) => {
                 let editor = editor();
                 let frozen = editor.before(inst.next().expect("a cast ends no block")).freeze(inst.ty().undef());
                 editor.replace_uses(inst, frozen);
@@ -84,11 +84,11 @@ pub fn define_values(session: &Session) -> Result {
             }
             Opcode::ExtractElement | Opcode::InsertElement => {
                 let index = inst.operand_count() - 1;
-                if !inst.operand(index).is_constant() {
+                if is_open(inst.operand(index)) {
                     clamp_index(&editor(), inst, index, inst.operand(0).ty().lanes());
                 }
             }
-            Opcode::GetElementPtr if inst.operand_count() == 3 && !inst.operand(2).is_constant() => {
+            Opcode::GetElementPtr if inst.operand_count() == 3 && is_open(inst.operand(2)) => {
                 let count = inst.value().inner_type().map_or(0, |array| array.member_count());
                 let is_own = matches!(inst.ty().address_space(), Some(0 | PRIVATE));
                 if count > 0 && is_own && !inst.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::Store) {
@@ -99,6 +99,13 @@ pub fn define_values(session: &Session) -> Result {
         }
     }
     Ok(())
+}
+
+/// Whether an index is neither a constant nor clamped already.
+fn is_open(index: Value) -> bool {
+    let narrow = if index.opcode() == Some(Opcode::ZExt) { index.first_operand() } else { index };
+    let clamp = narrow.as_inst().filter(|call| call.callee().is_some_and(|callee| callee.name_starts_with("llvm.umin.")));
+    !index.is_constant() && !clamp.is_some_and(|clamp| clamp.operand(1).is_constant())
 }
 
 /// No size and no alignment changes.

@@ -152,6 +152,19 @@ default_version() {
   echo "${found%%.*}"
 }
 
+# Sets $driver_manifest, and the options that tell cargo where our own crates are. A packaged crate takes those from the
+# registry. If they are unpacked beside it, they are used instead, and their entries in Cargo.lock change.
+find_crates() {
+  local crate manifest
+  source_options=(--locked) driver_manifest=$root/crates/dxc-driver/Cargo.toml
+  [[ ! -d $root/crates ]] || return 0
+  source_options=() driver_manifest=$(first_of "$root"/../gpu-dxc-driver-*/Cargo.toml) || true
+  for crate in gpu-structurize gpu-spirv-fixups; do
+    manifest=$(first_of "$root/../$crate"-*/Cargo.toml) || continue
+    source_options+=(--config "patch.crates-io.$crate.path='$(readlink -f "${manifest%/*}")'")
+  done
+}
+
 # Sets $llvm to the prefix of this LLVM, $plugin to its library, and the options that cargo needs for it.
 use_llvm() {
   [[ $1 =~ ^(1[4-9]|2[0-3])$ ]] || die "LLVM '$1' is not supported: choose one of 14 to 23"
@@ -164,7 +177,8 @@ use_llvm() {
       die "LLVM $1 is missing: install llvm-$1-dev, or set LLVM_PREFIX to where it is"
   fi
   export "LLVM_SYS_$1$(($1 > 17))_PREFIX=$llvm"
-  cargo_options=(--manifest-path "$root/Cargo.toml" --locked --release --target-dir "$target/llvm$1"
+  find_crates
+  cargo_options=(--manifest-path "$root/Cargo.toml" "${source_options[@]}" --release --target-dir "$target/llvm$1"
     --no-default-features --features "llvm$1")
   plugin=$(readlink -m "$target/llvm$1/release/libgpu_legalize.so")
 }
@@ -212,7 +226,8 @@ use_clang_tools() {
     locked install_hlsl_22
   fi
   build_plugin
-  is_current "$driver" "$root"/{crates/{dxc-driver,spirv-fixups},Cargo.lock} ||
-    build "$driver" "gpu-clang's driver" --manifest-path "$root/Cargo.toml" --locked --release \
-      --target-dir "$target/driver" --package gpu-dxc-driver
+  [[ -f $driver_manifest ]] || die "gpu-clang needs the crate gpu-dxc-driver: unpack it beside $root"
+  is_current "$driver" "${driver_manifest%/*}" "$root"/{crates/spirv-fixups,Cargo.lock} ||
+    build "$driver" "gpu-clang's driver" --manifest-path "$driver_manifest" "${source_options[@]}" --release \
+      --target-dir "$target/driver"
 }

@@ -120,13 +120,11 @@ class IgnoredAttribute {
     enum { Brackets = 2, Microsoft = 5 } Syntax;
     const char *Name;
   };
-  static constexpr Spelling Names[] = {{Spelling::Brackets, "vk::builtin"},
-                                       {Spelling::Brackets, "vk::counter_binding"},
-                                       {Spelling::Brackets, "vk::image_format"},
-                                       {Spelling::Brackets, "vk::index"},
-                                       {Spelling::Brackets, "vk::offset"},
-                                       {Spelling::Brackets, "vk::post_depth_coverage"},
-                                       {Spelling::Microsoft, "earlydepthstencil"}};
+  static constexpr Spelling Names[] = {
+      {Spelling::Brackets, "vk::builtin"},       {Spelling::Brackets, "vk::counter_binding"},
+      {Spelling::Brackets, "vk::image_format"},  {Spelling::Brackets, "vk::index"},
+      {Spelling::Brackets, "vk::offset"},        {Spelling::Brackets, "vk::post_depth_coverage"},
+      {Spelling::Microsoft, "earlydepthstencil"}};
   /// A kind that none of clang's has, and up to 15 arguments.
   [[maybe_unused]] uint32_t KindAndCounts = 0x00f0'7fff, Flags = 0;
   [[maybe_unused]] ArrayRef<Spelling> Spellings = Names;
@@ -160,7 +158,8 @@ class Consumer {
   /// Whether it is part of HLSL's library, which clang reads before anything else.
   static bool isInLibrary(const clang::Decl *D) {
     StringRef Kind = D->getDeclKindName();
-    if (!is_contained({"Namespace", "Function", "CXXMethod", "CXXConstructor", "CXXConversion", "Var"}, Kind))
+    if (!is_contained(
+            {"Namespace", "Function", "CXXMethod", "CXXConstructor", "CXXConversion", "Var"}, Kind))
       return false;
     std::string Name = static_cast<const clang::NamedDecl *>(D)->getQualifiedNameAsString();
     return Name == "hlsl" || StringRef(Name).starts_with("hlsl::");
@@ -234,7 +233,8 @@ public:
 /// Adds a Plugin to llvm::Registry<clang::Class>, if the host has that.
 template <typename Plugin> void addToRegistry(const std::string &Class) {
   using Entry = SimpleRegistryEntry<Plugin>;
-  // This has the layout of llvm::Registry's node, whose constructor needs the registry's own symbols.
+  // This has the layout of llvm::Registry's node, whose constructor needs the registry's own
+  // symbols.
   struct Node {
     Node *Next;
     const Entry &Value;

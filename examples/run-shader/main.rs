@@ -68,8 +68,12 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
 /// Each number is rounded to three decimals, as drivers differ in the last bits.
 fn print_targets(targets: &[Vec<f32>], [width, height]: [u32; 2]) {
     for (number, target) in targets.iter().enumerate() {
-        let rounded = Vec::from_iter(target.iter().map(|channel| ((channel * 1000.0).round() / 1000.0 + 0.0).to_string()));
-        let pixels = Vec::from_iter(rounded.chunks(target.len() / (width * height) as usize).map(|pixel| pixel.join(" ")));
+        let rounded = Vec::from_iter(
+            target.iter().map(|channel| ((channel * 1000.0).round() / 1000.0 + 0.0).to_string()),
+        );
+        let pixels = Vec::from_iter(
+            rounded.chunks(target.len() / (width * height) as usize).map(|pixel| pixel.join(" ")),
+        );
         pixels.chunks(width as usize).for_each(|row| println!("target {number}: {}", row.join(" | ")));
     }
 }

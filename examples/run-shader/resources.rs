@@ -33,9 +33,15 @@ pub enum Descriptor {
 impl Image {
     /// One mip level of the image, packed tightly in a buffer.
     pub fn level(&self, level: u32, [width, height, depth]: [u32; 3]) -> vk::BufferImageCopy {
-        let layers = vk::ImageSubresourceLayers::default().aspect_mask(self.range.aspect_mask).layer_count(self.range.layer_count);
+        let layers = vk::ImageSubresourceLayers::default()
+            .aspect_mask(self.range.aspect_mask)
+            .layer_count(self.range.layer_count);
         let [width, height, depth] = [width, height, depth].map(|size| (size >> level).max(1));
-        vk::BufferImageCopy::default().image_subresource(layers.mip_level(level)).image_extent(vk::Extent3D { width, height, depth })
+        vk::BufferImageCopy::default().image_subresource(layers.mip_level(level)).image_extent(vk::Extent3D {
+            width,
+            height,
+            depth,
+        })
     }
 }
 
@@ -46,13 +52,24 @@ impl Recorder<'_> {
         let memory = [vk::MemoryBarrier::default().src_access_mask(access).dst_access_mask(access)];
         let (all, host) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
         // SAFETY: each Vulkan call gets live handles and descriptions that outlive it.
-        unsafe { self.gpu.device.cmd_pipeline_barrier(self.commands, all, all | host, Default::default(), &memory, &[], images) }
+        unsafe {
+            self.gpu.device.cmd_pipeline_barrier(
+                self.commands,
+                all,
+                all | host,
+                Default::default(),
+                &memory,
+                &[],
+                images,
+            )
+        }
     }
 
     /// A buffer with these numbers, and their address on the host.
     pub fn buffer(&self, numbers: &[f32]) -> VkResult<(vk::Buffer, *mut f32)> {
         use vk::BufferUsageFlags as Usage;
-        let usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::VERTEX_BUFFER | Usage::UNIFORM_TEXEL_BUFFER;
+        let usage =
+            Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::VERTEX_BUFFER | Usage::UNIFORM_TEXEL_BUFFER;
         self.gpu.buffer(numbers, usage)
     }
 
@@ -79,20 +96,35 @@ impl Recorder<'_> {
             .extent(vk::Extent3D { width, height, depth })
             .mip_levels(levels)
             .array_layers(layers)
-            .samples(if kind == Kind::Multisampled { vk::SampleCountFlags::TYPE_4 } else { vk::SampleCountFlags::TYPE_1 })
+            .samples(if kind == Kind::Multisampled {
+                vk::SampleCountFlags::TYPE_4
+            } else {
+                vk::SampleCountFlags::TYPE_1
+            })
             .usage(Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST | target);
-        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(levels).layer_count(layers);
+        let range =
+            vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(levels).layer_count(layers);
         let device = &self.gpu.device;
         // SAFETY: as in `barrier`.
         unsafe {
             let handle = device.create_image(&description, None)?;
             let needs = device.get_image_memory_requirements(handle);
             let allocation = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
-            let memory = device.allocate_memory(&allocation.memory_type_index(needs.memory_type_bits.trailing_zeros()), None)?;
+            let memory = device.allocate_memory(
+                &allocation.memory_type_index(needs.memory_type_bits.trailing_zeros()),
+                None,
+            )?;
             device.bind_image_memory(handle, memory, 0)?;
-            self.barrier(&[vk::ImageMemoryBarrier::default().image(handle).new_layout(LAYOUT).subresource_range(range)]);
+            self.barrier(&[vk::ImageMemoryBarrier::default()
+                .image(handle)
+                .new_layout(LAYOUT)
+                .subresource_range(range)]);
             let description = vk::ImageViewCreateInfo::default().image(handle).view_type(view).format(format);
-            Ok(Image { handle, view: device.create_image_view(&description.subresource_range(range), None)?, range })
+            Ok(Image {
+                handle,
+                view: device.create_image_view(&description.subresource_range(range), None)?,
+                range,
+            })
         }
     }
 
@@ -106,12 +138,26 @@ impl Recorder<'_> {
         let (image, device) = (self.image(*kind, format, *size, levels.len() as u32)?, &self.gpu.device);
         for (level, texels) in (0..).zip(levels) {
             let (buffer, region) = (self.buffer(texels)?.0, image.level(level, [size[0], size[1], size[2]]));
-            let color = vk::ClearColorValue { float32: std::array::from_fn(|channel| texels[channel % texels.len()]) };
+            let color = vk::ClearColorValue {
+                float32: std::array::from_fn(|channel| texels[channel % texels.len()]),
+            };
             // SAFETY: as in `barrier`.
             unsafe {
                 match kind {
-                    Kind::Multisampled => device.cmd_clear_color_image(self.commands, image.handle, LAYOUT, &color, &[image.range]),
-                    _ => device.cmd_copy_buffer_to_image(self.commands, buffer, image.handle, LAYOUT, &[region]),
+                    Kind::Multisampled => device.cmd_clear_color_image(
+                        self.commands,
+                        image.handle,
+                        LAYOUT,
+                        &color,
+                        &[image.range],
+                    ),
+                    _ => device.cmd_copy_buffer_to_image(
+                        self.commands,
+                        buffer,
+                        image.handle,
+                        LAYOUT,
+                        &[region],
+                    ),
                 }
             }
         }
@@ -119,7 +165,10 @@ impl Recorder<'_> {
     }
 
     fn sampler(&self, filter: Filter) -> VkResult<vk::Sampler> {
-        let (edge, mode) = (vk::SamplerAddressMode::CLAMP_TO_EDGE, if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST });
+        let (edge, mode) = (
+            vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST },
+        );
         let description = vk::SamplerCreateInfo::default()
             .mag_filter(mode)
             .min_filter(mode)
@@ -135,15 +184,25 @@ impl Recorder<'_> {
 
     pub fn descriptor(&self, resource: &Resource) -> VkResult<(vk::DescriptorType, Descriptor)> {
         use vk::DescriptorType as Type;
-        let whole = |numbers| Ok::<_, vk::Result>(vk::DescriptorBufferInfo::default().buffer(self.buffer(numbers)?.0).range(vk::WHOLE_SIZE));
+        let whole = |numbers| {
+            Ok::<_, vk::Result>(
+                vk::DescriptorBufferInfo::default().buffer(self.buffer(numbers)?.0).range(vk::WHOLE_SIZE),
+            )
+        };
         let image = vk::DescriptorImageInfo::default().image_layout(LAYOUT);
         Ok(match resource {
             Resource::Uniform(numbers) => (Type::UNIFORM_BUFFER, Descriptor::Buffer(whole(numbers)?)),
             Resource::Storage(numbers) => (Type::STORAGE_BUFFER, Descriptor::Buffer(whole(numbers)?)),
-            Resource::Texture(texture) => (Type::SAMPLED_IMAGE, Descriptor::Image(image.image_view(self.texture(texture)?.view))),
-            Resource::Sampler(filter) => (Type::SAMPLER, Descriptor::Image(image.sampler(self.sampler(*filter)?))),
+            Resource::Texture(texture) => {
+                (Type::SAMPLED_IMAGE, Descriptor::Image(image.image_view(self.texture(texture)?.view)))
+            }
+            Resource::Sampler(filter) => {
+                (Type::SAMPLER, Descriptor::Image(image.sampler(self.sampler(*filter)?)))
+            }
             Resource::Texels(numbers) => {
-                let view = vk::BufferViewCreateInfo::default().buffer(self.buffer(numbers)?.0).format(vk::Format::R32_SFLOAT);
+                let view = vk::BufferViewCreateInfo::default()
+                    .buffer(self.buffer(numbers)?.0)
+                    .format(vk::Format::R32_SFLOAT);
                 // SAFETY: as in `barrier`.
                 let view = unsafe { self.gpu.device.create_buffer_view(&view.range(vk::WHOLE_SIZE), None)? };
                 (Type::UNIFORM_TEXEL_BUFFER, Descriptor::Texels(view))

@@ -84,14 +84,25 @@ impl Gpu {
             let device = instance.create_device(physical, &description.push_next(&mut features), None)?;
             let subgroup_size = subgroups.subgroup_size as usize;
             Ok(Self {
-_library: ManuallyDrop::new(library), device, queue_family, host_memory, name, subgroup_size
+                _library: ManuallyDrop::new(library),
+                device,
+                queue_family,
+                host_memory,
+                name,
+                subgroup_size,
             })
         }
     }
 
     /// Runs `main` in this many workgroups, and leaves what it wrote in the buffers. The SPIR-V must be valid.
     /// With a vertex shader, it is a pixel shader, and each group is a point.
-    pub fn run(&self, spirv: &[u8], vertex: Option<&[u8]>, groups: u32, buffers: &mut [Buffer]) -> VkResult<()> {
+    pub fn run(
+        &self,
+        spirv: &[u8],
+        vertex: Option<&[u8]>,
+        groups: u32,
+        buffers: &mut [Buffer],
+    ) -> VkResult<()> {
         let mut arrays: BTreeMap<u32, (vk::DescriptorType, Vec<vk::DescriptorBufferInfo>)> = BTreeMap::new();
         let mut mappings = Vec::new();
         for Buffer { binding, kind, words } in buffers.iter() {
@@ -100,9 +111,15 @@ _library: ManuallyDrop::new(library), device, queue_family, host_memory, name, s
             arrays.entry(*binding).or_insert((*kind, Vec::new())).1.push(whole);
             mappings.push(mapped);
         }
-        let (layout, set) = self.descriptor_set(arrays.iter().map(|(&binding, (kind, all))| (binding, *kind, all.len() as u32)))?;
+        let (layout, set) = self.descriptor_set(
+            arrays.iter().map(|(&binding, (kind, all))| (binding, *kind, all.len() as u32)),
+        )?;
         let writes = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
-            vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(*kind).buffer_info(elements)
+            vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(binding)
+                .descriptor_type(*kind)
+                .buffer_info(elements)
         }));
         let (point, pipeline) = match vertex {
             Some(vertex) => (vk::PipelineBindPoint::GRAPHICS, self.point_pipeline(vertex, spirv, layout)?),
@@ -116,7 +133,10 @@ _library: ManuallyDrop::new(library), device, queue_family, host_memory, name, s
                 device.cmd_bind_pipeline(commands, point, pipeline);
                 device.cmd_bind_descriptor_sets(commands, point, layout, 0, &[set], &[]);
                 if vertex.is_some() {
-                    device.cmd_begin_rendering(commands, &vk::RenderingInfo::default().render_area(PIXEL).layer_count(1));
+                    device.cmd_begin_rendering(
+                        commands,
+                        &vk::RenderingInfo::default().render_area(PIXEL).layer_count(1),
+                    );
                     device.cmd_draw(commands, groups, 1, 0, 0);
                     device.cmd_end_rendering(commands);
                 } else {
@@ -132,14 +152,22 @@ _library: ManuallyDrop::new(library), device, queue_family, host_memory, name, s
     }
 
     /// A buffer that holds these numbers, and their address on the host. It serves as a uniform or a storage buffer too.
-    pub fn buffer<T: Copy>(&self, numbers: &[T], usage: vk::BufferUsageFlags) -> VkResult<(vk::Buffer, *mut T)> {
+    pub fn buffer<T: Copy>(
+        &self,
+        numbers: &[T],
+        usage: vk::BufferUsageFlags,
+    ) -> VkResult<(vk::Buffer, *mut T)> {
         let (device, size) = (&self.device, size_of_val(numbers) as u64);
         let usage = usage | vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::UNIFORM_BUFFER;
         // SAFETY: as in `open`; the mapping spans the numbers.
         unsafe {
-            let buffer = device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
+            let buffer =
+                device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
             let allocation = vk::MemoryAllocateInfo::default().memory_type_index(self.host_memory);
-            let memory = device.allocate_memory(&allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size), None)?;
+            let memory = device.allocate_memory(
+                &allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size),
+                None,
+            )?;
             device.bind_buffer_memory(buffer, memory, 0)?;
             let mapped = device.map_memory(memory, 0, size, vk::MemoryMapFlags::empty())?.cast::<T>();
             mapped.copy_from(numbers.as_ptr(), numbers.len());
@@ -154,53 +182,99 @@ _library: ManuallyDrop::new(library), device, queue_family, host_memory, name, s
     ) -> VkResult<(vk::PipelineLayout, vk::DescriptorSet)> {
         let (bindings, sizes): (Vec<_>, Vec<_>) = bindings
             .map(|(binding, ty, descriptor_count)| {
-                let layout = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(vk::ShaderStageFlags::ALL);
-                (layout.descriptor_type(ty).descriptor_count(descriptor_count), vk::DescriptorPoolSize { ty, descriptor_count })
+                let layout = vk::DescriptorSetLayoutBinding::default()
+                    .binding(binding)
+                    .stage_flags(vk::ShaderStageFlags::ALL);
+                (
+                    layout.descriptor_type(ty).descriptor_count(descriptor_count),
+                    vk::DescriptorPoolSize { ty, descriptor_count },
+                )
             })
             .unzip();
         let device = &self.device;
         // SAFETY: as in `open`.
         unsafe {
-            let layouts = [device.create_descriptor_set_layout(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings), None)?];
-            let layout = device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts), None)?;
-            let pool = device.create_descriptor_pool(&vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes), None)?;
-            let sets = device.allocate_descriptor_sets(&vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts))?;
+            let layouts = [device.create_descriptor_set_layout(
+                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
+                None,
+            )?];
+            let layout = device.create_pipeline_layout(
+                &vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts),
+                None,
+            )?;
+            let pool = device.create_descriptor_pool(
+                &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+                None,
+            )?;
+            let sets = device.allocate_descriptor_sets(
+                &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts),
+            )?;
             Ok((layout, sets[0]))
         }
     }
 
-    pub fn stage(&self, stage: vk::ShaderStageFlags, spirv: &[u8]) -> VkResult<vk::PipelineShaderStageCreateInfo<'static>> {
-        let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv)).map_err(|_| vk::Result::ERROR_INVALID_SHADER_NV)?;
+    pub fn stage(
+        &self,
+        stage: vk::ShaderStageFlags,
+        spirv: &[u8],
+    ) -> VkResult<vk::PipelineShaderStageCreateInfo<'static>> {
+        let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv))
+            .map_err(|_| vk::Result::ERROR_INVALID_SHADER_NV)?;
         // SAFETY: as in `open`.
-        let shader = unsafe { self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)? };
+        let shader = unsafe {
+            self.device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?
+        };
         Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(shader).name(c"main"))
     }
 
     fn compute_pipeline(&self, spirv: &[u8], layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
-        let description = vk::ComputePipelineCreateInfo::default().stage(self.stage(vk::ShaderStageFlags::COMPUTE, spirv)?).layout(layout);
+        let description = vk::ComputePipelineCreateInfo::default()
+            .stage(self.stage(vk::ShaderStageFlags::COMPUTE, spirv)?)
+            .layout(layout);
         // SAFETY: as in `open`.
-        let pipelines = unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[description], None) };
+        let pipelines =
+            unsafe { self.device.create_compute_pipelines(vk::PipelineCache::null(), &[description], None) };
         Ok(pipelines.map_err(|error| error.1)?[0])
     }
 
     /// Draws points into a target of one pixel, with no attachment.
-    fn point_pipeline(&self, vertex: &[u8], pixel: &[u8], layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
-        let stages = [self.stage(vk::ShaderStageFlags::VERTEX, vertex)?, self.stage(vk::ShaderStageFlags::FRAGMENT, pixel)?];
-        let (input, points, mut target) = (Default::default(), Default::default(), vk::PipelineRenderingCreateInfo::default());
-        let description = vk::GraphicsPipelineCreateInfo::default().stages(&stages).vertex_input_state(&input).input_assembly_state(&points);
+    fn point_pipeline(
+        &self,
+        vertex: &[u8],
+        pixel: &[u8],
+        layout: vk::PipelineLayout,
+    ) -> VkResult<vk::Pipeline> {
+        let stages = [
+            self.stage(vk::ShaderStageFlags::VERTEX, vertex)?,
+            self.stage(vk::ShaderStageFlags::FRAGMENT, pixel)?,
+        ];
+        let (input, points, mut target) =
+            (Default::default(), Default::default(), vk::PipelineRenderingCreateInfo::default());
+        let description = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&points);
         self.graphics_pipeline(description.layout(layout).push_next(&mut target), [1, 1])
     }
 
     /// Completes a description for targets of this size, with one sample and no culling.
-    pub fn graphics_pipeline(&self, description: vk::GraphicsPipelineCreateInfo, [width, height]: [u32; 2]) -> VkResult<vk::Pipeline> {
+    pub fn graphics_pipeline(
+        &self,
+        description: vk::GraphicsPipelineCreateInfo,
+        [width, height]: [u32; 2],
+    ) -> VkResult<vk::Pipeline> {
         let viewports = [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
         let scissors = [vk::Extent2D { width, height }.into()];
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let viewport =
+            vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let description = description.viewport_state(&viewport).rasterization_state(&raster).multisample_state(&samples);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let description =
+            description.viewport_state(&viewport).rasterization_state(&raster).multisample_state(&samples);
         // SAFETY: as in `open`.
-        let pipelines = unsafe { self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[description], None) };
+        let pipelines =
+            unsafe { self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[description], None) };
         Ok(pipelines.map_err(|error| error.1)?[0])
     }
 
@@ -209,13 +283,28 @@ _library: ManuallyDrop::new(library), device, queue_family, host_memory, name, s
         let device = &self.device;
         // SAFETY: as in `open`.
         unsafe {
-            let pool = device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family), None)?;
-            let commands = device.allocate_command_buffers(&vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1))?;
+            let pool = device.create_command_pool(
+                &vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family),
+                None,
+            )?;
+            let commands = device.allocate_command_buffers(
+                &vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1),
+            )?;
             device.begin_command_buffer(commands[0], &vk::CommandBufferBeginInfo::default())?;
             record(commands[0])?;
-            let written = [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::MEMORY_WRITE).dst_access_mask(vk::AccessFlags::HOST_READ)];
+            let written = [vk::MemoryBarrier::default()
+                .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+                .dst_access_mask(vk::AccessFlags::HOST_READ)];
             let (from, to) = (vk::PipelineStageFlags::ALL_COMMANDS, vk::PipelineStageFlags::HOST);
-            device.cmd_pipeline_barrier(commands[0], from, to, vk::DependencyFlags::empty(), &written, &[], &[]);
+            device.cmd_pipeline_barrier(
+                commands[0],
+                from,
+                to,
+                vk::DependencyFlags::empty(),
+                &written,
+                &[],
+                &[],
+            );
             device.end_command_buffer(commands[0])?;
             let fence = device.create_fence(&vk::FenceCreateInfo::default(), None)?;
             let queue = device.get_device_queue(self.queue_family, 0);

@@ -35,7 +35,8 @@ impl Convergence {
         if !inst.is_call() {
             return false;
         } else if inst.has_convergent_attribute() {
-            return !(self.only_names_resource(inst) || handles::gives_pointer(inst)) || inst.convergence_operand().is_some();
+            return !(self.only_names_resource(inst) || handles::gives_pointer(inst))
+                || inst.convergence_operand().is_some();
         }
         let Some(callee) = inst.callee() else { return self.is_dxil() };
         if let Some(&answer) = self.known.borrow().get(&callee) {

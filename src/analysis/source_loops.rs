@@ -74,9 +74,7 @@ fn tail_of<'a>(cfg: &Cfg, post_dominators: &Tree<BlockId>, blocks: &'a [BlockId]
     let jumps = |block| cfg.successors(block).len() == 1;
     let [latch, first, ..] = *blocks else { return &[] };
     let is_else_of_latch = match *cfg.predecessors(first) {
-        [branch] => {
-            branch < latch && !jumps(branch) && cfg.terminator(branch).is_branch() && jumps(latch)
-        }
+        [branch] => branch < latch && !jumps(branch) && cfg.terminator(branch).is_branch() && jumps(latch),
         _ => false,
     };
     let is_break_target = |&block: &BlockId| matches!(*cfg.predecessors(block), [from] if jumps(from));

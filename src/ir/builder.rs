@@ -8,7 +8,9 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::*;
 
 use super::bridge::{self, gpuBuildAccessChain, gpuBuildCall, gpuBuildWithToken};
-use super::{AtomicRMWBinOp, Block, Editor, FloatPredicate, Function, Inst, IntPredicate, Module, Opcode, Type, Value};
+use super::{
+    AtomicRMWBinOp, Block, Editor, FloatPredicate, Function, Inst, IntPredicate, Module, Opcode, Type, Value,
+};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -236,7 +238,9 @@ impl<'e> Builder<'e> {
     /// A vector of these scalars.
     pub fn vector(self, lanes: &[Value]) -> Value {
         let empty = lanes[0].ty().vector_of(lanes.len() as u32).undef();
-        (0..).zip(lanes).fold(empty, |vector, (lane, &scalar)| self.insert_lane(vector, self.module().i32(lane), scalar))
+        (0..)
+            .zip(lanes)
+            .fold(empty, |vector, (lane, &scalar)| self.insert_lane(vector, self.module().i32(lane), scalar))
     }
 
     /// Each lane of a vector, or a scalar itself.
@@ -248,7 +252,13 @@ impl<'e> Builder<'e> {
     }
 
     /// A relaxed `atomicrmw` that is atomic within `scope`. It gives the old value.
-    pub fn atomic_update(self, operation: AtomicRMWBinOp, pointer: Value, value: Value, scope: &str) -> Value {
+    pub fn atomic_update(
+        self,
+        operation: AtomicRMWBinOp,
+        pointer: Value,
+        value: Value,
+        scope: &str,
+    ) -> Value {
         let atomic = build!(self, LLVMBuildAtomicRMW(operation.into(), pointer.0, value.0, RELAXED, 0));
         // SAFETY: it is a live atomic.
         unsafe { bridge::gpuSetSyncScope(atomic.0, bridge::Text::new(scope)) };
@@ -257,7 +267,8 @@ impl<'e> Builder<'e> {
 
     /// As [`Self::atomic_update`], for a `cmpxchg`.
     pub fn compare_exchange(self, pointer: Value, expected: Value, value: Value, scope: &str) -> Value {
-        let atomic = build!(self, LLVMBuildAtomicCmpXchg(pointer.0, expected.0, value.0, RELAXED, RELAXED, 0));
+        let atomic =
+            build!(self, LLVMBuildAtomicCmpXchg(pointer.0, expected.0, value.0, RELAXED, RELAXED, 0));
         // SAFETY: it is a live atomic.
         unsafe { bridge::gpuSetSyncScope(atomic.0, bridge::Text::new(scope)) };
         self.extract(atomic, 0)

@@ -145,7 +145,8 @@ fn split_range(text: &str) -> Option<(&str, &str)> {
 /// Splits after the first word that ends in a colon and a number. The name of a file may hold spaces.
 fn split_position(text: &str) -> Option<(&str, &str)> {
     let ends = text.match_indices(' ').map(|(end, _)| end).chain([text.len()]);
-    let is_position = |&end: &usize| text[..end].rsplit_once(':').is_some_and(|(_, last)| last.parse::<u32>().is_ok());
+    let is_position =
+        |&end: &usize| text[..end].rsplit_once(':').is_some_and(|(_, last)| last.parse::<u32>().is_ok());
     ends.into_iter().find(is_position).map(|end| (&text[..end], text[end..].trim_start()))
 }
 
@@ -208,13 +209,15 @@ impl<'t, 'u> Node<'t, 'u> {
 
     /// The declaration that a line inside a type refers to.
     pub fn dump_declaration(self) -> Option<Tree<'u>> {
-        let refers = matches!(self.kind(), "CXXRecord" | "ClassTemplateSpecialization" | "Typedef" | "TypeAlias");
+        let refers =
+            matches!(self.kind(), "CXXRecord" | "ClassTemplateSpecialization" | "Typedef" | "TypeAlias");
         refers.then(|| Tree::dump(self.identity(), bridge::gpuDumpDeclaration))
     }
 
     /// The bits of a number or of a matrix.
     pub fn width(self) -> Option<u32> {
         // SAFETY: both addresses are from clang's lines, for a declaration and for a type.
-        matches!(self.kind(), "BuiltinType" | "ConstantMatrixType").then(|| unsafe { bridge::gpuWidthOfType(self.tree.declaration, self.identity()) } as u32)
+        matches!(self.kind(), "BuiltinType" | "ConstantMatrixType")
+            .then(|| unsafe { bridge::gpuWidthOfType(self.tree.declaration, self.identity()) } as u32)
     }
 }

@@ -175,7 +175,11 @@ impl Module {
 
     /// A constant integer, or constant bools, as `ty`: extended lane by lane, or packed into its bits. `None` if they do not fold.
     pub fn widen_constant(self, bools: Value, ty: Type, signed: bool) -> Option<Value> {
-        assert!(bools.is_constant() && bools.ty().scalar().integer_width().is_some() && ty.scalar().integer_width().is_some());
+        assert!(
+            bools.is_constant()
+                && bools.ty().scalar().integer_width().is_some()
+                && ty.scalar().integer_width().is_some()
+        );
         // SAFETY: all are live, and of the types that the bridge expects.
         Value::new(unsafe { bridge::gpuWidenConstant(self.0, bools.0, ty.0, signed) })
     }

@@ -117,7 +117,8 @@ impl Session {
         };
         let position = problem.position.clone().or_else(spelled);
         let prefix = position.as_ref().map(|position| format!("{position}: ")).unwrap_or_default();
-        let message = format!("{prefix}{}: {}", problem.pass.unwrap_or(self.pass).to_string_lossy(), problem.message);
+        let message =
+            format!("{prefix}{}: {}", problem.pass.unwrap_or(self.pass).to_string_lossy(), problem.message);
         // SAFETY: the module and the place are live.
         unsafe {
             match problem.place.filter(|_| position.is_none()) {

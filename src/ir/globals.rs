@@ -143,7 +143,13 @@ impl Session {
         let module = self.module();
         let node = module.metadata_node(&[module.metadata_text(text)]);
         // SAFETY: the module, its context and the node are live.
-        unsafe { LLVMAddNamedMetadataOperand(module.0, name.as_ptr(), LLVMMetadataAsValue(module.context(), node.0)) }
+        unsafe {
+            LLVMAddNamedMetadataOperand(
+                module.0,
+                name.as_ptr(),
+                LLVMMetadataAsValue(module.context(), node.0),
+            )
+        }
     }
 
     pub fn remove_named_metadata(&self, name: &CStr) {

@@ -64,7 +64,10 @@ impl Module {
 
     /// The calls of the functions whose names start so.
     pub fn calls_of(self, prefix: &str) -> Vec<Inst> {
-        self.functions().filter(|function| function.name_starts_with(prefix)).flat_map(Function::calls).collect()
+        self.functions()
+            .filter(|function| function.name_starts_with(prefix))
+            .flat_map(Function::calls)
+            .collect()
     }
 
     pub fn global(self, name: &str) -> Option<Value> {

@@ -71,7 +71,8 @@ fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
     if target != Target::Vulkan || !matches!(file_type, ASSEMBLY | OBJECT) {
         return false;
     }
-    let fixups = Fixups { version: triple::spirv_version(back_end.module()), ..stand_ins::fixups(back_end.module()) };
+    let fixups =
+        Fixups { version: triple::spirv_version(back_end.module()), ..stand_ins::fixups(back_end.module()) };
     let Some(object) = back_end.emit_object() else { return false };
     match fixups.apply(&object) {
         _ if back_end.module().has_errors() => {}

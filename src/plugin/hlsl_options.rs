@@ -59,7 +59,11 @@ pub fn read(arguments: &Arguments) -> Result<Options> {
 }
 
 /// Reads each value of a parameter, whose parts colons join.
-fn read_all<T, const N: usize>(arguments: &Arguments, name: &str, read: impl Fn([&str; N]) -> Option<T>) -> Result<Vec<T>> {
+fn read_all<T, const N: usize>(
+    arguments: &Arguments,
+    name: &str,
+    read: impl Fn([&str; N]) -> Option<T>,
+) -> Result<Vec<T>> {
     let read_one = |value: &str| {
         let parts = value.split(':').collect::<Vec<&str>>().try_into().ok();
         parts.and_then(&read).ok_or_else(|| {

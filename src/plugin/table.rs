@@ -13,8 +13,8 @@ use crate::passes::normalize_handles::Conflicts;
 use crate::passes::structurize::Extent;
 use crate::passes::{
     dispatch_resources, drop_tokens, inline_helpers, interlock, legalize_types, lower_pointers,
-    normalize_handles, pack_buffers, pin_accesses, pin_convergence, promote_bools,
-    ray_regions, request_reconvergence, resolve_resources, structurize,
+    normalize_handles, pack_buffers, pin_accesses, pin_convergence, promote_bools, ray_regions,
+    request_reconvergence, resolve_resources, structurize,
 };
 use crate::target::hints::Hint;
 use crate::target::layout::Rules;
@@ -151,7 +151,13 @@ pub const PASSES: &[Pass] = &[
         name: c"gpu-pack-buffers",
         summary: "Gives buffers HLSL's layouts",
         parameters: &[LAYOUT, flag(HLSL_ONLY)],
-        job: Job::Module(|session, arguments| pack_buffers::run(session, arguments.get("layout").and_then(Rules::named), arguments.flag(HLSL_ONLY) == Some(true))),
+        job: Job::Module(|session, arguments| {
+            pack_buffers::run(
+                session,
+                arguments.get("layout").and_then(Rules::named),
+                arguments.flag(HLSL_ONLY) == Some(true),
+            )
+        }),
     },
     Pass {
         name: c"gpu-legalize-types",

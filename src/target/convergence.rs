@@ -1,8 +1,8 @@
 //! Which calls depend on the set of lanes that run them.
 
 use super::dialects::rows;
-use super::{dxil, handles, pattern};
 use super::pattern::Pattern::{self, Named};
+use super::{dxil, handles, pattern};
 use crate::ir::{Block, Editor, Inst};
 
 /// The three intrinsics that define a convergence token.

@@ -22,9 +22,14 @@ pub const NOTE: &CStr = c"gpu.hlsl";
 /// Whether it is known to be HLSL: the only other language that clang compiles to shaders is OpenCL C.
 pub fn is_source_of(module: Module) -> bool {
     let has = |name: &CStr| !module.named_metadata(name).is_empty();
-    let names_clang = |ident: &Metadata| ident.get(0).is_some_and(|text| String::from_utf8_lossy(text.text()).contains("clang version"));
-    let is_from_clang = || module.named_metadata(c"llvm.ident").iter().any(names_clang) && !has(c"opencl.ocl.version");
-    has(NOTE) || has(CONSTANT_BUFFERS) || (matches!(Target::of(module), Target::Vulkan | Target::Dxil) && is_from_clang())
+    let names_clang = |ident: &Metadata| {
+        ident.get(0).is_some_and(|text| String::from_utf8_lossy(text.text()).contains("clang version"))
+    };
+    let is_from_clang =
+        || module.named_metadata(c"llvm.ident").iter().any(names_clang) && !has(c"opencl.ocl.version");
+    has(NOTE)
+        || has(CONSTANT_BUFFERS)
+        || (matches!(Target::of(module), Target::Vulkan | Target::Dxil) && is_from_clang())
 }
 
 /// Whether it has the marks of a shader, which the back ends want of every language.
@@ -35,7 +40,10 @@ pub fn may_be_source_of(module: Module) -> bool {
 
 /// Whether it was compiled with `-enable-16bit-types`.
 pub fn has_16_bit_types(module: Module) -> bool {
-    module.named_metadata(c"llvm.module.flags").iter().any(|flag| flag.get(1).is_some_and(|name| name.is_text("dx.nativelowprec")))
+    module
+        .named_metadata(c"llvm.module.flags")
+        .iter()
+        .any(|flag| flag.get(1).is_some_and(|name| name.is_text("dx.nativelowprec")))
 }
 
 /// For a method of one of HLSL's own classes, the mangled name from that of the class on.

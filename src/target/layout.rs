@@ -40,9 +40,16 @@ pub enum Kind {
     Vector(Scalar, u32),
     /// The stride is from one row or column to the next.
     Matrix(Matrix, u64),
-    Array { element: Box<Layout>, count: u32, stride: u64 },
+    Array {
+        element: Box<Layout>,
+        count: u32,
+        stride: u64,
+    },
     /// Those members that take room, in the order of the source.
-    Struct { name: String, members: Vec<Member> },
+    Struct {
+        name: String,
+        members: Vec<Member>,
+    },
 }
 
 pub struct Member {
@@ -118,7 +125,10 @@ impl Packing {
         let (count, lanes) = matrix.vectors(matrix.is_row_major);
         if count == 1 || (lanes == 1 && !self.has_rows()) {
             let stride = u64::from(matrix.scalar.bytes() * lanes);
-            return Layout { kind: Kind::Matrix(matrix, stride), ..self.vector(matrix.scalar, count * lanes) };
+            return Layout {
+                kind: Kind::Matrix(matrix, stride),
+                ..self.vector(matrix.scalar, count * lanes)
+            };
         }
         let vectors = self.array(self.vector(matrix.scalar, lanes), count);
         let Kind::Array { stride, .. } = vectors.kind else { unreachable!("it is an array") };
@@ -143,7 +153,9 @@ impl Packing {
     /// Where a member starts that follows `end`.
     fn place(self, member: &Layout, end: u64) -> u64 {
         let is_relaxed = self.rules == Rules::Vulkan || self.has_rows();
-        let Some((scalar, _)) = member.as_vector().filter(|_| is_relaxed) else { return round_up(end, member.alignment) };
+        let Some((scalar, _)) = member.as_vector().filter(|_| is_relaxed) else {
+            return round_up(end, member.alignment);
+        };
         let start = round_up(end, if scalar.bytes() <= 4 { scalar.bytes().into() } else { member.alignment });
         if straddles(start, member.size) { round_up(start, ROW) } else { start }
     }
@@ -155,7 +167,8 @@ impl Layout {
         match self.kind {
             Kind::Vector(scalar, lanes) => Some((scalar, lanes)),
             Kind::Matrix(Matrix { scalar, rows, columns, .. }, _) if rows.min(columns) == 1 => {
-                Some((scalar, rows * columns)).filter(|_| self.size == u64::from(scalar.bytes() * rows * columns))
+                Some((scalar, rows * columns))
+                    .filter(|_| self.size == u64::from(scalar.bytes() * rows * columns))
             }
             _ => None,
         }
@@ -167,8 +180,11 @@ impl Layout {
             Kind::Array { element, .. } => element.overlap(),
             Kind::Struct { members, .. } => {
                 let sorted = sorted(members);
-                let pair = sorted.windows(2).find(|pair| pair[0].offset.saturating_add(pair[0].layout.size) > pair[1].offset);
-                pair.map(|pair| &pair[1].field).or_else(|| members.iter().find_map(|member| member.layout.overlap()))
+                let pair = sorted
+                    .windows(2)
+                    .find(|pair| pair[0].offset.saturating_add(pair[0].layout.size) > pair[1].offset);
+                pair.map(|pair| &pair[1].field)
+                    .or_else(|| members.iter().find_map(|member| member.layout.overlap()))
             }
             _ => None,
         }
@@ -180,7 +196,8 @@ impl Layout {
             return Some(vector_alignment(scalar, lanes));
         }
         let extended = |alignment: u64| if is_uniform { alignment.max(ROW) } else { alignment };
-        let repeated = |element: u64, stride: u64| Some(extended(element)).filter(|&it| stride.is_multiple_of(it));
+        let repeated =
+            |element: u64, stride: u64| Some(extended(element)).filter(|&it| stride.is_multiple_of(it));
         match &self.kind {
             Kind::Vector(..) => None,
             Kind::Matrix(matrix, stride) => {
@@ -192,9 +209,10 @@ impl Layout {
                 for &Member { offset, ref layout, .. } in sorted(members) {
                     let alignment = layout.standard_alignment(is_uniform)?;
                     let (is_aligned, end) = match layout.as_vector() {
-                        Some((scalar, _)) => {
-                            (offset.is_multiple_of(scalar.bytes().into()) && !straddles(offset, layout.size), layout.size)
-                        }
+                        Some((scalar, _)) => (
+                            offset.is_multiple_of(scalar.bytes().into()) && !straddles(offset, layout.size),
+                            layout.size,
+                        ),
                         None => (offset.is_multiple_of(alignment), round_up(layout.size, alignment)),
                     };
                     if !is_aligned || offset < free {
@@ -223,7 +241,9 @@ impl Layout {
         }
         match self.kind {
             Kind::Vector(scalar, lanes) => describe_vector(scalar, lanes),
-            Kind::Matrix(matrix, stride) => describe_matrix(matrix.scalar, matrix.vectors(matrix.is_row_major), stride as u32),
+            Kind::Matrix(matrix, stride) => {
+                describe_matrix(matrix.scalar, matrix.vectors(matrix.is_row_major), stride as u32)
+            }
             Kind::Array { ref element, count, stride } => {
                 fixups::Type::Array { element: Box::new(element.describe()), count, stride: stride as u32 }
             }

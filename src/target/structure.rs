@@ -187,7 +187,9 @@ pub fn read_merge_call(call: Inst) -> Option<Merge<Block>> {
     let is_loop = call.callee()?.name() == LOOP_INTRINSIC;
     let continue_target = if is_loop { Some(call.argument(1)?.addressed_block()?) } else { None };
     let (control, unroll_count) = match call.integer_argument(1 + usize::from(is_loop))? {
-        control if is_loop && control == u64::from(PARTIAL_COUNT) => (0, Some(call.integer_argument(3)? as u32)),
+        control if is_loop && control == u64::from(PARTIAL_COUNT) => {
+            (0, Some(call.integer_argument(3)? as u32))
+        }
         control => (control, None),
     };
     let hint = Hint::ALL.into_iter().find(|&hint| u64::from(control_number(hint, is_loop)) == control)?;

@@ -1,7 +1,7 @@
 //! What a module's triple says about its consumer.
 
-use super::{dxil, kernels};
 use super::pattern::DXIL_PREFIX;
+use super::{dxil, kernels};
 use crate::ir::{Function, Inst, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +68,10 @@ pub fn is_library(module: Module) -> bool {
 /// Whether it is a library that offers more than entry points. clang hides each function of HLSL that is not `export`.
 pub fn exports_functions(module: Module) -> bool {
     let is_offered = |function: Function| {
-        function.is_defined() && function.is_exported() && !function.value().is_hidden() && !kernels::marks_itself(function)
+        function.is_defined()
+            && function.is_exported()
+            && !function.value().is_hidden()
+            && !kernels::marks_itself(function)
     };
     is_library(module) && module.functions().any(is_offered)
 }

@@ -46,7 +46,8 @@ impl TypeRules {
         };
         let is_for_spirv = target == Target::Vulkan || triple::is_spirv(module);
         let needed: Option<Vec<u64>> = read_note(module, NEEDED_WIDTHS);
-        Self { target, is_for_spirv, widths: 0, lanes: lanes.map(set_of) }.with_widths(needed.as_deref().unwrap_or(widths))
+        Self { target, is_for_spirv, widths: 0, lanes: lanes.map(set_of) }
+            .with_widths(needed.as_deref().unwrap_or(widths))
     }
 
     /// Every target has bools and 32 bits.

@@ -1,8 +1,8 @@
 //! How LLVM's SPIR-V back end spells Vulkan's memory and resources.
 
 pub use super::dialects::hlsl::SPV_LANE_COUNT as LANE_COUNT;
-use super::pattern::Pattern::{self, Named, Prefix};
 use super::pattern;
+use super::pattern::Pattern::{self, Named, Prefix};
 use crate::ir::{Editor, Function, Inst, LLVM_VERSION, Type};
 
 /// The address space of `groupshared` variables.

@@ -26,7 +26,11 @@ pub fn retype(
         }
     }
     changed.iter().filter(|(inst, _)| inst.is_call()).for_each(|&(call, _)| editor.redeclare_callee(call));
-    for inst in editor.function().insts().filter(|inst| matches!(inst.opcode(), Opcode::Alloca | Opcode::GetElementPtr)) {
+    for inst in editor
+        .function()
+        .insts()
+        .filter(|inst| matches!(inst.opcode(), Opcode::Alloca | Opcode::GetElementPtr))
+    {
         if let Some(ty) = inst.value().inner_type().and_then(&new_inner) {
             retyper.set_inner_type(inst.value(), ty);
         }

@@ -40,7 +40,8 @@ pub fn call(build: Builder, effect: Effect, result: Type, arguments: &[Value], t
 
 /// A function for these arguments, whose name is the prefix and a number.
 pub fn declare(editor: &Editor, prefix: &str, result: Type, arguments: &[Value], memory: Memory) -> Function {
-    let signature = result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
+    let signature =
+        result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
     let mut names = (0u32..).map(|number| format!("{prefix}{number}"));
     let name = names.find(|name| editor.module().can_declare(name, signature)).expect("some number is free");
     let function = editor.declare(&name, signature, &["nounwind"]);

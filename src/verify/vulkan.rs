@@ -16,18 +16,24 @@ pub fn verify(session: &Session) -> Result {
     if let Some(function) = defined().find(|function| recursive.contains(function)) {
         return Err(Error::at(function, "it calls itself, and a shader cannot; write a loop instead"));
     }
-    let constructors =
-        module.global("llvm.global_ctors").and_then(Value::initializer);
+    let constructors = module.global("llvm.global_ctors").and_then(Value::initializer);
     if let Some(function) = constructors.and_then(|list| list.member(0)?.member(1)?.as_function()) {
         let message = "it initializes a library's globals, and Vulkan runs nothing before an entry point; compile each entry point by its own profile";
         return Err(Error::at(function, message));
     }
     let constant_buffers: Vec<Value> =
         hlsl::constant_buffers(module).iter().map(|buffer| buffer.handle).collect();
-    let is_vertex_shader = |function: &Function| function.attribute("hlsl.shader").is_some_and(|stage| stage == "vertex");
+    let is_vertex_shader =
+        |function: &Function| function.attribute("hlsl.shader").is_some_and(|stage| stage == "vertex");
     let vertex_code = CallGraph::new(module).with_callees(defined().filter(is_vertex_shader));
     let lacks_waves = triple::is_before_spirv(module, 3);
-    let mut checker = Checker { session, constant_buffers, bindings: FxHashMap::default(), is_vertex_code: false, lacks_waves };
+    let mut checker = Checker {
+        session,
+        constant_buffers,
+        bindings: FxHashMap::default(),
+        is_vertex_code: false,
+        lacks_waves,
+    };
     defined().try_for_each(|function| {
         checker.is_vertex_code = vertex_code.contains(&function);
         match checker.problem(function).map(|(inst, problem)| (inst.located(), problem)) {
@@ -134,10 +140,11 @@ impl Checker<'_> {
             _ if inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.dx.")) => {
                 "clang has only DirectX's form of this operation, as for a Load with a status; do without it"
             }
-            _ if handles::is_resource_intrinsic(inst) && inst
-                .operands()
-                .filter_map(|operand| vulkan::channel_type(operand.ty()))
-                .any(|ty| !vulkan::has_channel_type(ty)) =>
+            _ if handles::is_resource_intrinsic(inst)
+                && inst
+                    .operands()
+                    .filter_map(|operand| vulkan::channel_type(operand.ty()))
+                    .any(|ty| !vulkan::has_channel_type(ty)) =>
             {
                 "Vulkan has no typed buffer of 16-bit numbers or of doubles; declare it with float, int or uint, or as a structured buffer"
             }

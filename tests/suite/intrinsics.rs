@@ -4,9 +4,12 @@ use std::fmt::Write;
 
 use crate::support::tools::{ROOT, compile_c, execute, opt};
 
-const INTEGERS: &str = "0, 1, 2, 23, 24, 0x7f, 0x80, 0x7fff, 0x8000, 0x7fffff, 0x800000, 0x80ff7f01, 1L << 47, -2, -1";
-const FLOATS: &str = "0, -0.0, 0.49999997, 0.5, -0.5, 1, -1.5, 2.5, 3, 10, 0x1p-120, 0x1p23 + 1, 0x1p120, 1.0 / 0, -1.0 / 0";
-const EXPONENTS: &str = "0, 1, -1, 2, 3, -3, 127, 128, -126, 240, -240, 400, -400, 0x7fffffff, -0x7fffffff - 1";
+const INTEGERS: &str =
+    "0, 1, 2, 23, 24, 0x7f, 0x80, 0x7fff, 0x8000, 0x7fffff, 0x800000, 0x80ff7f01, 1L << 47, -2, -1";
+const FLOATS: &str =
+    "0, -0.0, 0.49999997, 0.5, -0.5, 1, -1.5, 2.5, 3, 10, 0x1p-120, 0x1p23 + 1, 0x1p120, 1.0 / 0, -1.0 / 0";
+const EXPONENTS: &str =
+    "0, 1, -1, 2, 3, -3, 127, 128, -126, 240, -240, 400, -400, 0x7fffffff, -0x7fffffff - 1";
 const EDGES: usize = 15;
 
 /// The intrinsics, and a call of each, with `T` for the type. `%a`, `%b` and `%c` have that type, and `%n` is an `i32`.
@@ -42,7 +45,12 @@ const CALLS: &[(&str, &str, &[&str])] = &[
 /// SPIR-V's own have no code for a CPU. Each comes with what it gives, in C.
 const MODELS: &[(&str, &str, &str, &str)] = &[
     ("spv.firstbituhigh", "i32 @(T %a)", "i64", "(unsigned)(a ? 63 - __builtin_clzl(a) : -1)"),
-    ("spv.firstbitshigh", "i32 @(T %a)", "i64", "(unsigned)(a && ~a ? 63 - __builtin_clzl(a < 0 ? ~a : a) : -1)"),
+    (
+        "spv.firstbitshigh",
+        "i32 @(T %a)",
+        "i64",
+        "(unsigned)(a && ~a ? 63 - __builtin_clzl(a < 0 ? ~a : a) : -1)",
+    ),
     ("spv.firstbitlow", "i32 @(T %a)", "i64", "(unsigned)(a ? __builtin_ctzl(a) : -1)"),
     ("spv.dot4add.i8packed", "T @(T %c, T %a, T %b)", "i32", "(unsigned)(c + BYTES(signed char))"),
     ("spv.dot4add.u8packed", "T @(T %c, T %a, T %b)", "i32", "(unsigned)(c + BYTES(unsigned char))"),
@@ -61,11 +69,14 @@ fn is_float(ty: &str) -> bool {
 fn module(name: &str, call: &str, ty: &str) -> String {
     let convert = |from: &str, to: &str, value: &str| {
         let widens = to == "double" || to == "i64";
-        let cast = ["trunc", "zext", "fptrunc", "fpext"][2 * usize::from(is_float(from)) + usize::from(widens)];
+        let cast =
+            ["trunc", "zext", "fptrunc", "fpext"][2 * usize::from(is_float(from)) + usize::from(widens)];
         format!("{} {from} {value} to {to}", if from == to { "bitcast" } else { cast })
     };
     let wide = |ty: &str| if is_float(ty) { "double" } else { "i64" };
-    let mut body = String::from_iter(["a", "b", "c"].map(|it| format!("%{it} = {}\n", convert(wide(ty), ty, &format!("%{it}64")))));
+    let mut body = String::from_iter(
+        ["a", "b", "c"].map(|it| format!("%{it} = {}\n", convert(wide(ty), ty, &format!("%{it}64")))),
+    );
     let mut vector = "poison".to_owned();
     for (lane, value) in ["a", "b", "c", "b", "a"].iter().enumerate().filter(|_| call.contains("%v")) {
         let name = if lane == 4 { "%v".to_owned() } else { format!("%v{lane}") };
@@ -95,7 +106,8 @@ fn module(name: &str, call: &str, ty: &str) -> String {
 /// Prints `value` for all edge values of `a`, `b` and `c`.
 fn driver(module: &str, ty: &str, value: &str) -> String {
     let (argument, edges) = if is_float(ty) { ("double", FLOATS) } else { ("long", INTEGERS) };
-    let (result, format) = if module.starts_with("define double") { ("double", "%.17g") } else { ("long", "%ld") };
+    let (result, format) =
+        if module.starts_with("define double") { ("double", "%.17g") } else { ("long", "%ld") };
     compile_c(&format!(
         "#define BYTE(T, n) (T)(a >> n) * (T)(b >> n)\n#define BYTES(T) BYTE(T, 0) + BYTE(T, 8) + BYTE(T, 16) + BYTE(T, 24)
          int printf(const char *, ...); {result} f({argument}, {argument}, {argument}, int);
@@ -112,7 +124,9 @@ fn driver(module: &str, ty: &str, value: &str) -> String {
 fn check(name: &str, call: &str, ty: &str, model: Option<&str>) {
     let source = module(name, call, ty);
     let expanded = opt("gpu-legalize-types,verify<gpu-types>", &source);
-    let is_left = |line: &str| line.contains("call") && line.contains(&format!("@llvm.{name}")) && !line.contains(".i32(i32");
+    let is_left = |line: &str| {
+        line.contains("call") && line.contains(&format!("@llvm.{name}")) && !line.contains(".i32(i32")
+    };
     assert!(!expanded.lines().any(is_left), "{name} of {ty} is not expanded");
     let actual = execute(&expanded, &driver(&source, ty, "f(a, b, c, exponents[j])"));
     let expected = match model {
@@ -123,9 +137,14 @@ fn check(name: &str, call: &str, ty: &str, model: Option<&str>) {
     // These are only as exact as Vulkan's own functions.
     let tolerance = if ["exp10", "log10", "powi", "spv.fdot"].contains(&name) { 2e-3 } else { 0.0 };
     for (actual, expected) in actual.lines().zip(expected.lines()) {
-        let [got, wanted] = [actual, expected].map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap());
-        let is_close = (got - wanted).abs() < tolerance * wanted.abs().max(f32::MIN_POSITIVE.into()) && wanted.is_finite();
-        assert!(actual == expected || (got.is_nan() && wanted.is_nan()) || is_close, "{name} of {ty}: {actual}, not {expected}");
+        let [got, wanted] =
+            [actual, expected].map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap());
+        let is_close = (got - wanted).abs() < tolerance * wanted.abs().max(f32::MIN_POSITIVE.into())
+            && wanted.is_finite();
+        assert!(
+            actual == expected || (got.is_nan() && wanted.is_nan()) || is_close,
+            "{name} of {ty}: {actual}, not {expected}"
+        );
     }
 }
 
@@ -146,7 +165,9 @@ fn each_expansion_is_among_them() {
     let source = std::fs::read_to_string(format!("{ROOT}/src/passes/legalize_types/operations.rs")).unwrap();
     let rows = source.lines().filter(|line| line.contains(", |["));
     let expanded = Vec::from_iter(rows.filter_map(|row| row.split('"').nth(1)));
-    let tested = Vec::from_iter(CALLS.iter().flat_map(|row| row.0.split_whitespace()).chain(MODELS.iter().map(|row| row.0)));
+    let tested = Vec::from_iter(
+        CALLS.iter().flat_map(|row| row.0.split_whitespace()).chain(MODELS.iter().map(|row| row.0)),
+    );
     assert_eq!(Vec::from_iter(expanded.iter().filter(|name| !tested.contains(name))), [""; 0].each_ref());
     assert_eq!(expanded.len(), tested.len());
 }

@@ -20,8 +20,14 @@ const PLACEHOLDER: &str = "__gpu_entry";
 const NEEDED_EXTENSIONS: [&str; 2] = ["SPV_KHR_maximal_reconvergence", "SPV_EXT_fragment_shader_interlock"];
 const DEMOTE: &str = "SPV_EXT_demote_to_helper_invocation";
 /// clang warns of conversions that dxc makes in silence, and of the overloads that it has for dxc's sake.
-const QUIET: [&str; 6] =
-    ["-Wno-conversion", "-Wvector-conversion", "-Wno-deprecated-declarations", "-Wno-deprecated-builtins", "-Wno-hlsl-dxc-compatability", "-Wno-hlsl-implicit-binding"];
+const QUIET: [&str; 6] = [
+    "-Wno-conversion",
+    "-Wvector-conversion",
+    "-Wno-deprecated-declarations",
+    "-Wno-deprecated-builtins",
+    "-Wno-hlsl-dxc-compatability",
+    "-Wno-hlsl-implicit-binding",
+];
 
 struct Compilation<'a> {
     tools: &'a Tools,
@@ -76,8 +82,15 @@ fn read_profile(profile: &str) -> Result<(&'static str, (u32, String))> {
     let [stage, major, minor] = parts[..] else {
         return Err(format!("-T takes a profile such as ps_6_0, and not '{profile}'"));
     };
-    let model = if matches!(major, "4" | "5") { (6, "0".to_owned()) } else { (major.parse().unwrap_or(0), minor.to_owned()) };
-    let (_, stage) = STAGES.iter().find(|row| row.0 == stage).ok_or_else(|| format!("-T {profile}: {}", respell::STAGES_REFUSED))?;
+    let model = if matches!(major, "4" | "5") {
+        (6, "0".to_owned())
+    } else {
+        (major.parse().unwrap_or(0), minor.to_owned())
+    };
+    let (_, stage) = STAGES
+        .iter()
+        .find(|row| row.0 == stage)
+        .ok_or_else(|| format!("-T {profile}: {}", respell::STAGES_REFUSED))?;
     Ok((stage, model))
 }
 
@@ -91,7 +104,11 @@ impl Compilation<'_> {
     }
 
     fn allows(&self, extension: &str) -> bool {
-        let names = |allowed: &String| allowed == extension || allowed == "DXC" || (allowed == "KHR" && extension.starts_with("SPV_KHR_"));
+        let names = |allowed: &String| {
+            allowed == extension
+                || allowed == "DXC"
+                || (allowed == "KHR" && extension.starts_with("SPV_KHR_"))
+        };
         self.options.extensions.is_empty() || self.options.extensions.iter().any(names)
     }
 
@@ -109,7 +126,12 @@ impl Compilation<'_> {
     /// Gives the source with its includes and macros expanded, under the macros that dxc defines.
     fn preprocess(&self) -> Result<String> {
         let (options, output) = (self.options, self.file("preprocessed"));
-        let target = options.outputs.binary.as_ref().or(options.outputs.header.as_ref()).or(options.outputs.text.as_ref());
+        let target = options
+            .outputs
+            .binary
+            .as_ref()
+            .or(options.outputs.header.as_ref())
+            .or(options.outputs.text.as_ref());
         let flags = [
             "-U__HLSL_VERSION".to_owned(),
             format!("-D__HLSL_VERSION={}", options.language_version.replace("202x", "2029")),
@@ -128,7 +150,11 @@ impl Compilation<'_> {
         ];
         let mut clang = self.clang();
         clang.args(["-hlsl-no-stdinc", "-Wno-microsoft"]).args(for_front_end(flags));
-        clang.args(&options.for_preprocessor).args(&options.for_clang).args(["-Xclang", "-E", "-Fc"]).arg(&output);
+        clang
+            .args(&options.for_preprocessor)
+            .args(&options.for_clang)
+            .args(["-Xclang", "-E", "-Fc"])
+            .arg(&output);
         self.finish(clang.arg("--").arg(self.input))?;
         Ok(String::from_utf8_lossy(&read(&output)?).into_owned())
     }
@@ -136,10 +162,12 @@ impl Compilation<'_> {
     /// The header, the respelled source, and the entry point that clang is given.
     fn adapt(&self, source: &str) -> Result<String> {
         let tokens = tokens::split(source);
-        let names: BTreeSet<&str> = tokens.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text).collect();
-        let respelled = respell::respell(&tokens, self.tools.version >= 23).map_err(|(position, message)| {
-            self.report(&format!("{position}: error: gpu-clang: {message}\n")).err().unwrap_or_default()
-        })?;
+        let names: BTreeSet<&str> =
+            tokens.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text).collect();
+        let respelled =
+            respell::respell(&tokens, self.tools.version >= 23).map_err(|(position, message)| {
+                self.report(&format!("{position}: error: gpu-clang: {message}\n")).err().unwrap_or_default()
+            })?;
         let mut text = header::text(self.tools.version, &names);
         if self.options.is_row_major {
             text += &(respell::pack_matrix("row_major", 0) + "\n");
@@ -148,7 +176,10 @@ impl Compilation<'_> {
         let entry = &self.options.entry;
         if self.stage != "library" {
             if !names.contains(entry.as_str()) {
-                return Err(format!("{} has no function '{entry}'; name the entry point with -E", self.input.display()));
+                return Err(format!(
+                    "{} has no function '{entry}'; name the entry point with -E",
+                    self.input.display()
+                ));
             }
             let threads = if self.stage == "compute" { "[numthreads(1, 1, 1)]" } else { "" };
             text += &format!(
@@ -163,12 +194,21 @@ impl Compilation<'_> {
         let (options, source, module) = (self.options, self.file("source.hlsl"), self.file("module"));
         fs::write(&source, text).map_err(|error| format!("cannot write {}: {error}", source.display()))?;
         let mut clang = self.clang();
-        clang.env("GPU_LEGALIZE_HLSL", format!("spirv=1.{};{}", options.environment.1, options.parameters.join(";"))).args(self.tools.plugin_flags());
+        clang
+            .env(
+                "GPU_LEGALIZE_HLSL",
+                format!("spirv=1.{};{}", options.environment.1, options.parameters.join(";")),
+            )
+            .args(self.tools.plugin_flags());
         clang.args([options.level, "-E", PLACEHOLDER]).args(QUIET);
+        // The plugin reads this in the command line.
+        clang.args(["-Xclang", &format!("-D__gpu_language={}", options.language_version)]);
 
-        let mut extensions: Vec<&str> = NEEDED_EXTENSIONS.into_iter().filter(|extension| self.allows(extension)).collect();
+        let mut extensions: Vec<&str> =
+            NEEDED_EXTENSIONS.into_iter().filter(|extension| self.allows(extension)).collect();
         // As with dxc, a discard demotes only if the target has that built in, or the user names the extension.
-        let demotes = options.environment.1 == 6 || options.extensions.iter().any(|extension| extension == DEMOTE);
+        let demotes =
+            options.environment.1 == 6 || options.extensions.iter().any(|extension| extension == DEMOTE);
         extensions.extend(demotes.then_some(DEMOTE));
         match options.debug {
             // Asking for remarks that no pass has gives each instruction its line, for errors, and the module none.
@@ -176,7 +216,9 @@ impl Compilation<'_> {
             Debug::Lines => clang.arg("-gline-tables-only"),
             Debug::Full => clang.args(["-g", "-mllvm", "-spv-emit-nonsemantic-debug-info"]),
         };
-        if options.debug == Debug::Full || options.for_clang.iter().any(|flag| flag.contains("nonsemantic-debug-info")) {
+        if options.debug == Debug::Full
+            || options.for_clang.iter().any(|flag| flag.contains("nonsemantic-debug-info"))
+        {
             extensions.push("SPV_KHR_non_semantic_info");
         }
         // Without any such flag, clang would allow all.
@@ -198,16 +240,23 @@ impl Compilation<'_> {
         };
         let mut validator = Command::new(&self.tools.validator);
         let done = validator.args(["--target-env", self.options.environment.0, layout]).arg(module).output();
-        let done = done.map_err(|error| format!("cannot run {}: {error}; -Vd does without it", self.tools.validator))?;
+        let done = done
+            .map_err(|error| format!("cannot run {}: {error}; -Vd does without it", self.tools.validator))?;
         if done.status.success() {
             return Ok(());
         }
-        Err(format!("spirv-val command failed; please report this shader:\n{}", String::from_utf8_lossy(&done.stderr).trim_end()))
+        Err(format!(
+            "spirv-val command failed; please report this shader:\n{}",
+            String::from_utf8_lossy(&done.stderr).trim_end()
+        ))
     }
 
     /// Runs clang, and passes on its messages.
     fn finish(&self, clang: &mut Command) -> Result {
-        let done = clang.stdout(Stdio::inherit()).output().map_err(|error| format!("cannot run {}: {error}", self.tools.clang))?;
+        let done = clang
+            .stdout(Stdio::inherit())
+            .output()
+            .map_err(|error| format!("cannot run {}: {error}", self.tools.clang))?;
         let messages: String = String::from_utf8_lossy(&done.stderr).lines().map(tidy_message).collect();
         self.report(&messages)?;
         if done.status.success() { Ok(()) } else { Err(String::new()) }
@@ -219,19 +268,26 @@ impl Compilation<'_> {
             return Ok(());
         };
         let file = fs::File::options().create(true).append(true).open(path);
-        file.and_then(|mut file| file.write_all(messages.as_bytes())).map_err(|error| format!("cannot write {}: {error}", path.display()))
+        file.and_then(|mut file| file.write_all(messages.as_bytes()))
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))
     }
 }
 
 /// Puts the position first, where the plugin could only put it after `error:`, and takes the disguises off names.
 fn tidy_message(line: &str) -> String {
     let moved = || {
-        let (severity, rest) = line.split_once(": ").filter(|(severity, _)| matches!(*severity, "error" | "warning"))?;
-        let (position, message) = rest.split_once(": gpu-")?;
-        Some(format!("{position}: {severity}: gpu-{message}"))
+        let (severity, rest) =
+            line.split_once(": ").filter(|(severity, _)| matches!(*severity, "error" | "warning"))?;
+        let (position, message) =
+            rest.split_at([": gpu-", ": verify<gpu-"].iter().find_map(|pass| rest.find(pass))?);
+        Some(format!("{position}: {severity}{message}"))
     };
     let line = moved().unwrap_or_else(|| line.to_owned());
     // A line of source keeps its length, or the caret under it would point elsewhere.
     let is_source = line.trim_start().trim_start_matches(|it: char| it.is_ascii_digit()).starts_with(" | ");
-    if is_source { line.replace("__gpu_SV_", "      SV_") + "\n" } else { line.replace("__gpu::", "").replace("__gpu_", "") + "\n" }
+    if is_source {
+        line.replace("__gpu_SV_", "      SV_") + "\n"
+    } else {
+        line.replace("__gpu::", "").replace("__gpu_", "") + "\n"
+    }
 }

@@ -33,9 +33,12 @@ const PARTS: [Part; 6] = [
 pub fn text(version: u32, names: &BTreeSet<&str>) -> String {
     let parts = || PARTS.iter().filter(|part| part.versions.contains(&version));
     let asked = parts().flat_map(|part| part.text.split(QUESTION).skip(1));
-    let asked: BTreeSet<&str> = asked.filter_map(|rest| rest.split(|it: char| !it.is_ascii_alphanumeric()).next()).collect();
+    let asked: BTreeSet<&str> =
+        asked.filter_map(|rest| rest.split(|it: char| !it.is_ascii_alphanumeric()).next()).collect();
     let mut text = String::new();
-    for prefix in asked.into_iter().filter(|&it| names.range(it..).next().is_some_and(|name| name.starts_with(it))) {
+    for prefix in
+        asked.into_iter().filter(|&it| names.range(it..).next().is_some_and(|name| name.starts_with(it)))
+    {
         let _ = writeln!(text, "#define {QUESTION}{prefix}");
     }
     for part in parts() {

@@ -65,9 +65,13 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result {
-    let words = std::env::args_os().skip(1).map(|word| word.into_string().map_err(|word| format!("{word:?} is not UTF-8")));
+    let words = std::env::args_os()
+        .skip(1)
+        .map(|word| word.into_string().map_err(|word| format!("{word:?} is not UTF-8")));
     let words: Vec<String> = words.collect::<Result<_>>()?;
-    let Some(([version, clang, plugin, validator, headers], words)) = words.split_first_chunk().map(|(it, rest)| (it.clone(), rest)) else {
+    let Some(([version, clang, plugin, validator, headers], words)) =
+        words.split_first_chunk().map(|(it, rest)| (it.clone(), rest))
+    else {
         return Err("this program is run by the script gpu-clang".to_owned());
     };
     let tools = Tools { version: version.parse().unwrap_or(0), clang, plugin, validator, headers };
@@ -75,7 +79,11 @@ fn run() -> Result {
 
     let expanded = options::expand_files(words.iter().cloned())?;
     if !options::has_profile(&expanded) {
-        let plugin = ["--start-no-unused-arguments", &format!("-fpass-plugin={}", tools.plugin), "--end-no-unused-arguments"];
+        let plugin = [
+            "--start-no-unused-arguments",
+            &format!("-fpass-plugin={}", tools.plugin),
+            "--end-no-unused-arguments",
+        ];
         return replace_process(Command::new(&tools.clang).args(plugin).args(words));
     }
     let options = Options::read(&expanded)?;

@@ -35,8 +35,14 @@ const PARAMETERS: &[(&str, &str)] = &[
     ("fspv-reflect", "reflect"),
 ];
 /// Each target, and its minor version of SPIR-V.
-const ENVIRONMENTS: &[(&str, u32)] =
-    &[("vulkan1.0", 0), ("vulkan1.1", 3), ("vulkan1.1spirv1.4", 4), ("vulkan1.2", 5), ("vulkan1.3", 6), ("vulkan1.4", 6)];
+const ENVIRONMENTS: &[(&str, u32)] = &[
+    ("vulkan1.0", 0),
+    ("vulkan1.1", 3),
+    ("vulkan1.1spirv1.4", 4),
+    ("vulkan1.2", 5),
+    ("vulkan1.3", 6),
+    ("vulkan1.4", 6),
+];
 
 #[derive(Default)]
 pub struct Options {
@@ -93,8 +99,11 @@ pub struct Outputs {
 
 /// The name of a flag, without its `-` or `/`. A path is no flag.
 fn flag_name(word: &str) -> Option<&str> {
-    let is_path = |rest: &&str| Path::new(word).exists() || (rest.contains('/') && !rest.starts_with(['F', 'I', 'D']));
-    word.strip_prefix("--").or(word.strip_prefix('-')).or(word.strip_prefix('/').filter(|rest| !is_path(rest)))
+    let is_path =
+        |rest: &&str| Path::new(word).exists() || (rest.contains('/') && !rest.starts_with(['F', 'I', 'D']));
+    word.strip_prefix("--")
+        .or(word.strip_prefix('-'))
+        .or(word.strip_prefix('/').filter(|rest| !is_path(rest)))
 }
 
 /// Whether the line is one for dxc.
@@ -144,12 +153,16 @@ impl Options {
                 Some(name) => options.flag(word, name, &mut values)?,
                 None => {
                     if let Some(first) = options.input.replace(word.into()) {
-                        return Err(format!("it compiles one file at a time, and was given {} and {word}", first.display()));
+                        return Err(format!(
+                            "it compiles one file at a time, and was given {} and {word}",
+                            first.display()
+                        ));
                     }
                 }
             }
             let (taken, left) = rest.split_at(rest.len() - values.len());
-            if !name.is_some_and(|name| ["fvk-", "fspv-", "vkbr"].iter().any(|start| name.starts_with(start))) {
+            if !name.is_some_and(|name| ["fvk-", "fspv-", "vkbr"].iter().any(|start| name.starts_with(start)))
+            {
                 options.for_directx.extend_from_slice(taken);
             }
             rest = left;
@@ -165,7 +178,9 @@ impl Options {
             ("Od" | "O0", _) => self.level = "-Od",
             // For SPIR-V, dxc has one pipeline for all three.
             ("O1" | "O2" | "O3", _) => self.level = "-O3",
-            ("Zi", _) | ("fspv-debug", "file" | "line") if self.debug == Debug::None => self.debug = Debug::Lines,
+            ("Zi", _) | ("fspv-debug", "file" | "line") if self.debug == Debug::None => {
+                self.debug = Debug::Lines
+            }
             ("Zi", _) | ("fspv-debug", "file" | "line") => {}
             ("fspv-debug", "vulkan") => self.debug = Debug::Full,
             ("Zpr", _) => self.is_row_major = true,
@@ -176,7 +191,10 @@ impl Options {
             ("P", _) => outputs.only_preprocesses = true,
             ("M", _) => outputs.only_lists_dependencies = true,
             ("MD", _) => outputs.writes_dependencies = true,
-            ("enable-16bit-types" | "fspv-enable-maximal-reconvergence" | "fspv-use-unknown-image-format", _) => {
+            (
+                "enable-16bit-types" | "fspv-enable-maximal-reconvergence" | "fspv-use-unknown-image-format",
+                _,
+            ) => {
                 self.for_clang.push(format!("-{name}"));
             }
             ("Xclang" | "mllvm", _) => match next()? {
@@ -184,28 +202,46 @@ impl Options {
                 value => self.for_clang.extend([word.to_owned(), value]),
             },
             ("fspv-extension", extension) => self.extensions.push(extension.to_owned()),
-            ("fspv-entrypoint-name", entry) if !entry.contains([';', '<', '>']) => self.parameters.push(format!("entry-name={entry}")),
+            ("fspv-entrypoint-name", entry) if !entry.contains([';', '<', '>']) => {
+                self.parameters.push(format!("entry-name={entry}"))
+            }
             ("fspv-target-env", target) => match ENVIRONMENTS.iter().find(|(known, _)| *known == target) {
                 Some(&environment) => self.environment = environment,
-                None => return Err(format!("{word} names no target; it takes vulkan1.0 to vulkan1.4, and vulkan1.1spirv1.4")),
+                None => {
+                    return Err(format!(
+                        "{word} names no target; it takes vulkan1.0 to vulkan1.4, and vulkan1.1spirv1.4"
+                    ));
+                }
             },
             ("fvk-b-shift" | "fvk-s-shift" | "fvk-t-shift" | "fvk-u-shift", _) => {
                 let (by, space) = (number(word, next()?)?, next()?.to_ascii_lowercase());
                 let space = if space == "all" { space } else { number(word, space)?.to_string() };
                 self.parameters.push(format!("shift={}:{by}:{space}", &name[4..5]));
             }
-            ("fvk-bind-globals", _) => self.parameters.push(format!("globals={}:{}", number(word, next()?)?, number(word, next()?)?)),
+            ("fvk-bind-globals", _) => {
+                self.parameters.push(format!("globals={}:{}", number(word, next()?)?, number(word, next()?)?))
+            }
             ("fvk-bind-register" | "vkbr", _) => {
                 let register = next()?.to_ascii_lowercase();
-                let (class, slot) = register.split_at_checked(1).ok_or_else(|| format!("{word} needs a register, such as t0"))?;
-                let numbers = [slot.to_owned(), next()?, next()?, next()?].map(|text| number(word, text).map(|it| it.to_string()));
-                self.parameters.push(format!("register={class}:{}", numbers.into_iter().collect::<Result<Vec<_>>>()?.join(":")));
+                let (class, slot) = register
+                    .split_at_checked(1)
+                    .ok_or_else(|| format!("{word} needs a register, such as t0"))?;
+                let numbers = [slot.to_owned(), next()?, next()?, next()?]
+                    .map(|text| number(word, text).map(|it| it.to_string()));
+                self.parameters.push(format!(
+                    "register={class}:{}",
+                    numbers.into_iter().collect::<Result<Vec<_>>>()?.join(":")
+                ));
             }
-            ("auto-binding-space", _) => self.parameters.push(format!("default-set={}", number(word, next()?)?)),
+            ("auto-binding-space", _) => {
+                self.parameters.push(format!("default-set={}", number(word, next()?)?))
+            }
             _ if WITHOUT_EFFECT.contains(&name) => {}
             _ => match PARAMETERS.iter().find(|(known, _)| *known == name) {
                 Some((_, parameter)) => self.parameters.push((*parameter).to_owned()),
-                None if REFUSED.iter().any(|start| name.starts_with(start)) => drop(self.refused.get_or_insert(word.to_owned())),
+                None if REFUSED.iter().any(|start| name.starts_with(start)) => {
+                    drop(self.refused.get_or_insert(word.to_owned()))
+                }
                 None => self.flag_with_value(word, name, next)?,
             },
         }
@@ -215,11 +251,13 @@ impl Options {
     /// The value may follow the name at once, as in `-Tps_6_0`.
     fn flag_with_value(&mut self, word: &str, name: &str, next: impl FnOnce() -> Result<String>) -> Result {
         const NAMES: [&str; 13] = ["Fo", "Fc", "Fh", "Fe", "Fi", "Vn", "MF", "HV", "T", "E", "D", "U", "I"];
-        let Some((known, joined)) = NAMES.iter().find_map(|known| Some((*known, name.strip_prefix(known)?))) else {
+        let Some((known, joined)) = NAMES.iter().find_map(|known| Some((*known, name.strip_prefix(known)?)))
+        else {
             self.for_clang.push(word.to_owned());
             return Ok(());
         };
-        let (value, outputs) = (if joined.is_empty() { next()? } else { joined.to_owned() }, &mut self.outputs);
+        let (value, outputs) =
+            (if joined.is_empty() { next()? } else { joined.to_owned() }, &mut self.outputs);
         match known {
             "Fo" => outputs.binary = Some(value.into()),
             "Fc" => outputs.text = Some(value.into()),
@@ -228,8 +266,14 @@ impl Options {
             "Fi" => outputs.preprocessed = Some(value.into()),
             "MF" => (outputs.dependencies, outputs.writes_dependencies) = (Some(value.into()), true),
             "Vn" => outputs.variable = Some(value),
-            "HV" if ["2016", "2017", "2018", "2021", "202x"].contains(&value.as_str()) => self.language_version = value,
-            "HV" => return Err(format!("-HV {value} names no version of HLSL; it takes 2016, 2017, 2018, 2021 and 202x")),
+            "HV" if ["2016", "2017", "2018", "2021", "202x"].contains(&value.as_str()) => {
+                self.language_version = value
+            }
+            "HV" => {
+                return Err(format!(
+                    "-HV {value} names no version of HLSL; it takes 2016, 2017, 2018, 2021 and 202x"
+                ));
+            }
             "T" => self.profile = value,
             "E" => self.entry = value,
             _ => self.for_preprocessor.extend(["-Xclang".to_owned(), format!("-{known}{value}")]),
@@ -240,4 +284,43 @@ impl Options {
 
 fn number(flag: &str, text: String) -> Result<u32> {
     text.parse().map_err(|_| format!("{flag} takes a number, and not '{text}'"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(line: &str) -> Result<Options> {
+        Options::read(&Vec::from_iter(line.split(' ').map(str::to_owned)))
+    }
+
+    #[test]
+    fn a_value_may_be_joined_and_a_flag_may_start_with_a_slash() {
+        let options = read("/Tps_6_0 -E shade /Fo/out/a.spv /shaders/a.hlsl").unwrap();
+        assert_eq!((&*options.profile, &*options.entry), ("ps_6_0", "shade"));
+        assert_eq!(
+            (options.input, options.outputs.binary),
+            (Some("/shaders/a.hlsl".into()), Some("/out/a.spv".into()))
+        );
+    }
+
+    #[test]
+    fn flags_for_vulkan_become_parameters_and_stay_away_from_directx() {
+        let options = read("-fvk-t-shift 8 ALL -Zi -fvk-invert-y").unwrap();
+        assert_eq!(options.parameters, ["layout=vulkan", "shift=t:8:all", "invert-y"]);
+        assert_eq!(options.for_directx, ["-Zi"]);
+    }
+
+    #[test]
+    fn each_problem_names_its_flag() {
+        assert_eq!(read("-fspv-unknown").unwrap().refused.as_deref(), Some("-fspv-unknown"));
+        for (line, flag) in [
+            ("-Fo", "-Fo"),
+            ("-fvk-b-shift x 0", "-fvk-b-shift"),
+            ("-HV 2000", "-HV"),
+            ("a.hlsl b.hlsl", "b.hlsl"),
+        ] {
+            assert!(read(line).err().unwrap().contains(flag));
+        }
+    }
 }

@@ -25,7 +25,8 @@ pub fn with_all_or_none(options: &Options, compile: impl FnOnce() -> Result) -> 
         write(Some(messages), b"")?;
     }
     compile().inspect_err(|_| {
-        let plain = files.into_iter().flatten().filter(|file| file.symlink_metadata().is_ok_and(|it| it.is_file()));
+        let plain =
+            files.into_iter().flatten().filter(|file| file.symlink_metadata().is_ok_and(|it| it.is_file()));
         plain.for_each(|file| drop(fs::remove_file(file)));
     })
 }
@@ -33,8 +34,12 @@ pub fn with_all_or_none(options: &Options, compile: impl FnOnce() -> Result) -> 
 /// Without a path, or with `-`, it writes to standard output.
 pub fn write(path: Option<&Path>, bytes: &[u8]) -> Result {
     match path.filter(|path| *path != Path::new("-")) {
-        Some(path) => fs::write(path, bytes).map_err(|error| format!("cannot write {}: {error}", path.display())),
-        None => std::io::stdout().write_all(bytes).map_err(|error| format!("cannot write the output: {error}")),
+        Some(path) => {
+            fs::write(path, bytes).map_err(|error| format!("cannot write {}: {error}", path.display()))
+        }
+        None => {
+            std::io::stdout().write_all(bytes).map_err(|error| format!("cannot write the output: {error}"))
+        }
     }
 }
 
@@ -65,7 +70,12 @@ fn c_array(name: &str, bytes: &[u8]) -> String {
 /// That of `-MF`. For `-MD` alone it is named after the source, and `-M` alone has none.
 fn dependency_file(options: &Options) -> Option<PathBuf> {
     let named_after_source = || options.input.as_ref().map(|input| input.with_extension("d"));
-    options.outputs.dependencies.clone().or_else(named_after_source).filter(|_| options.outputs.writes_dependencies)
+    options
+        .outputs
+        .dependencies
+        .clone()
+        .or_else(named_after_source)
+        .filter(|_| options.outputs.writes_dependencies)
 }
 
 pub fn write_dependencies(options: &Options, rule: &[u8]) -> Result {

@@ -29,9 +29,10 @@ pub fn split(source: &str) -> Vec<Token<'_>> {
         let (end, kind) = match first {
             '#' if tokens.is_empty() || space.contains('\n') => (text.find('\n'), Kind::Directive),
             '"' => (string_end(text), Kind::Other),
-            _ if is_in_name(first) => {
-                (text.find(|it| !is_in_name(it)), if first.is_ascii_digit() { Kind::Other } else { Kind::Name })
-            }
+            _ if is_in_name(first) => (
+                text.find(|it| !is_in_name(it)),
+                if first.is_ascii_digit() { Kind::Other } else { Kind::Name },
+            ),
             _ => (Some(first.len_utf8()), Kind::Other),
         };
         let (text, after) = text.split_at(end.unwrap_or(text.len()));
@@ -56,7 +57,11 @@ pub fn position(tokens: &[Token], index: usize) -> String {
     for token in tokens[..=index].iter().rev() {
         let marker = token.text.strip_prefix("# ").and_then(|rest| rest.split_once(" \""));
         if let Some((Ok(line), rest)) = marker.map(|(line, rest)| (line.parse::<usize>(), rest)) {
-            return format!("{}:{}", rest.rsplit_once('"').map_or(rest, |(file, _)| file), (line + lines).saturating_sub(1));
+            return format!(
+                "{}:{}",
+                rest.rsplit_once('"').map_or(rest, |(file, _)| file),
+                (line + lines).saturating_sub(1)
+            );
         }
         lines += token.space.matches('\n').count();
     }

@@ -108,10 +108,22 @@ pub enum Type {
     Scalar(Scalar),
     Vector(Scalar, u32),
     /// Of floating-point numbers, with each column a vector in memory.
-    Matrix { scalar: Scalar, rows: u32, columns: u32, stride: u32 },
+    Matrix {
+        scalar: Scalar,
+        rows: u32,
+        columns: u32,
+        stride: u32,
+    },
     /// A count of 0 is unknown.
-    Array { element: Box<Type>, count: u32, stride: u32 },
-    Struct { name: String, members: Vec<Member> },
+    Array {
+        element: Box<Type>,
+        count: u32,
+        stride: u32,
+    },
+    Struct {
+        name: String,
+        members: Vec<Member>,
+    },
     Image(Image),
 }
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
+use super::place::Place;
 use crate::analysis::slots::derives_address;
 use crate::ir::{Inst, Interval, Kind, Module, Opcode, Type, Value};
 use crate::target::{hlsl, vulkan};
@@ -121,6 +122,27 @@ impl Addresses {
         address
     }
 
+    /// For a GEP that steps over the rows of an array in a constant buffer: how many there are, which it does not say.
+    pub fn row_count(&mut self, gep: Inst) -> Option<u64> {
+        let row =
+            gep.value().inner_type().filter(|&ty| gep.opcode() == Opcode::GetElementPtr && is_row(ty))?;
+        let from = self.of(gep.operand(0));
+        self.rows_at(&from, row)
+    }
+
+    fn rows_at(&self, from: &Address, row: Type) -> Option<u64> {
+        let Base::Object(object) = from.base else { return None };
+        let count = |place: Place| match vulkan::padded_array(place.ty) {
+            Some(array) => (array.row == row).then_some(array.count),
+            // An array of one has no padding in its type, but is stepped through in the same way.
+            None => {
+                (place.ty.is_array() && place.ty.member_count() == 1 && place.ty.member(0) == row.member(0))
+                    .then_some(1)
+            }
+        };
+        Place::new(self.module, object.ty(), from.offset.clone()).descent(self.module).find_map(count)
+    }
+
     fn advance(&self, from: &Address, step: Value) -> Option<Address> {
         if step.opcode() != Some(Opcode::GetElementPtr) {
             return Some(Address { pointee: None, ..from.clone() });
@@ -129,7 +151,10 @@ impl Addresses {
         let stride = self.module.size_of(source)?.allocated as i64;
         let mut offset = match first {
             Some(bytes) if stride == 1 => Linear::of_bytes(self.module, bytes),
-            Some(index) => Linear::of(index, Interval::ALL).times(stride),
+            Some(index) => {
+                let rows = if self.is_hlsl && is_row(source) { self.rows_at(from, source) } else { None };
+                Linear::of(index, rows.map_or(Interval::ALL, Interval::below)).times(stride)
+            }
             None => Linear::default(),
         };
         let enters_rows =
@@ -153,6 +178,11 @@ impl Addresses {
         }
         Some(Address { base: from.base, offset: from.offset.plus(&offset), pointee: is_typed.then_some(ty) })
     }
+}
+
+/// Whether it is an element with the padding that fills its row of a constant buffer.
+fn is_row(ty: Type) -> bool {
+    ty.is_struct() && ty.member_count() == 2 && ty.member(1).is_some_and(vulkan::is_padding)
 }
 
 /// Whether it is a GEP or a cast of another pointer.

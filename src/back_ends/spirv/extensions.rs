@@ -9,10 +9,16 @@ const DEMOTE: &str = "SPV_EXT_demote_to_helper_invocation";
 /// Why the module cannot be compiled with the extensions that are allowed.
 pub fn problem(back_end: &BackEnd) -> Option<String> {
     let module = back_end.module();
-    let is_called = |name: &str| module.function(name).map(Function::value).is_some_and(|function| function.is_used());
+    let is_called =
+        |name: &str| module.function(name).map(Function::value).is_some_and(|function| function.is_used());
     let (need, extension) = match is_called(INTERLOCK_MARKERS[0]) {
-        true if !allows(back_end, INTERLOCK_EXTENSION) => ("a rasterizer-ordered resource needs the interlock", INTERLOCK_EXTENSION),
-        true if is_called("llvm.spv.discard") && triple::is_before_spirv(module, 6) && !allows(back_end, DEMOTE) => {
+        true if !allows(back_end, INTERLOCK_EXTENSION) => {
+            ("a rasterizer-ordered resource needs the interlock", INTERLOCK_EXTENSION)
+        }
+        true if is_called("llvm.spv.discard")
+            && triple::is_before_spirv(module, 6)
+            && !allows(back_end, DEMOTE) =>
+        {
             ("a pixel that is discarded must still leave the interlock, and so be demoted", DEMOTE)
         }
         _ => return None,

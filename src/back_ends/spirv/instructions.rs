@@ -1,7 +1,7 @@
 //! Gives the back end stand-ins for the instructions that it lacks or gets wrong.
 
-use gpu_spirv_fixups::{Descriptor, STAND_IN, Variable};
 use gpu_spirv_fixups::spirv::{Decoration, Op};
+use gpu_spirv_fixups::{Descriptor, STAND_IN, Variable};
 use indexmap::IndexSet;
 
 use crate::ir::{Error, Inst, IntPredicate, Opcode, Result, Session, Value};
@@ -20,7 +20,10 @@ fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], litera
 pub fn ask_for_subgroup_size(session: &Session) -> Result {
     for call in session.module().calls_of(vulkan::LANE_COUNT) {
         let editor = session.edit(call.block().function());
-        editor.replace(call, editor.before(call).call(editor.intrinsic("llvm.spv.subgroup.size", &[]), &[]).value());
+        editor.replace(
+            call,
+            editor.before(call).call(editor.intrinsic("llvm.spv.subgroup.size", &[]), &[]).value(),
+        );
     }
     Ok(())
 }
@@ -44,13 +47,19 @@ pub fn carry_comparisons(session: &Session) -> Result {
         let editor = session.edit(atomic.block().function());
         let (build, expected) = (editor.before(atomic), atomic.operand(1));
         let (opcode, operands) = (Op::AtomicCompareExchange, &[atomic.operand(2), expected]);
-        let values = Instruction { opcode, effect: Effect::Writes, result: expected.ty(), operands, literals: 0 };
+        let values =
+            Instruction { opcode, effect: Effect::Writes, result: expected.ty(), operands, literals: 0 };
         let old = build.exchange_like(atomic, values.build(build));
         let results = [old, build.compare(IntPredicate::EQ, old, expected, c"")];
         for part in atomic.value().uses().into_iter().map(|usage| usage.user) {
             match part.opcode() {
                 Opcode::ExtractValue => editor.replace(part, results[usize::from(part.ty().is_bool())]),
-                _ => return Err(Error::at(part, "the result of a cmpxchg must be taken apart at once, by extractvalue")),
+                _ => {
+                    return Err(Error::at(
+                        part,
+                        "the result of a cmpxchg must be taken apart at once, by extractvalue",
+                    ));
+                }
             }
         }
         editor.remove(atomic);
@@ -62,13 +71,24 @@ pub fn carry_comparisons(session: &Session) -> Result {
 pub fn load_images(session: &Session) -> Result {
     let (module, mut descriptors) = (session.module(), IndexSet::new());
     for call in module.calls_of(STAND_IN) {
-        for (operand, image) in call.arguments().enumerate().filter(|(_, it)| vulkan::channel_type(it.ty()).is_some()) {
+        for (operand, image) in
+            call.arguments().enumerate().filter(|(_, it)| vulkan::channel_type(it.ty()).is_some())
+        {
             let bound = image.as_inst().filter(|&it| pattern::matches(&[Named(vulkan::FROM_BINDING)], it));
             let Some((creation, descriptor)) = bound.and_then(|it| Some((it, descriptor(it)?))) else {
-                return Err(Error::at(call, "this image has no binding that is known here; give it a register"));
+                return Err(Error::at(
+                    call,
+                    "this image has no binding that is known here; give it a register",
+                ));
             };
             let operands = &[module.i32(descriptors.insert_full(descriptor).0 as u32), creation.operand(3)];
-            let load = Instruction { opcode: Op::Variable, effect: Effect::Pure, result: image.ty(), operands, literals: 1 };
+            let load = Instruction {
+                opcode: Op::Variable,
+                effect: Effect::Pure,
+                result: image.ty(),
+                operands,
+                literals: 1,
+            };
             let editor = session.edit(call.block().function());
             editor.set_operand(call, operand, load.build(editor.before(call)));
             if !image.is_used() {
@@ -85,8 +105,14 @@ pub fn load_images(session: &Session) -> Result {
 /// The arguments of `handlefrombinding` are the set, the binding, the count, the index and the name.
 fn descriptor(creation: Inst) -> Option<Descriptor> {
     let number = |argument: usize| creation.integer_argument(argument).map(|number| number as u32);
-    let count = Some(number(2)?).filter(|&count| count != 1).map(|count| if count == u32::MAX { 0 } else { count });
-    Some(Descriptor { symbol: handles::resource_name(creation)?, set: number(0)?, binding: number(1)?, count })
+    let count =
+        Some(number(2)?).filter(|&count| count != 1).map(|count| if count == u32::MAX { 0 } else { count });
+    Some(Descriptor {
+        symbol: handles::resource_name(creation)?,
+        set: number(0)?,
+        binding: number(1)?,
+        count,
+    })
 }
 
 pub fn mark_non_uniform(session: &Session) -> Result {
@@ -99,18 +125,26 @@ pub fn mark_non_uniform(session: &Session) -> Result {
 /// The markers of `gpu-interlock` become its two instructions, which order only those accesses that are coherent.
 pub fn replace_interlock(session: &Session) -> Result {
     let module = session.module();
-    let markers: Vec<(Inst, bool)> = module.insts().into_iter().filter_map(|it| Some((it, ordered::marker(it)?))).collect();
+    let markers: Vec<(Inst, bool)> =
+        module.insts().into_iter().filter_map(|it| Some((it, ordered::marker(it)?))).collect();
     if markers.is_empty() {
         return Ok(());
     }
     for (marker, is_begin) in markers {
-        replace(session, marker, if is_begin { Op::BeginInvocationInterlockEXT } else { Op::EndInvocationInterlockEXT }, &[], 0);
+        replace(
+            session,
+            marker,
+            if is_begin { Op::BeginInvocationInterlockEXT } else { Op::EndInvocationInterlockEXT },
+            &[],
+            0,
+        );
     }
     let marked = module.insts().into_iter().filter(|inst| inst.has_attribute(ordered::ATTRIBUTE));
     let names: IndexSet<String> = marked.filter_map(handles::resource_name).collect();
     stand_ins::add_fixups(session, |fixups| {
         let decorations = vec![vec![Decoration::Coherent as u32]];
-        let coherent = |name| Variable { symbol: Some(name), decorations: decorations.clone(), ..Default::default() };
+        let coherent =
+            |name| Variable { symbol: Some(name), decorations: decorations.clone(), ..Default::default() };
         fixups.variables.extend(names.into_iter().map(coherent));
     });
     Ok(())
@@ -132,8 +166,16 @@ pub fn add_lines(session: &Session) -> Result {
                 let (file, column) = inst.source_file();
                 let file = files.insert_full(file).0 as u32;
                 if last.replace((file, line)) != Some((file, line)) {
-                    let (result, operands) = (module.void_type(), &[file, line, column].map(|number| module.i32(number)));
-                    Instruction { opcode: Op::Line, effect: Effect::Writes, result, operands, literals: 0b111 }.build(editor.before(inst));
+                    let (result, operands) =
+                        (module.void_type(), &[file, line, column].map(|number| module.i32(number)));
+                    Instruction {
+                        opcode: Op::Line,
+                        effect: Effect::Writes,
+                        result,
+                        operands,
+                        literals: 0b111,
+                    }
+                    .build(editor.before(inst));
                 }
             }
         }

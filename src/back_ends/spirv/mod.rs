@@ -60,6 +60,12 @@ pub const QUIRKS: &[Quirk] = &[
         answer: values::expand_integer_dots,
     },
     Quirk {
+        name: "face-forward",
+        versions: 22..=23,
+        fault: "It makes a FaceForward of a select whose operands have other types",
+        answer: values::hide_products,
+    },
+    Quirk {
         name: "flags",
         versions: 22..=23,
         fault: "It asks for extensions to keep the fast-math flags and nsw",

@@ -20,7 +20,8 @@ pub fn select_elements(session: &Session) -> Result {
             continue;
         }
         let divergent = divergence::find(session, &Cfg::new(function)).insts;
-        let differs = |index: Value| index.as_inst().map_or(!index.is_constant(), |inst| divergent.contains(&inst));
+        let differs =
+            |index: Value| index.as_inst().map_or(!index.is_constant(), |inst| divergent.contains(&inst));
         let editor = session.edit(function);
         for load in loads {
             let (base, indices) = whole_chain(load.operand(0));
@@ -31,7 +32,10 @@ pub fn select_elements(session: &Session) -> Result {
                 ty = ty.and_then(|ty| ty.member(index.as_integer().filter(|_| ty.is_struct()).unwrap_or(0)));
             }
             if open.iter().fold(1, |product, &(_, count)| count.saturating_mul(product)) > MAX_ELEMENTS {
-                return Err(Error::at(load, format!("lanes index over {MAX_ELEMENTS} push constants differently; use a buffer")));
+                return Err(Error::at(
+                    load,
+                    format!("lanes index over {MAX_ELEMENTS} push constants differently; use a buffer"),
+                ));
             } else if !open.is_empty() {
                 editor.replace(load, select(editor.before(load), load, base, indices, &open));
             }
@@ -55,7 +59,10 @@ fn whole_chain(mut pointer: Value) -> (Value, Vec<Value>) {
 /// It recurses once for each open index.
 fn select(build: Builder, load: Inst, base: Value, mut indices: Vec<Value>, open: &[(usize, u64)]) -> Value {
     let Some((&(position, count), rest)) = open.split_first() else {
-        return build.load(load.ty(), build.access_chain(base.inner_type().expect("it is a variable"), base, &indices));
+        return build.load(
+            load.ty(),
+            build.access_chain(base.inner_type().expect("it is a variable"), base, &indices),
+        );
     };
     let index = indices[position];
     let mut element = |number: u64| {
@@ -65,7 +72,11 @@ fn select(build: Builder, load: Inst, base: Value, mut indices: Vec<Value>, open
     (1..count).fold(element(0), |earlier, number| {
         let is_it = build.compare(IntPredicate::EQ, index, index.ty().constant(number), c"");
         // Before SPIR-V 1.4, a vector is selected lane by lane.
-        let is_it = if load.ty().is_vector() { build.vector(&vec![is_it; load.ty().lanes() as usize]) } else { is_it };
+        let is_it = if load.ty().is_vector() {
+            build.vector(&vec![is_it; load.ty().lanes() as usize])
+        } else {
+            is_it
+        };
         build.select(is_it, element(number), earlier, c"")
     })
 }

@@ -25,8 +25,13 @@ pub fn remove_optnone(session: &Session) -> Result {
 
 /// In `form=strict` each operation is inside its loop's cycle, so the tokens have done their work.
 pub fn remove_tokens(session: &Session) -> Result {
-    let has_tokens = |function: &Function| function.insts().any(|inst| convergence::token_kind(inst).is_some());
-    session.module().functions().filter(has_tokens).for_each(|function| tokens::remove_all(&session.edit(function)));
+    let has_tokens =
+        |function: &Function| function.insts().any(|inst| convergence::token_kind(inst).is_some());
+    session
+        .module()
+        .functions()
+        .filter(has_tokens)
+        .for_each(|function| tokens::remove_all(&session.edit(function)));
     Ok(())
 }
 
@@ -34,7 +39,8 @@ pub fn remove_tokens(session: &Session) -> Result {
 pub fn expand_remainders(session: &Session) -> Result {
     for remainder in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::SRem) {
         let editor = session.edit(remainder.block().function());
-        let (build, dividend, divisor) = (editor.before(remainder), remainder.operand(0), remainder.operand(1));
+        let (build, dividend, divisor) =
+            (editor.before(remainder), remainder.operand(0), remainder.operand(1));
         let rounded = build.binary(Opcode::Mul, build.binary(Opcode::SDiv, dividend, divisor), divisor);
         editor.replace(remainder, build.binary(Opcode::Sub, dividend, rounded));
     }
@@ -42,12 +48,43 @@ pub fn expand_remainders(session: &Session) -> Result {
 }
 
 pub fn expand_integer_dots(session: &Session) -> Result {
-    for call in ["llvm.spv.sdot.", "llvm.spv.udot."].into_iter().flat_map(|name| session.module().calls_of(name)) {
+    for call in
+        ["llvm.spv.sdot.", "llvm.spv.udot."].into_iter().flat_map(|name| session.module().calls_of(name))
+    {
         let editor = session.edit(call.block().function());
         let build = editor.before(call);
         let products = build.lanes(build.binary(Opcode::Mul, call.operand(0), call.operand(1)));
         let sum = products.into_iter().reduce(|sum, product| build.binary(Opcode::Add, sum, product));
         editor.replace(call, sum.expect("a vector has lanes"));
+    }
+    Ok(())
+}
+
+/// The back end makes a `FaceForward` of `dot(a, b) < 0 ? c : -c`, whatever the type of `c`. It sees no product in a sum with 0.
+pub fn hide_products(session: &Session) -> Result {
+    for select in session
+        .module()
+        .insts()
+        .into_iter()
+        .filter(|inst| inst.opcode() == Opcode::Select && inst.ty().scalar().is_float())
+    {
+        let Some(test) = select.operand(0).as_inst().filter(|test| test.opcode() == Opcode::FCmp) else {
+            continue;
+        };
+        for (index, product) in
+            test.operands().enumerate().filter_map(|(index, it)| Some((index, it.as_inst()?)))
+        {
+            let is_product = product.opcode() == Opcode::FMul
+                || product.callee().is_some_and(|it| it.name_starts_with("llvm.spv.fdot"));
+            if is_product && test.operand(1 - index).is_constant() && product.operand(0).ty() != select.ty() {
+                let editor = session.edit(select.block().function());
+                editor.set_operand(
+                    test,
+                    index,
+                    editor.before(test).binary(Opcode::FAdd, product.value(), product.ty().zero()),
+                );
+            }
+        }
     }
     Ok(())
 }
@@ -65,7 +102,10 @@ pub fn avoid_poison_and_fma(session: &Session) -> Result {
         let editor = session.edit(call.block().function());
         let head = [GLSL_OPCODES + GlslStd450Op::Fma as u32, 0].map(|number| module.i32(number));
         let arguments: Vec<Value> = head.into_iter().chain(call.arguments()).collect();
-        editor.replace(call, stand_ins::call(editor.before(call), Effect::Pure, call.ty(), &arguments, None).value());
+        editor.replace(
+            call,
+            stand_ins::call(editor.before(call), Effect::Pure, call.ty(), &arguments, None).value(),
+        );
     }
     for function in module.functions().filter(|function| function.is_defined()) {
         let editor = session.edit(function);
@@ -73,7 +113,9 @@ pub fn avoid_poison_and_fma(session: &Session) -> Result {
             editor.replace(freeze, freeze.operand(0));
         }
         for inst in function.insts() {
-            for (index, operand) in inst.operands().enumerate().filter(|(_, operand)| !is_handle(operand.ty())) {
+            for (index, operand) in
+                inst.operands().enumerate().filter(|(_, operand)| !is_handle(operand.ty()))
+            {
                 editor.set_operand(inst, index, without_poison(operand));
             }
         }
@@ -90,7 +132,9 @@ pub fn avoid_poison_and_fma(session: &Session) -> Result {
 fn without_poison(value: Value) -> Value {
     match value.kind() {
         Kind::Undefined => value.ty().undef(),
-        Kind::Aggregate => value.ty().aggregate(&value.operands().map(without_poison).collect::<Vec<Value>>()),
+        Kind::Aggregate => {
+            value.ty().aggregate(&value.operands().map(without_poison).collect::<Vec<Value>>())
+        }
         _ => value,
     }
 }

@@ -46,7 +46,8 @@ pub fn run(session: &Session) -> Result {
         if must_inline && !entries.contains(&function) && !recursive.contains(&function) {
             inlined.insert(function);
         }
-        let size = |inst: Inst| followed_callee(inst).and_then(|callee| sizes.get(&callee).copied()).unwrap_or(1);
+        let size =
+            |inst: Inst| followed_callee(inst).and_then(|callee| sizes.get(&callee).copied()).unwrap_or(1);
         let size = function.insts().map(size).fold(0, usize::saturating_add);
         if inlined.contains(&function) {
             sizes.insert(function, size);
@@ -55,7 +56,10 @@ pub fn run(session: &Session) -> Result {
             if size.saturating_sub(function.insts().count()) > MAX_INLINED {
                 // clang goes on after an error, and its own inliner has no limit.
                 inlined.iter().for_each(|&helper| forbid_inlining(session, helper));
-                return Err(Error::at(function, format!("inlining helpers would add over {MAX_INLINED} instructions")));
+                return Err(Error::at(
+                    function,
+                    format!("inlining helpers would add over {MAX_INLINED} instructions"),
+                ));
             }
             inliner.inline_into(function, |_, helper| inlined.contains(&helper))?;
         }

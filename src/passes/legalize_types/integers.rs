@@ -50,7 +50,9 @@ impl Splitter for Integers {
             UDiv | URem => narrow(operand(0).only(false).apply(inst.opcode(), operand(1).only(false))),
             SDiv | SRem => narrow(operand(0).only(true).apply(inst.opcode(), operand(1).only(true))),
             BitCast if ty.is_float() => return vec![to_float(build, &operand(0).bits(), ty)],
-            BitCast if inst.operand(0).ty().is_float() => Limbs::from_bits(rules, build, &words_of(build, inst.operand(0)), 0, ty),
+            BitCast if inst.operand(0).ty().is_float() => {
+                Limbs::from_bits(rules, build, &words_of(build, inst.operand(0)), 0, ty)
+            }
             Trunc | ZExt | BitCast => Limbs::from_bits(rules, build, &operand(0).bits(), 0, ty),
             SExt => Limbs::from_bits(rules, build, &operand(0).extended_to(bits::width_of(ty)), 0, ty),
             FPToUI | FPToSI => narrow(
@@ -102,8 +104,15 @@ impl Splitter for Integers {
 fn words_of(build: Builder, float: Value) -> Vec<Part> {
     let word = float.ty().integer(32);
     match bits::width_of(float.ty()) {
-        16 => vec![Part { value: build.cast(Opcode::BitCast, build.vector(&[float, float.ty().zero()]), word), width: 16 }],
-        _ => build.lanes(build.cast(Opcode::BitCast, float, word.vector_of(2))).into_iter().map(|it| Part::of(build, it)).collect(),
+        16 => vec![Part {
+            value: build.cast(Opcode::BitCast, build.vector(&[float, float.ty().zero()]), word),
+            width: 16,
+        }],
+        _ => build
+            .lanes(build.cast(Opcode::BitCast, float, word.vector_of(2)))
+            .into_iter()
+            .map(|it| Part::of(build, it))
+            .collect(),
     }
 }
 
@@ -111,7 +120,9 @@ fn words_of(build: Builder, float: Value) -> Vec<Part> {
 fn to_float(build: Builder, parts: &[Part], ty: Type) -> Value {
     let word = |start: i64| bits::reinterpret(build, parts, start, ty.integer(32));
     match bits::width_of(ty) {
-        16 => build.extract_lane(build.cast(Opcode::BitCast, word(0), ty.vector_of(2)), build.module().i32(0)),
+        16 => {
+            build.extract_lane(build.cast(Opcode::BitCast, word(0), ty.vector_of(2)), build.module().i32(0))
+        }
         _ => build.cast(Opcode::BitCast, build.vector(&[word(0), word(32)]), ty),
     }
 }

@@ -46,7 +46,10 @@ pub fn run(session: &Session, mut rules: TypeRules, strict: bool) -> Result {
     // 64 bits need a capability that not every device has, so a shader that does without them keeps doing so.
     let uses_64_bits =
         |inst: Inst| computed_types(inst).any(|ty| ty.holds(|ty| ty.integer_width() == Some(64)));
-    if rules.target != Target::OpenCl && !signatures.share_wide_integers() && !module.functions().flat_map(Function::insts).any(uses_64_bits) {
+    if rules.target != Target::OpenCl
+        && !signatures.share_wide_integers()
+        && !module.functions().flat_map(Function::insts).any(uses_64_bits)
+    {
         rules = rules.without_width(64);
     }
 

@@ -352,7 +352,8 @@ fn scale<'e>(a: Number<'e>, exponent: Number<'e>) -> Number<'e> {
     let total = pick(SGT, pick(SLT, wide, most), wide.constant(0) - most).resize(32, true);
     let first = total.apply(Opcode::SDiv, 3);
     let second = (total - first).apply(Opcode::SDiv, 2);
-    let power = |step: Number<'e>| ((step + bias).resize(a.width(), false) << fraction).cast(Opcode::BitCast, a.ty());
+    let power =
+        |step: Number<'e>| ((step + bias).resize(a.width(), false) << fraction).cast(Opcode::BitCast, a.ty());
     [first, second, total - first - second].into_iter().fold(a, |product, step| product * power(step))
 }
 

@@ -52,7 +52,11 @@ impl Signatures {
     /// Whether another module must agree on how an integer of over 32 bits is passed. That cannot depend on what else
     /// this one holds.
     pub fn share_wide_integers(&self) -> bool {
-        let types = self.functions.iter().filter(|function| !function.value().is_internal()).flat_map(|it| it.signature().subtypes());
+        let types = self
+            .functions
+            .iter()
+            .filter(|function| !function.value().is_internal())
+            .flat_map(|it| it.signature().subtypes());
         types.into_iter().any(|ty| ty.holds(|member| member.integer_width() > Some(32)))
     }
 

@@ -126,7 +126,8 @@ impl StorageTypes {
             let size = size(ty).filter(|size| size % 4 == 0 && !ty.holds(Type::is_pointer))?;
             Some(ty.integer(32).array_of(size / 4))
         };
-        let new = self.candidate(ty).and_then(|new| Some(new).filter(keeps_layout).or_else(words)).unwrap_or(ty);
+        let new =
+            self.candidate(ty).and_then(|new| Some(new).filter(keeps_layout).or_else(words)).unwrap_or(ty);
         self.known.insert(ty, new);
         new
     }
@@ -183,7 +184,11 @@ fn convert(module: Module, constant: Value, ty: Type) -> Option<Value> {
     } else if ty.is_array() {
         // LLVM reads the bytes only of an integer that fills them.
         let filled = old.integer(8 * module.size_of(old)?.allocated as u32);
-        let constant = if old.integer_width().is_some() { module.widen_constant(constant, filled, false)? } else { constant };
+        let constant = if old.integer_width().is_some() {
+            module.widen_constant(constant, filled, false)?
+        } else {
+            constant
+        };
         members(&|index, member| module.read_constant(constant, member, module.member_offset(ty, index)?))
     } else if ty == old.scalar() {
         constant.member(0)

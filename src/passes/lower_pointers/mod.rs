@@ -36,7 +36,9 @@ pub fn run(session: &Session, function: Function, strict: bool) -> Result {
 
 /// An access through a choice must be able to name each slot. One that is made only once can as well be made at the start.
 fn hoist_slots(session: &Session, function: Function) {
-    let is_late = |slot: &Inst| slot.opcode() == Opcode::Alloca && slot.block() != function.entry() && slot.operand(0).is_constant();
+    let is_late = |slot: &Inst| {
+        slot.opcode() == Opcode::Alloca && slot.block() != function.entry() && slot.operand(0).is_constant()
+    };
     let mut slots: Vec<Inst> = function.insts().filter(is_late).collect();
     if !slots.is_empty() && function.insts().any(is_choice) {
         let cfg = Cfg::new(function);
@@ -44,7 +46,8 @@ fn hoist_slots(session: &Session, function: Function) {
         slots.retain(|slot| cfg.id(slot.block()).is_some_and(|block| cycles[block].is_none()));
         for slot in slots {
             let editor = session.edit(function);
-            let early = editor.before(start_of(function.entry())).copy_as(slot, slot.ty(), &[slot.operand(0)]);
+            let early =
+                editor.before(start_of(function.entry())).copy_as(slot, slot.ty(), &[slot.operand(0)]);
             editor.take_name(early, slot);
             editor.replace(slot, early.value());
         }

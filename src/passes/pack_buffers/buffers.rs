@@ -42,8 +42,11 @@ impl Declarations {
     pub fn new(module: Module, rules: Option<Rules>) -> Self {
         let source: Option<Buffers> = shapes::read_note(module, shapes::BUFFERS);
         let rules = rules.or(source.as_ref().map(|source| source.rules)).unwrap_or(Rules::Dx);
-        let may_need_scalar_layout = rules == Rules::Scalar || source.as_ref().is_some_and(|source| source.is_chosen);
-        let by_name = |source: Buffers| source.buffers.into_iter().map(|buffer| (buffer.name.clone(), buffer)).collect();
+        let may_need_scalar_layout =
+            rules == Rules::Scalar || source.as_ref().is_some_and(|source| source.is_chosen);
+        let by_name = |source: Buffers| {
+            source.buffers.into_iter().map(|buffer| (buffer.name.clone(), buffer)).collect()
+        };
         Self { module, rules, may_need_scalar_layout, from_source: source.map(by_name) }
     }
 
@@ -68,8 +71,11 @@ impl Declarations {
         let called = name.as_ref().map_or("the push constants".to_owned(), |name| format!("buffer {name}"));
         let refuse = |problem: &str| error(&position, format!("{called} {problem}"));
         let facts = TypeFacts::default().of(old);
-        if facts.depth > MAX_DEPTH || facts.leaves_in_loops > MAX_LEAVES || self.module.size_of(old).is_none() {
-            return Err(refuse(&format!("has no size, has over {MAX_LEAVES} members, or nests over {MAX_DEPTH} deep")));
+        if facts.depth > MAX_DEPTH || facts.leaves_in_loops > MAX_LEAVES || self.module.size_of(old).is_none()
+        {
+            return Err(refuse(&format!(
+                "has no size, has over {MAX_LEAVES} members, or nests over {MAX_DEPTH} deep"
+            )));
         }
         let is_structured = old.is_array();
         let shape = match source {
@@ -81,12 +87,16 @@ impl Declarations {
         if layout.size > MAX_SIZE {
             return Err(refuse(&format!("takes over {MAX_SIZE} bytes")));
         } else if let Some(field) = layout.overlap() {
-            return Err(refuse(&format!("has '{}' inside another member; give it another offset", field.name)));
+            return Err(refuse(&format!(
+                "has '{}' inside another member; give it another offset",
+                field.name
+            )));
         }
 
         // A member in the filling of an array is read as whole words, which only a member of words can be declared over.
         let reads_other_widths = self.rules == Rules::Dx && is_uniform && !layout.has_only_words();
-        let is_allowed = (self.may_need_scalar_layout && !reads_other_widths) || layout.standard_alignment(is_uniform).is_some();
+        let is_allowed = (self.may_need_scalar_layout && !reads_other_widths)
+            || layout.standard_alignment(is_uniform).is_some();
         let storage = Storage { module: self.module, is_uniform, avoids_scalar_layout: !is_allowed };
         let declared = match &layout.kind {
             Kind::Array { stride: 0, .. } => return Err(refuse("has elements that hold no numbers")),

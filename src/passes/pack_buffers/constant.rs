@@ -58,9 +58,16 @@ impl ConstantBuffers {
             )));
         };
         let guess = || {
-            let Shape::Struct(whole) = guess::shape(module, old, true)? else { unreachable!("it is a struct") };
-            let offsets = guess::packoffsets(module, old).into_iter().flatten().map(Some).chain(std::iter::repeat(None));
-            let fields = whole.fields.iter().zip(offsets).map(|(field, offset)| Field { offset, ..field.clone() });
+            let Shape::Struct(whole) = guess::shape(module, old, true)? else {
+                unreachable!("it is a struct")
+            };
+            let offsets = guess::packoffsets(module, old)
+                .into_iter()
+                .flatten()
+                .map(Some)
+                .chain(std::iter::repeat(None));
+            let fields =
+                whole.fields.iter().zip(offsets).map(|(field, offset)| Field { offset, ..field.clone() });
             Ok(Shape::Struct(Rc::new(Struct { name: String::new(), fields: fields.collect() })))
         };
         let name = handles::resource_name(creation).unwrap_or_default();
@@ -74,7 +81,9 @@ impl ConstantBuffers {
         let mut members: Vec<_> = members.iter().collect();
         members.sort_by_key(|member| member.field.offset.unwrap_or(u32::MAX));
         for (member, global) in members.into_iter().zip(&declared.members) {
-            let Some((global, ty)) = global.filter(|global| global.is_used()).and_then(|it| Some((it, it.inner_type()?))) else {
+            let Some((global, ty)) =
+                global.filter(|global| global.is_used()).and_then(|it| Some((it, it.inner_type()?)))
+            else {
                 continue;
             };
             let (offset, mapping) = Mapping::member(module, ty, member).ok_or_else(|| packed.mismatch())?;
@@ -114,7 +123,10 @@ impl ConstantBuffers {
                 editor.remove(store);
                 // The creation of an unused buffer stays, to take its turn among the back end's implicit bindings.
                 let is_replaced = members.iter().flatten().any(|&member| self.has_member(member));
-                creation.filter(|it| is_replaced && !it.value().is_used()).into_iter().for_each(|it| editor.remove(it));
+                creation
+                    .filter(|it| is_replaced && !it.value().is_used())
+                    .into_iter()
+                    .for_each(|it| editor.remove(it));
             }
             members.iter().flatten().chain([handle]).for_each(|&global| session.remove_global(global));
         }

@@ -33,7 +33,9 @@ use rustc_hash::FxHashMap;
 use crate::analysis::memory::accesses::Accesses;
 use crate::analysis::memory::addresses::Object;
 use crate::analysis::memory::place::Step;
-use crate::ir::{Builder, Cfg, Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, Type, Value};
+use crate::ir::{
+    Builder, Cfg, Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, Type, Value,
+};
 use crate::target::layout::{Kind, Rules};
 use crate::target::stand_ins::STRIDE;
 use crate::target::{handles, hlsl, shapes, vulkan};
@@ -71,7 +73,8 @@ pub fn run(session: &Session, rules: Option<Rules>, needs_proof: bool) -> Result
         plan.check_handles(function)?;
         let accesses = Accesses::find(session, &Cfg::new(function), &|object| plan.moves(object));
         if let Some((inst, problem)) = accesses.problems.first() {
-            let message = format!("a buffer cannot get HLSL's layout beside this {}: {problem}", inst.mnemonic());
+            let message =
+                format!("a buffer cannot get HLSL's layout beside this {}: {problem}", inst.mnemonic());
             return Err(Error::at(*inst, message));
         }
         work.push((function, accesses));
@@ -96,7 +99,9 @@ pub fn run(session: &Session, rules: Option<Rules>, needs_proof: bool) -> Result
     if declarations.knows_source() {
         session.remove_named_metadata(shapes::BUFFERS);
         let packed = plan.buffers.iter().map(|(packed, _)| packed).chain(plan.constant.packed());
-        stand_ins::add_fixups(session, |fixups| fixups.variables.extend(packed.filter_map(|it| it.description.clone())));
+        stand_ins::add_fixups(session, |fixups| {
+            fixups.variables.extend(packed.filter_map(|it| it.description.clone()))
+        });
     }
     if session.changed() {
         session.set_note(IS_PACKED, "");
@@ -120,7 +125,9 @@ impl Plan {
             let name = handles::creation(handle).and_then(|_| handles::resource_name(handle));
             // A `ConstantBuffer<T>` is a struct of one field, as a `cbuffer` is once it has its layout.
             let old = match vulkan::is_constant_buffer(handle.ty()) {
-                true if !handle.value().uses().iter().any(|usage| vulkan::is_get_pointer(usage.user)) => continue,
+                true if !handle.value().uses().iter().any(|usage| vulkan::is_get_pointer(usage.user)) => {
+                    continue;
+                }
                 true => contents.member(0).filter(|_| name.is_some() && declarations.is_declared(&name)),
                 false => Some(contents).filter(|ty| ty.is_array()),
             };
@@ -129,7 +136,8 @@ impl Plan {
             if !known.contains_key(&(name.clone(), old)) {
                 let is_uniform = !old.is_array();
                 let number = plan.add(module, declarations, name.clone(), old, is_uniform)?;
-                plan.by_types.extend(number.map(|number| ((contents, plan.buffers[number].0.declared), number)));
+                plan.by_types
+                    .extend(number.map(|number| ((contents, plan.buffers[number].0.declared), number)));
                 known.insert((name.clone(), old), number);
             }
             let number = known[&(name, old)];
@@ -144,16 +152,24 @@ impl Plan {
         }
 
         let is_pushed = |global: &Value| {
-            global.is_variable() && global.ty().address_space() == Some(vulkan::PUSH_CONSTANT) && global.is_used()
+            global.is_variable()
+                && global.ty().address_space() == Some(vulkan::PUSH_CONSTANT)
+                && global.is_used()
         };
-        if let Some(variable) = module.globals().find(is_pushed).filter(|variable| variable.initializer().is_none())
-            && let Some(number) = plan.add(module, declarations, None, variable.inner_type().expect("it is a variable"), false)?
+        if let Some(variable) =
+            module.globals().find(is_pushed).filter(|variable| variable.initializer().is_none())
+            && let Some(number) =
+                plan.add(module, declarations, None, variable.inner_type().expect("it is a variable"), false)?
         {
             plan.push_constants = Some(variable);
             plan.buffer_of.insert(variable, number);
         }
-        if !(plan.by_types.is_empty() && plan.constant.is_empty()) && !module.knows_intrinsic(vulkan::GET_POINTER) {
-            return Err(Error::general(format!("LLVM {LLVM_VERSION} lacks the intrinsics for Vulkan's buffers")));
+        if !(plan.by_types.is_empty() && plan.constant.is_empty())
+            && !module.knows_intrinsic(vulkan::GET_POINTER)
+        {
+            return Err(Error::general(format!(
+                "LLVM {LLVM_VERSION} lacks the intrinsics for Vulkan's buffers"
+            )));
         }
         Ok(plan)
     }
@@ -176,7 +192,9 @@ impl Plan {
         // The back end lays types out by LLVM's default rules, not the module's, and those align an `i64` to 4 bytes.
         let is_right = mapping.is_identity(module, old)
             && packed.layout.standard_alignment(false).is_some()
-            && !old.holds(|member| member.is_struct() && member.holds(|inner| inner.integer_width() == Some(64)));
+            && !old.holds(|member| {
+                member.is_struct() && member.holds(|inner| inner.integer_width() == Some(64))
+            });
         if is_right && !is_declared {
             return Ok(None);
         }
@@ -202,7 +220,8 @@ impl Plan {
 
     fn concerns(&self, function: Function) -> bool {
         let is_moving = |operand: Value| {
-            std::iter::successors(Some(operand), |part| part.constant_parts().next()).any(|part| self.is_moving(part))
+            std::iter::successors(Some(operand), |part| part.constant_parts().next())
+                .any(|part| self.is_moving(part))
         };
         function.insts().any(|inst| inst.operands().chain([inst.value()]).any(is_moving))
     }
@@ -210,13 +229,18 @@ impl Plan {
     /// A handle changes its type in place, so it must go straight from its creation to its uses.
     fn check_handles(&self, function: Function) -> Result {
         let new_type = |value: Value| self.new_handle_type(value);
-        for inst in function.insts().filter(|inst| inst.operands().chain([inst.value()]).any(|it| new_type(it).is_some())) {
+        for inst in function
+            .insts()
+            .filter(|inst| inst.operands().chain([inst.value()]).any(|it| new_type(it).is_some()))
+        {
             let is_plain = match inst.opcode() {
                 Opcode::Phi | Opcode::Select => {
                     let mut handles = inst.operands().filter(|operand| handles::is_handle(operand.ty()));
                     handles.all(|handle| new_type(handle) == new_type(inst.value()))
                 }
-                _ => inst.callee().is_some_and(|it| it.has_overload(it.signature()) || it.name_starts_with(STRIDE)),
+                _ => inst
+                    .callee()
+                    .is_some_and(|it| it.has_overload(it.signature()) || it.name_starts_with(STRIDE)),
             };
             if !is_plain {
                 let message = "a buffer cannot get HLSL's layout while its handle is in memory, is chosen at run time or is \
@@ -232,7 +256,9 @@ impl Plan {
         let module = build.module();
         let number = match at.root {
             Root::Variable(variable) => self.buffer_of.get(&variable),
-            Root::Resource { handle, .. } => self.by_types.get(&(at.declared, vulkan::buffer_contents(handle.ty())?)),
+            Root::Resource { handle, .. } => {
+                self.by_types.get(&(at.declared, vulkan::buffer_contents(handle.ty())?))
+            }
         };
         let (Packed { declared, .. }, mapping) = &self.buffers[*number?];
         let (index, mapping, steps) = match (at.root, mapping, &at.place.steps[..]) {

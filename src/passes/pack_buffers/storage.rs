@@ -67,7 +67,8 @@ impl Storage {
 
     fn join(self, pieces: &[(u64, Piece)], size: u64, alignment: u64, is_element: bool) -> Type {
         let (mut fields, mut end) = (Vec::new(), 0);
-        let limits = pieces.iter().skip(1).map(|(start, _)| *start).chain([if size == 0 { u64::MAX } else { size }]);
+        let limits =
+            pieces.iter().skip(1).map(|(start, _)| *start).chain([if size == 0 { u64::MAX } else { size }]);
         for (&(start, ref piece), limit) in pieces.iter().zip(limits) {
             let types = match *piece {
                 Piece::Array(array) => vec![array],
@@ -75,7 +76,9 @@ impl Storage {
                 Piece::Vector(scalar, 3) if is_element && limit == size => {
                     self.vector(scalar, 3, u64::from(3 * scalar.bytes()), alignment.gcd(&start))
                 }
-                Piece::Vector(scalar, lanes) => self.vector(scalar, lanes, limit - start, alignment.gcd(&start)),
+                Piece::Vector(scalar, lanes) => {
+                    self.vector(scalar, lanes, limit - start, alignment.gcd(&start))
+                }
             };
             let mut start = start;
             for ty in types {

@@ -1,11 +1,10 @@
 //! `gpu-pin-accesses`: keeps the optimizer from hiding which resource, and which member, an access reaches.
 
 use crate::analysis::memory::addresses::{Addresses, Base};
-use crate::analysis::memory::place::Place;
 use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type};
-use crate::utils::bits::clamp_index;
 use crate::target::handles::is_handle;
-use crate::target::{hlsl, vulkan};
+use crate::target::hlsl;
+use crate::utils::bits::clamp_index;
 
 pub fn run(session: &Session, function: Function) -> Result {
     let (cfg, mut addresses) = (Cfg::new(function), Addresses::new(session.module()));
@@ -16,7 +15,7 @@ pub fn run(session: &Session, function: Function) -> Result {
         // In other languages, an index may well lead out of its array and into the next member.
         .filter(|_| is_hlsl)
         .filter_map(|(_, inst)| {
-            let array = indexed_array(&mut addresses, inst).or_else(|| indexed_rows(&mut addresses, inst));
+            let array = indexed_array(&mut addresses, inst).or_else(|| Some((1, addresses.row_count(inst)?)));
             Some((inst, array.filter(|&(operand, count)| is_open(session, inst, operand, count))?))
         })
         .collect();
@@ -51,16 +50,6 @@ fn indexed_array(addresses: &mut Addresses, gep: Inst) -> Option<(usize, u64)> {
     let has_neighbours =
         |ty: Type| ty.is_struct() && ty.member_count() > 1 && ty.holds(|member| member == array);
     object.ty().holds(has_neighbours).then(|| (2, array.member_count()))
-}
-
-/// The same for a padded array in a constant buffer, whose GEP steps over rows and does not say how many there are.
-fn indexed_rows(addresses: &mut Addresses, gep: Inst) -> Option<(usize, u64)> {
-    let is_row = |ty: &Type| ty.is_struct() && ty.member_count() == 2 && ty.member(1).is_some_and(vulkan::is_padding);
-    let row = gep.value().inner_type().filter(|ty| gep.opcode() == Opcode::GetElementPtr && is_row(ty))?;
-    let (module, address) = (gep.block().function().module(), addresses.of(gep.operand(0)));
-    let Base::Object(object) = address.base else { return None };
-    let mut places = Place::new(module, object.ty(), address.offset).descent(module).skip(1);
-    places.find_map(|place| vulkan::padded_array(place.ty).filter(|array| array.row == row)).map(|array| (1, array.count))
 }
 
 /// Whether an index of a GEP has no known bound below `count`.

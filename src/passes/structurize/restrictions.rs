@@ -65,7 +65,9 @@ impl Restrictions {
                     && !inst.is_atomic()
                     && inst.operand(0).global_behind().is_some_and(is_constant)
             }
-            _ if images::only_names_resource(inst) || handles::gives_pointer(inst) => inst.convergence_operand().is_none(),
+            _ if images::only_names_resource(inst) || handles::gives_pointer(inst) => {
+                inst.convergence_operand().is_none()
+            }
             _ => {
                 (handles::is_repeatable(inst) || handles::feeds_handle(inst))
                     && !inst.has_convergent_attribute()

@@ -9,9 +9,9 @@ use crate::analysis::memory::accesses::{Access, Accesses, Operation};
 use crate::analysis::memory::addresses::{Address, Base, Object};
 use crate::analysis::memory::linear::Linear;
 use crate::analysis::memory::type_facts::TypeFacts;
-use crate::ir::{Builder, Editor, Inst, IntPredicate, Module, Type, Value};
-use crate::utils::control_flow;
+use crate::ir::{Builder, Editor, Inst, Module, Type, Value};
 use crate::utils::tidy::tidy;
+use crate::utils::{bits, control_flow};
 
 /// Given the scalar or vector that an access has arrived at, says where that has moved to, if anywhere.
 pub type Relocate<'a> = &'a dyn Fn(Builder, &Location) -> Option<Moved>;
@@ -126,17 +126,10 @@ impl Emitter<'_> {
 
     /// Both pointers are into one variable, so their offsets compare as they do.
     fn compare(&self, inst: Inst, addresses: [&Address; 2]) -> Value {
-        use IntPredicate::*;
         let build = self.editor.before(inst);
         let [left, right] = addresses.map(|address| self.carried.bytes(build, address));
         // An offset just before the start is negative.
-        let predicate = match inst.predicate().expect("it is an icmp") {
-            ULT => SLT,
-            ULE => SLE,
-            UGT => SGT,
-            UGE => SGE,
-            other => other,
-        };
+        let predicate = bits::signed(inst.predicate().expect("it is an icmp"));
         build.compare(predicate, left, right, c"")
     }
 }

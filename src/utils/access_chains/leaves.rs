@@ -41,8 +41,10 @@ impl Emitter<'_> {
             Request::Store(value, like) => {
                 let word = self.module.int_type(bits::width_of(declared));
                 let placed = |bits| build.binary(Opcode::Shl, convert(build, bits, word), shift(word.zero()));
-                let covered = self.module.int_type(8 * stored_size(self.module, value.ty()) as u32).all_ones();
-                let (mask, new) = (build.binary(Opcode::Xor, placed(covered), word.all_ones()), placed(value));
+                let covered =
+                    self.module.int_type(8 * stored_size(self.module, value.ty()) as u32).all_ones();
+                let (mask, new) =
+                    (build.binary(Opcode::Xor, placed(covered), word.all_ones()), placed(value));
                 // Other invocations may own the rest of the word.
                 if let Some(scope) = leaf.pointer.ty().address_space().and_then(vulkan::shared_within) {
                     if matches!(leaf.ty.integer_width(), Some(32 | 64)) && !at.is_texel() {
@@ -52,7 +54,8 @@ impl Emitter<'_> {
                     }
                     self.editor.refuse(like, RACE);
                 }
-                let kept = build.binary(Opcode::And, Part::of(build, self.read(build, leaf, like)).value, mask);
+                let kept =
+                    build.binary(Opcode::And, Part::of(build, self.read(build, leaf, like)).value, mask);
                 self.write(build, leaf, convert(build, build.binary(Opcode::Or, kept, new), declared), like)
             }
             Request::Atomic(inst, operand) => {

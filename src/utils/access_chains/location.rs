@@ -30,7 +30,12 @@ pub struct Location {
 
 impl Location {
     pub fn in_variable(module: Module, variable: Value, declared: Type, offset: Linear) -> Self {
-        Self { root: Root::Variable(variable), declared, place: Place::new(module, declared, offset), has_moved: false }
+        Self {
+            root: Root::Variable(variable),
+            declared,
+            place: Place::new(module, declared, offset),
+            has_moved: false,
+        }
     }
 
     /// `offset` counts from the member that `getpointer` gives for `index`.

@@ -48,7 +48,9 @@ impl Emitter<'_> {
             Next::Arrived if to.has_moved => self.access_leaf(build, to, request),
             Next::Arrived => match (self.relocate)(build, to) {
                 Some(Ok(moved)) => self.access(at, &Location { has_moved: true, ..moved }, request),
-                Some(Err(Unplaced::ByLane)) if request.ty().is_vector() => self.split_members(at, to, request),
+                Some(Err(Unplaced::ByLane)) if request.ty().is_vector() => {
+                    self.split_members(at, to, request)
+                }
                 Some(Err(Unplaced::ByLane)) => self.split_bytes(at, to, request),
                 Some(Err(Unplaced::Dropped)) => nothing(),
                 None => self.access_leaf(build, to, request),

@@ -9,6 +9,7 @@
 // RUN: fails ENTRY -E missing
 // ENTRY: error: {{.*}}'missing'
 // RUN: for case in SYNTAX RAYS ATTRIBUTE BODY SEMANTIC ATOMIC; do fails $case -D $case || exit 1; done
+// RUN: fails EAGER -D EAGER -HV 2018 && %gpu-clang -T ps_6_0 -D EAGER %s -Fo %t.spv
 uint undefined(uint n);
 #if defined(RAYS)
 // RAYS: errors.hlsl:[[@LINE+1]]:{{.*}}error: {{.*}}no ray tracing
@@ -30,6 +31,9 @@ float4 main(nointerpolation uint n : NUMBER, float4 position : SV_Position
 #elif defined(BODY)
   // BODY: errors.hlsl:[[@LINE+1]]:{{.*}}error: {{.*}}undefined
   n = undefined(n);
+#elif defined(EAGER)
+  // EAGER: errors.hlsl:[[@LINE+1]]:{{.*}}error: {{.*}}evaluates all operands
+  bool isLater = position.x > 1 && n++ > 1;
 #elif defined(ATOMIC)
   // ATOMIC: errors.hlsl:[[@LINE+1]]:{{.*}}error: {{.*}}the destination of an atomic
   InterlockedAdd(n, 1);

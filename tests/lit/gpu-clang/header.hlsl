@@ -20,6 +20,15 @@ void main(uint i : SV_GroupIndex) {
   GroupMemoryBarrierWithGroupSync();
   Data[i] = squares[i / 2][i % 2] * step(0.5, m)[1][0];
   Data[4 + i] = product[i / 2][i % 2];
+#elif defined(COMPONENTS)
+  // RUN: gives COMPONENTS '18 24 130 136 4 5 6 7'
+  float4x2 m = float4x2(1, 2, 3, 4, 5, 6, 7, 8) * Data[1];
+  int negative = -m[3].x;
+  float3 scaled = m[i][1] * float3(1, 2, 3);
+  Data[i] = (m[i].x > m[1].y ? 100 : 0) + scaled.z + max(m[0].x, m[2].x) - negative;
+#elif defined(FLAGS)
+  // RUN: gives FLAGS '1 3 5 7 4 5 6 7'
+  Data[i] = (i > 1) << 2 | (i % 2 == 1) << 1 | (Data[i] < 1.#INF);
 #elif defined(ATOMICS)
   // RUN: gives ATOMICS '0 1 20 3 10 3 6 4294967293'
   uint old;

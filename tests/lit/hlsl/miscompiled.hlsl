@@ -1,7 +1,7 @@
 // What clang would miscompile without a trace is an error at its line, if the shader reaches it.
 // REQUIRES: llvm22, clang
 // RUN: refused() { not %hlsl -Wno-everything "${@:2}" -D $1 %s -Fo %t.spv 2>&1 | FileCheck %s --check-prefix=$1; }
-// RUN: for case in BOOLS FOLDED STEP PRODUCT WAVE OFFSET PRAGMA BASE; do refused $case || exit 1; done
+// RUN: for case in BOOLS SCALED FOLDED STEP PRODUCT WAVE OFFSET PRAGMA BASE; do refused $case || exit 1; done
 // RUN: %if !llvm23 %{ for case in LIST SIZE SHARED CORNER; do refused $case || exit 1; done; refused ORDER -Zpr %}
 // RUN: %hlsl -Wno-everything %s -Fo %t.spv && %validate %t.spv
 RWStructuredBuffer<uint> Data : register(u0);
@@ -9,7 +9,7 @@ static const uint2 Size = uint2(4, 1);
 struct Ray { float3 origin; float length; };
 struct Hit : Ray { uint kind; };
 
-uint unused(bool2 bits) { return bits.x + bits.y; }
+uint unused(bool2 bits) { return bits.x << 1; }
 
 #if defined(OFFSET)
 // OFFSET: miscompiled.hlsl:[[@LINE+1]]:{{.*}}clang ignores an attribute of 'tint'
@@ -34,8 +34,12 @@ void main(uint i : SV_GroupIndex) {
   // These are right, and stay.
   Data[0] = any(Size > 1) + (uint)bits.x * 2 + sizeof(float4) + select(Size > 1, 1, 0).x + (Size > i).x;
 #if defined(BOOLS)
-  // BOOLS: miscompiled.hlsl:[[@LINE+1]]:{{.*}}arithmetic on the components of a bool vector
+  // BOOLS: miscompiled.hlsl:[[@LINE+1]]:{{.*}}arithmetic on bools in one bit
   Data[i] = bits.y << 1;
+#elif defined(SCALED)
+  // SCALED: miscompiled.hlsl:[[@LINE+2]]:{{.*}}converts the floats to integers before it computes
+  uint2 size = i;
+  size *= 1.5;
 #elif defined(FOLDED)
   // FOLDED: miscompiled.hlsl:[[@LINE+1]]:{{.*}}where it compares constant vectors
   uint2 steps = Size > 1;

@@ -52,6 +52,16 @@ uint run(uint i) {
   all[0].lanes = bool4(i & 1, true, false, false);
   bool3 picked = bool3(all[0].lanes[0], all[0].lanes[i / 4 + 1], false);
   return (uint)picked.x + 10 * (uint)picked.y + 100 * (uint)picked.z;
+#elif defined(SUMS)
+  // RUN: gives SUMS '9 21 22 12 4 5 6 7'
+  bool2 bits = bool2(i & 1, i & 2);
+  bool isOne = Data[i] == 1, isSmall = Data[i] < 3;
+  float difference = bits.y - (i == 0);
+  return 10 * (bits.x + isSmall + !(isOne + isSmall) * 0 + (i == 2)) + difference + (i == 1 || i == 2 || i == 3);
+#elif defined(FACING)
+  // RUN: gives FACING '6 4 4 4 4 5 6 7'
+  float3 normal = float3(1, 2, 3) * Data[5] / 5;
+  return 5 + faceforward(normal, normal * (Data[i] - 0.5), normal).x;
 #elif defined(DOUBLES)
   // RUN: gives DOUBLES '1025 1026 1027 1028 4 5 6 7'
   uint3 low, high;

@@ -43,7 +43,9 @@ pub fn program(rng: &mut Rng) -> Program {
     };
     if g.rng.u8(..4) == 0 {
         let low = g.rng.u32(1..32);
-        g.program.structs.push(Type::Struct(0, [low, 32 - low].map(|width| Type::Scalar(Bits(width))).into()));
+        g.program
+            .structs
+            .push(Type::Struct(0, [low, 32 - low].map(|width| Type::Scalar(Bits(width))).into()));
     }
     for _ in 0..g.rng.usize(1..4) {
         let number = g.program.structs.len();
@@ -303,7 +305,9 @@ impl Generator<'_> {
                 Rc::new([a]),
             ),
             13 => a.infix(self.rng.choice(["s+", "s-", "s*", "s<"]).unwrap(), b),
-            14 => Expr::Call(self.rng.choice(["quotient", "past_array", "nearest"]).unwrap(), Rc::new([a, b])),
+            14 => {
+                Expr::Call(self.rng.choice(["quotient", "past_array", "nearest"]).unwrap(), Rc::new([a, b]))
+            }
             15 => Expr::Call(self.rng.choice(["overflows", "is_nan"]).unwrap(), Rc::new([a])),
             _ => Expr::Choose(Rc::new([self.condition(), a, b])),
         }

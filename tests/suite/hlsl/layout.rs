@@ -22,7 +22,13 @@ struct Writer<'v> {
 
 impl Writer<'_> {
     fn new(program: &Program, is_uniform: bool) -> Self {
-        Self { bytes: Vec::new(), values: &[], layout: program.layout, is_row_major: program.is_row_major, is_uniform }
+        Self {
+            bytes: Vec::new(),
+            values: &[],
+            layout: program.layout,
+            is_row_major: program.is_row_major,
+            is_uniform,
+        }
     }
 
     fn align(&mut self, alignment: usize) {
@@ -49,18 +55,24 @@ impl Writer<'_> {
         let is_glsl = matches!(self.layout, Layout::Gl | Layout::Vulkan);
         let inner = match *ty {
             Type::Scalar(scalar) => return size(scalar),
-            Type::Vector(scalar, count) => return size(scalar) * if is_glsl { count.next_power_of_two() } else { 1 },
-            Type::Matrix(rows, columns) => self.alignment(&Type::Vector(Scalar::Uint, if self.is_row_major { columns } else { rows })),
+            Type::Vector(scalar, count) => {
+                return size(scalar) * if is_glsl { count.next_power_of_two() } else { 1 };
+            }
+            Type::Matrix(rows, columns) => {
+                self.alignment(&Type::Vector(Scalar::Uint, if self.is_row_major { columns } else { rows }))
+            }
             Type::Array(ref element, _) => self.alignment(element),
             Type::Struct(_, ref fields) => fields.iter().map(|field| self.alignment(field)).max().unwrap(),
         };
         if self.is_uniform && self.layout != Layout::Scalar { inner.max(16) } else { inner }
     }
 
-    /// A vector in a struct may start early, if it then crosses no row.
+    /// A vector in a struct may start early, if it then crosses no row. dxc's own layout allows that only up to 32 bits.
     fn field(&mut self, ty: &Type) {
         match *ty {
-            Type::Vector(scalar, count) if self.is_in_rows() || self.layout == Layout::Vulkan => {
+            Type::Vector(scalar, count)
+                if self.is_in_rows() || (self.layout == Layout::Vulkan && size(scalar) < 8) =>
+            {
                 self.align(size(scalar));
                 if self.bytes.len() % 16 + count * size(scalar) > 16 {
                     self.align(16);
@@ -81,7 +93,8 @@ impl Writer<'_> {
             }
             Type::Matrix(rows, columns) => {
                 let cells = take(rows * columns);
-                let (count, step, inner_step) = if self.is_row_major { (rows, 1, rows) } else { (columns, rows, 1) };
+                let (count, step, inner_step) =
+                    if self.is_row_major { (rows, 1, rows) } else { (columns, rows, 1) };
                 for vector in 0..count {
                     self.align(alignment);
                     let lanes = (0..cells.len() / count).map(|lane| cells[vector * step + lane * inner_step]);
@@ -117,7 +130,10 @@ pub fn structured(program: &Program, ty: &Type, values: &[u32]) -> Vec<u32> {
     writer.words()
 }
 
-pub fn constant_buffer<'v>(program: &Program, members: impl Iterator<Item = (&'v Type, &'v [u32])>) -> Vec<u32> {
+pub fn constant_buffer<'v>(
+    program: &Program,
+    members: impl Iterator<Item = (&'v Type, &'v [u32])>,
+) -> Vec<u32> {
     let mut writer = Writer::new(program, true);
     for (ty, values) in members {
         writer.values = values;

@@ -20,9 +20,17 @@ enum Route {
     GpuClang,
 }
 
-fn run_shader(source: &str, route: Route, options: &[&str], groups: u32, buffers: &mut [Buffer]) -> Result<(), String> {
+fn run_shader(
+    source: &str,
+    route: Route,
+    options: &[&str],
+    groups: u32,
+    buffers: &mut [Buffer],
+) -> Result<(), String> {
     let spirv = match route {
-        Route::Plugin => compile_hlsl(source, options).and_then(|spirv| validate_spirv(&spirv).map(|()| spirv))?,
+        Route::Plugin => {
+            compile_hlsl(source, options).and_then(|spirv| validate_spirv(&spirv).map(|()| spirv))?
+        }
         // It validates by itself, for the layout that it was given.
         Route::GpuClang => compile_with(gpu_clang(), source, options)?,
     };
@@ -37,7 +45,8 @@ fn buffers(program: &Program, contents: &[Vec<u32>]) -> Vec<Buffer> {
     let mut buffers = vec![Buffer {
         binding: 0,
         is_uniform: true,
-        words: layout::constant_buffer(program,
+        words: layout::constant_buffer(
+            program,
             of(Memory::Constant).map(|(variable, values)| (&variable.ty, &values[..])),
         ),
     }];
@@ -79,8 +88,7 @@ fn check_level(route: Route, level: &str, count: u64) {
         }
         let problem = |program: &Program| check(program, route, level, &mut rng.clone()).err();
         if problem(&program).is_some() {
-            // That takes minutes, so only the first is made short.
-            let short = shrink::shrink(program, |shorter| failures.is_empty() && std::env::var("NOSHRINK").is_err() && problem(shorter).is_some());
+            let short = shrink::shrink(program, |shorter| problem(shorter).is_some());
             failures.push(format!(
                 "{}: {}",
                 keep(&short.to_string(), ".hlsl").display(),

@@ -25,6 +25,15 @@ fn drop_statement(block: &mut Vec<Stmt>, left: &mut usize) -> bool {
 
 pub fn shrink(mut program: Program, mut fails: impl FnMut(&Program) -> bool) -> Program {
     for function in (0..program.functions.len()).rev() {
+        // Long runs of statements go first, since each try compiles the program.
+        for run in [64, 16, 4] {
+            let mut start = 0;
+            while start + run <= program.functions[function].body.len() {
+                let mut shorter = program.clone();
+                shorter.functions[function].body.drain(start..start + run);
+                if fails(&shorter) { program = shorter } else { start += run }
+            }
+        }
         let mut next = 0;
         loop {
             let mut shorter = program.clone();

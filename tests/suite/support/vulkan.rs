@@ -44,7 +44,9 @@ pub fn hlsl_to_ir(source: &str) -> String {
 /// For a compute shader on Vulkan.
 pub fn gpu_clang() -> Command {
     let mut command = Command::new(Path::new(ROOT).join("gpu-clang"));
-    command.env("LLVM_VERSION", LLVM_VERSION).args("-spirv -T cs_6_5 -fspv-target-env=vulkan1.3 -no-warnings".split(' '));
+    command
+        .env("LLVM_VERSION", LLVM_VERSION)
+        .args("-spirv -T cs_6_5 -fspv-target-env=vulkan1.3 -no-warnings".split(' '));
     command
 }
 

@@ -46,7 +46,11 @@ const EXTENSIONS: &[(&str, u8, &[Capability])] = &[
 
 /// The same for the decorations that only reflection reads.
 const FOR_REFLECTION: &[(&str, u8, &[Decoration])] = &[
-    ("SPV_GOOGLE_hlsl_functionality1", 4, &[Decoration::UserSemantic, Decoration::CounterBuffer, Decoration::UserTypeGOOGLE]),
+    (
+        "SPV_GOOGLE_hlsl_functionality1",
+        4,
+        &[Decoration::UserSemantic, Decoration::CounterBuffer, Decoration::UserTypeGOOGLE],
+    ),
     ("SPV_GOOGLE_user_type", NEVER, &[Decoration::UserTypeGOOGLE]),
 ];
 
@@ -68,7 +72,8 @@ struct Image {
 
 pub fn declare(spirv: &mut Editor) {
     spirv.module.capabilities.retain(|inst| !RECOMPUTED.contains(&inst.operands[0].unwrap_capability()));
-    let mut needed: Vec<Capability> = spirv.module.types_global_values.iter().flat_map(|it| of_global(spirv, it)).collect();
+    let mut needed: Vec<Capability> =
+        spirv.module.types_global_values.iter().flat_map(|it| of_global(spirv, it)).collect();
     needed.extend(of_accesses(spirv));
     needed.into_iter().for_each(|capability| spirv.require(capability));
 
@@ -85,7 +90,8 @@ pub fn declare(spirv: &mut Editor) {
     }
     for choice in choices {
         // `Shader` implies `Matrix`.
-        let is_met = choice.iter().any(|&capability| capability == Matrix || spirv.has_capability(capability));
+        let is_met =
+            choice.iter().any(|&capability| capability == Matrix || spirv.has_capability(capability));
         if let Some(&first) = choice.iter().find(|&&capability| capability != Kernel && !is_met) {
             spirv.require(first);
         }
@@ -94,12 +100,16 @@ pub fn declare(spirv: &mut Editor) {
     for &(name, built_in, capabilities) in EXTENSIONS {
         let operands = vec![Operand::LiteralString(name.to_owned())];
         spirv.module.extensions.retain(|inst| inst.operands != operands);
-        if spirv.version() < built_in && capabilities.iter().any(|&capability| spirv.has_capability(capability)) {
+        if spirv.version() < built_in
+            && capabilities.iter().any(|&capability| spirv.has_capability(capability))
+        {
             spirv.module.extensions.push(Instruction::new(Op::Extension, None, None, operands));
         }
     }
     for &(name, built_in, decorations) in FOR_REFLECTION {
-        let is_used = |&decoration: &Decoration| spirv.module.annotations.iter().any(|inst| has_decoration(inst, decoration));
+        let is_used = |&decoration: &Decoration| {
+            spirv.module.annotations.iter().any(|inst| has_decoration(inst, decoration))
+        };
         if spirv.version() < built_in && decorations.iter().any(is_used) {
             let operands = vec![Operand::LiteralString(name.to_owned())];
             spirv.module.extensions.push(Instruction::new(Op::Extension, None, None, operands));
@@ -114,7 +124,8 @@ pub fn indexing(spirv: &Editor, variable: Word) -> Option<Indexing> {
     let is_buffer_block = || {
         let mut annotations = spirv.module.annotations.iter();
         spirv.version() < 3
-            && annotations.any(|inst| id_at(inst, 0) == descriptor && has_decoration(inst, Decoration::BufferBlock))
+            && annotations
+                .any(|inst| id_at(inst, 0) == descriptor && has_decoration(inst, Decoration::BufferBlock))
     };
     let image = Image::of(spirv, descriptor).map(|image| (image.dimension, image.is_storage));
     let (dynamic, non_uniform) = match (class, image) {
@@ -124,7 +135,9 @@ pub fn indexing(spirv: &Editor, variable: Word) -> Option<Indexing> {
         (StorageClass::StorageBuffer | StorageClass::Uniform, _) => {
             (StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing)
         }
-        (_, Some((Dim::DimSubpassData, _))) => (InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing),
+        (_, Some((Dim::DimSubpassData, _))) => {
+            (InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing)
+        }
         (_, Some((Dim::DimBuffer, false))) => {
             (UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing)
         }
@@ -132,7 +145,9 @@ pub fn indexing(spirv: &Editor, variable: Word) -> Option<Indexing> {
             (StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing)
         }
         (_, Some((_, true))) => (StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing),
-        (StorageClass::UniformConstant, _) => (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing),
+        (StorageClass::UniformConstant, _) => {
+            (SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing)
+        }
         _ => return None,
     };
     Some(Indexing { dynamic, non_uniform })
@@ -172,7 +187,9 @@ fn of_accesses(spirv: &Editor) -> Vec<Capability> {
     let definitions = spirv.definitions();
     let has_no_format = |access: &Instruction| {
         let image = definitions.get(&id_at(access, 0)).and_then(|image| Image::of(spirv, image.result_type?));
-        image.is_some_and(|image| image.format == ImageFormat::Unknown && image.dimension != Dim::DimSubpassData)
+        image.is_some_and(|image| {
+            image.format == ImageFormat::Unknown && image.dimension != Dim::DimSubpassData
+        })
     };
     let needs = |inst: &Instruction| match inst.class.opcode {
         Op::ImageRead if has_no_format(inst) => Some(StorageImageReadWithoutFormat),
@@ -180,9 +197,9 @@ fn of_accesses(spirv: &Editor) -> Vec<Capability> {
         opcode if is_access_chain(opcode) && spirv.number(id_at(inst, 1)).is_none() => {
             Some(indexing(spirv, id_at(inst, 0))?.dynamic)
         }
-        opcode if is_atomic(opcode) => {
-            (spirv.global(inst.result_type?)?.operands[0] == Operand::LiteralBit32(64)).then_some(Int64Atomics)
-        }
+        opcode if is_atomic(opcode) => (spirv.global(inst.result_type?)?.operands[0]
+            == Operand::LiteralBit32(64))
+        .then_some(Int64Atomics),
         _ => None,
     };
     spirv.code().filter_map(needs).collect()
@@ -192,9 +209,22 @@ impl Image {
     fn of(spirv: &Editor, ty: Word) -> Option<Self> {
         use Operand::LiteralBit32 as Number;
         match spirv.global(ty)?.operands[..] {
-            [_, Operand::Dim(dimension), _, Number(arrayed), Number(samples), Number(sampled), Operand::ImageFormat(format), ..] => {
-                Some(Self { dimension, is_arrayed: arrayed == 1, is_multisampled: samples == 1, is_storage: sampled == 2, format })
-            }
+            [
+                _,
+                Operand::Dim(dimension),
+                _,
+                Number(arrayed),
+                Number(samples),
+                Number(sampled),
+                Operand::ImageFormat(format),
+                ..,
+            ] => Some(Self {
+                dimension,
+                is_arrayed: arrayed == 1,
+                is_multisampled: samples == 1,
+                is_storage: sampled == 2,
+                format,
+            }),
             _ => None,
         }
     }

@@ -39,7 +39,8 @@ impl Consumer for Reader {
 
     fn consume_instruction(&mut self, inst: Instruction) -> ParseAction {
         self.has_seen_function |= inst.class.opcode == Op::Function;
-        if !self.has_seen_function && matches!(inst.class.opcode, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
+        if !self.has_seen_function && matches!(inst.class.opcode, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
+        {
             self.debug_info.push(inst);
             return ParseAction::Continue;
         }
@@ -191,7 +192,9 @@ impl Editor {
     pub fn decorate(&mut self, target: Word, decoration: Decoration, literals: &[u32]) {
         let operands = [id(target), Operand::Decoration(decoration)];
         let operands = operands.into_iter().chain(literals.iter().map(|&number| match decoration {
-            Decoration::BuiltIn => rspirv::spirv::BuiltIn::from_u32(number).map_or(literal(number), Operand::BuiltIn),
+            Decoration::BuiltIn => {
+                rspirv::spirv::BuiltIn::from_u32(number).map_or(literal(number), Operand::BuiltIn)
+            }
             _ => literal(number),
         }));
         self.module.annotations.push(Instruction::new(Op::Decorate, None, None, operands.collect()));

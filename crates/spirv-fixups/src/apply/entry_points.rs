@@ -28,7 +28,8 @@ pub fn complete(spirv: &mut Editor, modes: &[(String, u32)]) -> Result {
         }
 
         let asked = modes.iter().filter(|(name, _)| name == entry.operands[2].unwrap_literal_string());
-        let mut modes: Vec<ExecutionMode> = asked.filter_map(|&(_, mode)| ExecutionMode::from_u32(mode)).collect();
+        let mut modes: Vec<ExecutionMode> =
+            asked.filter_map(|&(_, mode)| ExecutionMode::from_u32(mode)).collect();
         if opcodes.contains(&Op::BeginInvocationInterlockEXT) {
             spirv.require(Capability::FragmentShaderPixelInterlockEXT);
             modes.push(ExecutionMode::PixelInterlockOrderedEXT);

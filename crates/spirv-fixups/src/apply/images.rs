@@ -41,9 +41,13 @@ pub fn point_to_texel(code: &mut Code, definitions: &Definitions, atomic: &mut I
 pub fn complete(spirv: &mut Editor) -> Result {
     let definitions = spirv.definitions();
     let image_of = |spirv: &Editor, inst: &Instruction| match definitions.get(&id_at(inst, 0)) {
-        Some(combined) if combined.class.opcode == Op::SampledImage => type_of(&definitions, id_at(combined, 0)),
+        Some(combined) if combined.class.opcode == Op::SampledImage => {
+            type_of(&definitions, id_at(combined, 0))
+        }
         Some(value) if inst.class.opcode != Op::ImageTexelPointer => value.result_type.unwrap_or(0),
-        pointer => spirv.inner(pointer.or(spirv.global(id_at(inst, 0))).and_then(|it| it.result_type).unwrap_or(0)),
+        pointer => {
+            spirv.inner(pointer.or(spirv.global(id_at(inst, 0))).and_then(|it| it.result_type).unwrap_or(0))
+        }
     };
     spirv.rewrite(|code, mut inst| {
         let opcode = inst.class.opcode;
@@ -63,7 +67,9 @@ pub fn complete(spirv: &mut Editor) -> Result {
                 code.push_as(inst, channel, values);
                 return Ok(());
             }
-        } else if (Op::ImageSparseSampleImplicitLod as u32..=Op::ImageSparseFetch as u32).contains(&(opcode as u32)) {
+        } else if (Op::ImageSparseSampleImplicitLod as u32..=Op::ImageSparseFetch as u32)
+            .contains(&(opcode as u32))
+        {
             correct_offset(code.spirv, &mut inst)?;
             let channel = code.spirv.inner(image_of(code.spirv, &inst));
             inst = residency(code, inst, channel);
@@ -113,7 +119,11 @@ fn correct_offset(spirv: &Editor, inst: &mut Instruction) -> Result {
     match spirv.opcode(id_at(inst, offset)) {
         Op::Constant | Op::ConstantComposite | Op::ConstantNull => return Ok(()),
         _ if matches!(inst.class.opcode, Op::ImageGather | Op::ImageDrefGather) => {}
-        _ => return Err("the offset of a sample is no constant; add it to the coordinate, or use Gather".to_owned()),
+        _ => {
+            return Err(
+                "the offset of a sample is no constant; add it to the coordinate, or use Gather".to_owned()
+            );
+        }
     }
     mask.toggle(ImageOperands::CONST_OFFSET | ImageOperands::OFFSET);
     inst.operands[position] = Operand::ImageOperands(mask);

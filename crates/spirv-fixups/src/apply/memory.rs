@@ -33,7 +33,10 @@ pub fn correct_semantics(spirv: &mut Editor) {
 pub fn forbid_contraction(spirv: &mut Editor) {
     use Op::*;
     let arithmetic = spirv.code().filter(|inst| {
-        matches!(inst.class.opcode, FAdd | FSub | FMul | FDiv | FRem | FMod | FNegate | Dot | VectorTimesScalar)
+        matches!(
+            inst.class.opcode,
+            FAdd | FSub | FMul | FDiv | FRem | FMod | FNegate | Dot | VectorTimesScalar
+        )
     });
     for result in arithmetic.filter_map(|inst| inst.result_id).collect::<Vec<Word>>() {
         spirv.decorate(result, Decoration::NoContraction, &[]);

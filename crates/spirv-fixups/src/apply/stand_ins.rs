@@ -24,15 +24,22 @@ pub fn replace(spirv: &mut Editor, fixups: &Fixups) -> Result<Vec<Word>> {
     spirv.module.functions.retain(|function: &Function| !stand_ins.contains(&function.def_id().unwrap_or(0)));
     let files: Vec<Word> = fixups.files.iter().map(|file| add_file(spirv, file)).collect();
 
-    let (mut definitions, mut non_uniform, mut variables) = (spirv.definitions(), Vec::new(), FxHashMap::default());
+    let (mut definitions, mut non_uniform, mut variables) =
+        (spirv.definitions(), Vec::new(), FxHashMap::default());
     let mut comparisons = FxHashMap::default();
     spirv.rewrite(|code, mut call| {
         if call.class.opcode == Op::AtomicExchange
             && let Some(values) = comparisons.remove(&id_at(&call, 3))
         {
             let relaxed = Operand::IdMemorySemantics(code.spirv.constant(0));
-            let operands = [&call.operands[..3], &[relaxed]].concat().into_iter().chain::<Vec<Operand>>(values);
-            call = Instruction::new(Op::AtomicCompareExchange, call.result_type, call.result_id, operands.collect());
+            let operands =
+                [&call.operands[..3], &[relaxed]].concat().into_iter().chain::<Vec<Operand>>(values);
+            call = Instruction::new(
+                Op::AtomicCompareExchange,
+                call.result_type,
+                call.result_id,
+                operands.collect(),
+            );
         }
         if call.class.opcode != Op::FunctionCall || !stand_ins.contains(&id_at(&call, 0)) {
             code.push(call);
@@ -47,9 +54,12 @@ pub fn replace(spirv: &mut Editor, fixups: &Fixups) -> Result<Vec<Word>> {
                 return Ok(());
             }
             Op::Variable => {
-                let (number, handle) = (inst.operands[0].unwrap_literal_bit32(), inst.result_type.unwrap_or(0));
-                let descriptor = fixups.descriptors.get(number as usize).ok_or("a handle names no descriptor")?;
-                let mut pointer = *variables.entry(number).or_insert_with(|| variable(code.spirv, descriptor, handle));
+                let (number, handle) =
+                    (inst.operands[0].unwrap_literal_bit32(), inst.result_type.unwrap_or(0));
+                let descriptor =
+                    fixups.descriptors.get(number as usize).ok_or("a handle names no descriptor")?;
+                let mut pointer =
+                    *variables.entry(number).or_insert_with(|| variable(code.spirv, descriptor, handle));
                 if descriptor.count.is_some() {
                     let ty = code.spirv.pointer(StorageClass::UniformConstant, handle);
                     pointer = code.compute(Op::AccessChain, ty, vec![id(pointer), inst.operands[1].clone()]);
@@ -90,13 +100,20 @@ fn decode(spirv: &mut Editor, call: &Instruction) -> Option<Instruction> {
 
 fn variable(spirv: &mut Editor, descriptor: &Descriptor, handle: Word) -> Word {
     let name = Operand::LiteralString(descriptor.symbol.clone());
-    let named = spirv.module.debug_names.iter().filter(|inst| inst.operands[1] == name).map(|inst| id_at(inst, 0));
-    if let Some(known) = named.into_iter().find(|&it| matches!(spirv.variable(it), Some((StorageClass::UniformConstant, _)))) {
+    let named =
+        spirv.module.debug_names.iter().filter(|inst| inst.operands[1] == name).map(|inst| id_at(inst, 0));
+    if let Some(known) =
+        named.into_iter().find(|&it| matches!(spirv.variable(it), Some((StorageClass::UniformConstant, _))))
+    {
         return known;
     }
     let held = descriptor.count.map_or(handle, |count| types::array(spirv, handle, count));
     let pointer = spirv.pointer(StorageClass::UniformConstant, held);
-    let variable = spirv.add_global(Op::Variable, Some(pointer), vec![Operand::StorageClass(StorageClass::UniformConstant)]);
+    let variable = spirv.add_global(
+        Op::Variable,
+        Some(pointer),
+        vec![Operand::StorageClass(StorageClass::UniformConstant)],
+    );
     spirv.set_name(variable, &descriptor.symbol);
     spirv.decorate(variable, Decoration::DescriptorSet, &[descriptor.set]);
     spirv.decorate(variable, Decoration::Binding, &[descriptor.binding]);

@@ -14,7 +14,11 @@ pub struct Declared {
 
 pub enum Parts {
     None,
-    Elements { element: Box<Declared>, count: u32, stride: u32 },
+    Elements {
+        element: Box<Declared>,
+        count: u32,
+        stride: u32,
+    },
     /// In the order of their offsets, each with its offset and its index.
     Members(Vec<(u32, u32, Declared)>),
 }
@@ -77,7 +81,8 @@ impl Declared {
                     .zip(members)
                     .map(|(index, member)| (member.offset, index, Self::new(spirv, &member.ty, old)))
                     .collect();
-                let whole = spirv.add_global(Op::TypeStruct, None, parts.iter().map(|part| id(part.2.id)).collect());
+                let whole =
+                    spirv.add_global(Op::TypeStruct, None, parts.iter().map(|part| id(part.2.id)).collect());
                 spirv.set_name(whole, name);
                 for (index, member) in (0..).zip(members) {
                     describe_member(spirv, whole, index, member);
@@ -97,7 +102,8 @@ impl Declared {
             match &at.parts {
                 Parts::None => break,
                 Parts::Members(members) => {
-                    let (start, index, member) = &members[members.partition_point(|it| it.0 <= bytes).checked_sub(1)?];
+                    let (start, index, member) =
+                        &members[members.partition_point(|it| it.0 <= bytes).checked_sub(1)?];
                     indices.push(code.spirv.constant(*index));
                     (at, bytes) = (member, bytes - start);
                 }
@@ -117,8 +123,15 @@ impl Declared {
     }
 }
 
-pub fn decorate_member(spirv: &mut Editor, whole: Word, index: u32, decoration: Decoration, value: Option<u32>) {
-    let operands = [id(whole), literal(index), Operand::Decoration(decoration)].into_iter().chain(value.map(literal));
+pub fn decorate_member(
+    spirv: &mut Editor,
+    whole: Word,
+    index: u32,
+    decoration: Decoration,
+    value: Option<u32>,
+) {
+    let operands =
+        [id(whole), literal(index), Operand::Decoration(decoration)].into_iter().chain(value.map(literal));
     spirv.module.annotations.push(Instruction::new(Op::MemberDecorate, None, None, operands.collect()));
 }
 

@@ -34,7 +34,10 @@ pub fn remove_globals(spirv: &mut Editor) {
         .chain(module.entry_points.iter().chain(&module.execution_modes))
         .chain(module.annotations.iter().filter(is_offered));
     let live = reachable(users.flat_map(used_ids).collect(), |id| spirv.global(id));
-    spirv.module.types_global_values.retain(|inst| inst.result_id.is_none_or(|result| live.contains(&result)));
+    spirv
+        .module
+        .types_global_values
+        .retain(|inst| inst.result_id.is_none_or(|result| live.contains(&result)));
 
     let defined: FxHashSet<Word> =
         spirv.module.all_inst_iter().chain(&spirv.debug_info).filter_map(|inst| inst.result_id).collect();
@@ -43,7 +46,10 @@ pub fn remove_globals(spirv: &mut Editor) {
 }
 
 /// These ids, those that their definitions use, and so on.
-pub fn reachable<'a, Definition>(mut work: Vec<Word>, definition: impl Fn(Word) -> Definition) -> FxHashSet<Word>
+pub fn reachable<'a, Definition>(
+    mut work: Vec<Word>,
+    definition: impl Fn(Word) -> Definition,
+) -> FxHashSet<Word>
 where
     Definition: IntoIterator<Item = &'a Instruction>,
 {

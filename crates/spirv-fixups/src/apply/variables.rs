@@ -8,7 +8,9 @@ use rspirv::spirv::{Capability, Decoration, Op, StorageClass, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Result;
-use super::editor::{Code, Editor, atomic_values, has_decoration, id, id_at, is_access_chain, is_atomic, used_ids};
+use super::editor::{
+    Code, Editor, atomic_values, has_decoration, id, id_at, is_access_chain, is_atomic, used_ids,
+};
 use super::types::{self, Declared, Offset};
 use crate::{Constant, Fixups, Scalar, Type, Variable};
 
@@ -36,10 +38,14 @@ pub fn declare(spirv: &mut Editor, fixups: &Fixups) -> Result {
         .map(|inst| (id_at(inst, 0), inst.operands[1].unwrap_literal_string().to_owned()))
         .collect();
     let mut described: FxHashMap<Option<&str>, Vec<&Variable>> = FxHashMap::default();
-    fixups.variables.iter().for_each(|variable| described.entry(variable.symbol.as_deref()).or_default().push(variable));
+    fixups
+        .variables
+        .iter()
+        .for_each(|variable| described.entry(variable.symbol.as_deref()).or_default().push(variable));
 
     let mut retyped = FxHashMap::default();
-    let globals: Vec<Word> = spirv.module.types_global_values.iter().filter_map(|inst| inst.result_id).collect();
+    let globals: Vec<Word> =
+        spirv.module.types_global_values.iter().filter_map(|inst| inst.result_id).collect();
     for variable in globals.into_iter().filter(|global| used.contains(global)) {
         let Some((class, _)) = spirv.variable(variable) else { continue };
         let symbol = match class {
@@ -49,9 +55,14 @@ pub fn declare(spirv: &mut Editor, fixups: &Fixups) -> Result {
         };
         for description in described.get(&symbol).into_iter().flatten() {
             describe(spirv, variable, description);
-            let is_counter = |&(global, name): &(&Word, &String)| Some(name) == description.counter.as_ref() && used.contains(global);
-            if let Some((&counter, _)) = description.counter.as_ref().and_then(|_| names.iter().find(is_counter)) {
-                let operands = vec![id(variable), Operand::Decoration(Decoration::CounterBuffer), id(counter)];
+            let is_counter = |&(global, name): &(&Word, &String)| {
+                Some(name) == description.counter.as_ref() && used.contains(global)
+            };
+            if let Some((&counter, _)) =
+                description.counter.as_ref().and_then(|_| names.iter().find(is_counter))
+            {
+                let operands =
+                    vec![id(variable), Operand::Decoration(Decoration::CounterBuffer), id(counter)];
                 spirv.module.annotations.push(Instruction::new(Op::DecorateId, None, None, operands));
             }
             if let Some(ty) = &description.ty {
@@ -62,7 +73,11 @@ pub fn declare(spirv: &mut Editor, fixups: &Fixups) -> Result {
     unbound_arrays(spirv);
     // Of the constants that share an id, the first gives its name.
     let mut ids = FxHashSet::default();
-    fixups.constants.iter().filter(|constant| ids.insert(constant.id)).for_each(|constant| describe_constant(spirv, constant));
+    fixups
+        .constants
+        .iter()
+        .filter(|constant| ids.insert(constant.id))
+        .for_each(|constant| describe_constant(spirv, constant));
     redirect_accesses(spirv, &retyped, &layout)
 }
 
@@ -77,15 +92,26 @@ fn describe(spirv: &mut Editor, variable: Word, description: &Variable) {
     }
     for words in &description.decorations {
         if let Some(decoration) = words.first().copied().and_then(Decoration::from_u32) {
-            spirv.module.annotations.retain(|inst| id_at(inst, 0) != variable || !has_decoration(inst, decoration));
+            spirv
+                .module
+                .annotations
+                .retain(|inst| id_at(inst, 0) != variable || !has_decoration(inst, decoration));
             spirv.decorate(variable, decoration, &words[1..]);
         }
     }
-    for (decoration, text) in description.texts.iter().filter_map(|(number, text)| Some((Decoration::from_u32(*number)?, text))) {
-        let operands = vec![id(variable), Operand::Decoration(decoration), Operand::LiteralString(text.clone())];
+    for (decoration, text) in
+        description.texts.iter().filter_map(|(number, text)| Some((Decoration::from_u32(*number)?, text)))
+    {
+        let operands =
+            vec![id(variable), Operand::Decoration(decoration), Operand::LiteralString(text.clone())];
         spirv.module.annotations.push(Instruction::new(Op::DecorateString, None, None, operands));
     }
-    description.capabilities.iter().copied().filter_map(Capability::from_u32).for_each(|it| spirv.require(it));
+    description
+        .capabilities
+        .iter()
+        .copied()
+        .filter_map(Capability::from_u32)
+        .for_each(|it| spirv.require(it));
 }
 
 fn describe_constant(spirv: &mut Editor, constant: &Constant) {
@@ -100,7 +126,12 @@ fn describe_constant(spirv: &mut Editor, constant: &Constant) {
         let (signed, zero) = (types::scalar(spirv, constant.scalar), spirv.constant(0));
         target = spirv.add_global(Op::SpecConstant, Some(signed), unsigned.operands);
         let sum = vec![Operand::LiteralSpecConstantOpInteger(Op::IAdd), id(target), id(zero)];
-        spirv.push_global(Instruction::new(Op::SpecConstantOp, unsigned.result_type, unsigned.result_id, sum));
+        spirv.push_global(Instruction::new(
+            Op::SpecConstantOp,
+            unsigned.result_type,
+            unsigned.result_id,
+            sum,
+        ));
         spirv.module.annotations[decoration].operands[0] = id(target);
     }
     rename(spirv, target, &constant.name);
@@ -117,7 +148,8 @@ fn unbound_arrays(spirv: &mut Editor) {
     let mut globals = std::mem::take(&mut spirv.module.types_global_values);
     for array in globals.iter_mut().filter(|inst| inst.class.opcode == Op::TypeArray) {
         if spirv.number(id_at(array, 1)) == Some(u32::MAX) {
-            *array = Instruction::new(Op::TypeRuntimeArray, None, array.result_id, array.operands[..1].to_vec());
+            *array =
+                Instruction::new(Op::TypeRuntimeArray, None, array.result_id, array.operands[..1].to_vec());
         }
     }
     globals.into_iter().for_each(|inst| spirv.push_global(inst));
@@ -125,12 +157,14 @@ fn unbound_arrays(spirv: &mut Editor) {
 
 fn retype(spirv: &mut Editor, variable: Word, ty: &Type) -> Retyped {
     let (class, held) = spirv.variable(variable).expect("it is a variable");
-    let is_descriptor_array = spirv.is_array(held) && !matches!(class, StorageClass::Input | StorageClass::Output);
+    let is_descriptor_array =
+        spirv.is_array(held) && !matches!(class, StorageClass::Input | StorageClass::Output);
     let old = if is_descriptor_array { spirv.inner(held) } else { held };
     let new = Declared::new(spirv, ty, old);
     if matches!(ty, Type::Struct { .. }) {
         spirv.decorate(new.id, Decoration::Block, &[]);
-        let is_read_only = |inst: &Instruction| id_at(inst, 0) == old && has_decoration(inst, Decoration::NonWritable);
+        let is_read_only =
+            |inst: &Instruction| id_at(inst, 0) == old && has_decoration(inst, Decoration::NonWritable);
         if class == StorageClass::StorageBuffer && spirv.module.annotations.iter().any(is_read_only) {
             types::decorate_member(spirv, new.id, 0, Decoration::NonWritable, None);
         }
@@ -160,7 +194,8 @@ fn redirect_accesses(spirv: &mut Editor, retyped: &FxHashMap<Word, Retyped>, lay
             return Ok(());
         };
         if is_access_chain(opcode) || opcode == Op::CopyObject {
-            let all = indices.iter().copied().chain(inst.operands[1..].iter().filter_map(Operand::id_ref_any));
+            let all =
+                indices.iter().copied().chain(inst.operands[1..].iter().filter_map(Operand::id_ref_any));
             chains.insert(inst.result_id.unwrap_or(0), (*variable, all.collect()));
             return Ok(());
         }
@@ -193,7 +228,12 @@ fn redirect_accesses(spirv: &mut Editor, retyped: &FxHashMap<Word, Retyped>, lay
 
 impl Retyped {
     /// For a chain through the old type: the chain through the new one, and the types at which the two end.
-    fn translate(&self, code: &mut Code, indices: &[Word], layout: &OldLayout) -> Option<(Vec<Word>, Word, Word)> {
+    fn translate(
+        &self,
+        code: &mut Code,
+        indices: &[Word],
+        layout: &OldLayout,
+    ) -> Option<(Vec<Word>, Word, Word)> {
         let (descriptor, inner) = indices.split_at_checked(usize::from(self.is_descriptor_array))?;
         if inner.is_empty() || matches!(self.class, StorageClass::Input | StorageClass::Output) {
             let descend = |ty: Word| inner.iter().fold(ty, |ty, _| code.spirv.inner(ty));

@@ -24,7 +24,9 @@ pub fn lower(spirv: &mut Editor, minor: u8) {
 /// Counts for unrolling, the signs of texels, and `NonWritable` on a constant table all came with SPIR-V 1.4.
 fn drop_hints(spirv: &mut Editor) {
     for inst in spirv.module.all_inst_iter_mut() {
-        if let (Op::LoopMerge, Some(Operand::LoopControl(control))) = (inst.class.opcode, inst.operands.get_mut(2)) {
+        if let (Op::LoopMerge, Some(Operand::LoopControl(control))) =
+            (inst.class.opcode, inst.operands.get_mut(2))
+        {
             *control &= LoopControl::UNROLL | LoopControl::DONT_UNROLL;
             inst.operands.truncate(3);
         }

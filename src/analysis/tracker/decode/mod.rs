@@ -97,8 +97,8 @@ impl Decoder<'_, '_> {
             let (start, is_on_cycle) = (body.steps.len(), cycles[id].is_some());
             cfg.block(id).insts().for_each(|inst| self.instruction(inst, is_on_cycle, &mut body));
             let terminator = cfg.terminator(id);
-            let decides =
-                (terminator.is_branch() || terminator.opcode() == Opcode::Switch) && cfg.successors(id).len() > 1;
+            let decides = (terminator.is_branch() || terminator.opcode() == Opcode::Switch)
+                && cfg.successors(id).len() > 1;
             let edge = |(index, &to): (usize, &BlockId)| {
                 let label = match terminator.opcode() {
                     Opcode::Switch => {
@@ -186,11 +186,7 @@ impl Decoder<'_, '_> {
         let (value, size) = (inst.value(), self.program.size(inst.ty()));
         let action = match inst.opcode() {
             _ if inst.is_branch() => return,
-            Opcode::Phi
-            | Opcode::Switch
-            | Opcode::Return
-            | Opcode::Unreachable
-            | Opcode::Fence => return,
+            Opcode::Phi | Opcode::Switch | Opcode::Return | Opcode::Unreachable | Opcode::Fence => return,
             Opcode::Alloca => {
                 let each = value.inner_type().and_then(|ty| self.program.session.module().size_of(ty));
                 let total = each

@@ -57,7 +57,9 @@ fn register_class(resource: &Resource) -> char {
 
 impl BindingOptions {
     fn shift(&self, class: char, set: u32) -> u32 {
-        let last = |space: Option<u32>| self.shifts.iter().rfind(|shift| shift.class == class && shift.space == space);
+        let last = |space: Option<u32>| {
+            self.shifts.iter().rfind(|shift| shift.class == class && shift.space == space)
+        };
         last(Some(set)).or(last(None)).map_or(0, |shift| shift.by)
     }
 
@@ -77,10 +79,13 @@ impl BindingOptions {
         if declaration.name == GLOBALS {
             return Ok(self.globals);
         } else if !self.registers.is_empty() {
-            let register = attributes.register().map(|(class, number)| (class, number, attributes.space().unwrap_or(0)));
+            let register =
+                attributes.register().map(|(class, number)| (class, number, attributes.space().unwrap_or(0)));
             let found = self.registers.iter().rfind(|(known, _)| Some(*known) == register);
             let message = format!("'{}' has no register that -fvk-bind-register names", declaration.name);
-            return found.map(|&(_, binding)| Some(binding)).ok_or_else(|| Error::in_source(&declaration.position, message));
+            return found
+                .map(|&(_, binding)| Some(binding))
+                .ok_or_else(|| Error::in_source(&declaration.position, message));
         }
         let registered = attributes.register().map(|(class, number)| {
             // A sampler moves with the texture that it is combined with.
@@ -96,16 +101,27 @@ impl<'a> Bindings<'a> {
     pub fn assign(resources: &[&'a Resource], counted: &[String], options: &BindingOptions) -> Result<Self> {
         let mut bindings = Self::default();
         // An `RWStructuredBuffer` gets a counter only when that is first used, and so after all others.
-        let is_eager = |resource: &Resource| resource.class.starts_with("Append") || resource.class.starts_with("Consume");
-        let lazy = counted.iter().filter_map(|name| resources.iter().copied().find(|it| it.declaration.name == *name && !is_eager(it)));
-        let declared = resources.iter().flat_map(|&it| [Some((it, false)), is_eager(it).then_some((it, true))]).flatten();
+        let is_eager = |resource: &Resource| {
+            resource.class.starts_with("Append") || resource.class.starts_with("Consume")
+        };
+        let lazy = counted.iter().filter_map(|name| {
+            resources.iter().copied().find(|it| it.declaration.name == *name && !is_eager(it))
+        });
+        let declared = resources
+            .iter()
+            .flat_map(|&it| [Some((it, false)), is_eager(it).then_some((it, true))])
+            .flatten();
         let all: Vec<(&Resource, bool)> = declared.chain(lazy.map(|resource| (resource, true))).collect();
 
         let mut implicit = Vec::new();
         for (resource, is_counter) in all {
             let set = options.set_of(resource);
             let binding = match is_counter {
-                true => resource.declaration.attributes.number("vk::counter_binding").map(|number| Binding { set, number }),
+                true => resource
+                    .declaration
+                    .attributes
+                    .number("vk::counter_binding")
+                    .map(|number| Binding { set, number }),
                 false => options.explicit(resource)?,
             };
             match binding {
@@ -114,7 +130,8 @@ impl<'a> Bindings<'a> {
             }
         }
         for (resource, is_counter, set) in implicit {
-            let least = if options.shifts_implicit { options.shift(register_class(resource), set) } else { 0 };
+            let least =
+                if options.shifts_implicit { options.shift(register_class(resource), set) } else { 0 };
             let next = bindings.searched.entry(Binding { set, number: least }).or_insert(least);
             while bindings.taken.contains(&Binding { set, number: *next }) {
                 *next += 1;

@@ -51,14 +51,21 @@ pub fn build_all(session: &Session, source: &Source, options: &Options) -> Resul
     let is_left = |global: &Value| {
         matches!(global.ty().address_space(), Some(vulkan::INPUT | vulkan::OUTPUT)) && !global.is_used()
     };
-    module.globals().filter(is_left).collect::<Vec<Value>>().into_iter().for_each(|global| session.remove_global(global));
+    module
+        .globals()
+        .filter(is_left)
+        .collect::<Vec<Value>>()
+        .into_iter()
+        .for_each(|global| session.remove_global(global));
     Ok(())
 }
 
 /// Finds the function that clang's entry point calls, and empties the entry point of all but its constructors.
 fn user_function(session: &Session, wrapper: Function) -> Option<Function> {
-    let is_constructor = |inst: Inst| inst.callee().is_some_and(|callee| callee.name_starts_with("_GLOBAL__"));
-    let is_kept = |inst: Inst| inst.is_terminator() || is_constructor(inst) || convergence::token_kind(inst).is_some();
+    let is_constructor =
+        |inst: Inst| inst.callee().is_some_and(|callee| callee.name_starts_with("_GLOBAL__"));
+    let is_kept =
+        |inst: Inst| inst.is_terminator() || is_constructor(inst) || convergence::token_kind(inst).is_some();
     let old: Vec<Inst> = wrapper.insts().filter(|&inst| !is_kept(inst)).collect();
     let mut callee = old.iter().filter_map(|inst| inst.callee()).find(|callee| callee.is_defined())?;
     let editor = session.edit(wrapper);
@@ -71,14 +78,25 @@ fn user_function(session: &Session, wrapper: Function) -> Option<Function> {
     Some(callee)
 }
 
-fn build(session: &Session, function: Function, callee: Function, entry: &Entry, options: &Options) -> Result {
+fn build(
+    session: &Session,
+    function: Function,
+    callee: Function,
+    entry: &Entry,
+    options: &Options,
+) -> Result {
     let (module, result) = (session.module(), &entry.result);
-    let refuse = |problem: &str| Err(Error::in_source(&result.position, format!("'{}' {problem}", result.name)));
+    let refuse =
+        |problem: &str| Err(Error::in_source(&result.position, format!("'{}' {problem}", result.name)));
     let (entering, leaving) = match function.attribute("hlsl.shader").as_deref() {
         Some("vertex") => (Point::VertexIn, Point::VertexOut),
         Some("pixel") => (Point::PixelIn, Point::PixelOut),
         Some("compute") => (Point::ComputeIn, Point::ComputeIn),
-        _ => return refuse("is of a stage that clang cannot compile for Vulkan; only vertex, pixel and compute shaders are"),
+        _ => {
+            return refuse(
+                "is of a stage that clang cannot compile for Vulkan; only vertex, pixel and compute shaders are",
+            );
+        }
     };
     let (mut inputs, mut outputs) = (Signature::new(module, entering), Signature::new(module, leaving));
     if callee.signature().subtypes()[0] != module.void_type() || result.shape.has_data() {
@@ -101,8 +119,12 @@ fn build(session: &Session, function: Function, callee: Function, entry: &Entry,
 
     let editor = session.edit(function);
     match result.attributes.get("numthreads").map(|attribute| &attribute.numbers[..]) {
-        Some([x, y, z]) if entering == Point::ComputeIn => editor.set_attribute("hlsl.numthreads", Some(&format!("{x},{y},{z}"))),
-        None if entering == Point::ComputeIn => return refuse("has no [numthreads], which a compute shader needs"),
+        Some([x, y, z]) if entering == Point::ComputeIn => {
+            editor.set_attribute("hlsl.numthreads", Some(&format!("{x},{y},{z}")))
+        }
+        None if entering == Point::ComputeIn => {
+            return refuse("has no [numthreads], which a compute shader needs");
+        }
         _ => {}
     }
     let build = editor.before(function.entry().terminator());
@@ -111,7 +133,9 @@ fn build(session: &Session, function: Function, callee: Function, entry: &Entry,
     let mut wrapper = Wrapper { session, options, build, slots, variables: Vec::new(), modes: Vec::new() };
     wrapper.copy(&inputs.signals, entering, true)?;
     if wrapper.call(function, callee).is_none() {
-        return refuse("takes a parameter that clang passes in a way that is not known here; pass structs of numbers");
+        return refuse(
+            "takes a parameter that clang passes in a way that is not known here; pass structs of numbers",
+        );
     }
     wrapper.copy(&outputs.signals, leaving, false)?;
     sweep(&editor);
@@ -119,7 +143,9 @@ fn build(session: &Session, function: Function, callee: Function, entry: &Entry,
     let Wrapper { variables, mut modes, .. } = wrapper;
     if entering == Point::PixelIn {
         modes.extend(result.attributes.has("earlydepthstencil").then_some(ExecutionMode::EarlyFragmentTests));
-        modes.extend(result.attributes.has("vk::post_depth_coverage").then_some(ExecutionMode::PostDepthCoverage));
+        modes.extend(
+            result.attributes.has("vk::post_depth_coverage").then_some(ExecutionMode::PostDepthCoverage),
+        );
     }
     stand_ins::add_fixups(session, |fixups| {
         fixups.variables.extend(variables);
@@ -141,10 +167,18 @@ fn convert(build: Builder, value: Value, from: Scalar, to: Scalar, ty: Type) -> 
             let is_true = build.compare_floats(crate::ir::FloatPredicate::UNE, value, value.ty().zero());
             build.resize(is_true, ty, false)
         }
-        (_, Scalar::Bool) => build.resize(build.compare(IntPredicate::NE, value, value.ty().zero(), c""), ty, false),
-        (Scalar::Float(from), Scalar::Float(to)) => build.cast(if from < to { Opcode::FPExt } else { Opcode::FPTrunc }, value, ty),
-        (Scalar::Float(_), _) => build.cast(if is_signed(to) { Opcode::FPToSI } else { Opcode::FPToUI }, value, ty),
-        (_, Scalar::Float(_)) => build.cast(if is_signed(from) { Opcode::SIToFP } else { Opcode::UIToFP }, value, ty),
+        (_, Scalar::Bool) => {
+            build.resize(build.compare(IntPredicate::NE, value, value.ty().zero(), c""), ty, false)
+        }
+        (Scalar::Float(from), Scalar::Float(to)) => {
+            build.cast(if from < to { Opcode::FPExt } else { Opcode::FPTrunc }, value, ty)
+        }
+        (Scalar::Float(_), _) => {
+            build.cast(if is_signed(to) { Opcode::FPToSI } else { Opcode::FPToUI }, value, ty)
+        }
+        (_, Scalar::Float(_)) => {
+            build.cast(if is_signed(from) { Opcode::SIToFP } else { Opcode::UIToFP }, value, ty)
+        }
         _ => build.resize(value, ty, is_signed(from)),
     }
 }
@@ -162,7 +196,9 @@ impl Wrapper<'_> {
         let in_memory = |ty: Type| if ty.is_bool() { ty.with_scalar(module.int_type(32)) } else { ty };
         let pass = |(argument, slot): (Value, Value)| match argument.ty() {
             ty if ty.is_pointer() => slot,
-            ty if ty.is_bool() => convert(build, build.load(in_memory(ty), slot), Scalar::Bool, Scalar::Bool, ty),
+            ty if ty.is_bool() => {
+                convert(build, build.load(in_memory(ty), slot), Scalar::Bool, Scalar::Bool, ty)
+            }
             ty => build.load(ty, slot),
         };
         let arguments: Vec<Value> = callee.arguments().zip(slots).map(pass).collect();
@@ -208,7 +244,9 @@ impl Wrapper<'_> {
 
     fn read_input(&self, ty: Type, pointer: Value) -> Value {
         let load = self.build.load(ty, pointer);
-        self.build.editor().set_volatile(load.as_inst().expect("loads are not folded"), self.options.keeps_inputs);
+        self.build
+            .editor()
+            .set_volatile(load.as_inst().expect("loads are not folded"), self.options.keeps_inputs);
         load
     }
 
@@ -217,24 +255,31 @@ impl Wrapper<'_> {
         let (scalar, lanes) = row_shape(&signal.shape).expect("a signal holds numbers");
         let lane = stored_type(module, scalar);
         let row_type = if lanes == 1 { lane } else { lane.vector_of(lanes) };
-        let ty = dimensions(&signal.shape).iter().rev().fold(row_type, |ty, &count| ty.array_of(count.into()));
+        let ty =
+            dimensions(&signal.shape).iter().rev().fold(row_type, |ty, &count| ty.array_of(count.into()));
 
         let mut description = Variable { ty: Some(describe(&signal.shape)), ..self.reflect(Some(signal)) };
         let mut decorations = vec![vec![Decoration::Location as u32, location]];
         if matches!(point, Point::VertexOut | Point::PixelIn) {
             let is_flat = !matches!(scalar, Scalar::Float(16 | 32));
             for (modifier, decoration) in INTERPOLATIONS.into_iter().filter(|_| !is_flat) {
-                description.decorations.extend(signal.attributes.has(modifier).then(|| vec![decoration as u32]));
+                description
+                    .decorations
+                    .extend(signal.attributes.has(modifier).then(|| vec![decoration as u32]));
             }
             decorations.extend((is_flat && is_input).then(|| vec![Decoration::Flat as u32]));
         }
-        description.decorations.extend(signal.attributes.number("vk::index").map(|index| vec![Decoration::Index as u32, index]));
+        description
+            .decorations
+            .extend(signal.attributes.number("vk::index").map(|index| vec![Decoration::Index as u32, index]));
         let name = format!("{}.var.{}", if is_input { "in" } else { "out" }, signal.name());
         let variable = self.declare(&name, ty, is_input, &decorations, description);
 
         for row in rows(module, &signal.shape) {
-            let indices: Vec<Value> = [0].into_iter().chain(row.indices).map(|index| module.i32(index)).collect();
-            let pointer = if indices.len() == 1 { variable } else { build.access_chain(ty, variable, &indices) };
+            let indices: Vec<Value> =
+                [0].into_iter().chain(row.indices).map(|index| module.i32(index)).collect();
+            let pointer =
+                if indices.len() == 1 { variable } else { build.access_chain(ty, variable, &indices) };
             let cells = row.offsets.iter().map(|&offset| self.cell(signal, scalar, offset));
             if is_input {
                 for (cell, value) in cells.zip(build.lanes(self.read_input(row_type, pointer))) {
@@ -262,7 +307,10 @@ impl Wrapper<'_> {
         let last = signals[signals.len() - 1];
         let is_repeated = signals.len() > 1 && value.form != Form::Array;
         if is_repeated || cells.len() > count as usize || (!is_input && cells.len() < count as usize) {
-            return Err(Error::in_source(&last.position, format!("{} has {count} numbers, and this has another count", last.name())));
+            return Err(Error::in_source(
+                &last.position,
+                format!("{} has {count} numbers, and this has another count", last.name()),
+            ));
         }
         self.modes.extend(value.mode);
         self.modes.extend((value.built_in == BuiltIn::FragDepth).then_some(ExecutionMode::DepthReplacing));
@@ -275,8 +323,10 @@ impl Wrapper<'_> {
             return Ok(());
         }
         let ty = register_type(module, value.scalar);
-        let mut lanes: Vec<Value> =
-            cells.into_iter().map(|(scalar, cell)| convert(build, self.read_cell(cell), scalar, value.scalar, ty)).collect();
+        let mut lanes: Vec<Value> = cells
+            .into_iter()
+            .map(|(scalar, cell)| convert(build, self.read_cell(cell), scalar, value.scalar, ty))
+            .collect();
         if value.built_in == BuiltIn::Position && self.options.inverts_y {
             lanes[1] = build.binary(Opcode::FMul, lanes[1], ty.splat_float(-1.0));
         }
@@ -294,17 +344,31 @@ impl Wrapper<'_> {
         let (build, module) = (self.build, self.build.module());
         let ty = register_type(module, value.scalar);
         match value.form {
-            Form::Intrinsic(name, 1) => return vec![build.call(build.editor().intrinsic(name, &[]), &[]).value()],
-            Form::Intrinsic(name, _) => return (0..count).map(|lane| build.intrinsic(name, &[module.i32(lane)])).collect(),
+            Form::Intrinsic(name, 1) => {
+                return vec![build.call(build.editor().intrinsic(name, &[]), &[]).value()];
+            }
+            Form::Intrinsic(name, _) => {
+                return (0..count).map(|lane| build.intrinsic(name, &[module.i32(lane)])).collect();
+            }
             _ => {}
         }
         let (variable, whole) = self.declare_built_in(value, count, true, signal);
-        let element = |index| self.read_input(ty, build.access_chain(whole, variable, &[module.i32(0), module.i32(index)]));
-        let mut lanes = if whole.is_array() { (0..count).map(element).collect() } else { build.lanes(self.read_input(whole, variable)) };
+        let element = |index| {
+            self.read_input(ty, build.access_chain(whole, variable, &[module.i32(0), module.i32(index)]))
+        };
+        let mut lanes = if whole.is_array() {
+            (0..count).map(element).collect()
+        } else {
+            build.lanes(self.read_input(whole, variable))
+        };
         // Direct3D counts vertices and instances from the first of the draw, and has w where Vulkan has 1 / w.
         let base = match value.built_in {
-            BuiltIn::VertexIndex if self.options.subtracts_base_vertex => SystemValue::find("BaseVertex", Point::VertexIn),
-            BuiltIn::InstanceIndex if self.options.subtracts_base_instance => SystemValue::find("BaseInstance", Point::VertexIn),
+            BuiltIn::VertexIndex if self.options.subtracts_base_vertex => {
+                SystemValue::find("BaseVertex", Point::VertexIn)
+            }
+            BuiltIn::InstanceIndex if self.options.subtracts_base_instance => {
+                SystemValue::find("BaseInstance", Point::VertexIn)
+            }
             _ => None,
         };
         if let Some(base) = base {
@@ -315,7 +379,13 @@ impl Wrapper<'_> {
         lanes
     }
 
-    fn declare_built_in(&mut self, value: &SystemValue, count: u32, is_input: bool, signal: Option<&Signal>) -> (Value, Type) {
+    fn declare_built_in(
+        &mut self,
+        value: &SystemValue,
+        count: u32,
+        is_input: bool,
+        signal: Option<&Signal>,
+    ) -> (Value, Type) {
         let lane = register_type(self.build.module(), value.scalar);
         let ty = match value.form {
             Form::Array => lane.array_of(count.into()),
@@ -328,11 +398,16 @@ impl Wrapper<'_> {
             other => other,
         };
         let name = format!("gl_{built_in:?}");
-        let known = self.variables.iter().filter_map(|variable| variable.symbol.as_ref()).find(|&symbol| *symbol == name);
+        let known = self
+            .variables
+            .iter()
+            .filter_map(|variable| variable.symbol.as_ref())
+            .find(|&symbol| *symbol == name);
         if let Some(variable) = known.and_then(|symbol| self.build.module().global(symbol)) {
             return (variable, ty);
         }
-        let (mut description, mut decorations) = (self.reflect(signal), vec![vec![Decoration::BuiltIn as u32, built_in as u32]]);
+        let (mut description, mut decorations) =
+            (self.reflect(signal), vec![vec![Decoration::BuiltIn as u32, built_in as u32]]);
         // The back end gives up on a decoration whose capability it does not know.
         if let Some(capability) = value.capability {
             description.decorations = std::mem::take(&mut decorations);
@@ -348,15 +423,31 @@ impl Wrapper<'_> {
     }
 
     fn reflect(&self, signal: Option<&Signal>) -> Variable {
-        let semantic = signal.filter(|_| self.options.reflects).map(|signal| (Decoration::UserSemantic as u32, signal.name()));
+        let semantic = signal
+            .filter(|_| self.options.reflects)
+            .map(|signal| (Decoration::UserSemantic as u32, signal.name()));
         Variable { texts: semantic.into_iter().collect(), ..Default::default() }
     }
 
     /// The IR gets the `decorations`, and the binary the rest.
-    fn declare(&mut self, name: &str, ty: Type, is_input: bool, decorations: &[Vec<u32>], description: Variable) -> Value {
+    fn declare(
+        &mut self,
+        name: &str,
+        ty: Type,
+        is_input: bool,
+        decorations: &[Vec<u32>],
+        description: Variable,
+    ) -> Value {
         let module = self.build.module();
-        let variable = self.session.add_stage_variable(name, ty, if is_input { vulkan::INPUT } else { vulkan::OUTPUT }, is_input);
-        let node = |words: &Vec<u32>| module.metadata_node(&words.iter().map(|&word| module.metadata_i32(word)).collect::<Vec<_>>());
+        let variable = self.session.add_stage_variable(
+            name,
+            ty,
+            if is_input { vulkan::INPUT } else { vulkan::OUTPUT },
+            is_input,
+        );
+        let node = |words: &Vec<u32>| {
+            module.metadata_node(&words.iter().map(|&word| module.metadata_i32(word)).collect::<Vec<_>>())
+        };
         let list = module.metadata_node(&decorations.iter().map(node).collect::<Vec<_>>());
         self.session.set_variable_metadata(variable, module.metadata_kind("spirv.Decorations"), list);
         self.variables.push(Variable { symbol: Some(variable.name()), ..description });
@@ -367,8 +458,12 @@ impl Wrapper<'_> {
 fn describe(shape: &Shape) -> fixups::Type {
     let (scalar, lanes) = row_shape(shape).expect("a signal holds numbers");
     match *shape {
-        Shape::Array(ref element, count) => fixups::Type::Array { element: Box::new(describe(element)), count, stride: 0 },
-        Shape::Matrix(matrix) if !dimensions(shape).is_empty() => describe_matrix(scalar, (matrix.rows, lanes), 0),
+        Shape::Array(ref element, count) => {
+            fixups::Type::Array { element: Box::new(describe(element)), count, stride: 0 }
+        }
+        Shape::Matrix(matrix) if !dimensions(shape).is_empty() => {
+            describe_matrix(scalar, (matrix.rows, lanes), 0)
+        }
         _ => describe_vector(scalar, lanes),
     }
 }

@@ -56,9 +56,12 @@ pub fn run(session: &Session, options: &Options) -> Result {
     refuse(&source, |scope| scope.is_none())?;
     entry::build_all(session, &source, options)?;
     let entries = source.entries.iter().map(|entry| entry.result.name.clone());
-    let roots = module.functions().filter(|&it| kernels::marks_itself(it) || (triple::is_library(module) && it.is_exported()));
+    let roots = module
+        .functions()
+        .filter(|&it| kernels::marks_itself(it) || (triple::is_library(module) && it.is_exported()));
     let reached = CallGraph::new(module).with_callees(roots);
-    let reached: Vec<String> = reached.into_iter().filter_map(Function::demangled_name).chain(entries).collect();
+    let reached: Vec<String> =
+        reached.into_iter().filter_map(Function::demangled_name).chain(entries).collect();
     refuse(&source, |scope| reached.iter().any(|function| function.rsplit("::").next() == scope))?;
     if source.has_header {
         repairs::multiply_elements(session);
@@ -72,7 +75,11 @@ pub fn run(session: &Session, options: &Options) -> Result {
 
     let constants = source.constants.iter().filter_map(|declaration| {
         let Shape::Scalar(scalar) = declaration.shape else { return None };
-        Some(Constant { id: declaration.attributes.number("vk::constant_id")?, name: declaration.name.clone(), scalar })
+        Some(Constant {
+            id: declaration.attributes.number("vk::constant_id")?,
+            name: declaration.name.clone(),
+            scalar,
+        })
     });
     stand_ins::add_fixups(session, |fixups| {
         fixups.constants.extend(constants);

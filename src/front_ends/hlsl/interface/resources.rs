@@ -26,7 +26,8 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
         .filter(|buffer| !buffer.members.iter().flatten().any(|member| member.is_used()))
         .map(|buffer| buffer.handle)
         .collect();
-    let (mut creations, mut counters) = (IndexMap::<String, Vec<Inst>>::new(), IndexMap::<String, Vec<Inst>>::new());
+    let (mut creations, mut counters) =
+        (IndexMap::<String, Vec<Inst>>::new(), IndexMap::<String, Vec<Inst>>::new());
     let indexed_name = |call: Inst| match handles::creation(call) {
         Some(Creation::Indexed { .. }) => handles::resource_name(call),
         _ => None,
@@ -49,13 +50,16 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
         let mut uses = calls.iter().flat_map(|call| call.value().uses());
         uses.any(|usage| !usage.user.operands().any(|operand| unused_buffers.contains(&operand)))
     };
-    let mut used: FxHashSet<String> = creations.iter().filter(|(_, calls)| is_used(calls)).map(|(name, _)| name.clone()).collect();
+    let mut used: FxHashSet<String> =
+        creations.iter().filter(|(_, calls)| is_used(calls)).map(|(name, _)| name.clone()).collect();
 
     let counted: Vec<String> = counters.keys().cloned().collect();
     // With clang's own command line, an unused resource does not keep others from its register.
     let holds_its_binding = |resource: &&Resource| {
         let Declaration { name, attributes, .. } = &resource.declaration;
-        source.has_header || used.contains(name) || !(attributes.register().is_some() || attributes.has("vk::binding"))
+        source.has_header
+            || used.contains(name)
+            || !(attributes.register().is_some() || attributes.has("vk::binding"))
     };
     let declared: Vec<&Resource> = source.resources.iter().filter(holds_its_binding).collect();
     let bindings = Bindings::assign(&declared, &counted, &options.bindings)?;
@@ -77,10 +81,18 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
         if let Some(calls) = counters.get(name) {
             let Binding { set, number } = bindings.counters[name.as_str()];
             for &counter in calls {
-                rebind(session, counter, COUNTER_FROM_BINDING, &[counter.ty(), counter.operand(0).ty()], [number, set], 1);
+                rebind(
+                    session,
+                    counter,
+                    COUNTER_FROM_BINDING,
+                    &[counter.ty(), counter.operand(0).ty()],
+                    [number, set],
+                    1,
+                );
             }
             // The back end misreads either number if it equals the length of some array.
-            let decorations = vec![vec![Decoration::DescriptorSet as u32, set], vec![Decoration::Binding as u32, number]];
+            let decorations =
+                vec![vec![Decoration::DescriptorSet as u32, set], vec![Decoration::Binding as u32, number]];
             let (symbol, name) = (Some(format!("{name}.counter")), Some(format!("counter.var.{name}")));
             variables.push(Variable { symbol, name, decorations, ..Default::default() });
         }
@@ -99,7 +111,12 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
         used.insert(pushed.name.clone());
         variables.push(Variable { name: Some(pushed.name.clone()), ..Default::default() });
         let block = format!("type.PushConstant.{}", type_name(&pushed.shape));
-        buffers.push(Buffer { name: None, block, contents: pushed.shape.clone(), position: pushed.position.clone() });
+        buffers.push(Buffer {
+            name: None,
+            block,
+            contents: pushed.shape.clone(),
+            position: pushed.position.clone(),
+        });
     }
     let (rules, is_chosen) = (options.layout.unwrap_or(Rules::Dx), options.layout.is_some());
     stand_ins::write_note(session, shapes::BUFFERS, &Buffers { rules, is_chosen, buffers });
@@ -108,7 +125,14 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
 }
 
 /// Replaces a call by one of `intrinsic`, whose arguments from `first` on start with these numbers.
-fn rebind(session: &Session, call: Inst, intrinsic: &str, overloads: &[Type], numbers: [u32; 2], first: usize) -> Inst {
+fn rebind(
+    session: &Session,
+    call: Inst,
+    intrinsic: &str,
+    overloads: &[Type],
+    numbers: [u32; 2],
+    first: usize,
+) -> Inst {
     let (module, editor) = (session.module(), session.edit(call.block().function()));
     let mut arguments: Vec<Value> = call.arguments().collect();
     arguments.splice(first..first + 2, numbers.map(|number| module.i32(number)));
@@ -136,7 +160,9 @@ fn check_names_and_bindings(session: &Session, resources: &[&Resource], bindings
     for &resource in resources {
         let (name, position) = (&resource.declaration.name, &resource.declaration.position);
         if !names.insert(name) {
-            let message = format!("two resources are named '{name}', and the back end would make them one; rename either");
+            let message = format!(
+                "two resources are named '{name}', and the back end would make them one; rename either"
+            );
             return Err(Error::in_source(position, message));
         }
         let binding = bindings.resources[name.as_str()];
@@ -173,7 +199,9 @@ fn type_name(shape: &Shape) -> String {
     match *shape {
         Shape::Scalar(scalar) => scalar_name(scalar).to_owned(),
         Shape::Vector(scalar, lanes) => format!("v{lanes}{}", scalar_name(scalar)),
-        Shape::Matrix(matrix) => format!("mat{}v{}{}", matrix.rows, matrix.columns, scalar_name(matrix.scalar)),
+        Shape::Matrix(matrix) => {
+            format!("mat{}v{}{}", matrix.rows, matrix.columns, scalar_name(matrix.scalar))
+        }
         Shape::Array(ref element, _) => type_name(element),
         Shape::Struct(ref whole) => whole.name.clone(),
         Shape::Opaque(ref name) => name.clone(),
@@ -195,7 +223,9 @@ fn buffer(resource: &Resource) -> Option<Buffer> {
 fn describe(resource: &Resource, handle: Type) -> Result<Variable> {
     let attributes = &resource.declaration.attributes;
     let mut variable = Variable { symbol: Some(resource.declaration.name.clone()), ..Default::default() };
-    variable.decorations.extend(attributes.has("globallycoherent").then(|| vec![Decoration::Coherent as u32]));
+    variable
+        .decorations
+        .extend(attributes.has("globallycoherent").then(|| vec![Decoration::Coherent as u32]));
     if vulkan::channel_type(handle).is_none() {
         return Ok(variable);
     }
@@ -212,7 +242,9 @@ fn describe(resource: &Resource, handle: Type) -> Result<Variable> {
     };
     let is_subpass = resource.class.starts_with("SubpassInput");
     if is_subpass {
-        let index = attributes.number("vk::input_attachment_index").ok_or_else(|| refuse("needs a vk::input_attachment_index"))?;
+        let index = attributes
+            .number("vk::input_attachment_index")
+            .ok_or_else(|| refuse("needs a vk::input_attachment_index"))?;
         variable.decorations.push(vec![Decoration::InputAttachmentIndex as u32, index]);
     }
     let dimension = match &*resource.class {
@@ -220,7 +252,10 @@ fn describe(resource: &Resource, handle: Type) -> Result<Variable> {
         _ => is_subpass.then_some(Dim::DimSubpassData),
     };
     let format = match attributes.get("vk::image_format") {
-        Some(named) => Some(format_named(named.word(0)).ok_or_else(|| refuse(&format!("has the unknown format '{}'", named.word(0))))?),
+        Some(named) => Some(
+            format_named(named.word(0))
+                .ok_or_else(|| refuse(&format!("has the unknown format '{}'", named.word(0))))?,
+        ),
         None if scalar.bytes() == 2 => Some(ImageFormat::Unknown),
         // dxc takes a `half` or a minimum precision for a hint that the image has 16 bits.
         None if resource.is_narrow && vulkan::has_format(handle) => {

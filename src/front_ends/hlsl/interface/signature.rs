@@ -43,10 +43,13 @@ pub fn memory_type(module: Module, shape: &Shape) -> Type {
     match *shape {
         Shape::Scalar(scalar) => stored_type(module, scalar),
         Shape::Vector(scalar, lanes) => stored_type(module, scalar).vector_of(lanes),
-        Shape::Matrix(matrix) => stored_type(module, matrix.scalar).array_of((matrix.rows * matrix.columns).into()),
+        Shape::Matrix(matrix) => {
+            stored_type(module, matrix.scalar).array_of((matrix.rows * matrix.columns).into())
+        }
         Shape::Array(ref element, count) => memory_type(module, element).array_of(count.into()),
         Shape::Struct(ref whole) => {
-            let fields: Vec<Type> = whole.fields.iter().map(|field| memory_type(module, &field.shape)).collect();
+            let fields: Vec<Type> =
+                whole.fields.iter().map(|field| memory_type(module, &field.shape)).collect();
             module.struct_type(&fields, true)
         }
         Shape::Opaque(_) => module.struct_type(&[], true),
@@ -58,7 +61,9 @@ pub fn row_shape(shape: &Shape) -> Option<(Scalar, u32)> {
     match *shape {
         Shape::Scalar(scalar) => Some((scalar, 1)),
         Shape::Vector(scalar, lanes) => Some((scalar, lanes)),
-        Shape::Matrix(matrix) => Some((matrix.scalar, if matrix.columns == 1 { matrix.rows } else { matrix.columns })),
+        Shape::Matrix(matrix) => {
+            Some((matrix.scalar, if matrix.columns == 1 { matrix.rows } else { matrix.columns }))
+        }
         Shape::Array(ref element, _) => row_shape(element),
         Shape::Struct(_) | Shape::Opaque(_) => None,
     }
@@ -85,7 +90,8 @@ pub fn rows(module: Module, shape: &Shape) -> Vec<Row> {
     };
     match *shape {
         Shape::Matrix(matrix) if matrix.rows > 1 && matrix.columns > 1 => {
-            let (down, across) = if matrix.is_row_major_in_ir { (matrix.columns, 1) } else { (1, matrix.rows) };
+            let (down, across) =
+                if matrix.is_row_major_in_ir { (matrix.columns, 1) } else { (1, matrix.rows) };
             (0..matrix.rows).map(|number| row(vec![number], &|lane| number * down + lane * across)).collect()
         }
         Shape::Array(ref element, count) => {
@@ -129,7 +135,10 @@ impl Signature {
         let Declaration { name, shape, fields, position, .. } = declaration;
         let refuse = |problem: &str| Err(Error::in_source(position, format!("'{name}' {problem}")));
         let attributes = declaration.attributes.inside(outer);
-        let mut own = declaration.attributes.get("semantic").map(|it| (it.word(0).to_owned(), it.numbers.first().copied().unwrap_or(0)));
+        let mut own = declaration
+            .attributes
+            .get("semantic")
+            .map(|it| (it.word(0).to_owned(), it.numbers.first().copied().unwrap_or(0)));
         let semantic = if inherited.is_some() { inherited } else { &mut own };
         if let Shape::Struct(whole) = shape {
             if whole.fields.iter().any(|field| field.bits.is_some() || !field.shape.has_data()) {
@@ -143,27 +152,34 @@ impl Signature {
             return Ok(());
         }
         if row_shape(shape).is_none() {
-            return refuse("is a resource, a patch or an array of structs, which no stage can pass on; give each number a semantic");
+            return refuse(
+                "is a resource, a patch or an array of structs, which no stage can pass on; give each number a semantic",
+            );
         } else if row_count(shape) > MAX_LOCATIONS {
             return refuse(&format!("takes over {MAX_LOCATIONS} locations"));
         }
         let Some((text, next)) = semantic else {
-            return refuse("has no semantic; give it one, or if it is uniform, declare it outside the entry point");
+            return refuse(
+                "has no semantic; give it one, or if it is uniform, declare it outside the entry point",
+            );
         };
         let (index, capitals) = (*next, text.to_ascii_uppercase());
         *next = next.saturating_add(row_count(shape));
-        if self.signals.iter().any(|other| other.index == index && other.semantic.eq_ignore_ascii_case(text)) {
+        if self.signals.iter().any(|other| other.index == index && other.semantic.eq_ignore_ascii_case(text))
+        {
             return refuse(&format!("has the semantic {text}{index} of another; give each its own"));
         }
 
         let asked = attributes.get("vk::builtin").map(|attribute| attribute.word(0));
         let is_target = self.point == Point::PixelOut && capitals == "SV_TARGET";
-        let is_plain = self.point != Point::ComputeIn && (!capitals.starts_with("SV_") || PASSED_ON.contains(&&*capitals));
+        let is_plain = self.point != Point::ComputeIn
+            && (!capitals.starts_with("SV_") || PASSED_ON.contains(&&*capitals));
         let place = match SystemValue::find(asked.unwrap_or(&capitals), self.point) {
             Some(value) => Place::BuiltIn(value),
             None if asked.is_none() && (is_target || is_plain) => Place::Location(index),
             None => {
-                let way = if matches!(self.point, Point::VertexOut | Point::PixelOut) { "output" } else { "input" };
+                let way =
+                    if matches!(self.point, Point::VertexOut | Point::PixelOut) { "output" } else { "input" };
                 return refuse(&format!("is {}, which is no {way} of this stage", asked.unwrap_or(text)));
             }
         };
@@ -174,24 +190,30 @@ impl Signature {
 
     /// Either all signals name their locations, or none does. `SV_TargetN` is at N unless it names another.
     pub fn assign_locations(&mut self, sorts_semantics: bool) -> Result {
-        let mut located: Vec<&mut Signal> = self.signals.iter_mut().filter(|it| matches!(it.place, Place::Location(_))).collect();
+        let mut located: Vec<&mut Signal> =
+            self.signals.iter_mut().filter(|it| matches!(it.place, Place::Location(_))).collect();
         if sorts_semantics {
             located.sort_by_key(|signal| signal.name());
         }
         let is_explicit = located.iter().any(|signal| signal.attributes.has("vk::location"));
         let (mut next, mut taken) = (0, Vec::new());
         for signal in located {
-            let refuse = |problem: &str| Err(Error::in_source(&signal.position, format!("{} {problem}", signal.name())));
+            let refuse = |problem: &str| {
+                Err(Error::in_source(&signal.position, format!("{} {problem}", signal.name())))
+            };
             let first = match signal.attributes.number("vk::location") {
                 Some(location) => location,
                 None if signal.semantic.eq_ignore_ascii_case("SV_TARGET") => signal.index,
-                None if is_explicit => return refuse("has no vk::location, and others have one; give one to all or to none"),
+                None if is_explicit => {
+                    return refuse("has no vk::location, and others have one; give one to all or to none");
+                }
                 None => next,
             };
             let (scalar, lanes) = row_shape(&signal.shape).expect("a signal holds numbers");
             next = first.saturating_add(row_count(&signal.shape) * (scalar.bytes() * lanes).div_ceil(16));
             let blend_source = signal.attributes.number("vk::index").unwrap_or(0);
-            if taken.iter().any(|&(start, end, source)| source == blend_source && start < next && first < end) {
+            if taken.iter().any(|&(start, end, source)| source == blend_source && start < next && first < end)
+            {
                 return refuse(&format!("shares location {first} or the next with another; move either"));
             }
             taken.push((first, next, blend_source));

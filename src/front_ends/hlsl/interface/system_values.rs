@@ -39,7 +39,13 @@ const FLOAT: Scalar = Scalar::Float(32);
 const UINT: Scalar = Scalar::Unsigned(32);
 const ONE: Form = Form::Vector(1);
 
-const fn row(name: &'static str, points: &'static [Point], built_in: BuiltIn, scalar: Scalar, form: Form) -> SystemValue {
+const fn row(
+    name: &'static str,
+    points: &'static [Point],
+    built_in: BuiltIn,
+    scalar: Scalar,
+    form: Form,
+) -> SystemValue {
     SystemValue { name, points, built_in, scalar, form, capability: None, mode: None }
 }
 

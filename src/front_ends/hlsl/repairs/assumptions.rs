@@ -31,11 +31,18 @@ pub fn forbid_library_calls(session: &Session) -> Result {
 /// With dxc, integers wrap, and infinity and NaN are values like any other. Drivers do their own fast math.
 pub fn drop_all(session: &Session) -> Result {
     // clang 22 assumes that the index of a matrix is in range.
-    session.module().calls_of("llvm.assume").into_iter().for_each(|call| session.edit(call.block().function()).remove(call));
+    session
+        .module()
+        .calls_of("llvm.assume")
+        .into_iter()
+        .for_each(|call| session.edit(call.block().function()).remove(call));
     for function in session.module().functions().filter(|function| !function.name_starts_with("llvm.")) {
         session.drop_assumptions(function);
         // An address stays inside its object, which the passes on pointers rely on.
-        function.insts().filter(|inst| inst.opcode() != Opcode::GetElementPtr).for_each(|inst| session.drop_assumptions(inst));
+        function
+            .insts()
+            .filter(|inst| inst.opcode() != Opcode::GetElementPtr)
+            .for_each(|inst| session.drop_assumptions(inst));
         if function.has_attribute("mustprogress") {
             session.remove_attribute(function, "mustprogress");
         }
@@ -52,7 +59,8 @@ pub fn drop_all(session: &Session) -> Result {
 pub fn hide_divisions(session: &Session) -> Result {
     for division in session.module().insts() {
         let Some((_, prefix)) = DIVISIONS.iter().find(|row| row.0 == division.opcode()) else { continue };
-        let (editor, operands) = (session.edit(division.block().function()), [division.operand(0), division.operand(1)]);
+        let (editor, operands) =
+            (session.edit(division.block().function()), [division.operand(0), division.operand(1)]);
         if !is_safe_divisor(operands[1]) {
             let callee = stand_ins::declare(&editor, prefix, division.ty(), &operands, Memory::None);
             editor.replace(division, editor.before(division).call(callee, &operands).value());
@@ -63,7 +71,9 @@ pub fn hide_divisions(session: &Session) -> Result {
 
 /// Whether it is a constant without a lane of 0 or of -1, by which the least integer overflows.
 fn is_safe_divisor(divisor: Value) -> bool {
-    let is_safe = |lane: Option<Value>| lane.and_then(Value::as_signed).is_some_and(|number| number != 0 && number != -1);
+    let is_safe = |lane: Option<Value>| {
+        lane.and_then(Value::as_signed).is_some_and(|number| number != 0 && number != -1)
+    };
     match divisor.ty().is_vector() {
         true => (0..divisor.ty().lanes()).all(|lane| is_safe(divisor.member(lane))),
         false => is_safe(Some(divisor)),
@@ -76,9 +86,12 @@ pub fn define_values(session: &Session) -> Result {
     for inst in session.module().insts() {
         let editor = || session.edit(inst.block().function());
         match inst.opcode() {
-            Opcode::FPToSI | Opcode::FPToUI if inst.value().uses().iter().any(|usage| usage.user.opcode() != Opcode::Freeze) => {
+            Opcode::FPToSI | Opcode::FPToUI
+                if inst.value().uses().iter().any(|usage| usage.user.opcode() != Opcode::Freeze) =>
+            {
                 let editor = editor();
-                let frozen = editor.before(inst.next().expect("a cast ends no block")).freeze(inst.ty().undef());
+                let frozen =
+                    editor.before(inst.next().expect("a cast ends no block")).freeze(inst.ty().undef());
                 editor.replace_uses(inst, frozen);
                 editor.set_operand(frozen.as_inst().expect("freeze is not folded"), 0, inst.value());
             }
@@ -91,7 +104,10 @@ pub fn define_values(session: &Session) -> Result {
             Opcode::GetElementPtr if inst.operand_count() == 3 && is_open(inst.operand(2)) => {
                 let count = inst.value().inner_type().map_or(0, |array| array.member_count());
                 let is_own = matches!(inst.ty().address_space(), Some(0 | PRIVATE));
-                if count > 0 && is_own && !inst.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::Store) {
+                if count > 0
+                    && is_own
+                    && !inst.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::Store)
+                {
                     clamp_index(&editor(), inst, 2, count);
                 }
             }
@@ -104,15 +120,21 @@ pub fn define_values(session: &Session) -> Result {
 /// Whether an index is neither a constant nor clamped already.
 fn is_open(index: Value) -> bool {
     let narrow = if index.opcode() == Some(Opcode::ZExt) { index.first_operand() } else { index };
-    let clamp = narrow.as_inst().filter(|call| call.callee().is_some_and(|callee| callee.name_starts_with("llvm.umin.")));
+    let clamp = narrow
+        .as_inst()
+        .filter(|call| call.callee().is_some_and(|callee| callee.name_starts_with("llvm.umin.")));
     !index.is_constant() && !clamp.is_some_and(|clamp| clamp.operand(1).is_constant())
 }
 
 /// No size and no alignment changes.
 pub fn narrow_data_layout(session: &Session) -> Result {
     let (module, layout) = (session.module(), session.module().data_layout());
-    if module.note(DATA_LAYOUT).is_none() && !layout.is_empty() && !layout.split('-').any(|part| part.starts_with('p')) {
-        let spaces = [0, vulkan::WORKGROUP, PRIVATE, vulkan::STORAGE_BUFFER, vulkan::UNIFORM, vulkan::PUSH_CONSTANT];
+    if module.note(DATA_LAYOUT).is_none()
+        && !layout.is_empty()
+        && !layout.split('-').any(|part| part.starts_with('p'))
+    {
+        let spaces =
+            [0, vulkan::WORKGROUP, PRIVATE, vulkan::STORAGE_BUFFER, vulkan::UNIFORM, vulkan::PUSH_CONSTANT];
         let pointers: String = spaces.iter().map(|space| format!("-p{space}:64:64:64:32")).collect();
         let kept: Vec<&str> = layout.split('-').filter(|part| !part.starts_with('n')).collect();
         session.set_note(DATA_LAYOUT, &layout);
@@ -130,7 +152,8 @@ pub fn reveal(session: &Session) -> Result {
     }
     for (opcode, prefix) in DIVISIONS {
         module.calls_of(prefix).into_iter().for_each(|call| reveal_division(session, call, opcode));
-        let declarations: Vec<Function> = module.functions().filter(|function| function.name_starts_with(prefix)).collect();
+        let declarations: Vec<Function> =
+            module.functions().filter(|function| function.name_starts_with(prefix)).collect();
         declarations.into_iter().for_each(|function| session.remove_global(function.value()));
     }
     Ok(())
@@ -140,18 +163,26 @@ fn reveal_division(session: &Session, call: Inst, opcode: Opcode) {
     let editor = session.edit(call.block().function());
     let quotient = editor.before(call).binary(opcode, call.operand(0), call.operand(1));
     // LLVM folds a constant that is divided by zero into poison.
-    editor.replace(call, if quotient.is_constant() { editor.before(call).freeze(quotient) } else { quotient });
+    editor
+        .replace(call, if quotient.is_constant() { editor.before(call).freeze(quotient) } else { quotient });
 }
 
-/// Notes which integers the shader needs of the device: those that the source names and the live code computes with.
+/// Notes which integers the shader needs of the device: those that the source names and the live code computes with, or
+/// has in a buffer.
 #[cfg(with_vulkan)]
 pub fn limit_widths(session: &Session, named: &[u32]) {
     use Opcode::*;
     let all = session.module().insts();
     let computes_with = |&bits: &u32| {
         // clang widens each index to 64 bits, and adds and multiplies those for a matrix.
-        let may_index = |inst: &&Inst| matches!(inst.opcode(), ZExt | SExt | Add | Mul | GetElementPtr | ExtractElement | InsertElement);
-        let mut types = all.iter().filter(|inst| bits != 64 || !may_index(inst)).flat_map(|&it| crate::target::types::computed_types(it));
+        let may_index = |inst: &&Inst| {
+            matches!(inst.opcode(), ZExt | SExt | Add | Mul | GetElementPtr | ExtractElement | InsertElement)
+        };
+        let computed = all
+            .iter()
+            .filter(|inst| bits != 64 || !may_index(inst))
+            .flat_map(|&it| crate::target::types::computed_types(it));
+        let mut types = computed.chain(all.iter().filter_map(|inst| vulkan::buffer_contents(inst.ty())));
         types.any(|ty| ty.holds(|member| member.integer_width() == Some(bits)))
     };
     let widths: Vec<u32> = named.iter().copied().filter(computes_with).collect();

@@ -28,17 +28,24 @@ const NO_DESTINATION: &str = "the destination of an atomic must be groupshared o
 
 pub fn lower(session: &Session) -> Result {
     let module = session.module();
-    for (name, opcode) in [("llvm.spv.interlocked.add", Op::AtomicIAdd), ("llvm.spv.interlocked.or", Op::AtomicOr)] {
+    for (name, opcode) in
+        [("llvm.spv.interlocked.add", Op::AtomicIAdd), ("llvm.spv.interlocked.or", Op::AtomicOr)]
+    {
         for call in module.calls_of(name) {
             let editor = session.edit(call.block().function());
-            editor.replace(call, atomic(editor.before(call), call, opcode, call.operand(0), &[call.operand(1)])?);
+            editor.replace(
+                call,
+                atomic(editor.before(call), call, opcode, call.operand(0), &[call.operand(1)])?,
+            );
         }
     }
     // Its arguments are the opcode, the destination, the value, and for a comparison what the destination should hold.
     for call in module.calls_of(&header::mangled("atomic")) {
         let editor = session.edit(call.block().function());
         let opcode = call.integer_argument(0).and_then(|number| Op::from_u32(number as u32));
-        let (Some(opcode), Some((pointer, reads))) = (opcode, destination(editor.before(call), call.operand(1))) else {
+        let (Some(opcode), Some((pointer, reads))) =
+            (opcode, destination(editor.before(call), call.operand(1)))
+        else {
             return Err(Error::at(call, NO_DESTINATION));
         };
         let values: Vec<Value> = call.arguments().skip(2).collect();
@@ -56,7 +63,10 @@ fn destination(build: Builder, value: Value) -> Option<(Value, Vec<Inst>)> {
         Opcode::Load => Some((read.operand(0), vec![read])),
         Opcode::ExtractElement => {
             let load = only_use(read.operand(0)).filter(|load| load.opcode() == Opcode::Load)?;
-            Some((build.gep(load.ty(), load.operand(0), &[build.module().i32(0), read.operand(1)]), vec![read, load]))
+            Some((
+                build.gep(load.ty(), load.operand(0), &[build.module().i32(0), read.operand(1)]),
+                vec![read, load],
+            ))
         }
         _ => None,
     }
@@ -64,15 +74,29 @@ fn destination(build: Builder, value: Value) -> Option<(Value, Vec<Inst>)> {
 
 fn atomic(build: Builder, call: Inst, opcode: Op, pointer: Value, values: &[Value]) -> Result<Value> {
     let (module, object) = (build.module(), pointer.underlying_object());
-    let scope = pointer.ty().address_space().and_then(vulkan::shared_within).ok_or_else(|| Error::at(call, NO_DESTINATION))?;
+    let scope = pointer
+        .ty()
+        .address_space()
+        .and_then(vulkan::shared_within)
+        .ok_or_else(|| Error::at(call, NO_DESTINATION))?;
     if let Some(texel) = object.as_inst().filter(|&inst| texels::is_texel_pointer(inst)) {
         if pointer != object || texels::channels(texel) != 1 {
-            return Err(Error::at(call, "an atomic needs a texel of one integer; declare the image with int or uint"));
+            return Err(Error::at(
+                call,
+                "an atomic needs a texel of one integer; declare the image with int or uint",
+            ));
         }
         let head = [texel.operand(0), texel.operand(1), module.i32(Scope::Device as u32)];
         // There is one relaxed order for each value.
         let operands = [&head[..], &vec![module.i32(0); values.len()], values].concat();
-        return Ok(Instruction { opcode, effect: Effect::Writes, result: call.ty(), operands: &operands, literals: 0 }.build(build));
+        return Ok(Instruction {
+            opcode,
+            effect: Effect::Writes,
+            result: call.ty(),
+            operands: &operands,
+            literals: 0,
+        }
+        .build(build));
     }
     // Only an exchange takes a float, and does not look at it.
     let word = module.int_type(call.ty().bits().unwrap_or(32));

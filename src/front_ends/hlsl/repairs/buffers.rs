@@ -13,12 +13,17 @@ const GET_BASE_POINTER: &str = "llvm.spv.resource.getbasepointer";
 pub fn ask_for_strides(session: &Session) -> Result {
     for method in session.module().functions().filter(|&method| hlsl::class_of(method).is_some()) {
         let query = method.insts().find(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst));
-        let handle = query.and_then(|query| query.argument(0)).filter(|it| vulkan::buffer_contents(it.ty()).is_some());
-        let stores_stride = |inst: &Inst| inst.opcode() == Opcode::Store && inst.operand(0).as_integer().is_some();
+        let handle =
+            query.and_then(|query| query.argument(0)).filter(|it| vulkan::buffer_contents(it.ty()).is_some());
+        let stores_stride =
+            |inst: &Inst| inst.opcode() == Opcode::Store && inst.operand(0).as_integer().is_some();
         if let Some((handle, store)) = handle.zip(method.insts().find(stores_stride)) {
             let editor = session.edit(method);
-            let callee = stand_ins::declare(&editor, STRIDE, session.module().int_type(32), &[handle], Memory::None);
-            editor.before(store).store(editor.before(store).call(callee, &[handle]).value(), store.operand(1));
+            let callee =
+                stand_ins::declare(&editor, STRIDE, session.module().int_type(32), &[handle], Memory::None);
+            editor
+                .before(store)
+                .store(editor.before(store).call(callee, &[handle]).value(), store.operand(1));
             editor.remove(store);
         }
     }
@@ -26,8 +31,11 @@ pub fn ask_for_strides(session: &Session) -> Result {
 }
 
 pub fn mark_ordered(session: &Session) -> Result {
-    let is_ordered = |method: &Function| hlsl::class_of(*method).is_some_and(|class| class.starts_with("RasterizerOrdered"));
-    let is_unmarked = |call: &Inst| handles::creation(*call).is_some() && !call.has_attribute(ordered::ATTRIBUTE);
+    let is_ordered = |method: &Function| {
+        hlsl::class_of(*method).is_some_and(|class| class.starts_with("RasterizerOrdered"))
+    };
+    let is_unmarked =
+        |call: &Inst| handles::creation(*call).is_some() && !call.has_attribute(ordered::ATTRIBUTE);
     for method in session.module().functions().filter(is_ordered) {
         for creation in method.insts().filter(is_unmarked) {
             session.edit(method).add_attribute(creation, ordered::ATTRIBUTE);
@@ -86,7 +94,8 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
     }
     let bytes = module.int_type(8).array_of(0);
     let byte_calls = module.insts().into_iter().filter(|inst| {
-        handles::is_resource_intrinsic(*inst) && inst.argument(0).is_some_and(|it| vulkan::buffer_contents(it.ty()) == Some(bytes))
+        handles::is_resource_intrinsic(*inst)
+            && inst.argument(0).is_some_and(|it| vulkan::buffer_contents(it.ty()) == Some(bytes))
     });
     for call in byte_calls.collect::<Vec<Inst>>() {
         types.insert(call.operand(0).ty(), call.operand(0).ty().with_type_parameter(word.array_of(0)));
@@ -97,13 +106,18 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
     }
     // A `cbuffer` of the same layout has the same type, but its handle is only stored.
     let kept: Vec<Value> = hlsl::constant_buffers(module).iter().map(|buffer| buffer.handle).collect();
-    let is_kept = |value: Value| !value.is_constant() && value.uses().iter().any(|it| it.user.operands().any(|it| kept.contains(&it)));
+    let is_kept = |value: Value| {
+        !value.is_constant() && value.uses().iter().any(|it| it.user.operands().any(|it| kept.contains(&it)))
+    };
     for function in module.functions().filter(|function| function.is_defined()) {
         let holds_changed = |ty: Type| ty.holds(|member| types.contains_key(&member));
         let calls = function.insts().filter(|inst| inst.is_call() && !handles::is_resource_intrinsic(*inst));
         let passed = calls.flat_map(|call| call.arguments().chain([call.value()]));
         if passed.chain(function.arguments()).any(|value| holds_changed(value.ty())) {
-            return Err(Error::at(function, "it passes a buffer to or from an exported function; use the buffer by its name"));
+            return Err(Error::at(
+                function,
+                "it passes a buffer to or from an exported function; use the buffer by its name",
+            ));
         }
         let new_type = |ty: Type| holds_changed(ty).then(|| replace_in(ty, &types));
         let new_type_of = |value: Value| new_type(value.ty()).filter(|_| !is_kept(value));
@@ -121,9 +135,9 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
 fn replace_in(ty: Type, types: &FxHashMap<Type, Type>) -> Type {
     match types.get(&ty) {
         Some(&new) => new,
-        None if ty.holds(|member| types.contains_key(&member)) => {
-            ty.with_subtypes(&ty.members().into_iter().map(|member| replace_in(member, types)).collect::<Vec<Type>>())
-        }
+        None if ty.holds(|member| types.contains_key(&member)) => ty.with_subtypes(
+            &ty.members().into_iter().map(|member| replace_in(member, types)).collect::<Vec<Type>>(),
+        ),
         None => ty,
     }
 }

@@ -4,7 +4,8 @@ use crate::ir::{Inst, IntPredicate, Opcode, Result, Session, Value};
 
 fn each(session: &Session, opcode: Opcode, repair: fn(&Session, Inst)) -> Result {
     // A repair may remove instructions of other kinds.
-    let found: Vec<Inst> = session.module().insts().into_iter().filter(|inst| inst.opcode() == opcode).collect();
+    let found: Vec<Inst> =
+        session.module().insts().into_iter().filter(|inst| inst.opcode() == opcode).collect();
     found.into_iter().for_each(|inst| repair(session, inst));
     Ok(())
 }
@@ -57,17 +58,29 @@ fn repair_constructor(session: &Session, first: Inst) {
     let rebuilt = steps.split_first().and_then(|(&start, rest)| {
         let (count, mut last) = (start.ty().lanes() as usize, start);
         let lanes_of = |before: Inst, part: Value| match is_taken_for_vector(part) {
-            true => vec![editor.before(before).compare(IntPredicate::NE, part.first_operand(), part.first_operand().ty().zero(), c"")],
+            true => vec![editor.before(before).compare(
+                IntPredicate::NE,
+                part.first_operand(),
+                part.first_operand().ty().zero(),
+                c"",
+            )],
             false => editor.before(before).lanes(part),
         };
-        let position = start.mask().flatten().position(|lane| lane as usize >= count).filter(|_| start.operand(1).as_inst().is_some());
+        let position = start
+            .mask()
+            .flatten()
+            .position(|lane| lane as usize >= count)
+            .filter(|_| start.operand(1).as_inst().is_some());
         let mut lanes = editor.before(start).lanes(start.operand(0));
         lanes.truncate(position.unwrap_or(0));
         lanes.extend(lanes_of(start, first.value()));
         for &step in rest {
             if lanes.len() < count {
                 let is_scalar = step.opcode() == Opcode::InsertElement;
-                lanes.extend(lanes_of(step, if is_scalar { step.operand(1) } else { step.operand(1).as_inst()?.operand(0) }));
+                lanes.extend(lanes_of(
+                    step,
+                    if is_scalar { step.operand(1) } else { step.operand(1).as_inst()?.operand(0) },
+                ));
                 last = step;
             }
         }
@@ -75,7 +88,10 @@ fn repair_constructor(session: &Session, first: Inst) {
     });
     // A later lane of a constructor that has been rebuilt leads nowhere.
     if rebuilt.is_none() && steps.last().copied().or(next(&first)).unwrap_or(first).value().is_used() {
-        editor.refuse(first, "clang miscompiles an indexed component of a bool vector here; name it as .x, .y, .z or .w");
+        editor.refuse(
+            first,
+            "clang miscompiles an indexed component of a bool vector here; name it as .x, .y, .z or .w",
+        );
     }
     editor.replace(first, first.ty().zero());
 }
@@ -105,9 +121,13 @@ fn repair_condition(session: &Session, select: Inst) {
 /// clang reads only the lowest bit of a bool. In a buffer, which the host fills, all but 0 are true.
 fn repair_stored_bool(session: &Session, narrowed: Inst) {
     let word = narrowed.operand(0);
-    let picks_lanes = |value: &Value| matches!(value.opcode(), Some(Opcode::ExtractElement | Opcode::ShuffleVector));
-    let whole = std::iter::successors(Some(word), |value| picks_lanes(value).then(|| value.first_operand())).last();
-    if let Some(load) = whole.and_then(Value::as_inst).filter(|load| load.opcode() == Opcode::Load && narrowed.ty().is_bool()) {
+    let picks_lanes =
+        |value: &Value| matches!(value.opcode(), Some(Opcode::ExtractElement | Opcode::ShuffleVector));
+    let whole =
+        std::iter::successors(Some(word), |value| picks_lanes(value).then(|| value.first_operand())).last();
+    if let Some(load) =
+        whole.and_then(Value::as_inst).filter(|load| load.opcode() == Opcode::Load && narrowed.ty().is_bool())
+    {
         let editor = session.edit(load.block().function());
         editor.set_metadata(load, session.module().metadata_kind("range"), None);
         editor.replace(
@@ -120,17 +140,27 @@ fn repair_stored_bool(session: &Session, narrowed: Inst) {
 /// `m[r][c] = x` and `m[r] = v` load and store the whole matrix, and so undo what other invocations write to it meanwhile.
 fn repair_element_store(session: &Session, store: Inst) {
     let pointer = store.operand(1);
-    let as_insert = |value: Value| value.as_inst().filter(|inst| inst.opcode() == Opcode::InsertElement && !inst.ty().is_bool());
-    let inserts: Vec<Inst> = std::iter::successors(as_insert(store.operand(0)), |insert| as_insert(insert.operand(0))).collect();
+    let as_insert = |value: Value| {
+        value.as_inst().filter(|inst| inst.opcode() == Opcode::InsertElement && !inst.ty().is_bool())
+    };
+    let inserts: Vec<Inst> =
+        std::iter::successors(as_insert(store.operand(0)), |insert| as_insert(insert.operand(0))).collect();
     let load = inserts.last().and_then(|first| first.operand(0).as_inst());
-    let Some(load) = load.filter(|load| load.opcode() == Opcode::Load && load.operand(0) == pointer) else { return };
-    let mut between = std::iter::successors(load.next(), |inst| inst.next()).take_while(|&inst| inst != store);
-    let is_one_step = load.block() == store.block() && !between.any(|inst| inst.is_call() || inst.opcode() == Opcode::Store);
+    let Some(load) = load.filter(|load| load.opcode() == Opcode::Load && load.operand(0) == pointer) else {
+        return;
+    };
+    let mut between =
+        std::iter::successors(load.next(), |inst| inst.next()).take_while(|&inst| inst != store);
+    let is_one_step = load.block() == store.block()
+        && !between.any(|inst| inst.is_call() || inst.opcode() == Opcode::Store);
     if is_one_step && pointer.ty().address_space() != Some(0) {
         let editor = session.edit(store.block().function());
         let build = editor.before(store);
         for insert in inserts.into_iter().rev() {
-            build.store(insert.operand(1), build.gep(load.ty(), pointer, &[session.module().i32(0), insert.operand(2)]));
+            build.store(
+                insert.operand(1),
+                build.gep(load.ty(), pointer, &[session.module().i32(0), insert.operand(2)]),
+            );
         }
         editor.remove(store);
     }

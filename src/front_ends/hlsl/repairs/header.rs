@@ -13,7 +13,11 @@ pub fn mangled(name: &str) -> String {
 /// The plugin has read the annotations in the syntax tree. In the IR they would keep variables in memory.
 pub fn remove_annotations(session: &Session) -> Result {
     let module = session.module();
-    for call in module.insts().into_iter().filter(|inst| inst.callee().is_some_and(|it| it.name().contains(".annotation"))) {
+    for call in module
+        .insts()
+        .into_iter()
+        .filter(|inst| inst.callee().is_some_and(|it| it.name().contains(".annotation")))
+    {
         let editor = session.edit(call.block().function());
         match intrinsics::effect(call) {
             Some(IntrinsicEffect::Identity) => editor.replace(call, call.operand(0)),
@@ -32,11 +36,14 @@ pub fn declare_stand_ins(session: &Session) -> Result {
     for effect in Effect::ALL {
         let prefix = mangled(effect.name());
         for call in module.calls_of(&prefix) {
-            let (editor, arguments) = (session.edit(call.block().function()), call.arguments().collect::<Vec<Value>>());
-            let new = stand_ins::call(editor.before(call), effect, call.ty(), &arguments, call.convergence_token());
+            let (editor, arguments) =
+                (session.edit(call.block().function()), call.arguments().collect::<Vec<Value>>());
+            let new =
+                stand_ins::call(editor.before(call), effect, call.ty(), &arguments, call.convergence_token());
             editor.replace(call, new.value());
         }
-        let templates: Vec<Function> = module.functions().filter(|function| function.name_starts_with(&prefix)).collect();
+        let templates: Vec<Function> =
+            module.functions().filter(|function| function.name_starts_with(&prefix)).collect();
         templates.into_iter().for_each(|template| session.remove_global(template.value()));
     }
     Ok(())

@@ -2,7 +2,8 @@
 
 use crate::analysis::memory::addresses::{Addresses, Base};
 use crate::analysis::memory::place::{Place, Shape};
-use crate::ir::{Builder, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Error, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::target::vulkan;
 
 const MULTIPLY: &str = "llvm.matrix.multiply";
 
@@ -28,7 +29,8 @@ pub fn multiply_elements(session: &Session) {
 
 #[cfg(with_vulkan)]
 pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::source::Truncation]) {
-    for shuffle in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::ShuffleVector) {
+    for shuffle in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::ShuffleVector)
+    {
         let (matrix, editor) = (shuffle.operand(0), || session.edit(shuffle.block().function()));
         let mut fitting = casts.iter().filter(|cast| u64::from(cast.lanes()) == matrix.ty().lanes());
         if let Some(cast) = fitting.find(|cast| shuffle.mask().flatten().eq(cast.emitted())) {
@@ -43,12 +45,15 @@ fn times(build: Builder, a: Value, b: Value) -> Value {
 }
 
 fn sum(build: Builder, terms: impl Iterator<Item = Value>) -> Value {
-    let add = |a: Value, b: Value| build.binary(if a.ty().scalar().is_float() { Opcode::FAdd } else { Opcode::Add }, a, b);
+    let add = |a: Value, b: Value| {
+        build.binary(if a.ty().scalar().is_float() { Opcode::FAdd } else { Opcode::Add }, a, b)
+    };
     terms.reduce(add).expect("a matrix is not empty")
 }
 
 pub fn expand_intrinsics(session: &Session) -> Result {
-    let size = |call: Inst, argument: usize| call.integer_argument(argument).expect("it is an immediate") as u32;
+    let size =
+        |call: Inst, argument: usize| call.integer_argument(argument).expect("it is an immediate") as u32;
     for call in session.module().calls_of("llvm.matrix.transpose") {
         let (editor, rows, columns) = (session.edit(call.block().function()), size(call, 1), size(call, 2));
         let lanes = (0..rows).flat_map(|row| (0..columns).map(move |column| column * rows + row));
@@ -56,7 +61,12 @@ pub fn expand_intrinsics(session: &Session) -> Result {
     }
     for call in session.module().calls_of(MULTIPLY) {
         let editor = session.edit(call.block().function());
-        let product = multiply(editor.before(call), call.operand(0), call.operand(1), [2, 3, 4].map(|at| size(call, at)));
+        let product = multiply(
+            editor.before(call),
+            call.operand(0),
+            call.operand(1),
+            [2, 3, 4].map(|at| size(call, at)),
+        );
         editor.replace(call, product);
     }
     Ok(())
@@ -73,7 +83,11 @@ fn multiply(build: Builder, left: Value, right: Value, [rows, inner, columns]: [
             continue;
         }
         let term = |(k, factor): (u32, u32)| {
-            times(build, build.shuffle(left, k * rows..(k + 1) * rows), build.shuffle(right, (0..rows).map(|_| factor)))
+            times(
+                build,
+                build.shuffle(left, k * rows..(k + 1) * rows),
+                build.shuffle(right, (0..rows).map(|_| factor)),
+            )
         };
         lanes.extend(build.lanes(sum(build, (0..).zip(factors).map(term))));
     }
@@ -88,10 +102,14 @@ pub fn access_by_vectors(session: &Session) -> Result {
         let (pointer, ty) = match inst.opcode() {
             Opcode::Load => (inst.operand(0), inst.ty()),
             Opcode::Store => (inst.operand(1), inst.operand(0).ty()),
-            Opcode::GetElementPtr if inst.operand_count() == 3 => (inst.operand(0), inst.value().inner_type()?),
+            Opcode::GetElementPtr if inst.operand_count() == 3 => {
+                (inst.operand(0), inst.value().inner_type()?)
+            }
             _ => return None,
         };
-        let address = Some(pointer).filter(|_| ty.is_vector() && pointer.ty().address_space() != Some(0)).map(|it| addresses.of(it))?;
+        let address = Some(pointer)
+            .filter(|_| ty.is_vector() && pointer.ty().address_space() != Some(0))
+            .map(|it| addresses.of(it))?;
         let Base::Object(object) = address.base else { return None };
         Some((inst, pointer, matrix_at(module, Place::new(module, object.ty(), address.offset), ty)?))
     });
@@ -100,39 +118,64 @@ pub fn access_by_vectors(session: &Session) -> Result {
         let (build, lanes) = (editor.before(inst), vectors.ty.lanes());
         let place = |number: u64| build.offset(pointer, number * vectors.stride, vectors.ty);
         let mark = |access: Inst| {
-            editor.set_alignment(access, inst.alignment().min(vectors.ty.scalar().bits().map_or(4, |bits| u64::from(bits / 8))));
+            editor.set_alignment(
+                access,
+                inst.alignment().min(vectors.ty.scalar().bits().map_or(4, |bits| u64::from(bits / 8))),
+            );
             editor.set_volatile(access, inst.is_volatile());
             access.value()
         };
         match inst.opcode() {
             Opcode::Load => {
-                let load = |number| mark(build.load(vectors.ty, place(number)).as_inst().expect("loads are not folded"));
-                let all: Vec<Value> = (0..vectors.count).flat_map(|number| build.lanes(load(number))).collect();
+                let load = |number| {
+                    mark(build.load(vectors.ty, place(number)).as_inst().expect("loads are not folded"))
+                };
+                let all: Vec<Value> =
+                    (0..vectors.count).flat_map(|number| build.lanes(load(number))).collect();
                 editor.replace(inst, build.vector(&all));
             }
             Opcode::Store => {
                 for number in 0..vectors.count {
-                    let vector = build.shuffle(inst.operand(0), (number * lanes..(number + 1) * lanes).map(|lane| lane as u32));
+                    let vector = build.shuffle(
+                        inst.operand(0),
+                        (number * lanes..(number + 1) * lanes).map(|lane| lane as u32),
+                    );
                     mark(build.store(vector, place(number)));
                 }
                 editor.remove(inst);
             }
             _ => {
                 let index = build.resize(inst.operand(2), module.int_type(32), false);
-                let [number, lane] = [Opcode::UDiv, Opcode::URem].map(|opcode| build.binary(opcode, index, module.i32(lanes as u32)));
+                let [number, lane] = [Opcode::UDiv, Opcode::URem]
+                    .map(|opcode| build.binary(opcode, index, module.i32(lanes as u32)));
                 let vector = build.gep(module.int_type(8).array_of(vectors.stride), pointer, &[number]);
                 editor.replace(inst, build.gep(vectors.ty.scalar(), vector, &[lane]));
             }
         }
     }
-    Ok(())
+    let is_left = |load: &Inst| {
+        load.opcode() == Opcode::Load
+            && load.ty().is_vector()
+            && load.ty().lanes() > 4
+            && load.operand(0).ty().address_space() == Some(vulkan::UNIFORM)
+    };
+    let left = module.insts().into_iter().find(is_left);
+    left.map_or(Ok(()), |load| {
+        Err(Error::at(
+            load,
+            "this reads a matrix of a constant buffer whose columns cannot be found; name it directly",
+        ))
+    })
 }
 
 /// The matrix that starts at a place, if `flat` is all of its numbers and more than one of its vectors.
 fn matrix_at(module: Module, place: Place, flat: Type) -> Option<Vectors> {
     place.descent(module).find_map(|place| match Shape::of(module, place.ty) {
-        Shape::Elements { element, stride, count } if element.is_vector() && element.scalar() == flat.scalar() => {
-            let is_whole = count > 1 && count * element.lanes() == flat.lanes() && place.offset.as_constant() == Some(0);
+        Shape::Elements { element, stride, count }
+            if element.is_vector() && element.scalar() == flat.scalar() =>
+        {
+            let is_whole =
+                count > 1 && count * element.lanes() == flat.lanes() && place.offset.as_constant() == Some(0);
             is_whole.then_some(Vectors { ty: element, stride: stride as u64, count })
         }
         _ => None,

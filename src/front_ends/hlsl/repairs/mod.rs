@@ -9,12 +9,17 @@ mod expressions;
 mod header;
 mod matrices;
 mod refusals;
+mod scalars;
 mod texels;
 mod variables;
 mod waterfalls;
 
 #[cfg(with_vulkan)]
-pub use {assumptions::limit_widths, buffers::keep_coherent, matrices::{multiply_elements, repair_truncations}};
+pub use {
+    assumptions::limit_widths,
+    buffers::keep_coherent,
+    matrices::{multiply_elements, repair_truncations},
+};
 
 use crate::ir::{Result, Session};
 use crate::target::hlsl;
@@ -46,6 +51,18 @@ const UNOPTIMIZED: &[Quirk] = &[
         versions: 22..=22,
         fault: "A swizzle of a matrix's row, and some casts of structs, are invalid IR",
         answer: refusals::check,
+    },
+    Quirk {
+        name: "row-components",
+        versions: 23..=23,
+        fault: "One component of a matrix's row is a vector of one, which is then used as a scalar",
+        answer: scalars::unwrap_components,
+    },
+    Quirk {
+        name: "bool-sums",
+        versions: 22..=23,
+        fault: "A sum or a difference of bools has one bit",
+        answer: scalars::widen_bool_sums,
     },
     Quirk {
         name: "field-numbers",

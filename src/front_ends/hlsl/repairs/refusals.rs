@@ -9,16 +9,20 @@ const ROW_SWIZZLE: &str = "clang 22 miscompiles a swizzle of a matrix's row, suc
 const FLAT_CAST: &str =
     "clang 22 miscompiles a cast of a constant buffer's struct; assign each member in its place";
 
-const MATRIX_CAST: &str = "clang 22 miscompiles a cast to or from a struct that holds a matrix; assign each member in its place";
+const MATRIX_CAST: &str =
+    "clang 22 miscompiles a cast to or from a struct that holds a matrix; assign each member in its place";
 
 pub fn check(session: &Session) -> Result {
     let module = session.module();
     let is_root =
         |function: &Function| triple::is_library(module) || function.attribute("hlsl.shader").is_some();
     let live = CallGraph::new(module).with_callees(module.functions().filter(is_root));
-    let problem =
-        |inst: Inst| {
-        let known = [(names_no_lane(inst), ROW_SWIZZLE), (names_no_field(inst), FLAT_CAST), (changes_lanes(inst), MATRIX_CAST)];
+    let problem = |inst: Inst| {
+        let known = [
+            (names_no_lane(inst), ROW_SWIZZLE),
+            (names_no_field(inst), FLAT_CAST),
+            (changes_lanes(inst), MATRIX_CAST),
+        ];
         known.into_iter().find_map(|(is_it, problem)| is_it.then_some(problem))
     };
     let wrong: Vec<(Inst, &str)> = module

@@ -15,7 +15,8 @@ use crate::utils::stand_ins::Instruction;
 const CHANNELS: [&str; 4] = ["gpu-channels-1", "gpu-channels-2", "gpu-channels-3", "gpu-channels-4"];
 
 pub fn is_texel_pointer(inst: Inst) -> bool {
-    pattern::matches(&[Named(vulkan::GET_POINTER)], inst) && vulkan::channel_type(inst.operand(0).ty()).is_some()
+    pattern::matches(&[Named(vulkan::GET_POINTER)], inst)
+        && vulkan::channel_type(inst.operand(0).ty()).is_some()
 }
 
 pub fn note_channels(session: &Session) -> Result {
@@ -24,7 +25,9 @@ pub fn note_channels(session: &Session) -> Result {
         let bits = vulkan::channel_type(pointer.operand(0).ty()).and_then(Type::bits).map_or(32, u64::from);
         let call = method.calls().pop().filter(|call| call.ty().is_pointer());
         let count = call.map_or(0, |call| 8 * call.dereferenceable_bytes() / bits);
-        if let Some(attribute) = CHANNELS.get((count as usize).wrapping_sub(1)).filter(|it| !pointer.has_attribute(it)) {
+        if let Some(attribute) =
+            CHANNELS.get((count as usize).wrapping_sub(1)).filter(|it| !pointer.has_attribute(it))
+        {
             session.edit(method).add_attribute(pointer, attribute);
         }
     }
@@ -46,7 +49,10 @@ pub fn lower(session: &Session) -> Result {
             if is_typed_buffer {
                 continue;
             }
-            return Err(Error::at(pointer, "a texel is copied or passed on as memory; read it into a vector first"));
+            return Err(Error::at(
+                pointer,
+                "a texel is copied or passed on as memory; read it into a vector first",
+            ));
         };
         let editor = session.edit(pointer.block().function());
         for (access, gep) in accesses {
@@ -67,7 +73,8 @@ pub fn lower(session: &Session) -> Result {
 
 /// Each load and store of the texel's channels, with the GEP that it goes through. `None` if it has other uses.
 fn accesses(pointer: Inst) -> Option<Vec<(Inst, Option<Inst>)>> {
-    let channel = vulkan::channel_type(pointer.operand(0).ty()).filter(|ty| ty.bits() != Some(64) || !ty.is_float())?;
+    let channel =
+        vulkan::channel_type(pointer.operand(0).ty()).filter(|ty| ty.bits() != Some(64) || !ty.is_float())?;
     let is_access = |user: Inst| match user.opcode() {
         Opcode::Load => user.ty().scalar() == channel,
         Opcode::Store => user.operand(0).ty().scalar() == channel,
@@ -76,7 +83,9 @@ fn accesses(pointer: Inst) -> Option<Vec<(Inst, Option<Inst>)>> {
     let mut accesses = Vec::new();
     for user in pointer.value().uses().into_iter().map(|usage| usage.user) {
         match user.opcode() {
-            Opcode::GetElementPtr => accesses.extend(user.value().uses().into_iter().map(|usage| (usage.user, Some(user)))),
+            Opcode::GetElementPtr => {
+                accesses.extend(user.value().uses().into_iter().map(|usage| (usage.user, Some(user))))
+            }
             _ => accesses.push((user, None)),
         }
     }
@@ -96,7 +105,8 @@ impl Texel<'_> {
 
     /// The type of a channel in the source, and in the image, where it has at least 32 bits.
     fn channel_types(&self) -> (Type, Type) {
-        let (module, own) = (self.build.module(), vulkan::channel_type(self.image().ty()).expect("it is an image"));
+        let (module, own) =
+            (self.build.module(), vulkan::channel_type(self.image().ty()).expect("it is an image"));
         match own.bits() {
             Some(16) if own.is_float() => (own, module.float_type()),
             Some(16) => (own, module.int_type(32)),
@@ -109,7 +119,8 @@ impl Texel<'_> {
         let offset = build.module().offset_of(gep.value()).expect("it steps through numbers");
         let bytes = self.channel_types().0.bits().map_or(4, |bits| u64::from(bits / 8));
         offset.terms.iter().fold(word.constant(offset.constant as u64 / bytes), |sum, &(index, scale)| {
-            let term = build.binary(Opcode::Mul, build.resize(index, word, false), word.constant(scale / bytes));
+            let term =
+                build.binary(Opcode::Mul, build.resize(index, word, false), word.constant(scale / bytes));
             build.binary(Opcode::Add, sum, term)
         })
     }
@@ -125,7 +136,8 @@ impl Texel<'_> {
         if opcode == Op::ImageFetch && !vulkan::is_typed_buffer(image) {
             operands.extend([module.i32(ImageOperands::LOD.bits()), module.i32(0)]);
         }
-        let texel = Instruction { opcode, effect, result: stored.vector_of(4), operands: &operands, literals: 0b100 };
+        let texel =
+            Instruction { opcode, effect, result: stored.vector_of(4), operands: &operands, literals: 0b100 };
         let narrow = if own.is_float() { Opcode::FPTrunc } else { Opcode::Trunc };
         self.build.cast(narrow, texel.build(self.build), own.vector_of(4))
     }
@@ -136,7 +148,8 @@ impl Texel<'_> {
 
     fn load(&self, first: Value, ty: Type) -> Value {
         let texel = self.read();
-        let lanes: Vec<Value> = (0..ty.lanes()).map(|lane| self.build.extract_lane(texel, self.channel(first, lane))).collect();
+        let lanes: Vec<Value> =
+            (0..ty.lanes()).map(|lane| self.build.extract_lane(texel, self.channel(first, lane))).collect();
         if ty.is_vector() { self.build.vector(&lanes) } else { lanes[0] }
     }
 
@@ -163,6 +176,13 @@ impl Texel<'_> {
             false => build.resize(texel, wide, self.image().ty().name() == "spirv.SignedImage"),
         };
         let (result, operands) = (build.module().void_type(), [self.image(), self.pointer.operand(1), texel]);
-        Instruction { opcode: Op::ImageWrite, effect: Effect::Writes, result, operands: &operands, literals: 0 }.build(build);
+        Instruction {
+            opcode: Op::ImageWrite,
+            effect: Effect::Writes,
+            result,
+            operands: &operands,
+            literals: 0,
+        }
+        .build(build);
     }
 }

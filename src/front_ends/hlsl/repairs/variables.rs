@@ -8,13 +8,17 @@ use crate::target::{hlsl, triple, vulkan};
 use crate::utils::tidy::remove_lifetime_markers;
 
 fn group_shared(module: Module) -> impl Iterator<Item = Value> {
-    module.globals().filter(|global| global.is_variable() && global.ty().address_space() == Some(vulkan::WORKGROUP))
+    module
+        .globals()
+        .filter(|global| global.is_variable() && global.ty().address_space() == Some(vulkan::WORKGROUP))
 }
 
 /// HLSL does not initialize `groupshared` memory, and Vulkan cannot without a feature. A variable that is only declared
 /// would have to be linked.
 pub fn undefine_group_shared(session: &Session) -> Result {
-    for variable in group_shared(session.module()).filter(|variable| variable.initializer().is_none_or(Value::is_zero)) {
+    for variable in
+        group_shared(session.module()).filter(|variable| variable.initializer().is_none_or(Value::is_zero))
+    {
         session.set_initializer(variable, variable.inner_type().expect("it is a variable").undef());
     }
     Ok(())
@@ -22,8 +26,11 @@ pub fn undefine_group_shared(session: &Session) -> Result {
 
 /// The optimizer moves the accesses of a variable across a `nosync` barrier only if no other module can see them.
 pub fn externalize_group_shared(session: &Session) -> Result {
-    let is_undefined = |variable: &Value| variable.initializer().is_some_and(|it| it.kind() == Kind::Undefined);
-    for variable in group_shared(session.module()).filter(|variable| variable.is_internal()).filter(is_undefined) {
+    let is_undefined =
+        |variable: &Value| variable.initializer().is_some_and(|it| it.kind() == Kind::Undefined);
+    for variable in
+        group_shared(session.module()).filter(|variable| variable.is_internal()).filter(is_undefined)
+    {
         session.externalize(variable);
     }
     Ok(())
@@ -40,7 +47,9 @@ pub fn externalize_constant_buffers(session: &Session) -> Result {
 pub fn unlist_constructors(session: &Session) -> Result {
     let module = session.module();
     let list = module.global("llvm.global_ctors");
-    list.filter(|_| !triple::exports_functions(module)).into_iter().for_each(|list| session.remove_global(list));
+    list.filter(|_| !triple::exports_functions(module))
+        .into_iter()
+        .for_each(|list| session.remove_global(list));
     Ok(())
 }
 

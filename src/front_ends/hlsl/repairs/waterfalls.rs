@@ -16,16 +16,22 @@ use crate::target::handles::{self, Creation};
 pub fn mark_indices(session: &Session) -> Result {
     for function in session.module().functions().filter(|function| function.is_defined()) {
         let served = served_values(session, function);
-        let creations = function.insts().filter(|_| !served.is_empty()).filter_map(|inst| match handles::creation(inst)? {
-            Creation::Indexed { index, .. } => Some((inst, index)),
-            _ => None,
+        let creations = function.insts().filter(|_| !served.is_empty()).filter_map(|inst| {
+            match handles::creation(inst)? {
+                Creation::Indexed { index, .. } => Some((inst, index)),
+                _ => None,
+            }
         });
         for (creation, argument) in creations.collect::<Vec<_>>() {
             let index = creation.operand(argument);
             if served.contains(&index) && handles::marked_non_uniform(index).is_none() {
                 let editor = session.edit(function);
                 let marker = editor.intrinsic(handles::non_uniform_marker(creation), &[]);
-                editor.set_operand(creation, argument, editor.before(creation).call(marker, &[index]).value());
+                editor.set_operand(
+                    creation,
+                    argument,
+                    editor.before(creation).call(marker, &[index]).value(),
+                );
             }
         }
     }
@@ -36,11 +42,13 @@ pub fn mark_indices(session: &Session) -> Result {
 fn served_values(session: &Session, function: Function) -> FxHashSet<Value> {
     let cfg = Cfg::new(function);
     let cycles = session.outermost_cycles(&cfg);
-    let operations = cfg.insts().filter(|&(block, inst)| cycles[block].is_some() && convergence::is_wave_operation(inst));
+    let operations =
+        cfg.insts().filter(|&(block, inst)| cycles[block].is_some() && convergence::is_wave_operation(inst));
     let users = operations.flat_map(|(_, operation)| operation.value().uses()).map(|usage| usage.user);
     let is_equality = |test: &Inst| matches!(test.predicate(), Some(IntPredicate::EQ | IntPredicate::NE));
     let tests = users.filter(|test| is_equality(test) && !test.operands().any(Value::is_constant));
-    let (mut served, mut work) = (FxHashSet::default(), tests.flat_map(Inst::operands).collect::<Vec<Value>>());
+    let (mut served, mut work) =
+        (FxHashSet::default(), tests.flat_map(Inst::operands).collect::<Vec<Value>>());
     while let Some(value) = work.pop() {
         if served.insert(value) {
             work.extend(value.uses().into_iter().map(|usage| usage.user.value()));

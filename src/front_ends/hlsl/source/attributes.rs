@@ -84,7 +84,13 @@ impl Attributes {
 
     /// These, and those of `outer` that they lack.
     pub fn inside(&self, outer: &Self) -> Self {
-        Self(self.0.iter().chain(outer.0.iter().filter(|attribute| !self.has(&attribute.name))).cloned().collect())
+        Self(
+            self.0
+                .iter()
+                .chain(outer.0.iter().filter(|attribute| !self.has(&attribute.name)))
+                .cloned()
+                .collect(),
+        )
     }
 
     /// The class and the number of a `register`, if it names them.
@@ -103,7 +109,8 @@ impl Attributes {
             [row, component] => Some(row.saturating_mul(16).saturating_add(4 * component)),
             _ => None,
         };
-        let registered = || self.register().filter(|register| register.0 == 'c').map(|(_, row)| row.saturating_mul(16));
+        let registered =
+            || self.register().filter(|register| register.0 == 'c').map(|(_, row)| row.saturating_mul(16));
         self.number("vk::offset").or_else(packed).or_else(registered)
     }
 }

@@ -32,6 +32,17 @@ pub fn has_row_major_flag() -> bool {
     orders.last() == Some(true)
 }
 
+/// Whether a version of HLSL before 2021 was asked for. clang takes the flag, and keeps to the rules of 2021.
+pub fn has_old_language_flag() -> bool {
+    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let names_old = |text: &str| {
+        ["HV201", "HV 201", "std=hlsl201", "D__gpu_language=201"]
+            .iter()
+            .any(|it| text.trim_start_matches(['-', '/']).starts_with(it))
+    };
+    words.windows(2).any(|pair| names_old(&pair.join(" ")))
+}
+
 /// Whether a variable is a member of its constant buffer. One that is too large to read is, so that it is refused.
 pub fn takes_room(shape: &Shape) -> bool {
     shape.has_data() || too_large(shape).is_some()
@@ -42,11 +53,21 @@ pub fn run(source: &mut Source, trees: &[Tree], unit: Unit) {
     for node in trees.iter().flat_map(|tree| tree.root().descendants()) {
         note_widths(source, node);
         if ignored.contains(&node.identity()) {
-            let message = format!("clang ignores an attribute of '{}' that changes the shader; compile it with gpu-clang", name_of(node));
-            let is_global = node.kind() == "FunctionDecl" || source.resources.iter().any(|it| it.declaration.name == name_of(node));
-            source.problems.push(Problem { position: node.position(), message, scope: is_global.then(|| name_of(node).to_owned()) });
+            let message = format!(
+                "clang ignores an attribute of '{}' that changes the shader; compile it with gpu-clang",
+                name_of(node)
+            );
+            let is_global = node.kind() == "FunctionDecl"
+                || source.resources.iter().any(|it| it.declaration.name == name_of(node));
+            source.problems.push(Problem {
+                position: node.position(),
+                message,
+                scope: is_global.then(|| name_of(node).to_owned()),
+            });
         }
-        let Some(attribute) = Attribute::read(node).filter(|_| node.kind() == "AnnotateAttr") else { continue };
+        let Some(attribute) = Attribute::read(node).filter(|_| node.kind() == "AnnotateAttr") else {
+            continue;
+        };
         source.is_precise |= attribute.name == "precise";
         if attribute.name.starts_with("vk::") && !HONOURED.contains(&attribute.name.as_str()) {
             let message = format!("the attribute {} is not supported; do without it", attribute.name);
@@ -54,23 +75,35 @@ pub fn run(source: &mut Source, trees: &[Tree], unit: Unit) {
         }
     }
     let pushed = source.push_constants.iter().map(|declaration| (declaration, false));
-    let buffers = source.resources.iter().map(|it| (&it.declaration, matches!(&*it.class, "cbuffer" | "ConstantBuffer")));
+    let buffers = source
+        .resources
+        .iter()
+        .map(|it| (&it.declaration, matches!(&*it.class, "cbuffer" | "ConstantBuffer")));
     for (declaration, is_constant) in buffers.chain(pushed) {
         let misplaced = || misplaced_in_constant_buffer(&declaration.shape, true).filter(|_| is_constant);
         let misordered = || {
-            let is_ignored = unit.has_matrix_pragma(!has_row_major_flag()) && holds_matrix(&declaration.shape);
-            is_ignored.then(|| "a matrix, and clang ignores #pragma pack_matrix; compile it with gpu-clang".to_owned())
+            let is_ignored =
+                unit.has_matrix_pragma(!has_row_major_flag()) && holds_matrix(&declaration.shape);
+            is_ignored.then(|| {
+                "a matrix, and clang ignores #pragma pack_matrix; compile it with gpu-clang".to_owned()
+            })
         };
         if let Some(problem) = too_large(&declaration.shape).or_else(misplaced).or_else(misordered) {
             let (position, scope) = (declaration.position.clone(), Some(declaration.name.clone()));
-            source.problems.push(Problem { position, message: format!("{} holds {problem}", declaration.name), scope });
+            source.problems.push(Problem {
+                position,
+                message: format!("{} holds {problem}", declaration.name),
+                scope,
+            });
         }
     }
 }
 
 fn note_widths(source: &mut Source, node: Node) {
     // `sizeof` has 64 bits, and so has the length of an array.
-    if !node.kind().ends_with("Decl") && !node.kind().ends_with("Expr") || node.kind() == "UnaryExprOrTypeTraitExpr" {
+    if !node.kind().ends_with("Decl") && !node.kind().ends_with("Expr")
+        || node.kind() == "UnaryExprOrTypeTraitExpr"
+    {
         return;
     }
     for (bits, names) in [(16, ["int16_t", "short"]), (64, ["int64_t", "long"])] {
@@ -118,7 +151,10 @@ fn misplaced_in_constant_buffer(shape: &Shape, is_outermost: bool) -> Option<Str
     } else if LLVM_VERSION == 22 && !is_outermost && after_gap.any(|field| field.shape.has_data()) {
         "a resource or an empty struct before other members, which clang 22 then misplaces; move it to the end"
     } else {
-        return whole.fields.iter().find_map(|Field { shape, .. }| misplaced_in_constant_buffer(shape, false));
+        return whole
+            .fields
+            .iter()
+            .find_map(|Field { shape, .. }| misplaced_in_constant_buffer(shape, false));
     };
     Some(format!("{}, a struct with {problem}", whole.name))
 }

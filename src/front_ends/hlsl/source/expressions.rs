@@ -17,6 +17,9 @@ struct Context<'t> {
     functions: FxHashSet<usize>,
     /// The identities of the variables that clang can fold.
     constants: FxHashSet<usize>,
+    /// Whether the language is older than HLSL 2021. Only then are the writers known: the functions that have an effect.
+    is_eager: bool,
+    writers: FxHashSet<usize>,
     /// The names of the structs that hold a vector of three.
     with_three_lanes: FxHashSet<&'t str>,
 }
@@ -31,7 +34,22 @@ const FAULTS: &[Fault] = &[
     Fault {
         versions: 22..=23,
         is_at: computes_in_one_bit,
-        message: "clang does arithmetic on the components of a bool vector in one bit; cast them to int first",
+        message: "clang does this arithmetic on bools in one bit; cast them to int first",
+    },
+    Fault {
+        versions: 22..=23,
+        is_at: assigns_in_integers,
+        message: "clang converts the floats to integers before it computes, and not after; cast one side or the other",
+    },
+    Fault {
+        versions: 23..=23,
+        is_at: converts_row_component,
+        message: "clang 23 miscompiles this conversion of a row's component; write m[0][0] for m[0].x",
+    },
+    Fault {
+        versions: 22..=23,
+        is_at: skips_effects,
+        message: "this version of HLSL evaluates all operands here, and clang skips one that has an effect; write an if, or use -HV 2021",
     },
     Fault {
         versions: 22..=23,
@@ -45,7 +63,9 @@ const FAULTS: &[Fault] = &[
     },
     Fault {
         versions: 22..=23,
-        is_at: |node, context| !context.has_header && is_operator(node, &["*", "*="]) && node.children().all(is_matrix),
+        is_at: |node, context| {
+            !context.has_header && is_operator(node, &["*", "*="]) && node.children().all(is_matrix)
+        },
         message: "clang takes * of two matrices for mul; multiply row by row, or compile with gpu-clang",
     },
     Fault {
@@ -70,7 +90,9 @@ const FAULTS: &[Fault] = &[
     },
     Fault {
         versions: 22..=22,
-        is_at: |node, _| node.kind() == "VarDecl" && type_of(node).contains("groupshared") && is_initialized(node),
+        is_at: |node, _| {
+            node.kind() == "VarDecl" && type_of(node).contains("groupshared") && is_initialized(node)
+        },
         message: "groupshared memory cannot have an initializer; store the value from one invocation, before a barrier",
     },
 ];
@@ -82,16 +104,30 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
         is_row_major: checks::has_row_major_flag(),
         functions: nodes().filter(|&node| is_function(node)).map(Node::identity).collect(),
         constants: FxHashSet::default(),
+        is_eager: checks::has_old_language_flag(),
+        writers: FxHashSet::default(),
         with_three_lanes: FxHashSet::default(),
     };
-    for variable in nodes().filter(|&node| node.kind() == "VarDecl" && type_of(node).contains("const") && is_initialized(node)) {
+    for variable in nodes()
+        .filter(|&node| node.kind() == "VarDecl" && type_of(node).contains("const") && is_initialized(node))
+    {
         if context.is_constant(variable) {
             context.constants.insert(variable.identity());
         }
     }
+    for function in nodes().filter(|&node| is_function(node)) {
+        if context.is_eager && function.descendants().any(|part| context.has_effect(part, false)) {
+            context.writers.insert(function.identity());
+        }
+    }
     for record in nodes().filter(|node| node.kind() == "CXXRecordDecl") {
-        if record.children().any(|field| field.kind() == "FieldDecl" && context.has_three_lanes(type_of(field))) {
-            context.with_three_lanes.extend(record.text().split(' ').skip_while(|&word| word != "struct").nth(1));
+        if record
+            .children()
+            .any(|field| field.kind() == "FieldDecl" && context.has_three_lanes(type_of(field)))
+        {
+            context
+                .with_three_lanes
+                .extend(record.text().split(' ').skip_while(|&word| word != "struct").nth(1));
         }
     }
     let faults: Vec<&Fault> = FAULTS.iter().filter(|fault| fault.versions.contains(&LLVM_VERSION)).collect();
@@ -105,7 +141,9 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
             message: message.to_owned(),
             scope: function.map(str::to_owned),
         };
-        source.problems.extend(faults.iter().find(|fault| (fault.is_at)(node, &context)).map(|fault| problem(fault.message)));
+        source.problems.extend(
+            faults.iter().find(|fault| (fault.is_at)(node, &context)).map(|fault| problem(fault.message)),
+        );
         if LLVM_VERSION == 22 {
             note_truncation(source, node, problem);
         }
@@ -116,11 +154,29 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
 }
 
 impl Context<'_> {
+    /// Whether the node itself writes to memory. Without `counts_locals`, only to what outlives its function.
+    fn has_effect(&self, node: Node, counts_locals: bool) -> bool {
+        let writes = node.kind() == "CompoundAssignOperator"
+            || node.kind() == "HLSLOutArgExpr"
+            || is_operator(node, &["=", "++", "--"]);
+        let outlives = || {
+            node.children().next().is_some_and(|to| {
+                ["hlsl_device", "hlsl_private", "groupshared"].iter().any(|it| to.text().contains(it))
+            })
+        };
+        let calls_writer = callee(node)
+            .is_some_and(|(name, function)| name.contains("Interlocked") || self.writers.contains(&function));
+        calls_writer || (writes && (counts_locals || outlives()))
+    }
+
     /// Whether clang can fold an expression, or the initializer of a variable.
     fn is_constant(&self, node: Node) -> bool {
         let names_constant = |text: &str| {
-            let variable = text.split_once(" Var 0x").and_then(|(_, rest)| usize::from_str_radix(rest.split(' ').next()?, 16).ok());
-            text.contains(" EnumConstant ") || variable.is_some_and(|variable| self.constants.contains(&variable))
+            let variable = text
+                .split_once(" Var 0x")
+                .and_then(|(_, rest)| usize::from_str_radix(rest.split(' ').next()?, 16).ok());
+            text.contains(" EnumConstant ")
+                || variable.is_some_and(|variable| self.constants.contains(&variable))
         };
         node.descendants().all(|part| match part.kind() {
             "DeclRefExpr" => names_constant(part.text()),
@@ -130,8 +186,11 @@ impl Context<'_> {
 
     fn has_three_lanes(&self, ty: &str) -> bool {
         let mut words = ty.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        let is_array_of_three = |word: &str| ["float3", "int3", "half3", "double3", "bool3", "_t3"].iter().any(|it| word.ends_with(it));
-        (ty.contains("vector<") && ty.contains(", 3>")) || words.any(|word| is_array_of_three(word) || self.with_three_lanes.contains(word))
+        let is_array_of_three = |word: &str| {
+            ["float3", "int3", "half3", "double3", "bool3", "_t3"].iter().any(|it| word.ends_with(it))
+        };
+        (ty.contains("vector<") && ty.contains(", 3>"))
+            || words.any(|word| is_array_of_three(word) || self.with_three_lanes.contains(word))
     }
 }
 
@@ -154,7 +213,9 @@ fn type_of<'t>(node: Node<'t, '_>) -> &'t str {
 
 /// The rows and the columns.
 fn matrix_size(node: Node) -> Option<[u32; 2]> {
-    let inside = type_of(node).split_once("matrix<").filter(|(before, after)| !before.contains(['<', '(']) && !after.contains(['[', '(']))?;
+    let inside = type_of(node)
+        .split_once("matrix<")
+        .filter(|(before, after)| !before.contains(['<', '(']) && !after.contains(['[', '(']))?;
     let (inside, _) = inside.1.split_once('>')?;
     let mut numbers = inside.rsplit(", ").map(str::parse);
     let (columns, rows) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
@@ -171,7 +232,9 @@ fn is_operator(node: Node, symbols: &[&str]) -> bool {
 
 fn without_casts<'t, 'u>(node: Node<'t, 'u>) -> Node<'t, 'u> {
     let is_cast = |node: &Node| node.kind().ends_with("CastExpr") || node.kind() == "ParenExpr";
-    std::iter::successors(Some(node), |node| node.children().last().filter(|_| is_cast(node))).last().unwrap_or(node)
+    std::iter::successors(Some(node), |node| node.children().last().filter(|_| is_cast(node)))
+        .last()
+        .unwrap_or(node)
 }
 
 /// The name and the identity of the function that a call names.
@@ -181,10 +244,82 @@ fn callee<'t>(call: Node<'t, '_>) -> Option<(&'t str, usize)> {
     Some((rest.split('\'').next()?, usize::from_str_radix(digits, 16).ok()?))
 }
 
+fn is_bool(node: Node) -> bool {
+    type_of(node) == "bool" || type_of(node).starts_with("vector<bool")
+}
+
+/// A sum has a repair, unless it is cast to a bool, which leaves no trace.
 fn computes_in_one_bit(node: Node, _: &Context) -> bool {
-    matches!(node.kind(), "BinaryOperator" | "UnaryOperator")
-        && (type_of(node) == "bool" || type_of(node).starts_with("vector<bool"))
-        && is_operator(node, &["+", "-", "<<", ">>", "~"])
+    let is_cast_sum = || {
+        node.kind() != "ImplicitCastExpr"
+            && node.kind().ends_with("CastExpr")
+            && is_bool(without_casts(node))
+            && is_operator(without_casts(node), &["+", "-"])
+    };
+    is_bool(node) && (is_operator(node, &["<<", ">>", "~"]) || is_cast_sum())
+}
+
+/// In `integers *= 1.5`, and beside a matrix of integers, the float is converted first. HLSL computes with floats.
+fn assigns_in_integers(node: Node, _: &Context) -> bool {
+    let is_compound =
+        node.kind() == "CompoundAssignOperator" && (type_of(node).starts_with("vector<") || is_matrix(node));
+    let operands = node
+        .children()
+        .filter(|_| is_compound || (is_matrix(node) && is_operator(node, &["+", "-", "*", "/"])));
+    let casts = operands.flat_map(|operand| {
+        std::iter::successors(Some(operand), |cast| cast.children().next())
+            .take_while(|it| it.kind() == "ImplicitCastExpr")
+    });
+    let is_whole = |part: Node| match part.kind() {
+        "FloatingLiteral" => part
+            .text()
+            .rsplit(' ')
+            .next()
+            .and_then(|text| text.parse::<f64>().ok())
+            .is_some_and(|it| it.fract() == 0.0),
+        "ImplicitCastExpr"
+        | "CXXFunctionalCastExpr"
+        | "InitListExpr"
+        | "IntegerLiteral"
+        | "UnaryOperator" => true,
+        _ => false,
+    };
+    casts
+        .into_iter()
+        .any(|cast| cast.text().contains("<FloatingToIntegral>") && !cast.descendants().all(is_whole))
+}
+
+/// `m[0].x` is a vector of one in the IR, and so is what is computed from it. There is no repair if that fills a vector,
+/// or is an integer that becomes a float, since clang's `bitcast` for that does not say whether it is signed.
+fn converts_row_component(cast: Node, _: &Context) -> bool {
+    let is_lost = ["<VectorSplat>", "<HLSLAggregateSplatCast>", "<IntegralToFloating>"]
+        .iter()
+        .any(|kind| cast.text().contains(kind));
+    let passes_on = |node: &Node| {
+        ["ParenExpr", "BinaryOperator", "UnaryOperator"].contains(&node.kind())
+            || node.text().contains("<LValueToRValue>")
+    };
+    let last = std::iter::successors(cast.children().last(), |node| {
+        node.children().next().filter(|_| passes_on(node))
+    })
+    .last();
+    is_lost
+        && last.is_some_and(|part| {
+            part.kind() == "ExtVectorElementExpr"
+                && !type_of(part).starts_with("vector<")
+                && part
+                    .children()
+                    .next()
+                    .is_some_and(|row| without_casts(row).kind() == "MatrixSingleSubscriptExpr")
+        })
+}
+
+/// Before HLSL 2021, `&&`, `||` and `?:` evaluate all their operands.
+fn skips_effects(node: Node, context: &Context) -> bool {
+    let is_lazy = node.kind() == "ConditionalOperator" || is_operator(node, &["&&", "||"]);
+    context.is_eager
+        && is_lazy
+        && node.children().skip(1).flat_map(Node::descendants).any(|part| context.has_effect(part, true))
 }
 
 /// Whether it takes a comparison of constant vectors for numbers. As bools they are right.
@@ -196,36 +331,48 @@ fn uses_folded_comparison(node: Node, context: &Context) -> bool {
             && context.is_constant(comparison)
     };
     let is_cast = node.kind().ends_with("CastExpr") || node.kind() == "ParenExpr";
-    let takes_bools = type_of(node).contains("bool") || callee(node).is_some_and(|(name, _)| matches!(name, "any" | "all"));
+    let takes_bools =
+        type_of(node).contains("bool") || callee(node).is_some_and(|(name, _)| matches!(name, "any" | "all"));
     let is_number = |operand: &Node| !type_of(*operand).contains("bool");
     // The first operand of `?:` is its condition.
     let mut operands = node.children().skip(usize::from(node.kind() == "ConditionalOperator"));
-    !is_cast && !takes_bools && operands.any(|operand| is_number(&operand) && is_folded(without_casts(operand)))
+    !is_cast
+        && !takes_bools
+        && operands.any(|operand| is_number(&operand) && is_folded(without_casts(operand)))
 }
 
 fn truncates_argument(call: Node, context: &Context) -> bool {
     let is_cut = |argument: Node| {
-        let mut casts = std::iter::successors(Some(argument), |cast| cast.children().next()).take_while(|it| it.kind() == "ImplicitCastExpr");
+        let mut casts = std::iter::successors(Some(argument), |cast| cast.children().next())
+            .take_while(|it| it.kind() == "ImplicitCastExpr");
         casts.any(|cast| cast.text().contains("<HLSLMatrixTruncation>") && !is_matrix(cast))
     };
-    callee(call).is_some_and(|(_, function)| !context.functions.contains(&function)) && call.children().skip(1).any(is_cut)
+    callee(call).is_some_and(|(_, function)| !context.functions.contains(&function))
+        && call.children().skip(1).any(is_cut)
 }
 
 fn reduces_unsigned_vector(call: Node, _: &Context) -> bool {
-    type_of(call).starts_with("vector<u") && callee(call).is_some_and(|(name, _)| matches!(name, "WaveActiveMax" | "WaveActiveMin"))
+    type_of(call).starts_with("vector<u")
+        && callee(call).is_some_and(|(name, _)| matches!(name, "WaveActiveMax" | "WaveActiveMin"))
 }
 
 /// clang spells out each element, and all of those have the position of the matrix.
 fn lists_matrix(list: Node, _: &Context) -> bool {
-    let is_square_or_more = |matrix: Node| matrix_size(matrix).is_some_and(|size| size.iter().all(|&count| count > 1));
-    let is_element = |node: &Node| node.kind() == "MatrixSubscriptExpr" && node.children().next().is_some_and(is_square_or_more);
-    let elements = list.children().filter(|_| list.kind() == "InitListExpr").map(without_casts).filter(is_element);
+    let is_square_or_more =
+        |matrix: Node| matrix_size(matrix).is_some_and(|size| size.iter().all(|&count| count > 1));
+    let is_element = |node: &Node| {
+        node.kind() == "MatrixSubscriptExpr" && node.children().next().is_some_and(is_square_or_more)
+    };
+    let elements =
+        list.children().filter(|_| list.kind() == "InitListExpr").map(without_casts).filter(is_element);
     let is_spelled_out = |element: Node| element.children().all(|part| part.position() == element.position());
     elements.into_iter().any(is_spelled_out)
 }
 
 fn measures_three_lanes(node: Node, context: &Context) -> bool {
-    let Some((_, named)) = node.text().split_once(" sizeof").filter(|_| node.kind() == "UnaryExprOrTypeTraitExpr") else {
+    let Some((_, named)) =
+        node.text().split_once(" sizeof").filter(|_| node.kind() == "UnaryExprOrTypeTraitExpr")
+    else {
         return false;
     };
     context.has_three_lanes(node.children().next().map_or(named, type_of))
@@ -245,21 +392,34 @@ impl Truncation {
 
     /// The lanes that clang takes.
     pub fn emitted(self) -> Vec<u32> {
-        (0..self.to[0]).flat_map(|row| (0..self.to[1]).map(move |column| row * self.from[1] + column)).collect()
+        (0..self.to[0])
+            .flat_map(|row| (0..self.to[1]).map(move |column| row * self.from[1] + column))
+            .collect()
     }
 
     pub fn right(self) -> Vec<u32> {
-        (0..self.to[1]).flat_map(|column| (0..self.to[0]).map(move |row| column * self.from[0] + row)).collect()
+        (0..self.to[1])
+            .flat_map(|column| (0..self.to[0]).map(move |row| column * self.from[0] + row))
+            .collect()
     }
 }
 
 /// The IR shows only the lanes. Where those could also be a swizzle's, or another cast's, there is no repair.
 fn note_truncation(source: &mut Source, cast: Node, problem: impl Fn(&str) -> Problem) {
-    let from = cast.children().last().filter(|_| cast.text().contains("<HLSLMatrixTruncation>")).and_then(matrix_size);
+    let from = cast
+        .children()
+        .last()
+        .filter(|_| cast.text().contains("<HLSLMatrixTruncation>"))
+        .and_then(matrix_size);
     let Some(new) = from.zip(matrix_size(cast)).map(|(from, to)| Truncation { from, to }) else { return };
-    let twin = source.truncations.iter().find(|old| old.lanes() == new.lanes() && old.emitted() == new.emitted());
-    if twin.is_some_and(|twin| twin.right() != new.right()) || (new.lanes() <= 4 && new.emitted() != new.right()) {
-        source.problems.push(problem("clang 22 takes the wrong elements in this cast of a matrix; copy each element"));
+    let twin =
+        source.truncations.iter().find(|old| old.lanes() == new.lanes() && old.emitted() == new.emitted());
+    if twin.is_some_and(|twin| twin.right() != new.right())
+        || (new.lanes() <= 4 && new.emitted() != new.right())
+    {
+        source
+            .problems
+            .push(problem("clang 22 takes the wrong elements in this cast of a matrix; copy each element"));
     } else if twin.is_none() {
         source.truncations.push(new);
     }

@@ -82,8 +82,12 @@ pub struct Problem {
 pub fn remember(unit: Unit) {
     // No panic may cross into clang. The first pass raises the error.
     let source = std::panic::catch_unwind(|| reader::read(unit)).unwrap_or_else(|_| {
-        let message = "internal error in reading the source; please report it with the message above".to_owned();
-        Some(Source { problems: vec![Problem { position: "<source>".to_owned(), message, scope: None }], ..Source::default() })
+        let message =
+            "internal error in reading the source; please report it with the message above".to_owned();
+        Some(Source {
+            problems: vec![Problem { position: "<source>".to_owned(), message, scope: None }],
+            ..Source::default()
+        })
     });
     LAST.set(source);
 }

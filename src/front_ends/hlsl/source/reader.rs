@@ -32,7 +32,9 @@ pub fn read(unit: Unit) -> Option<Source> {
     while let Some(node) = work.pop() {
         reader.types.follow_pragma(node);
         match node.kind() {
-            "NamespaceDecl" | "LinkageSpecDecl" | "ExportDecl" => work.extend(node.children().collect::<Vec<_>>().into_iter().rev()),
+            "NamespaceDecl" | "LinkageSpecDecl" | "ExportDecl" => {
+                work.extend(node.children().collect::<Vec<_>>().into_iter().rev())
+            }
             "CXXRecordDecl" => reader.types.define(node),
             "HLSLBufferDecl" => reader.constant_buffer(node),
             "VarDecl" => reader.variable(node),
@@ -54,7 +56,8 @@ fn buffer(name: &str, members: Vec<Declaration>, attributes: Attributes, positio
     let mut fields = Vec::new();
     members.iter().for_each(|member| add_field(&mut fields, member, None));
     let shape = Shape::Struct(Rc::new(Struct { name: name.to_owned(), fields }));
-    let declaration = Declaration { name: name.to_owned(), shape, fields: members.into(), attributes, position };
+    let declaration =
+        Declaration { name: name.to_owned(), shape, fields: members.into(), attributes, position };
     Resource { declaration, class: "cbuffer".to_owned(), spelling: "cbuffer".to_owned(), is_narrow: false }
 }
 
@@ -90,7 +93,9 @@ impl Reader {
                 self.source.resources.push(resource);
                 None
             }
-            Err(declaration) => Some(declaration).filter(|it| is_uniform(node) && checks::takes_room(&it.shape)),
+            Err(declaration) => {
+                Some(declaration).filter(|it| is_uniform(node) && checks::takes_room(&it.shape))
+            }
         }
     }
 
@@ -121,7 +126,8 @@ impl Reader {
             self.source.has_header |= has("gpu::header");
             let named = || {
                 let words = function.descendants().flat_map(|node| node.text().split(" Function 0x").skip(1));
-                let mut named = words.filter_map(|rest| usize::from_str_radix(rest.split(' ').next()?, 16).ok());
+                let mut named =
+                    words.filter_map(|rest| usize::from_str_radix(rest.split(' ').next()?, 16).ok());
                 named.find_map(|identity| by_identity.get(&identity).copied())
             };
             let entry = if has("gpu::entry") { named() } else { Some(function).filter(|_| has("shader")) };

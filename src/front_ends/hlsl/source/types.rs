@@ -76,10 +76,15 @@ impl Types {
     pub fn resource(&mut self, node: Node) -> Result<Resource, Declaration> {
         let (declaration, ty) = self.read_declaration(node);
         let Some((class, contents)) = ty.resource.as_deref().cloned() else { return Err(declaration) };
-        let is_narrow = ["half", "min10", "min12", "min16"].iter().any(|word| node.text().contains(&format!("<{word}")));
+        let is_narrow =
+            ["half", "min10", "min12", "min16"].iter().any(|word| node.text().contains(&format!("<{word}")));
         let declaration = Declaration { shape: contents.shape, fields: contents.fields, ..declaration };
-        let argument = spelling(node).split_once('<').and_then(|(_, rest)| rest.rsplit_once('>')).filter(|it| !it.0.is_empty());
-        let spelling = class.to_lowercase() + &argument.map(|(argument, _)| format!(":<{argument}>")).unwrap_or_default();
+        let argument = spelling(node)
+            .split_once('<')
+            .and_then(|(_, rest)| rest.rsplit_once('>'))
+            .filter(|it| !it.0.is_empty());
+        let spelling = class.to_lowercase()
+            + &argument.map(|(argument, _)| format!(":<{argument}>")).unwrap_or_default();
         Ok(Resource { declaration, class, spelling, is_narrow })
     }
 
@@ -102,7 +107,8 @@ impl Types {
     fn read(&mut self, mut node: Node, mut order: Option<bool>) -> Type {
         let (mut typedefs, mut order_in_ir) = (Vec::new(), None);
         loop {
-            let count = || node.text().rsplit('\'').next()?.split_whitespace().find_map(|word| word.parse().ok());
+            let count =
+                || node.text().rsplit('\'').next()?.split_whitespace().find_map(|word| word.parse().ok());
             let inner = inner_types(node).last();
             match (node.kind(), inner) {
                 ("BuiltinType", _) => {
@@ -127,7 +133,14 @@ impl Types {
                     let declared = order.or_else(|| order_of_typedefs(&typedefs)).or(order_in_ir);
                     let is_row_major = declared.unwrap_or(self.is_row_major || self.is_ir_row_major);
                     if let Some((scalar, rows, columns)) = matrix_parts(node) {
-                        return Shape::Matrix(Matrix { scalar, rows, columns, is_row_major, is_row_major_in_ir }).into();
+                        return Shape::Matrix(Matrix {
+                            scalar,
+                            rows,
+                            columns,
+                            is_row_major,
+                            is_row_major_in_ir,
+                        })
+                        .into();
                     }
                 }
                 ("RecordType", _) => return self.record(node),
@@ -145,21 +158,25 @@ impl Types {
     }
 
     fn record(&mut self, ty: Node) -> Type {
-        let Some(reference) = ty.children().find(|child| matches!(child.kind(), "CXXRecord" | "ClassTemplateSpecialization")) else {
+        let Some(reference) =
+            ty.children().find(|child| matches!(child.kind(), "CXXRecord" | "ClassTemplateSpecialization"))
+        else {
             return Shape::Opaque(spelling(ty).to_owned()).into();
         };
         if let Some(known) = self.records.get(&reference.identity()) {
             return known.clone();
         }
         let name = spelling(reference);
-        let read = self.within_limits(name, |types| Some(types.read_record(name, reference.dump_declaration()?.root())));
+        let read = self
+            .within_limits(name, |types| Some(types.read_record(name, reference.dump_declaration()?.root())));
         self.records.insert(reference.identity(), read.clone());
         read
     }
 
     /// The dump gives a base only by its name, so this knows only those that are no templates.
     fn base(&mut self, base: Node) -> Type {
-        let name = base.text().rsplit('\'').nth(1).unwrap_or_default().rsplit("::").next().unwrap_or_default();
+        let name =
+            base.text().rsplit('\'').nth(1).unwrap_or_default().rsplit("::").next().unwrap_or_default();
         self.definitions.get(name).cloned().unwrap_or_else(|| Shape::Opaque(name.to_owned()).into())
     }
 
@@ -178,17 +195,27 @@ impl Types {
         let read = if self.open_records < MAX_DEPTH { read(self) } else { None };
         self.open_records -= 1;
         let read = read.filter(|read| read.size <= MAX_LEAVES && read.depth < MAX_DEPTH);
-        read.unwrap_or_else(|| Type { size: MAX_LEAVES, ..Shape::Opaque(format!("{name}{PAST_LIMITS}")).into() })
+        read.unwrap_or_else(|| Type {
+            size: MAX_LEAVES,
+            ..Shape::Opaque(format!("{name}{PAST_LIMITS}")).into()
+        })
     }
 
     fn read_record(&mut self, name: &str, record: Node) -> Type {
-        if record.children().find(|child| child.kind() == "FieldDecl").is_some_and(|field| name_of(field) == "__handle") {
+        if record
+            .children()
+            .find(|child| child.kind() == "FieldDecl")
+            .is_some_and(|field| name_of(field) == "__handle")
+        {
             let argument = record.children().find(|child| child.kind() == "TemplateArgument");
             let contents = match argument.and_then(|argument| inner_types(argument).next()) {
                 Some(argument) => self.read(argument, None),
                 None => Shape::Scalar(Scalar::Unsigned(32)).into(),
             };
-            return Type { resource: Some(Rc::new((name.to_owned(), contents))), ..Shape::Opaque(name.to_owned()).into() };
+            return Type {
+                resource: Some(Rc::new((name.to_owned(), contents))),
+                ..Shape::Opaque(name.to_owned()).into()
+            };
         }
 
         let (mut declarations, mut members, mut size, mut depth) = (Vec::new(), Vec::new(), 1, 1);
@@ -197,7 +224,13 @@ impl Types {
             (size, depth) = (size + base_size, depth.max(base_depth + 1));
             members.push(Field::new("", shape.clone()));
             let position = record.position();
-            declarations.push(Declaration { name: String::new(), shape, fields, attributes: Attributes::default(), position });
+            declarations.push(Declaration {
+                name: String::new(),
+                shape,
+                fields,
+                attributes: Attributes::default(),
+                position,
+            });
         }
         for node in record.children() {
             self.follow_pragma(node);

@@ -1,0 +1,139 @@
+//! Repairs of single numbers that clang gives the wrong type.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{
+    Builder, Cfg, FloatPredicate, Function, Inst, IntPredicate, Opcode, Result, Session, Type, Value,
+};
+use crate::utils::bits;
+
+fn has_one_lane(ty: Type) -> bool {
+    ty.is_vector() && ty.lanes() == 1
+}
+
+/// One component of a matrix's row, as in `m[3].x`, is a vector of one. Its uses take it for a scalar.
+pub fn unwrap_components(session: &Session) -> Result {
+    for inst in session.module().insts() {
+        if !inst.operands().chain([inst.value()]).any(|value| has_one_lane(value.ty())) {
+            continue;
+        }
+        let editor = || session.edit(inst.block().function());
+        let is_cast = matches!(
+            inst.opcode(),
+            Opcode::BitCast | Opcode::FPExt | Opcode::FPTrunc | Opcode::Trunc | Opcode::ZExt | Opcode::SExt
+        );
+        if is_cast
+            && !inst.ty().is_vector()
+            && inst.operand(0).ty().scalar().is_float() != inst.ty().is_float()
+        {
+            let editor = editor();
+            let build = editor.before(inst);
+            editor.replace(inst, convert(build, build.lanes(inst.operand(0))[0], inst.ty()));
+            continue;
+        }
+        for (index, operand) in inst.operands().enumerate().collect::<Vec<(usize, Value)>>() {
+            let is_mismatch = |wanted: &Type| {
+                *wanted != operand.ty()
+                    && wanted.scalar() == operand.ty().scalar()
+                    && wanted.lanes() == 1
+                    && operand.ty().lanes() == 1
+            };
+            let Some(wanted) = wanted_type(inst, index).filter(is_mismatch) else { continue };
+            let editor = editor();
+            let build =
+                editor.before(if inst.is_phi() { inst.incoming_block(index).terminator() } else { inst });
+            let lane = build.lanes(operand)[0];
+            let value = if wanted.is_vector() {
+                build.insert_lane(wanted.undef(), session.module().i32(0), lane)
+            } else {
+                lane
+            };
+            session.retype().set_operand(inst.value(), index, value);
+        }
+    }
+    Ok(())
+}
+
+/// clang's cast between a float and an integer does not say whether that is signed. Where either conversion of a float is
+/// defined, this is the same. The source of a conversion to a float has been refused.
+fn convert(build: Builder, number: Value, ty: Type) -> Value {
+    if ty.is_float() {
+        return build.cast(Opcode::SIToFP, number, ty);
+    }
+    let is_negative = build.compare_floats(FloatPredicate::OLT, number, number.ty().zero());
+    build.select(
+        is_negative,
+        build.cast(Opcode::FPToSI, number, ty),
+        build.cast(Opcode::FPToUI, number, ty),
+        c"",
+    )
+}
+
+fn wanted_type(inst: Inst, index: usize) -> Option<Type> {
+    use Opcode::*;
+    let scalar = inst.operand(index).ty().scalar();
+    match inst.opcode() {
+        Call => inst
+            .value()
+            .inner_type()?
+            .subtypes()
+            .get(index + 1)
+            .copied()
+            .filter(|_| index < inst.argument_count()),
+        Return => Some(inst.block().function().return_type()),
+        Select if index == 0 => (!has_one_lane(inst.ty())).then_some(scalar),
+        Phi | Select => Some(inst.ty()),
+        _ if inst.is_terminator() || inst.opcode() == GetElementPtr => Some(scalar),
+        ExtractElement | InsertElement => (index > 0).then_some(scalar),
+        Load | Store | ShuffleVector | BitCast | ExtractValue | InsertValue => None,
+        _ if inst.operand_count() == 2 => Some(inst.operand(0).ty()),
+        // A cast.
+        _ => (!inst.ty().is_vector()).then_some(scalar),
+    }
+}
+
+/// `a + b` and `-a` of bools are integers in HLSL, and clang computes them in one bit.
+pub fn widen_bool_sums(session: &Session) -> Result {
+    let is_sum = |inst: Inst| matches!(inst.opcode(), Opcode::Add | Opcode::Sub) && inst.ty().is_bool();
+    let functions = session.module().functions().filter(|function| function.insts().any(is_sum));
+    functions.for_each(|function| widen_sums_of(session, function));
+    Ok(())
+}
+
+fn widen_sums_of(session: &Session, function: Function) {
+    use Opcode::*;
+    let insts: Vec<Inst> = Cfg::new(function).insts().map(|(_, inst)| inst).collect();
+    let editor = session.edit(function);
+    // The integer behind each bool that stands for one.
+    let mut numbers: FxHashMap<Value, Value> = FxHashMap::default();
+    for inst in insts.into_iter().filter(|inst| inst.operand_count() > 0 && inst.operand(0).ty().is_bool()) {
+        let (build, ty) = (editor.before(inst), inst.operand(0).ty());
+        let takes_number = inst.operands().any(|operand| numbers.contains_key(&operand));
+        let number = |index: usize| {
+            let operand = inst.operand(index);
+            numbers
+                .get(&operand)
+                .copied()
+                .unwrap_or_else(|| build.resize(operand, ty.with_scalar(ty.integer(32)), false))
+        };
+        // `!` is an `xor` with true.
+        let is_not = inst.opcode() == Xor && inst.operand(1).is_constant();
+        match inst.opcode() {
+            Add | Sub | Mul | And | Or | Xor
+                if matches!(inst.opcode(), Add | Sub) || (takes_number && !is_not) =>
+            {
+                let wide = build.binary(inst.opcode(), number(0), number(1));
+                let truth = build.compare(IntPredicate::NE, wide, wide.ty().zero(), c"");
+                numbers.insert(truth, wide);
+                editor.replace(inst, truth);
+            }
+            ZExt if takes_number => editor.replace(inst, build.resize(number(0), inst.ty(), true)),
+            UIToFP if takes_number => editor.replace(inst, build.cast(SIToFP, number(0), inst.ty())),
+            ICmp if takes_number => {
+                let predicate = inst.predicate().expect("it is an icmp");
+                editor.replace(inst, build.compare(bits::signed(predicate), number(0), number(1), c""));
+            }
+            _ => {}
+        }
+    }
+}

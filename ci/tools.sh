@@ -145,10 +145,10 @@ find_llvm() {
   return 1
 }
 
-# default_version [OTHERWISE]: that of the LLVM at LLVM_PREFIX, or else this one, or else 16.
+# default_version OTHERWISE: that of the LLVM at LLVM_PREFIX, or else this one.
 default_version() {
-  local found=${1:-16}
-  [[ -z ${LLVM_PREFIX:-} ]] || found=$("$LLVM_PREFIX/bin/llvm-config" --version 2>/dev/null) || found=${1:-16}
+  local found=$1
+  [[ -z ${LLVM_PREFIX:-} ]] || found=$("$LLVM_PREFIX/bin/llvm-config" --version 2>/dev/null) || found=$1
   echo "${found%%.*}"
 }
 

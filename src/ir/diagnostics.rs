@@ -61,6 +61,7 @@ impl Error {
     }
 
     /// For an error of one pass that another has called.
+    #[cfg(with_vulkan)]
     pub fn of_pass(self, pass: &'static CStr) -> Self {
         Self { pass: Some(pass), ..self }
     }

@@ -269,6 +269,7 @@ impl<'s> Editor<'s> {
     }
 
     /// Gives a call the calling convention of its callee.
+    #[cfg(with_vulkan)]
     pub fn follow_convention(&self, call: Inst) {
         let convention = call.callee().expect("it names a function").calling_convention();
         // SAFETY: it is a live call.

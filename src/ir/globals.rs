@@ -39,6 +39,7 @@ impl Session {
     }
 
     /// LLVM adds a number if the name is taken.
+    #[cfg(with_vulkan)]
     pub fn rename(&self, global: Value, name: &str) {
         self.changed.set(true);
         // SAFETY: the global is live; the pointer and length span `name`.
@@ -89,6 +90,7 @@ impl Session {
     }
 
     /// Declares a variable that each invocation has its own copy of, and that the pipeline defines.
+    #[cfg(with_vulkan)]
     pub fn add_stage_variable(&self, name: &str, ty: Type, address_space: u32, is_input: bool) -> Value {
         // SAFETY: the module and the type are live, and so is the variable that LLVM adds.
         let variable = unsafe {
@@ -103,6 +105,7 @@ impl Session {
         variable
     }
 
+    #[cfg(with_vulkan)]
     pub fn set_variable_metadata(&self, variable: Value, kind: MetadataKind, node: Metadata) {
         assert!(variable.is_variable());
         self.changed.set(true);

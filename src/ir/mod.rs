@@ -39,7 +39,9 @@ pub use back_end::BackEnd;
 pub use bridge::{Interval, Memory, Remark};
 pub use builder::Builder;
 pub use cfg::Cfg;
-pub use diagnostics::{Error, PREPROCESSED, Result};
+#[cfg(with_vulkan)]
+pub use diagnostics::PREPROCESSED;
+pub use diagnostics::{Error, Result};
 pub use editor::Editor;
 pub use entities::{Block, Function, Inst, Metadata, Module, Type, Value};
 pub use gpu_structurize::graph::{BlockId, Graph, Lists, NaturalLoops, Tree};

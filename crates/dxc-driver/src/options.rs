@@ -240,7 +240,7 @@ impl Options {
             _ => match PARAMETERS.iter().find(|(known, _)| *known == name) {
                 Some((_, parameter)) => self.parameters.push((*parameter).to_owned()),
                 None if REFUSED.iter().any(|start| name.starts_with(start)) => {
-                    drop(self.refused.get_or_insert(word.to_owned()))
+                    self.refused.get_or_insert(word.to_owned());
                 }
                 None => self.flag_with_value(word, name, next)?,
             },

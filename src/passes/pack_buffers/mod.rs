@@ -23,6 +23,7 @@ mod guess;
 mod mapping;
 mod storage;
 
+use std::collections::hash_map::Entry;
 use std::ffi::CStr;
 
 use buffers::{Declarations, Packed};
@@ -133,14 +134,13 @@ impl Plan {
             };
             let Some(old) = old else { continue };
             let name = name.filter(|_| declarations.knows_source()).or(Some(String::new()));
-            if !known.contains_key(&(name.clone(), old)) {
-                let is_uniform = !old.is_array();
-                let number = plan.add(module, declarations, name.clone(), old, is_uniform)?;
-                plan.by_types
-                    .extend(number.map(|number| ((contents, plan.buffers[number].0.declared), number)));
-                known.insert((name.clone(), old), number);
-            }
-            let number = known[&(name, old)];
+            let number = match known.entry((name.clone(), old)) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    *new.insert(plan.add(module, declarations, name, old, !old.is_array())?)
+                }
+            };
+            plan.by_types.extend(number.map(|number| ((contents, plan.buffers[number].0.declared), number)));
             plan.buffer_of.extend(number.map(|number| (handle.value(), number)));
             let stride = match number.map(|number| &plan.buffers[number].0.layout.kind) {
                 Some(Kind::Array { stride, .. }) => *stride,
@@ -164,9 +164,8 @@ impl Plan {
             plan.push_constants = Some(variable);
             plan.buffer_of.insert(variable, number);
         }
-        if !(plan.by_types.is_empty() && plan.constant.is_empty())
-            && !module.knows_intrinsic(vulkan::GET_POINTER)
-        {
+        let has_work = !plan.by_types.is_empty() || !plan.constant.is_empty();
+        if has_work && !module.knows_intrinsic(vulkan::GET_POINTER) {
             return Err(Error::general(format!(
                 "LLVM {LLVM_VERSION} lacks the intrinsics for Vulkan's buffers"
             )));

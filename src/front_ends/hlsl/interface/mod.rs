@@ -7,6 +7,7 @@
 //! | [`signature`] | flattens an entry point's parameters into signals, and gives each its location or its built-in |
 //! | [`system_values`] | lists the semantics that are built in |
 //! | [`entry`] | builds the function that copies the signals in, calls the user's, and copies them out |
+//! | [`stage_variables`] | declares the inputs and outputs, and does that copying |
 //! | [`bindings`] | gives each resource its set and its binding |
 //! | [`resources`] | puts those into the IR, and describes each resource for the later passes |
 
@@ -14,6 +15,7 @@ mod bindings;
 mod entry;
 mod resources;
 mod signature;
+mod stage_variables;
 mod system_values;
 
 use gpu_spirv_fixups::Constant;

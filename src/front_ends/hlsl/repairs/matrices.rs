@@ -35,7 +35,7 @@ pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::s
         let mut fitting = casts.iter().filter(|cast| u64::from(cast.lanes()) == matrix.ty().lanes());
         if let Some(cast) = fitting.find(|cast| shuffle.mask().flatten().eq(cast.emitted())) {
             let editor = editor();
-            editor.replace(shuffle, editor.before(shuffle).shuffle(matrix, cast.right().into_iter()));
+            editor.replace(shuffle, editor.before(shuffle).shuffle(matrix, cast.right()));
         }
     }
 }

@@ -24,12 +24,13 @@ const HONOURED: &[&str] = &[
 
 /// Whether clang was told to keep matrices row by row. Neither its syntax tree nor its IR says so.
 pub fn has_row_major_flag() -> bool {
-    let orders = std::env::args_os().filter_map(|word| match word.to_str()?.trim_start_matches(['-', '/']) {
-        "Zpr" | "fmatrix-memory-layout=row-major" => Some(true),
-        "Zpc" | "fmatrix-memory-layout=column-major" => Some(false),
-        _ => None,
-    });
-    orders.last() == Some(true)
+    let mut orders =
+        std::env::args_os().filter_map(|word| match word.to_str()?.trim_start_matches(['-', '/']) {
+            "Zpr" | "fmatrix-memory-layout=row-major" => Some(true),
+            "Zpc" | "fmatrix-memory-layout=column-major" => Some(false),
+            _ => None,
+        });
+    orders.next_back() == Some(true)
 }
 
 /// Whether a version of HLSL before 2021 was asked for. clang takes the flag, and keeps to the rules of 2021.

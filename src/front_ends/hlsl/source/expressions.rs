@@ -4,8 +4,11 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
+use super::syntax::{
+    callee, is_function, is_initialized, is_matrix, is_operator, matrix_size, type_of, without_casts,
+};
 use super::types::name_of;
-use super::{Problem, Source, checks};
+use super::{Problem, Source, checks, truncations};
 use crate::ir::LLVM_VERSION;
 use crate::ir::clang::{Node, Tree};
 
@@ -145,7 +148,7 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
             faults.iter().find(|fault| (fault.is_at)(node, &context)).map(|fault| problem(fault.message)),
         );
         if LLVM_VERSION == 22 {
-            note_truncation(source, node, problem);
+            truncations::note(source, node, problem);
         }
         let first = work.len();
         work.extend(node.children().map(|child| (child, function)));
@@ -192,56 +195,6 @@ impl Context<'_> {
         (ty.contains("vector<") && ty.contains(", 3>"))
             || words.any(|word| is_array_of_three(word) || self.with_three_lanes.contains(word))
     }
-}
-
-fn is_initialized(variable: Node) -> bool {
-    variable.text().rsplit('\'').next().is_some_and(|flags| flags.contains("init"))
-}
-
-fn is_function(node: Node) -> bool {
-    matches!(node.kind(), "FunctionDecl" | "CXXMethodDecl")
-}
-
-/// The first type that a line quotes, without its typedefs.
-fn type_of<'t>(node: Node<'t, '_>) -> &'t str {
-    let parts: Vec<&str> = node.text().splitn(5, '\'').collect();
-    match parts[..] {
-        [_, _, ":", plain, _] | [_, plain, ..] => plain,
-        _ => "",
-    }
-}
-
-/// The rows and the columns.
-fn matrix_size(node: Node) -> Option<[u32; 2]> {
-    let inside = type_of(node)
-        .split_once("matrix<")
-        .filter(|(before, after)| !before.contains(['<', '(']) && !after.contains(['[', '(']))?;
-    let (inside, _) = inside.1.split_once('>')?;
-    let mut numbers = inside.rsplit(", ").map(str::parse);
-    let (columns, rows) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
-    Some([rows, columns])
-}
-
-fn is_matrix(node: Node) -> bool {
-    matrix_size(node).is_some()
-}
-
-fn is_operator(node: Node, symbols: &[&str]) -> bool {
-    node.kind().ends_with("Operator") && node.text().split('\'').any(|quoted| symbols.contains(&quoted))
-}
-
-fn without_casts<'t, 'u>(node: Node<'t, 'u>) -> Node<'t, 'u> {
-    let is_cast = |node: &Node| node.kind().ends_with("CastExpr") || node.kind() == "ParenExpr";
-    std::iter::successors(Some(node), |node| node.children().last().filter(|_| is_cast(node)))
-        .last()
-        .unwrap_or(node)
-}
-
-/// The name and the identity of the function that a call names.
-fn callee<'t>(call: Node<'t, '_>) -> Option<(&'t str, usize)> {
-    let reference = without_casts(call.children().next().filter(|_| call.kind() == "CallExpr")?);
-    let (digits, rest) = reference.text().split_once(" Function 0x")?.1.split_once(" '")?;
-    Some((rest.split('\'').next()?, usize::from_str_radix(digits, 16).ok()?))
 }
 
 fn is_bool(node: Node) -> bool {
@@ -376,51 +329,4 @@ fn measures_three_lanes(node: Node, context: &Context) -> bool {
         return false;
     };
     context.has_three_lanes(node.children().next().map_or(named, type_of))
-}
-
-/// A cast to a smaller matrix, which clang 22 emits as if matrices were kept row by row.
-#[derive(Clone, Copy)]
-pub struct Truncation {
-    from: [u32; 2],
-    to: [u32; 2],
-}
-
-impl Truncation {
-    pub fn lanes(self) -> u32 {
-        self.from[0] * self.from[1]
-    }
-
-    /// The lanes that clang takes.
-    pub fn emitted(self) -> Vec<u32> {
-        (0..self.to[0])
-            .flat_map(|row| (0..self.to[1]).map(move |column| row * self.from[1] + column))
-            .collect()
-    }
-
-    pub fn right(self) -> Vec<u32> {
-        (0..self.to[1])
-            .flat_map(|column| (0..self.to[0]).map(move |row| column * self.from[0] + row))
-            .collect()
-    }
-}
-
-/// The IR shows only the lanes. Where those could also be a swizzle's, or another cast's, there is no repair.
-fn note_truncation(source: &mut Source, cast: Node, problem: impl Fn(&str) -> Problem) {
-    let from = cast
-        .children()
-        .last()
-        .filter(|_| cast.text().contains("<HLSLMatrixTruncation>"))
-        .and_then(matrix_size);
-    let Some(new) = from.zip(matrix_size(cast)).map(|(from, to)| Truncation { from, to }) else { return };
-    let twin =
-        source.truncations.iter().find(|old| old.lanes() == new.lanes() && old.emitted() == new.emitted());
-    if twin.is_some_and(|twin| twin.right() != new.right())
-        || (new.lanes() <= 4 && new.emitted() != new.right())
-    {
-        source
-            .problems
-            .push(problem("clang 22 takes the wrong elements in this cast of a matrix; copy each element"));
-    } else if twin.is_none() {
-        source.truncations.push(new);
-    }
 }

@@ -7,14 +7,16 @@ mod attributes;
 mod checks;
 mod expressions;
 mod reader;
+mod syntax;
+mod truncations;
 mod types;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use attributes::Attributes;
-pub use expressions::Truncation;
 pub use reader::GLOBALS;
+pub use truncations::Truncation;
 
 use crate::ir::clang::Unit;
 use crate::ir::{PREPROCESSED, Session};

@@ -71,6 +71,12 @@ pub fn function_infos(
     })
 }
 
+/// How many functions IGC's metadata describes.
+pub fn function_count(module: Module) -> usize {
+    let map = module_node(module).and_then(|root| child(root, "FuncMD"));
+    map.map_or(0, |map| map.size() / 2).max(module.named_metadata(c"igc.functions").len())
+}
+
 /// The number of lanes that the function is forced to. In each place, 0 stands for no demand.
 pub fn forced_lanes(function: Function) -> Option<u64> {
     let module = function.module();

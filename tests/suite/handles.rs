@@ -8,6 +8,8 @@ use crate::support::tools::{assert_unchanged, compile_c, execute, opt};
 use crate::support::{cases, fail};
 
 const HANDLE: &str = "%dx.types.Handle";
+/// The constant indices. One that is computed is below these.
+const CONSTANTS: std::ops::Range<u32> = 3..6;
 const FUNCTIONS: usize = 60;
 
 /// A handle is the number `range * 1000 + index`, with the non-uniform flag below it.
@@ -47,7 +49,7 @@ fn lines(program: &Program, b: usize, ranges: u32, is_wild: bool, rng: &mut Rng)
         text += &format!("  %merged{b} = phi {HANDLE} {}\n", entries.join(", "));
         handles.push(format!("%merged{b}"));
     }
-    let index = if rng.bool() { rng.u32(..3).to_string() } else { format!("%i{b}") };
+    let index = if rng.bool() { rng.u32(CONSTANTS).to_string() } else { format!("%i{b}") };
     text += &format!("  %i{b} = urem i32 {number}, 3\n  %odd{b} = trunc i32 {number} to i1\n");
     text += &format!(
         "  %made{b} = call {HANDLE} @dx.op.createHandle(i32 57, i8 1, i32 {}, i32 {index}, i1 zeroext {})\n",
@@ -172,7 +174,11 @@ declare {HANDLE} @dx.op.createHandle(i32, i8, i32, i32, i1 zeroext)\n"
         let [before, after] = [&source, &output].map(|module| execute(module, &runtime));
         // A constant index needs no flag.
         let keeps = |(old, new): (&str, &str)| {
-            old == new || old.replace(" 0", " 1") == new || (is_wild && old.replace(" 1", " 0") == new)
+            let is_constant =
+                CONSTANTS.contains(&(old.split(' ').next().unwrap().parse::<u32>().unwrap() % 1000));
+            old == new
+                || old.replace(" 0", " 1") == new
+                || (is_wild && is_constant && old.replace(" 1", " 0") == new)
         };
         if before.lines().count() != after.lines().count() || !before.lines().zip(after.lines()).all(keeps) {
             fail(&source, "a use gets another handle, or loses its non-uniform flag");

@@ -163,3 +163,13 @@ define void @f() {{\n  %a = load %V, ptr @v\n  %b = add %V %a, %a\n  store %V %b
     capped(TYPES, &vector(4096)).unwrap();
     assert_refused(TYPES, &vector(4097), "the target has no <4097 x i32>");
 }
+
+#[test]
+fn no_simd32_searches_10_000_functions() {
+    capped("gpu-ray-regions<no-simd32>", &dimensions::ray_functions(10_000)).unwrap();
+    assert_refused(
+        "gpu-ray-regions<no-simd32>",
+        &dimensions::ray_functions(10_001),
+        "at most 10000 functions",
+    );
+}

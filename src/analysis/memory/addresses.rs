@@ -99,12 +99,18 @@ fn texel_type(call: Inst) -> Option<Type> {
 pub struct Addresses {
     module: Module,
     is_hlsl: bool,
+    trusts_rows: bool,
     known: FxHashMap<Value, Address>,
 }
 
 impl Addresses {
     pub fn new(module: Module) -> Self {
-        Self { module, is_hlsl: hlsl::is_source_of(module), known: FxHashMap::default() }
+        Self { module, is_hlsl: hlsl::is_source_of(module), trusts_rows: false, known: FxHashMap::default() }
+    }
+
+    /// For HLSL as clang emits it, where a step over rows starts at its array. The optimizer may move that start.
+    pub fn before_optimizer(module: Module) -> Self {
+        Self { trusts_rows: true, ..Self::new(module) }
     }
 
     /// The pointer must be in reachable code, where no GEP can be its own base.
@@ -134,11 +140,15 @@ impl Addresses {
         let Base::Object(object) = from.base else { return None };
         let count = |place: Place| match vulkan::padded_array(place.ty) {
             Some(array) => (array.row == row).then_some(array.count),
-            // An array of one has no padding in its type, but is stepped through in the same way.
-            None => {
-                (place.ty.is_array() && place.ty.member_count() == 1 && place.ty.member(0) == row.member(0))
-                    .then_some(1)
+            None if place.ty.is_array() && place.ty.member(0) == Some(row) => {
+                Some(place.ty.member_count()).filter(|&count| count > 0)
             }
+            // An array of one has no padding in its type, but is stepped through in the same way.
+            None => (place.ty.is_array()
+                && place.ty.member_count() == 1
+                && is_row(row)
+                && place.ty.member(0) == row.member(0))
+            .then_some(1),
         };
         Place::new(self.module, object.ty(), from.offset.clone()).descent(self.module).find_map(count)
     }
@@ -152,7 +162,11 @@ impl Addresses {
         let mut offset = match first {
             Some(bytes) if stride == 1 => Linear::of_bytes(self.module, bytes),
             Some(index) => {
-                let rows = if self.is_hlsl && is_row(source) { self.rows_at(from, source) } else { None };
+                let rows = if self.trusts_rows && step.ty().address_space() == Some(vulkan::UNIFORM) {
+                    self.rows_at(from, source)
+                } else {
+                    None
+                };
                 Linear::of(index, rows.map_or(Interval::ALL, Interval::below)).times(stride)
             }
             None => Linear::default(),

@@ -7,7 +7,7 @@ use crate::target::hlsl;
 use crate::utils::bits::clamp_index;
 
 pub fn run(session: &Session, function: Function) -> Result {
-    let (cfg, mut addresses) = (Cfg::new(function), Addresses::new(session.module()));
+    let (cfg, mut addresses) = (Cfg::new(function), Addresses::before_optimizer(session.module()));
     let calls: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| may_be_merged(inst)).collect();
     let is_hlsl = hlsl::is_source_of(session.module());
     let indices: Vec<(Inst, (usize, u64))> = cfg

@@ -24,12 +24,15 @@ mod scopes;
 mod spans;
 mod untraced;
 
-use crate::ir::{Cfg, Function, Inst, Remark, Result, Session};
-use crate::target::dxil;
+use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
 use crate::target::rays::{self, DXIL_MARKERS, IGC_MARKERS, Policy};
+use crate::target::{dxil, igc};
 use crate::utils::markers::{self, Markers, Point};
 use needs::RayCalls;
 use scopes::Scopes;
+
+/// A pass on functions keeps nothing between them, so it searches IGC's list again for each.
+const MAX_LISTED: usize = 10_000;
 
 pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
     let Some(first) =
@@ -37,6 +40,11 @@ pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
     else {
         return Ok(());
     };
+    if !policy.simd32 && igc::function_count(session.module()) > MAX_LISTED {
+        let message =
+            format!("no-simd32 searches IGC's metadata for at most {MAX_LISTED} functions; split the module");
+        return Err(Error::at(function, message));
+    }
     if let Some(why) = policy.exemption(function) {
         session.remark(Remark::Missed, "Skipped", first, || {
             format!("{} is skipped: {why}", session.name_of(function))

@@ -5,7 +5,7 @@ use super::location::{Location, Root, evaluate};
 use super::values::Request;
 use crate::analysis::memory::place::{Step, stored_size};
 use crate::ir::{AtomicRMWBinOp, Builder, Inst, Opcode, Type, Value};
-use crate::target::vulkan;
+use crate::target::{hlsl, vulkan};
 use crate::utils::bits::{self, Part};
 
 /// What the optimizer has noted on an access, and is still true of each of its pieces.
@@ -47,12 +47,15 @@ impl Emitter<'_> {
                     (build.binary(Opcode::Xor, placed(covered), word.all_ones()), placed(value));
                 // Other invocations may own the rest of the word.
                 if let Some(scope) = leaf.pointer.ty().address_space().and_then(vulkan::shared_within) {
-                    if matches!(leaf.ty.integer_width(), Some(32 | 64)) && !at.is_texel() {
+                    if leaf.ty.integer_width() == Some(32) && !at.is_texel() {
                         build.atomic_update(AtomicRMWBinOp::And, leaf.pointer, mask, scope);
                         build.atomic_update(AtomicRMWBinOp::Or, leaf.pointer, new, scope);
                         return None;
                     }
-                    self.editor.refuse(like, RACE);
+                    // HLSL cannot name part of any other number, so there this is a case that no index reaches.
+                    if !hlsl::is_source_of(self.module) {
+                        self.editor.refuse(like, RACE);
+                    }
                 }
                 let kept =
                     build.binary(Opcode::And, Part::of(build, self.read(build, leaf, like)).value, mask);

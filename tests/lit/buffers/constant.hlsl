@@ -18,6 +18,7 @@
 // RUN: quiet 'uint2x4 m; uint b;' 'm[i][3] * 100 + b' 1314
 // RUN: quiet 'uint3x4 m;' 'm[0][i] * 100 + m[2][3]' 414
 // RUN: quiet 'Holder h[1]; uint b;' 'h[i - 1].m[1][2] * 100 + b' 910
+// RUN: quiet 'uint4x2 m[2][2];' 'm[i][i][3][1]' 31
 // RUN: quiet 'Derived d;' 'd.inherited * 100 + d.own.y' 2
 struct Holder { uint2x3 m; };
 struct Base { uint inherited; };

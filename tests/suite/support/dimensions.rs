@@ -291,7 +291,7 @@ fn ray_queries(count: usize) -> String {
 }
 
 /// Functions that each keep a query in a slot, and each have an entry in `!IGCMetadata`.
-fn ray_functions(count: usize) -> String {
+pub fn ray_functions(count: usize) -> String {
     let function = |n: usize| {
         format!(
             "define void @f{n}() {{\n  %s = alloca i32\n  %q = call i32 @dx.op.allocateRayQuery(i32 178, i32 0)\n  store i32 %q, ptr %s

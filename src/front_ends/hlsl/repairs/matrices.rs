@@ -97,7 +97,7 @@ fn multiply(build: Builder, left: Value, right: Value, [rows, inner, columns]: [
 /// Outside stack slots, a matrix is now accessed column by column, where its declared type has those.
 pub fn access_by_vectors(session: &Session) -> Result {
     let module = session.module();
-    let mut addresses = Addresses::new(module);
+    let mut addresses = Addresses::before_optimizer(module);
     let candidates = module.insts().into_iter().filter_map(|inst| {
         let (pointer, ty) = match inst.opcode() {
             Opcode::Load => (inst.operand(0), inst.ty()),

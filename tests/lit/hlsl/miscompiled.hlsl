@@ -29,8 +29,8 @@ groupshared uint Total = 0;
 [numthreads(4, 1, 1)]
 void main(uint i : SV_GroupIndex) {
   bool2 bits = bool2(i & 1, i & 2);
-  // ORDER: miscompiled.hlsl:[[@LINE+1]]:{{.*}}clang 22 miscompiles matrices under -Zpr
-  float2x2 cells = i;
+  // ORDER: miscompiled.hlsl:[[@LINE+1]]:{{.*}}clang 22 miscompiles this under -Zpr
+  float2x2 cells = float2x2(i, 1, 2, 3);
   // These are right, and stay.
   Data[0] = any(Size > 1) + (uint)bits.x * 2 + sizeof(float4) + select(Size > 1, 1, 0).x + (Size > i).x;
 #if defined(BOOLS)

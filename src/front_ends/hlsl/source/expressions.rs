@@ -88,8 +88,8 @@ const FAULTS: &[Fault] = &[
     },
     Fault {
         versions: 22..=22,
-        is_at: |node, context| context.is_row_major && is_matrix(node),
-        message: "clang 22 miscompiles matrices under -Zpr; do without it, or compile with gpu-clang",
+        is_at: |node, context| context.is_row_major && takes_columns(node),
+        message: "clang 22 miscompiles this under -Zpr; name each element, or compile with gpu-clang",
     },
     Fault {
         versions: 22..=22,
@@ -320,6 +320,13 @@ fn lists_matrix(list: Node, _: &Context) -> bool {
         list.children().filter(|_| list.kind() == "InitListExpr").map(without_casts).filter(is_element);
     let is_spelled_out = |element: Node| element.children().all(|part| part.position() == element.position());
     elements.into_iter().any(is_spelled_out)
+}
+
+/// Whether clang goes through a matrix column by column, whatever its order is.
+fn takes_columns(node: Node) -> bool {
+    let regroups = matches!(node.kind(), "InitListExpr" | "MatrixSingleSubscriptExpr")
+        || ["<HLSLElementwiseCast>", "<HLSLMatrixTruncation>"].iter().any(|kind| node.text().contains(kind));
+    regroups && (is_matrix(node) || (node.kind() != "InitListExpr" && node.children().any(is_matrix)))
 }
 
 fn measures_three_lanes(node: Node, context: &Context) -> bool {

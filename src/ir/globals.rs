@@ -7,7 +7,9 @@ use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
 
 use super::bridge::{self, Text};
-use super::{Function, Inst, Kind, Metadata, MetadataKind, Session, Type, Value};
+use super::{Function, Inst, Kind, Session, Value};
+#[cfg(with_vulkan)]
+use super::{Metadata, MetadataKind, Type};
 
 impl Session {
     /// Frees the call at once, and gives the calls that came with the callee's body. `None` if LLVM cannot inline it.

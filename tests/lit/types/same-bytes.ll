@@ -1,5 +1,7 @@
 ; Floats keep their bits without an integer of their width, and variables keep their layout. An exported signature does
 ; not depend on whether anything else in the module has 64 bits.
+; Older LLVMs cannot read the bytes of a constant of over 64 bits, and there the table is an error.
+; REQUIRES: llvm19
 ; RUN: %opt -passes='gpu-legalize-types<widths=32>,verify<gpu-types><widths=32>' -S %s | %lli
 ; RUN: sed '/^define i32 @main/,$d' %s | %opt -passes=gpu-legalize-types -S | FileCheck %s
 target datalayout = "e-i64:64-i128:128"

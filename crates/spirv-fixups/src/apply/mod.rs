@@ -6,6 +6,7 @@ mod entry_points;
 mod images;
 mod memory;
 mod non_uniform;
+mod poison;
 mod stand_ins;
 mod text;
 mod types;
@@ -25,7 +26,7 @@ pub struct Binary(Editor);
 impl Fixups {
     /// Fails if the binary cannot be read, or has an instruction that Vulkan cannot run.
     pub fn apply(&self, binary: &[u8]) -> Result<Binary> {
-        let mut spirv = Editor::read(binary)?;
+        let mut spirv = Editor::read(&poison::remove(binary))?;
         let non_uniform = stand_ins::replace(&mut spirv, self)?;
         variables::declare(&mut spirv, self)?;
         images::complete(&mut spirv)?;

@@ -120,11 +120,14 @@ class IgnoredAttribute {
     enum { Brackets = 2, Microsoft = 5 } Syntax;
     const char *Name;
   };
-  static constexpr Spelling Names[] = {
-      {Spelling::Brackets, "vk::builtin"},       {Spelling::Brackets, "vk::counter_binding"},
-      {Spelling::Brackets, "vk::image_format"},  {Spelling::Brackets, "vk::index"},
-      {Spelling::Brackets, "vk::offset"},        {Spelling::Brackets, "vk::post_depth_coverage"},
-      {Spelling::Microsoft, "earlydepthstencil"}};
+  static constexpr Spelling Names[] = {{Spelling::Brackets, "vk::builtin"},
+                                       {Spelling::Brackets, "vk::counter_binding"},
+                                       {Spelling::Brackets, "vk::image_format"},
+                                       {Spelling::Brackets, "vk::index"},
+                                       {Spelling::Brackets, "vk::offset"},
+                                       {Spelling::Brackets, "vk::post_depth_coverage"},
+                                       {Spelling::Brackets, "vk::combinedImageSampler"},
+                                       {Spelling::Microsoft, "earlydepthstencil"}};
   /// A kind that none of clang's has, and up to 15 arguments.
   [[maybe_unused]] uint32_t KindAndCounts = 0x00f0'7fff, Flags = 0;
   [[maybe_unused]] ArrayRef<Spelling> Spellings = Names;

@@ -23,6 +23,7 @@ pub const PARAMETERS: &[Parameter] = &[
     flag("keep-inputs"),
     flag("precise"),
     flag("reflect"),
+    flag("open-literals"),
 ];
 
 pub fn read(arguments: &Arguments) -> Result<Options> {
@@ -46,6 +47,7 @@ pub fn read(arguments: &Arguments) -> Result<Options> {
         layout: arguments.get("layout").and_then(Rules::named),
         spirv_version: arguments.get("spirv").map(str::to_owned),
         reflects: is_on("reflect"),
+        has_open_literals: is_on("open-literals"),
         bindings,
         entry_name: arguments.get("entry-name").map(str::to_owned),
         inverts_y: is_on("invert-y"),

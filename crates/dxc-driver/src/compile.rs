@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use gpu_spirv_fixups::Binary;
 
 use crate::options::{Debug, Options};
 use crate::tokens::{self, Kind};
-use crate::{Result, Tools, header, outputs, respell};
+use crate::{Result, Tools, header, literals, outputs, respell};
 
 /// dxc's name for each stage that clang compiles for Vulkan, and clang's.
 const STAGES: [(&str, &str); 4] = [("vs", "vertex"), ("ps", "pixel"), ("cs", "compute"), ("lib", "library")];
@@ -155,12 +155,19 @@ impl Compilation<'_> {
             .args(&options.for_clang)
             .args(["-Xclang", "-E", "-Fc"])
             .arg(&output);
-        self.finish(clang.arg("--").arg(self.input))?;
+        self.pass_on(&self.output_of(clang.arg("--").arg(self.input))?)?;
         Ok(String::from_utf8_lossy(&read(&output)?).into_owned())
     }
 
     /// The header, the respelled source, and the entry point that clang is given.
     fn adapt(&self, source: &str) -> Result<String> {
+        let parameter =
+            |name: &str| self.options.parameters.iter().rev().find_map(|it| it.strip_prefix(name));
+        // `-fvk-bind-register` leaves no set to choose.
+        let source = match parameter("default-set=").filter(|_| parameter("register=").is_none()) {
+            Some(set) => &respell::name_spaces(&tokens::split(source), set),
+            None => source,
+        };
         let tokens = tokens::split(source);
         let names: BTreeSet<&str> =
             tokens.iter().filter(|token| token.kind == Kind::Name).map(|token| token.text).collect();
@@ -191,15 +198,26 @@ impl Compilation<'_> {
     }
 
     fn compile(&self, text: &str) -> Result<PathBuf> {
+        let mut done = self.run_clang(text, self.options.language_version != "202x")?;
+        let messages = String::from_utf8_lossy(&done.stderr).into_owned();
+        let types = literals::read(&messages);
+        if !types.is_empty() {
+            done = self.run_clang(&literals::spell_out(text, &types), false)?;
+        }
+        self.pass_on(&done).map(|()| self.file("module"))
+    }
+
+    fn run_clang(&self, text: &str, has_open_literals: bool) -> Result<Output> {
         let (options, source, module) = (self.options, self.file("source.hlsl"), self.file("module"));
         fs::write(&source, text).map_err(|error| format!("cannot write {}: {error}", source.display()))?;
+        let mut parameters = options.parameters.clone();
+        parameters.push(format!("spirv=1.{}", options.environment.1));
         let mut clang = self.clang();
-        clang
-            .env(
-                "GPU_LEGALIZE_HLSL",
-                format!("spirv=1.{};{}", options.environment.1, options.parameters.join(";")),
-            )
-            .args(self.tools.plugin_flags());
+        if has_open_literals {
+            parameters.push("open-literals".to_owned());
+            clang.args(["-Xclang", "-ferror-limit", "-Xclang", "0"]);
+        }
+        clang.env("GPU_LEGALIZE_HLSL", parameters.join(";")).args(self.tools.plugin_flags());
         clang.args([options.level, "-E", PLACEHOLDER]).args(QUIET);
         // The plugin reads this in the command line.
         clang.args(["-Xclang", &format!("-D__gpu_language={}", options.language_version)]);
@@ -226,7 +244,7 @@ impl Compilation<'_> {
         clang.args(extensions.iter().map(|extension| format!("-fspv-extension={extension}")));
         let output: &[&str] = if options.emits_ir { &["-Xclang", "-emit-llvm", "-Fc"] } else { &["-Fo"] };
         clang.args(&options.for_clang).args(output).arg(&module).arg(&source);
-        self.finish(&mut clang).map(|()| module)
+        self.output_of(&mut clang)
     }
 
     fn validate(&self, module: &Path) -> Result {
@@ -251,12 +269,15 @@ impl Compilation<'_> {
         ))
     }
 
-    /// Runs clang, and passes on its messages.
-    fn finish(&self, clang: &mut Command) -> Result {
-        let done = clang
+    fn output_of(&self, clang: &mut Command) -> Result<Output> {
+        clang
             .stdout(Stdio::inherit())
             .output()
-            .map_err(|error| format!("cannot run {}: {error}", self.tools.clang))?;
+            .map_err(|error| format!("cannot run {}: {error}", self.tools.clang))
+    }
+
+    /// Passes on the messages of a run of clang, and fails if that did.
+    fn pass_on(&self, done: &Output) -> Result {
         let messages: String = String::from_utf8_lossy(&done.stderr).lines().map(tidy_message).collect();
         self.report(&messages)?;
         if done.status.success() { Ok(()) } else { Err(String::new()) }

@@ -9,6 +9,7 @@
 //! | [`options`] | reads dxc's flags |
 //! | [`compile`] | runs clang's preprocessor, then clang, then the validator |
 //! | [`tokens`], [`respell`] | spell a few words of the preprocessed source as clang can read them |
+//! | [`literals`] | gives literals the types that they have before HLSL 202x |
 //! | [`header`] | supplies the types and intrinsics that clang lacks |
 //! | [`outputs`] | writes the files that were asked for |
 
@@ -16,6 +17,7 @@
 
 mod compile;
 mod header;
+mod literals;
 mod options;
 mod outputs;
 mod respell;

@@ -109,6 +109,33 @@ pub fn respell(tokens: &[Token], has_textures: bool) -> Result<String, (String, 
     Ok(text + "\n")
 }
 
+/// Adds `set` to each `register` and `vk::binding` that names none, since clang cannot tell those from ones that name 0.
+pub fn name_spaces(tokens: &[Token], set: &str) -> String {
+    let mut text = String::new();
+    // For each open parenthesis, what its list lacks.
+    let mut lists: Vec<Option<String>> = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let behind = |count: usize| index.checked_sub(count).map_or("", |at| tokens[at].text);
+        let names_slot = || {
+            let slot = tokens.get(index + 1).map_or("", |next| next.text).to_ascii_lowercase();
+            slot.starts_with(['b', 's', 't', 'u']) && !slot.starts_with("space")
+        };
+        match token.text {
+            "(" if behind(1) == "register" && names_slot() => lists.push(Some(format!(", space{set}"))),
+            "(" if [4, 3, 2, 1].map(behind) == ["vk", ":", ":", "binding"] => {
+                lists.push(Some(format!(", {set}")))
+            }
+            "(" => lists.push(None),
+            "," => _ = lists.last_mut().map(Option::take),
+            ")" => text.extend(lists.pop().flatten()),
+            _ => {}
+        }
+        text += token.space;
+        text += token.text;
+    }
+    text
+}
+
 fn is_ray_stage(quoted: &str) -> bool {
     ["raygeneration", "intersection", "anyhit", "closesthit", "miss", "callable"]
         .contains(&quoted.trim_matches('"'))

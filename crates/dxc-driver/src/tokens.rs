@@ -55,15 +55,16 @@ fn string_end(text: &str) -> Option<usize> {
 pub fn position(tokens: &[Token], index: usize) -> String {
     let mut lines = 0;
     for token in tokens[..=index].iter().rev() {
-        let marker = token.text.strip_prefix("# ").and_then(|rest| rest.split_once(" \""));
-        if let Some((Ok(line), rest)) = marker.map(|(line, rest)| (line.parse::<usize>(), rest)) {
-            return format!(
-                "{}:{}",
-                rest.rsplit_once('"').map_or(rest, |(file, _)| file),
-                (line + lines).saturating_sub(1)
-            );
+        if let Some((line, file)) = line_marker(token.text) {
+            return format!("{file}:{}", (line + lines).saturating_sub(1));
         }
         lines += token.space.matches('\n').count();
     }
     format!("<source>:{}", lines + 1)
+}
+
+/// Reads `# 7 "file"`, which gives the number and the file of the next line.
+pub fn line_marker(text: &str) -> Option<(usize, &str)> {
+    let (line, rest) = text.strip_prefix("# ")?.split_once(" \"")?;
+    Some((line.parse().ok()?, rest.rsplit_once('"')?.0))
 }

@@ -14,7 +14,7 @@ pub struct BindingOptions {
     pub shifts: Vec<Shift>,
     /// Whether the shifts also move a resource that has no `register`.
     pub shifts_implicit: bool,
-    /// The set of a resource that names none.
+    /// The set of a resource with no `register` and no `vk::binding`. Where those name no set, clang makes it 0.
     pub default_set: u32,
     pub globals: Option<Binding>,
     /// If there are any, they place all resources: the class, the number and the space of a register, and its binding.
@@ -66,10 +66,9 @@ impl BindingOptions {
     fn set_of(&self, resource: &Resource) -> u32 {
         let attributes = &resource.declaration.attributes;
         match attributes.get("vk::binding") {
-            Some(binding) => binding.numbers.get(1).copied().filter(|&set| set != 0),
-            None => attributes.space().filter(|&space| space != 0),
+            Some(binding) => binding.numbers.get(1).copied().unwrap_or(0),
+            None => attributes.space().unwrap_or(self.default_set),
         }
-        .unwrap_or(self.default_set)
     }
 
     /// The binding that the source or a flag names.

@@ -47,6 +47,8 @@ pub struct Options {
     pub keeps_inputs: bool,
     pub is_precise: bool,
     pub reflects: bool,
+    /// Whether a literal takes the type of its neighbour, as before HLSL 202x. Each that differs in clang is an error.
+    pub has_open_literals: bool,
 }
 
 pub fn run(session: &Session, options: &Options) -> Result {
@@ -56,6 +58,16 @@ pub fn run(session: &Session, options: &Options) -> Result {
         session.set_note(triple::SPIRV_VERSION, version);
     }
     refuse(&source, |scope| scope.is_none())?;
+    if options.has_open_literals && !source.literals.is_empty() {
+        for literal in &source.literals {
+            let message = format!("before HLSL 202x, this literal has the type {}", literal.ty);
+            session.raise(&Error::in_source(&literal.position, message));
+        }
+        return Ok(());
+    }
+    if source.is_eager {
+        repairs::hoist_eager_operands(session);
+    }
     entry::build_all(session, &source, options)?;
     let entries = source.entries.iter().map(|entry| entry.result.name.clone());
     let roots = module

@@ -5,6 +5,8 @@
 mod assumptions;
 mod atomics;
 mod buffers;
+#[cfg(with_vulkan)]
+mod eager_operands;
 mod expressions;
 mod header;
 mod matrices;
@@ -18,6 +20,7 @@ mod waterfalls;
 pub use {
     assumptions::limit_widths,
     buffers::keep_coherent,
+    eager_operands::hoist as hoist_eager_operands,
     matrices::{multiply_elements, repair_truncations},
 };
 

@@ -23,6 +23,8 @@ struct Context<'t> {
     /// Whether the language is older than HLSL 2021. Only then are the writers known: the functions that have an effect.
     is_eager: bool,
     writers: FxHashSet<usize>,
+    /// Known only then too: the functions that hold a derivative or a wave operation.
+    lane_users: FxHashSet<usize>,
     /// The names of the structs that hold a vector of three.
     with_three_lanes: FxHashSet<&'t str>,
 }
@@ -53,6 +55,11 @@ const FAULTS: &[Fault] = &[
         versions: 22..=23,
         is_at: skips_effects,
         message: "this version of HLSL evaluates all operands here, and clang skips one that has an effect; write an if, or use -HV 2021",
+    },
+    Fault {
+        versions: 22..=23,
+        is_at: branches_round_lanes,
+        message: "this version of HLSL evaluates all operands of this condition, and clang skips one that needs its lanes together; assign the condition to a bool first",
     },
     Fault {
         versions: 22..=23,
@@ -107,8 +114,9 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
         is_row_major: checks::has_row_major_flag(),
         functions: nodes().filter(|&node| is_function(node)).map(Node::identity).collect(),
         constants: FxHashSet::default(),
-        is_eager: checks::has_old_language_flag(),
+        is_eager: source.is_eager,
         writers: FxHashSet::default(),
+        lane_users: FxHashSet::default(),
         with_three_lanes: FxHashSet::default(),
     };
     for variable in nodes()
@@ -121,6 +129,9 @@ pub fn run(source: &mut Source, trees: &[Tree]) {
     for function in nodes().filter(|&node| is_function(node)) {
         if context.is_eager && function.descendants().any(|part| context.has_effect(part, false)) {
             context.writers.insert(function.identity());
+        }
+        if context.is_eager && function.descendants().any(|part| context.needs_lanes(part)) {
+            context.lane_users.insert(function.identity());
         }
     }
     for record in nodes().filter(|node| node.kind() == "CXXRecordDecl") {
@@ -170,6 +181,18 @@ impl Context<'_> {
         let calls_writer = callee(node)
             .is_some_and(|(name, function)| name.contains("Interlocked") || self.writers.contains(&function));
         calls_writer || (writes && (counts_locals || outlives()))
+    }
+
+    /// Whether the node calls a derivative, a sample that takes one, or a wave operation.
+    fn needs_lanes(&self, node: Node) -> bool {
+        const METHODS: [&str; 4] = [".Sample ", ".SampleBias ", ".SampleCmp ", ".CalculateLevelOfDetail"];
+        const FUNCTIONS: [&str; 7] = ["ddx", "ddy", "fwidth", "WaveActive", "WavePrefix", "WaveRead", "Quad"];
+        let is_method = node.kind() == "MemberExpr" && METHODS.iter().any(|name| node.text().contains(name));
+        is_method
+            || callee(node).is_some_and(|(name, function)| match self.functions.contains(&function) {
+                true => self.lane_users.contains(&function),
+                false => FUNCTIONS.iter().any(|start| name.starts_with(start)),
+            })
     }
 
     /// Whether clang can fold an expression, or the initializer of a variable.
@@ -273,6 +296,23 @@ fn skips_effects(node: Node, context: &Context) -> bool {
     context.is_eager
         && is_lazy
         && node.children().skip(1).flat_map(Node::descendants).any(|part| context.has_effect(part, true))
+}
+
+/// In a condition, clang turns `&&` and `||` into branches alone, which no repair can tell from nested `if`s.
+fn branches_round_lanes(node: Node, context: &Context) -> bool {
+    if !context.is_eager || !matches!(node.kind(), "IfStmt" | "ConditionalOperator") {
+        return false;
+    }
+    let mut work = Vec::from_iter(node.children().next());
+    while let Some(part) = work.pop().map(without_casts) {
+        if is_operator(part, &["&&", "||", "!"]) {
+            if part.children().skip(1).flat_map(Node::descendants).any(|it| context.needs_lanes(it)) {
+                return true;
+            }
+            work.extend(part.children());
+        }
+    }
+    false
 }
 
 /// Whether it takes a comparison of constant vectors for numbers. As bools they are right.

@@ -6,6 +6,7 @@
 mod attributes;
 mod checks;
 mod expressions;
+mod literals;
 mod reader;
 mod syntax;
 mod truncations;
@@ -39,6 +40,10 @@ pub struct Source {
     pub is_precise: bool,
     /// The widths other than 32 of the integers that it names.
     pub widths: Vec<u32>,
+    /// Whether the language is older than HLSL 2021, and so evaluates all operands of `?:`, `&&` and `||`.
+    pub is_eager: bool,
+    /// Those that have another type before HLSL 202x.
+    pub literals: Vec<literals::Literal>,
     pub truncations: Vec<Truncation>,
     /// What cannot be compiled rightly.
     pub problems: Vec<Problem>,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::{Attribute, Attributes};
 use super::types::{Types, add_field, spelling};
-use super::{Declaration, Entry, Resource, Source, checks, expressions};
+use super::{Declaration, Entry, Resource, Source, checks, expressions, literals};
 use crate::ir::clang::{Node, Tree, Unit};
 use crate::target::shapes::{Shape, Struct};
 
@@ -47,6 +47,8 @@ pub fn read(unit: Unit) -> Option<Source> {
     if let Some(position) = globals.first().map(|first| first.position.clone()) {
         source.resources.insert(globals_index, buffer(GLOBALS, globals, Attributes::default(), position));
     }
+    source.is_eager = checks::has_old_language_flag();
+    source.literals = trees.iter().flat_map(|tree| literals::find(tree.root())).collect();
     checks::run(&mut source, &trees, unit);
     expressions::run(&mut source, &trees);
     (!trees.is_empty()).then_some(source)

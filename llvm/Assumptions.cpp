@@ -56,7 +56,7 @@ void gpuRemoveAttribute(LLVMValueRef CallOrFunction, GpuText Name) {
     function(CallOrFunction).removeFnAttr(Kind);
 }
 
-/// Of an `atomicrmw` or a `cmpxchg`.
+/// Gives an `atomicrmw` the order and the scope of a `cmpxchg`.
 void gpuCopyOrder(LLVMValueRef To, LLVMValueRef From) {
   auto *Exchange = unwrap<AtomicCmpXchgInst>(From);
   unwrap<AtomicRMWInst>(To)->setOrdering(Exchange->getMergedOrdering());

@@ -24,15 +24,30 @@ struct GpuSink {
   void operator()(llvm::StringRef Text) const { Take(State, GpuText::of(Text)); }
 };
 
+/// Takes values that the bridge hands over.
+struct GpuValues {
+  void *State;
+  void (*Take)(void *State, LLVMValueRef Value);
+
+  void operator()(llvm::Value *V) const { Take(State, llvm::wrap(V)); }
+};
+
+struct GpuPass {
+  GpuText Name; // lives as long as the plugin
+  GpuText Pipeline;
+  bool OnModule;
+  void *State;
+  /// Returns whether it changed the function or module. Only a module pass gets `Modules`.
+  bool (*Run)(void *State, void *Unit, llvm::FunctionAnalysisManager *Functions,
+              llvm::ModuleAnalysisManager *Modules);
+  void (*Drop)(void *State);
+};
+
+extern "C" void gpuRunStep(LLVMModuleRef M, llvm::ModuleAnalysisManager *Analyses, GpuPass Pass);
+extern "C" void gpuRetireBlock(LLVMBasicBlockRef B);
+
 /// Adds the pass that `Text` names to a module's or a function's manager, if it is one of ours.
 using GpuParser = bool (*)(GpuText Text, void *Manager, bool OfModule);
-
-/// Runs LLVM's own copy of the manager's code, not one inlined here: see gpuAddToModuleManager.
-inline llvm::PreservedAnalyses runInHost(llvm::ModulePassManager &Manager, llvm::Module &M,
-                                         llvm::ModuleAnalysisManager &Analyses) {
-  auto volatile Run = &llvm::ModulePassManager::run;
-  return (Manager.*Run)(M, Analyses);
-}
 
 inline llvm::Instruction *instruction(LLVMValueRef V) { return llvm::unwrap<llvm::Instruction>(V); }
 inline llvm::Function &function(LLVMValueRef V) { return *llvm::unwrap<llvm::Function>(V); }

@@ -20,8 +20,8 @@ bool gpuHasErrors(LLVMModuleRef M) {
   return unwrap(M)->getContext().getDiagHandlerPtr()->HasErrors;
 }
 
-/// Runs one of our pipelines, outside the host's pass manager.
-void gpuRunPipeline(LLVMModuleRef M, GpuText Pipeline, GpuParser Parse) {
+/// Runs a pass outside the host's pass manager.
+void gpuRunAlone(LLVMModuleRef M, GpuPass Pass) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
@@ -32,9 +32,7 @@ void gpuRunPipeline(LLVMModuleRef M, GpuText Pipeline, GpuParser Parse) {
   Builder.registerFunctionAnalyses(Functions);
   Builder.registerLoopAnalyses(Loops);
   Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
-  ModulePassManager Manager;
-  Parse(Pipeline, &Manager, true);
-  runInHost(Manager, *unwrap(M), Modules);
+  gpuRunStep(M, &Modules, Pass);
 }
 
 void gpuDisableOptimization(TargetMachine *Machine) { Machine->setOptLevel(CodeGenOptLevel::None); }

@@ -36,6 +36,11 @@ void gpuRetireBlock(LLVMBasicBlockRef B) {
 }
 
 void gpuFree(LLVMValueRef V) {
+  if (auto *Global = dyn_cast<GlobalValue>(unwrap(V))) {
+    Global->removeDeadConstantUsers();
+    if (!Global->use_empty())
+      Global->replaceAllUsesWith(UndefValue::get(Global->getType()));
+  }
   // `deleteValue` cannot delete constants, and globals are constants.
   if (auto *F = dyn_cast<Function>(unwrap(V)))
     delete F;
@@ -131,7 +136,8 @@ LLVMBasicBlockRef gpuSplitPredecessors(LLVMBasicBlockRef B, LLVMBasicBlockRef *F
 }
 
 /// Lets debuggers find a slot's variable in the values that are stored there.
-void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Count) {
+/// Declarations that are instructions go to `Obsolete`, for the caller to retire.
+void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Count, GpuValues Obsolete) {
   if (!unwrap(Slot)->isUsedByMetadata())
     return;
   DIBuilder Builder(*instruction(Slot)->getModule());
@@ -139,7 +145,10 @@ void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Cou
     for (auto *Declaration : Declarations) {
       for (size_t I = 0; I < Count; ++I)
         ConvertDebugDeclareToDebugValue(Declaration, unwrap<StoreInst>(Stores[I]), Builder);
-      Declaration->eraseFromParent();
+      if constexpr (std::is_convertible_v<decltype(Declaration), Instruction *>)
+        Obsolete(Declaration);
+      else
+        Declaration->eraseFromParent();
     }
   };
 #if LLVM_VERSION_MAJOR >= 19

@@ -1,9 +1,10 @@
-// LLVM's utilities that rework a whole function or remove a global. Unlike those of Edits.cpp,
-// they free instructions at once.
+// LLVM's utilities that rework a whole function or remove a global.
+//
+// Those utilities free instructions at once, while a pass may still hold handles to them. So each
+// gets only copies, which no pass has seen, and the originals are retired as in Edits.cpp.
 #include "Bridge.h"
 
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -12,58 +13,112 @@
 
 using namespace llvm;
 
+namespace {
+
+void retireBody(Function &F, GpuValues Retired) {
+  for (BasicBlock &Block : F)
+    Block.dropAllReferences();
+  for (BasicBlock &Block : make_early_inc_range(F)) {
+    gpuRetireBlock(wrap(&Block));
+    Retired(&Block);
+  }
+}
+
+/// Runs `Edit` on a copy of the body. If that returns true, the copy takes the body's place.
+bool editCopy(FunctionAnalysisManager &Analyses, Function &F, GpuValues Retired,
+              function_ref<bool(Function &)> Edit) {
+  Function *Copy = Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage,
+                                    F.getAddressSpace(), "", F.getParent());
+  Copy->copyAttributesFrom(&F);
+  ValueToValueMapTy Copies;
+  SmallVector<BasicBlock *> Blocks;
+  for (Argument &A : F.args())
+    Copies[&A] = Copy->getArg(A.getArgNo());
+  for (BasicBlock &Block : F) {
+    Copies[&Block] = Blocks.emplace_back(CloneBasicBlock(&Block, Copies, "", Copy));
+    if (BlockAddress *Address = BlockAddress::lookup(&Block))
+      Copies[Address] = Address;
+  }
+  remapInstructionsInBlocks(Blocks, Copies);
+
+  bool Changed = Edit(*Copy);
+  Analyses.clear(*Copy, "");
+  if (Changed) {
+    std::vector<std::pair<BasicBlock *, Value *>> Addressed;
+    for (BasicBlock &Block : F)
+      if (Block.hasAddressTaken() && Copies.lookup(&Block))
+        Addressed.emplace_back(&Block, Copies.lookup(&Block));
+    Copies.clear();
+    retireBody(F, Retired);
+    for (Argument &A : F.args())
+      Copy->getArg(A.getArgNo())->replaceAllUsesWith(&A);
+    for (BasicBlock &Block : make_early_inc_range(*Copy)) {
+      Block.removeFromParent();
+      Block.insertInto(&F);
+    }
+    for (auto [Old, New] : Addressed)
+      Old->replaceUsesWithIf(New, [](Use &) { return true; });
+    Analyses.invalidate(F, PreservedAnalyses::none());
+  }
+  Copy->eraseFromParent();
+  return Changed;
+}
+
+} // namespace
+
 extern "C" {
 
-/// Hands `Take` each call that the callee's body brings along, in order.
-bool gpuInline(LLVMValueRef Call, void *State, void (*Take)(void *State, LLVMValueRef Call)) {
+/// Frees the call, and hands over those that the callee's body brings along, in order.
+bool gpuInline(LLVMValueRef Call, GpuValues Calls) {
   InlineFunctionInfo Info;
   if (!InlineFunction(*unwrap<CallBase>(Call), Info).isSuccess())
     return false;
   for (CallBase *Brought : Info.InlinedCallSites)
-    Take(State, wrap(Brought));
+    Calls(Brought);
   return true;
 }
 
-/// Runs SROA, on `optnone` functions too, and says whether it changed anything.
-bool gpuPromoteSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F) {
+/// Runs SROA, on `optnone` functions too, and returns whether it changed anything.
+bool gpuPromoteSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {
 #if LLVM_VERSION_MAJOR >= 16
   SROAPass Pass(SROAOptions::PreserveCFG);
 #else
   SROAPass Pass;
 #endif
-  PreservedAnalyses Preserved = Pass.run(function(F), *Analyses);
-  Analyses->invalidate(function(F), Preserved);
-  return !Preserved.areAllPreserved();
+  return editCopy(*Analyses, function(F), Retired,
+                  [&](Function &Copy) { return !Pass.run(Copy, *Analyses).areAllPreserved(); });
 }
 
 /// Turns each switch into branches, and removes dead blocks.
-void gpuLowerSwitches(FunctionAnalysisManager *Analyses, LLVMValueRef F) {
-  LowerSwitchPass().run(function(F), *Analyses);
-  Analyses->invalidate(function(F), PreservedAnalyses::none());
-  EliminateUnreachableBlocks(function(F));
+void gpuLowerSwitches(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {
+  editCopy(*Analyses, function(F), Retired, [&](Function &Copy) {
+    bool HadSwitches = !LowerSwitchPass().run(Copy, *Analyses).areAllPreserved();
+    return EliminateUnreachableBlocks(Copy) || HadSwitches;
+  });
 }
 
-/// Turns the constant expressions that use a global into instructions. LLVM 16 cannot.
-void gpuExpandConstantUsers(LLVMValueRef G) {
-#if LLVM_VERSION_MAJOR >= 17
-  convertUsersOfConstantsToInstructions(unwrap<Constant>(G));
+/// Turns the constant expressions that use a global into instructions. They stay, without users.
+void gpuExpandConstantUsers([[maybe_unused]] LLVMValueRef G) {
+#if LLVM_VERSION_MAJOR >= 19
+  convertUsersOfConstantsToInstructions(unwrap<Constant>(G), nullptr,
+                                        /*RemoveDeadConstants=*/false);
 #endif
-  unwrap<Constant>(G)->removeDeadConstantUsers();
 }
 
-/// Takes a function or a variable out of its module and cuts all its ties. gpuFree frees it later.
-void gpuRetireGlobal(FunctionAnalysisManager *Analyses, LLVMValueRef G) {
+/// Takes a function or a variable out of its module. Constants may use it until gpuFree frees it.
+void gpuRetireGlobal(FunctionAnalysisManager *Analyses, LLVMValueRef G, GpuValues Retired) {
   auto *Global = unwrap<GlobalValue>(G);
   if (auto *F = dyn_cast<Function>(Global)) {
     Analyses->clear(*F, F->getName());
+    retireBody(*F, Retired);
     F->dropAllReferences();
   } else {
     cast<GlobalVariable>(Global)->dropAllReferences();
   }
-  Global->removeDeadConstantUsers();
-  if (!Global->use_empty())
-    Global->replaceAllUsesWith(UndefValue::get(Global->getType()));
+  Global->replaceUsesWithIf(UndefValue::get(Global->getType()),
+                            [](Use &U) { return isa<Instruction>(U.getUser()); });
   Global->removeFromParent();
+  Retired(Global);
 }
 
 void gpuRemoveNamedMetadata(LLVMModuleRef M, GpuText Name) {

@@ -8,24 +8,15 @@
 
 using namespace llvm;
 
-struct GpuPass {
-  GpuText Name; // lives as long as the plugin
-  GpuText Pipeline;
-  bool OnModule;
-  void *State;
-  /// Returns whether it changed the function or module.
-  bool (*Run)(void *State, void *Unit, FunctionAnalysisManager *Analyses);
-  void (*Drop)(void *State);
-};
-
 namespace {
 
-FunctionAnalysisManager &functionAnalyses(Function &, FunctionAnalysisManager &Analyses) {
-  return Analyses;
+bool runOn(const GpuPass &Pass, Function &F, FunctionAnalysisManager &Analyses) {
+  return Pass.Run(Pass.State, wrap(&F), &Analyses, nullptr);
 }
 
-FunctionAnalysisManager &functionAnalyses(Module &M, ModuleAnalysisManager &Analyses) {
-  return Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+bool runOn(const GpuPass &Pass, Module &M, ModuleAnalysisManager &Analyses) {
+  auto &Functions = Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  return Pass.Run(Pass.State, wrap(&M), &Functions, &Analyses);
 }
 
 /// Implements the pass interface itself, because PassInfoMixin allows only one name for a type.
@@ -39,35 +30,12 @@ public:
   ~Adapter() override { Pass.Drop(Pass.State); }
 
   PreservedAnalyses run(Unit &IR, AnalysisManager<Unit> &Analyses) override {
-    bool Changed = Pass.Run(Pass.State, wrap(&IR), &functionAnalyses(IR, Analyses));
-    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    return runOn(Pass, IR, Analyses) ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
   void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override {
     OS << Pipeline;
   }
   StringRef name() const override { return Pass.Name.ref(); }
-  bool isRequired() const override { return true; }
-};
-
-/// Runs one of several pipelines, chosen for each module.
-class Choice : public detail::PassConcept<Module, ModuleAnalysisManager> {
-  StringRef Name;
-  std::string Pipeline;
-  size_t (*Choose)(LLVMModuleRef);
-
-public:
-  std::vector<ModulePassManager> Managers;
-
-  Choice(StringRef Name, StringRef Pipeline, size_t (*Choose)(LLVMModuleRef), size_t Count)
-      : Name(Name), Pipeline(Pipeline), Choose(Choose), Managers(Count) {}
-
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) override {
-    return runInHost(Managers[Choose(wrap(&M))], M, Analyses);
-  }
-  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override {
-    OS << Pipeline;
-  }
-  StringRef name() const override { return Name; }
   bool isRequired() const override { return true; }
 };
 
@@ -105,13 +73,13 @@ void gpuAddToModuleManager(ModulePassManager *Manager, GpuPass Pass) {
                                                /*EagerlyInvalidate=*/false));
 }
 
-/// Hands out the managers to choose from, which are empty.
-void gpuAddChoice(ModulePassManager *Manager, GpuText Name, GpuText Pipeline,
-                  size_t (*Choose)(LLVMModuleRef), ModulePassManager **Choices, size_t Count) {
-  auto Pass = std::make_unique<Choice>(Name.ref(), Pipeline.ref(), Choose, Count);
-  for (size_t I = 0; I < Count; ++I)
-    Choices[I] = &Pass->Managers[I];
-  PassList<Module>::of(*Manager).push_back(std::move(Pass));
+/// Runs one pass at once, under the host's instrumentation.
+void gpuRunStep(LLVMModuleRef M, ModuleAnalysisManager *Analyses, GpuPass Pass) {
+  ModulePassManager Manager;
+  gpuAddToModuleManager(&Manager, Pass);
+  // This calls LLVM's own copy of the manager's code, not one inlined here: see above.
+  auto volatile Run = &ModulePassManager::run;
+  (Manager.*Run)(*unwrap(M), *Analyses);
 }
 
 /// Adds passes at the start or at the end of the default pipelines, that for link time included.

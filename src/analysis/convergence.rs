@@ -4,10 +4,10 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::dialects::handles;
+use crate::dialects::pattern::DXIL_PREFIX;
+use crate::dialects::{convergence, images, triple};
 use crate::ir::{Function, Inst};
-use crate::target::handles;
-use crate::target::pattern::DXIL_PREFIX;
-use crate::target::{convergence, images, triple};
 
 /// A helper that reaches more functions than this is not searched, and counts as convergent. That is always safe.
 const MAX_HELPERS: usize = 64;

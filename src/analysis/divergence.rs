@@ -5,8 +5,8 @@
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
+use crate::dialects::vulkan;
 use crate::ir::{BlockId, Cfg, Inst, Opcode, Session};
-use crate::target::vulkan;
 
 pub struct Divergence {
     pub blocks: IndexVec<BlockId, bool>,

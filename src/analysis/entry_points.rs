@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::calls::CallGraph;
+use crate::dialects::{kernels, triple};
 use crate::ir::{Function, Module};
-use crate::target::{kernels, triple};
 
 /// The functions where a shader starts, in the module's order: those that it marks. Where it marks none and is no
 /// library, each function that nothing else calls is one.

@@ -7,6 +7,7 @@ pub mod entry_points;
 pub mod memory;
 pub mod numbers;
 pub mod paths;
+pub mod pointer_uses;
 pub mod points_to;
 pub mod resources;
 pub mod slots;

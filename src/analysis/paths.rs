@@ -10,8 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::analysis::numbers::{arithmetic, compare, low_bits};
+use crate::dialects::structure::Annotations;
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Opcode, Result, Value};
-use crate::target::structure::Annotations;
 
 /// Visits allowed for each block, and in all. Beyond them paths forget their constants.
 const VISITS_FOR_EACH: usize = 64;

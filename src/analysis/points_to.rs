@@ -6,8 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use super::calls::followed_callee;
+use crate::dialects::intrinsics::{self, Effect};
 use crate::ir::{Inst, Kind, Opcode, Type, Value};
-use crate::target::intrinsics::{self, Effect};
 
 /// All values through which the memory behind `pointers` may be reached, by any number of loads.
 pub fn leading_to(pointers: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {

@@ -5,10 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::CallGraph;
 use super::entry_points::call_roots;
 use super::tracker::{Query, Tracker, Verdict, Wanted};
+use crate::dialects::images;
 use crate::ir::{Error, Function, Module, Namer, Result, Session, Use};
-use crate::target::images;
 
 /// The parameters of `gpu-resolve-resources`, and of its printer and checker.
+#[derive(Default)]
 pub struct Options<'a> {
     /// Functions of the user's, whose every operand is traced too.
     pub callees: Vec<&'a str>,

@@ -1,8 +1,9 @@
 //! What becomes of the address of a stack slot or of a global: whether it escapes, and whether it is written through.
 
 use crate::analysis::calls::is_only_listed;
+use crate::analysis::pointer_uses::{self, PointerUse, is_derived};
+use crate::dialects::intrinsics::{self, Effect};
 use crate::ir::{Inst, Opcode, Use, Value};
-use crate::target::intrinsics::{self, Effect};
 
 /// What one instruction does with an address.
 pub enum AddressUse {
@@ -21,20 +22,24 @@ pub enum AddressUse {
 }
 
 impl AddressUse {
+    fn at_end(PointerUse { user, pointer }: PointerUse) -> Self {
+        let Some(user) = user.as_inst() else { return Self::Escape };
+        Self::of(Use {
+            user,
+            operand: user.operands().position(|operand| operand == pointer).expect("it uses it"),
+        })
+    }
+
     pub fn of(Use { user, operand }: Use) -> Self {
         match (user.opcode(), operand) {
             (Opcode::Load, _) => Self::Load,
             (Opcode::Store, 0) => copies_of_stored(user).map_or(Self::EscapeToMemory, Self::Spill),
             (Opcode::Store, _) => Self::Store,
-            (opcode, 0) if derives_address(opcode) => Self::Derive,
+            (_, 0) if is_derived(user.value()) => Self::Derive,
             _ if intrinsics::effect(user) == Some(Effect::Lifetime) => Self::LifetimeMarker,
             _ => Self::Escape,
         }
     }
-}
-
-pub fn derives_address(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast)
 }
 
 /// The loads of a slot that never holds anything but what `store` puts there. The slots of parameters
@@ -54,35 +59,20 @@ pub fn copies_of_stored(store: Inst) -> Option<Vec<Inst>> {
 
 /// Whether a slot's address is only loaded from and stored to, so that no other call can reach the slot.
 pub fn is_private(slot: Value) -> bool {
-    let mut pointers = vec![slot];
-    while let Some(pointer) = pointers.pop() {
-        for usage in pointer.uses() {
-            match AddressUse::of(usage) {
-                AddressUse::Load | AddressUse::Store | AddressUse::LifetimeMarker => {}
-                AddressUse::Derive => pointers.push(usage.user.value()),
-                _ => return false,
-            }
-        }
-    }
-    true
+    pointer_uses::ends(slot, is_derived).all(|usage| {
+        matches!(AddressUse::at_end(usage), AddressUse::Load | AddressUse::Store | AddressUse::LifetimeMarker)
+    })
 }
 
 /// Whether a load of the global may be repeated later. No other module writes the symbol of a resource.
 pub fn is_never_written(global: Value) -> bool {
     let mut pointers = vec![global];
     while let Some(pointer) = pointers.pop().filter(|_| !global.is_constant_variable()) {
-        for constant in pointer.users().into_iter().filter(|user| user.as_inst().is_none()) {
-            match constant.opcode() {
-                Some(opcode) if derives_address(opcode) => pointers.push(constant),
-                None if is_only_listed(constant) => {}
-                _ => return false,
-            }
-        }
-        for usage in pointer.uses() {
-            match AddressUse::of(usage) {
+        for usage in pointer_uses::ends(pointer, is_derived) {
+            match AddressUse::at_end(usage) {
                 AddressUse::Load => {}
-                AddressUse::Derive => pointers.push(usage.user.value()),
                 AddressUse::Spill(loads) => pointers.extend(loads.into_iter().map(Inst::value)),
+                _ if is_only_listed(usage.user) => {}
                 _ => return false,
             }
         }

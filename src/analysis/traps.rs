@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::calls::{CallGraph, followed_callee};
+use crate::dialects::pattern::{self, Pattern::Named};
+use crate::dialects::{kernels, triple};
 use crate::ir::{Function, Inst};
-use crate::target::pattern::{self, Pattern::Named};
-use crate::target::{kernels, triple};
 
 const TRAPS: [&str; 2] = ["llvm.trap", "llvm.ubsantrap"];
 

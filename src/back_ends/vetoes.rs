@@ -1,7 +1,7 @@
 //! The optional passes of the host that the plugin keeps from running, where no legalization can undo their work.
 
+use crate::dialects::triple::Target;
 use crate::ir::Block;
-use crate::target::triple::Target;
 
 struct Veto {
     /// As LLVM's pass manager names it.

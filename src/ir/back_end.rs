@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 
 use super::Module;
-use super::bridge::{self, Parser, Text};
+use super::bridge::{self, Text};
 
 pub struct BackEnd {
     module: Module,
@@ -19,7 +19,6 @@ impl BackEnd {
         Self { module: Module(module.cast()), machine, stream }
     }
 
-    /// Keep none of its handles across [`Self::run_passes`] or [`Self::emit_object`].
     pub fn module(&self) -> Module {
         self.module
     }
@@ -39,10 +38,11 @@ impl BackEnd {
         unsafe { bridge::gpuModuleError(self.module.0, Text::new(message)) }
     }
 
-    /// Runs one of our passes or pipelines.
-    pub fn run_passes(&self, text: &str, parse: Parser) {
-        // SAFETY: the module is live, and the bridge hands the parser a module pass manager.
-        unsafe { bridge::gpuRunPipeline(self.module.0, Text::new(text), parse) }
+    /// # Safety
+    /// No handle to a part of the module is used afterwards.
+    pub unsafe fn run_pass(&self, pass: bridge::Pass) {
+        // SAFETY: the module is live.
+        unsafe { bridge::gpuRunAlone(self.module.0, pass) }
     }
 
     /// Has the back end run as at `-O0`.
@@ -58,7 +58,10 @@ impl BackEnd {
     }
 
     /// Runs the back end, unless the user has told it to stop early.
-    pub fn emit_object(&self) -> Option<Vec<u8>> {
+    ///
+    /// # Safety
+    /// No handle to a part of the module is used afterwards.
+    pub unsafe fn emit_object(&self) -> Option<Vec<u8>> {
         let mut object = Vec::new();
         // SAFETY: the module and the machine are live.
         unsafe { bridge::gpuEmitObject(self.module.0, self.machine, bridge::Sink::of_bytes(&mut object)) }

@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 
 use inkwell::llvm_sys::prelude::*;
 
+use super::entities::Value;
+
 /// What attributes say about an argument or a result.
 #[repr(C)]
 pub struct Passing {
@@ -105,6 +107,22 @@ impl<'a> Sink<'a, Vec<u8>> {
     }
 }
 
+/// Collects the values that the bridge hands over.
+#[repr(C)]
+pub struct Values<'a> {
+    list: &'a mut Vec<Value>,
+    take: extern "C" fn(&mut Vec<Value>, Value),
+}
+
+impl<'a> Values<'a> {
+    pub fn new(list: &'a mut Vec<Value>) -> Self {
+        extern "C" fn take(list: &mut Vec<Value>, value: Value) {
+            list.push(value);
+        }
+        Self { list, take }
+    }
+}
+
 /// Adds the pass that the text names to a manager, of modules or else of functions, if it is one of ours.
 pub type Parser = unsafe extern "C" fn(Text, manager: *mut c_void, of_module: bool) -> bool;
 
@@ -114,7 +132,12 @@ pub struct Pass<'a> {
     pub pipeline: Text<'a>,
     pub on_module: bool,
     pub state: *mut c_void,
-    pub run: unsafe extern "C" fn(state: *mut c_void, unit: *mut c_void, analyses: *mut c_void) -> bool,
+    pub run: unsafe extern "C" fn(
+        state: *mut c_void,
+        unit: *mut c_void,
+        analyses: *mut c_void,
+        module_analyses: *mut c_void,
+    ) -> bool,
     pub drop: unsafe extern "C" fn(state: *mut c_void),
 }
 
@@ -131,14 +154,7 @@ unsafe extern "C" {
     // Passes.cpp
     pub fn gpuAddToFunctionManager(manager: *mut c_void, pass: Pass);
     pub fn gpuAddToModuleManager(manager: *mut c_void, pass: Pass);
-    pub fn gpuAddChoice(
-        manager: *mut c_void,
-        name: Text<'static>,
-        pipeline: Text,
-        choose: unsafe extern "C" fn(module: *mut c_void) -> usize,
-        choices: *mut *mut c_void,
-        count: usize,
-    );
+    pub fn gpuRunStep(module: LLVMModuleRef, module_analyses: *mut c_void, pass: Pass);
     pub fn gpuExtendDefaultPipelines(builder: *mut c_void, pipeline: Text, at_end: bool);
     #[cfg(with_vulkan)]
     pub fn gpuRegisterVeto(builder: *mut c_void, skips: unsafe extern "C" fn(Text, *mut c_void) -> bool);
@@ -233,7 +249,7 @@ unsafe extern "C" {
         count: usize,
         suffix: *const c_char,
     ) -> LLVMBasicBlockRef;
-    pub fn gpuDescribeStores(slot: LLVMValueRef, stores: *const LLVMValueRef, count: usize);
+    pub fn gpuDescribeStores(slot: LLVMValueRef, stores: *const LLVMValueRef, count: usize, obsolete: Values);
     pub fn gpuBuildCall(
         builder: LLVMBuilderRef,
         callee: LLVMValueRef,
@@ -276,15 +292,11 @@ unsafe extern "C" {
     ) -> LLVMValueRef;
 
     // Functions.cpp
-    pub fn gpuInline(
-        call: LLVMValueRef,
-        calls: &mut Vec<LLVMValueRef>,
-        take: extern "C" fn(&mut Vec<LLVMValueRef>, LLVMValueRef),
-    ) -> bool;
-    pub fn gpuLowerSwitches(analyses: *mut c_void, function: LLVMValueRef);
-    pub fn gpuPromoteSlots(analyses: *mut c_void, function: LLVMValueRef) -> bool;
+    pub fn gpuInline(call: LLVMValueRef, calls: Values) -> bool;
+    pub fn gpuLowerSwitches(analyses: *mut c_void, function: LLVMValueRef, retired: Values);
+    pub fn gpuPromoteSlots(analyses: *mut c_void, function: LLVMValueRef, retired: Values) -> bool;
     pub fn gpuExpandConstantUsers(global: LLVMValueRef);
-    pub fn gpuRetireGlobal(analyses: *mut c_void, global: LLVMValueRef);
+    pub fn gpuRetireGlobal(analyses: *mut c_void, global: LLVMValueRef, retired: Values);
     pub fn gpuRemoveNamedMetadata(module: LLVMModuleRef, name: Text);
 
     // Retype.cpp
@@ -330,7 +342,7 @@ unsafe extern "C" {
 
     // CodeGen.cpp
     pub fn gpuHasErrors(module: LLVMModuleRef) -> bool;
-    pub fn gpuRunPipeline(module: LLVMModuleRef, pipeline: Text, parse: Parser);
+    pub fn gpuRunAlone(module: LLVMModuleRef, pass: Pass);
     pub fn gpuDisableOptimization(machine: *mut c_void);
     pub fn gpuCommandLine(machine: *mut c_void) -> Text<'static>;
     pub fn gpuEmitObject(module: LLVMModuleRef, machine: *mut c_void, sink: Sink<Vec<u8>>) -> bool;

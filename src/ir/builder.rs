@@ -74,6 +74,7 @@ impl<'e> Builder<'e> {
     }
 
     pub fn branch_if(self, condition: Value, yes: Block, no: Block) -> Inst {
+        self.editor.check_types(|| condition.ty().integer_width() == Some(1));
         Inst::from_value(build!(self, LLVMBuildCondBr(condition.0, yes.raw(), no.raw())))
     }
 
@@ -89,10 +90,12 @@ impl<'e> Builder<'e> {
     }
 
     pub fn compare(self, predicate: IntPredicate, left: Value, right: Value, name: &CStr) -> Value {
+        self.editor.check_types(|| left.ty() == right.ty() && left.ty().scalar().is_number());
         build!(self, LLVMBuildICmp(predicate.into(), left.0, right.0, name.as_ptr()))
     }
 
     pub fn select(self, condition: Value, yes: Value, no: Value, name: &CStr) -> Value {
+        self.editor.check_types(|| condition.ty().is_bool() && yes.ty() == no.ty());
         build!(self, LLVMBuildSelect(condition.0, yes.0, no.0, name.as_ptr()))
     }
 
@@ -101,10 +104,16 @@ impl<'e> Builder<'e> {
     }
 
     pub fn load(self, ty: Type, pointer: Value) -> Value {
+        self.editor.check_types(|| {
+            pointer.ty().is_pointer() && pointer.ty().pointee().is_none_or(|pointee| pointee == ty)
+        });
         build!(self, LLVMBuildLoad2(ty.0, pointer.0, UNNAMED))
     }
 
     pub fn store(self, value: Value, pointer: Value) -> Inst {
+        self.editor.check_types(|| {
+            pointer.ty().is_pointer() && pointer.ty().pointee().is_none_or(|pointee| pointee == value.ty())
+        });
         Inst::from_value(build!(self, LLVMBuildStore(value.0, pointer.0)))
     }
 
@@ -113,22 +122,33 @@ impl<'e> Builder<'e> {
     }
 
     pub fn call_with_token(self, callee: Function, arguments: &[Value], token: Option<Inst>) -> Inst {
+        self.editor.check_types(|| {
+            let signature = callee.signature();
+            signature.is_variadic()
+                || arguments.iter().map(|it| it.ty()).eq(signature.subtypes().split_off(1))
+        });
         let (raw, count) = (arguments.as_ptr().cast(), arguments.len());
         let token = token.map_or(std::ptr::null_mut(), Inst::raw);
         Inst::from_value(build!(self, gpuBuildCall(callee.raw(), raw, count, token)))
     }
 
     pub fn binary(self, opcode: Opcode, left: Value, right: Value) -> Value {
+        self.editor.check_types(|| left.ty() == right.ty() && left.ty().scalar().bits().is_some());
         build!(self, LLVMBuildBinOp(opcode.into(), left.0, right.0, UNNAMED))
     }
 
     /// Adds nothing if the value has that type already.
     pub fn cast(self, opcode: Opcode, value: Value, ty: Type) -> Value {
+        self.editor.check_types(|| opcode == Opcode::BitCast || value.ty().lanes() == ty.lanes());
         build!(self, LLVMBuildCast(opcode.into(), value.0, ty.0, UNNAMED))
     }
 
     /// Truncates or extends integers to `ty`.
     pub fn resize(self, value: Value, ty: Type, signed: bool) -> Value {
+        self.editor.check_types(|| {
+            value.ty().lanes() == ty.lanes()
+                && [value.ty(), ty].iter().all(|ty| ty.scalar().integer_width().is_some())
+        });
         build!(self, LLVMBuildIntCast2(value.0, ty.0, signed.into(), UNNAMED))
     }
 
@@ -142,10 +162,16 @@ impl<'e> Builder<'e> {
     }
 
     pub fn extract(self, aggregate: Value, index: u32) -> Value {
+        self.editor.check_types(|| {
+            aggregate.ty().is_aggregate() && u64::from(index) < aggregate.ty().member_count()
+        });
         build!(self, LLVMBuildExtractValue(aggregate.0, index, UNNAMED))
     }
 
     pub fn insert(self, aggregate: Value, index: u32, member: Value) -> Value {
+        self.editor.check_types(|| {
+            aggregate.ty().is_aggregate() && aggregate.ty().member(index.into()) == Some(member.ty())
+        });
         build!(self, LLVMBuildInsertValue(aggregate.0, member.0, index, UNNAMED))
     }
 
@@ -221,10 +247,12 @@ impl<'e> Builder<'e> {
     }
 
     pub fn extract_lane(self, vector: Value, lane: Value) -> Value {
+        self.editor.check_types(|| vector.ty().is_vector());
         build!(self, LLVMBuildExtractElement(vector.0, lane.0, UNNAMED))
     }
 
     pub fn insert_lane(self, vector: Value, lane: Value, scalar: Value) -> Value {
+        self.editor.check_types(|| vector.ty().is_vector() && vector.ty().scalar() == scalar.ty());
         build!(self, LLVMBuildInsertElement(vector.0, scalar.0, lane.0, UNNAMED))
     }
 
@@ -241,6 +269,11 @@ impl<'e> Builder<'e> {
         (0..)
             .zip(lanes)
             .fold(empty, |vector, (lane, &scalar)| self.insert_lane(vector, self.module().i32(lane), scalar))
+    }
+
+    /// The scalar in as many lanes as `like` has, or the scalar itself if `like` is no vector.
+    pub fn splat(self, scalar: Value, like: Type) -> Value {
+        if like.is_vector() { self.vector(&vec![scalar; like.lanes() as usize]) } else { scalar }
     }
 
     /// Each lane of a vector, or a scalar itself.
@@ -284,6 +317,7 @@ impl<'e> Builder<'e> {
     }
 
     pub fn compare_floats(self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
+        self.editor.check_types(|| left.ty() == right.ty() && left.ty().scalar().is_float());
         build!(self, LLVMBuildFCmp(predicate.into(), left.0, right.0, UNNAMED))
     }
 

@@ -79,6 +79,25 @@ impl Value {
         unsafe { LLVMGetVisibility(self.0) == LLVMVisibility::LLVMHiddenVisibility }
     }
 
+    /// False once a global has been removed.
+    pub fn is_in_module(self) -> bool {
+        assert!(self.kind() == Kind::Global);
+        // SAFETY: it is a live global.
+        !unsafe { LLVMGetGlobalParent(self.0) }.is_null()
+    }
+
+    /// Whether it is a constant that no instruction and no global uses, at any depth.
+    pub fn is_dead_constant(self) -> bool {
+        let mut work = vec![self];
+        while let Some(value) = work.pop() {
+            if !matches!(value.kind(), Kind::Expression | Kind::Aggregate) {
+                return false;
+            }
+            work.extend(value.users());
+        }
+        true
+    }
+
     /// Whether a global is out of other modules' sight.
     pub fn is_internal(self) -> bool {
         assert!(self.kind() == Kind::Global);

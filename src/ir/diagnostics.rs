@@ -89,6 +89,9 @@ impl Session {
         place: impl Into<Place>,
         message: impl FnOnce() -> String,
     ) {
+        if matches!(kind, Remark::Missed) {
+            self.note_incomplete();
+        }
         if self.remarks_enabled() {
             let (at, message) = (place.into().value(), message());
             // SAFETY: the place is live; LLVM keeps the pass's name, which is static.
@@ -111,6 +114,7 @@ impl Session {
     }
 
     pub fn report(&self, problem: &Error, is_error: bool) {
+        self.note_incomplete();
         let spelled = || {
             let inst = problem.place?.0.left()?.located();
             let (line, (file, column)) = (inst.source_line()?, inst.source_file());

@@ -9,8 +9,10 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bridge::{self, Text};
-use super::{Block, Function, Inst, Memory, Metadata, MetadataKind, Module, Opcode, Session, Type, Value};
+use super::bridge::{self, Text, Values};
+use super::{
+    Block, Builder, Function, Inst, Memory, Metadata, MetadataKind, Module, Opcode, Session, Type, Value,
+};
 
 /// Dropping it invalidates the function's analyses.
 pub struct Editor<'s> {
@@ -26,6 +28,17 @@ impl Session {
         self.changed.set(true);
         Editor::new(self, function)
     }
+
+    /// Starts to edit the function that holds `inst`.
+    pub fn edit_at(&self, inst: Inst) -> Editor<'_> {
+        self.edit(inst.block().function())
+    }
+
+    /// Replaces an instruction by the value that `build` makes in front of it.
+    pub fn replace(&self, old: Inst, build: impl FnOnce(Builder) -> Value) {
+        let editor = self.edit_at(old);
+        editor.replace(old, build(editor.before(old)));
+    }
 }
 
 impl<'s> Editor<'s> {
@@ -33,6 +46,12 @@ impl<'s> Editor<'s> {
         // SAFETY: the context is live.
         let builder = unsafe { LLVMCreateBuilderInContext(session.module().context()) };
         Self { session, function, builder, last_phis: RefCell::default() }
+    }
+
+    /// In [checked runs](Session::check), panics unless the types of an instruction's operands fit.
+    #[track_caller]
+    pub(super) fn check_types(&self, fit: impl FnOnce() -> bool) {
+        assert!(!self.session.is_checked || fit(), "the operands have the wrong types");
     }
 
     pub fn module(&self) -> Module {
@@ -158,6 +177,7 @@ impl<'s> Editor<'s> {
         assert!(phi.is_phi());
         let (values, blocks): (Column<LLVMValueRef>, Column<LLVMBasicBlockRef>) =
             entries.into_iter().map(|(value, block)| (value.0, block.raw())).unzip();
+        self.check_types(|| values.iter().all(|&value| Value(value).ty() == phi.ty()));
         // SAFETY: it is a live phi, and both arrays hold `len` live handles.
         unsafe { bridge::gpuSetIncoming(phi.raw(), values.as_ptr(), blocks.as_ptr(), values.len()) }
     }
@@ -221,8 +241,12 @@ impl<'s> Editor<'s> {
     pub fn describe_stores(&self, slot: Inst, stores: &[Inst]) {
         assert!(stores.iter().all(|store| store.opcode() == Opcode::Store));
         let raw: Vec<LLVMValueRef> = stores.iter().map(|store| store.raw()).collect();
-        // SAFETY: all are live. It frees only debug declarations, to which no pass keeps a handle.
-        unsafe { bridge::gpuDescribeStores(slot.raw(), raw.as_ptr(), raw.len()) }
+        let mut obsolete = Vec::new();
+        // SAFETY: all are live.
+        unsafe { bridge::gpuDescribeStores(slot.raw(), raw.as_ptr(), raw.len(), Values::new(&mut obsolete)) };
+        for declaration in obsolete {
+            self.remove(Inst::from_value(declaration));
+        }
     }
 
     /// Of a load or a store.

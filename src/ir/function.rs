@@ -34,6 +34,7 @@ impl Function {
     }
 
     pub fn module(self) -> Module {
+        assert!(self.value().is_in_module());
         // SAFETY: the function is live.
         Module(unsafe { LLVMGetGlobalParent(self.raw()) })
     }

@@ -3,41 +3,53 @@
 use std::ffi::{CStr, CString};
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
 
-use super::bridge::{self, Text};
-use super::{Function, Inst, Kind, Session, Value};
+use super::bridge::{self, Text, Values};
+use super::{Function, Inst, Kind, Opcode, Session, Value};
 #[cfg(with_vulkan)]
 use super::{Metadata, MetadataKind, Type};
 
 impl Session {
-    /// Frees the call at once, and gives the calls that came with the callee's body. `None` if LLVM cannot inline it.
+    /// Gives the calls that came with the callee's body. `None` if LLVM cannot inline it.
     pub fn inline(&self, call: Inst) -> Option<Vec<Inst>> {
-        extern "C" fn take(calls: &mut Vec<LLVMValueRef>, call: LLVMValueRef) {
-            calls.push(call);
-        }
-        assert!(call.callee().is_some_and(Function::is_defined));
-        let _editor = self.edit(call.block().function());
+        assert!(call.opcode() == Opcode::Call && call.callee().is_some_and(Function::is_defined));
+        let editor = self.edit_at(call);
+        // LLVM frees the call that it inlines, so it gets a copy, whose result stands in for the original's.
+        let copy = editor.before(call).unnamed_copy(call);
+        editor.take_name(copy, call);
+        editor.replace_uses(call, copy.value());
         let mut calls = Vec::new();
-        // SAFETY: it is a live call of a defined function, and the bridge only hands `calls` back to `take`.
-        let is_inlined = unsafe { bridge::gpuInline(call.raw(), &mut calls, take) };
-        is_inlined.then(|| calls.into_iter().map(|call| Inst::from_value(Value(call))).collect())
+        // SAFETY: it is a live call of a defined function. The handle to it is used again only if it stays.
+        if !unsafe { bridge::gpuInline(copy.raw(), Values::new(&mut calls)) } {
+            editor.take_name(call, copy);
+            editor.replace(copy, call.value());
+            return None;
+        }
+        editor.remove(call);
+        Some(calls.into_iter().map(Inst::from_value).collect())
     }
 
-    /// Runs LLVM's SROA, and says whether it changed anything. Any instruction of the function may be freed at once.
+    /// Runs LLVM's SROA, and returns whether it changed anything. Then all blocks of the function are new.
     pub fn promote_slots(&self, function: Function) -> bool {
+        let retired = &mut self.retired.borrow_mut();
         // SAFETY: the manager and the function are live.
-        let changed = unsafe { bridge::gpuPromoteSlots(self.analyses, function.raw()) };
-        self.changed.set(self.changed.get() || changed);
+        let changed = unsafe { bridge::gpuPromoteSlots(self.analyses, function.raw(), Values::new(retired)) };
+        self.note_change(changed);
         changed
     }
 
-    /// Turns each switch into branches, and removes dead blocks. Any instruction of the function may be freed at once.
+    /// Turns each switch into branches, and removes dead blocks. All blocks of the function may be new afterwards.
     pub fn lower_switches(&self, function: Function) {
-        let _editor = self.edit(function);
+        self.changed.set(true);
         // SAFETY: the manager and the function are live.
-        unsafe { bridge::gpuLowerSwitches(self.analyses, function.raw()) }
+        unsafe {
+            bridge::gpuLowerSwitches(
+                self.analyses,
+                function.raw(),
+                Values::new(&mut self.retired.borrow_mut()),
+            )
+        }
     }
 
     /// LLVM adds a number if the name is taken.
@@ -57,14 +69,15 @@ impl Session {
 
     /// Removes a function or a variable. Any use that is left becomes `undef`.
     pub fn remove_global(&self, global: Value) {
-        assert!(global.is_variable() || global.as_function().is_some());
+        assert!((global.is_variable() || global.as_function().is_some()) && global.is_in_module());
         self.changed.set(true);
         // SAFETY: the manager and the global are live.
-        unsafe { bridge::gpuRetireGlobal(self.analyses, global.0) };
-        self.retired.borrow_mut().push(global);
+        unsafe {
+            bridge::gpuRetireGlobal(self.analyses, global.0, Values::new(&mut self.retired.borrow_mut()))
+        }
     }
 
-    /// Turns the constant expressions that use a global into instructions, from LLVM 17 on.
+    /// Turns the constant expressions that use a global into instructions, from LLVM 19 on.
     pub fn expand_constant_users(&self, global: Value) {
         assert!(global.kind() == Kind::Global);
         self.changed.set(true);
@@ -122,7 +135,7 @@ impl Session {
         assert!(value.as_inst().is_some() || value.as_function().is_some());
         // SAFETY: it is a live instruction or function.
         let changed = unsafe { bridge::gpuDropAssumptions(value.0) };
-        self.changed.set(self.changed.get() || changed);
+        self.note_change(changed);
     }
 
     /// Removes an attribute that every LLVM knows, such as `optnone`, from a function or a call.

@@ -53,6 +53,11 @@ impl Inst {
         self.opcode() == Opcode::Phi
     }
 
+    /// Whether it is a phi or a select.
+    pub fn is_merge(self) -> bool {
+        matches!(self.opcode(), Opcode::Phi | Opcode::Select)
+    }
+
     pub fn is_call(self) -> bool {
         matches!(self.opcode(), Opcode::Call | Opcode::Invoke | Opcode::CallBr)
     }

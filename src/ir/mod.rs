@@ -5,7 +5,7 @@
 //!
 //! - A handle comes only from the [`Session`] of a running pass, and passes keep no state between runs.
 //! - Nothing is freed during a run. The [`Editor`] detaches what it removes; the session frees it last.
-//!   The exceptions are LLVM's inliner and SROA, in `globals.rs`; their callers keep no instruction across them.
+//!   LLVM's own utilities, which do free, get only copies.
 
 mod analysis;
 #[cfg(with_vulkan)]

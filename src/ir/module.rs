@@ -1,6 +1,6 @@
 //! Reading a module, and making the types and constants of its context.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString};
 use std::iter::successors;
 
 use inkwell::llvm_sys::core::*;
@@ -16,12 +16,8 @@ pub const LLVM_VERSION: u32 = match u32::from_str_radix(env!("GPU_LEGALIZE_LLVM_
 };
 
 impl Module {
-    /// Lets `read` look at a module outside any session.
-    ///
-    /// # Safety
-    /// `raw` is a module, and `read` keeps no handle.
-    pub unsafe fn lend<T>(raw: *mut c_void, read: impl FnOnce(Self) -> T) -> T {
-        read(Self(raw.cast()))
+    pub fn raw(self) -> LLVMModuleRef {
+        self.0
     }
 
     pub(super) fn context(self) -> LLVMContextRef {

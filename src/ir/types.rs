@@ -161,6 +161,12 @@ impl Type {
         Self(unsafe { bridge::gpuWithSubtypes(self.0, subtypes.as_ptr().cast(), subtypes.len()) })
     }
 
+    /// A struct or an array with other members, or the type itself if none changes.
+    pub fn map_members(self, map: impl FnMut(Self) -> Self) -> Self {
+        let members: Vec<Self> = self.members().into_iter().map(map).collect();
+        if members == self.members() { self } else { self.with_subtypes(&members) }
+    }
+
     pub fn vector_of(self, lanes: u32) -> Self {
         assert!(lanes > 0);
         // SAFETY: the type is live.

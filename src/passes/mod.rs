@@ -15,3 +15,11 @@ pub mod ray_regions;
 pub mod request_reconvergence;
 pub mod resolve_resources;
 pub mod structurize;
+
+/// What a pass does with code that it cannot make legal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Failures {
+    Refuse,
+    /// It leaves the code as it is, with a remark.
+    Leave,
+}

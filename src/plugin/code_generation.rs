@@ -5,19 +5,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gpu_spirv_fixups::Fixups;
 
-use super::{adapter, pipelines};
+use super::host;
+use super::pipelines::{self, Linking};
+use super::runner::{INTERNAL_ERROR, Instance, Runner, Scope};
 use crate::back_ends::spirv::extensions;
-use crate::ir::BackEnd;
+use crate::dialects::structure::Annotations;
+use crate::dialects::triple::{self, Target};
+use crate::ir::{BackEnd, Error, Result};
 use crate::passes::request_reconvergence::EXTENSION;
-use crate::target::structure::Annotations;
-use crate::target::triple::{self, Target};
 use crate::utils::stand_ins;
 
-/// Of LLVM's `CodeGenFileType`.
+/// Two values of LLVM's `CodeGenFileType`.
 const ASSEMBLY: c_int = 0;
 const OBJECT: c_int = 1;
 
-/// Says whether the host is to skip its own run of the back end.
+/// Returns whether the host is to skip its own run of the back end.
 ///
 /// # Safety
 /// The arguments are those of LLVM's `PreCodeGenCallback`.
@@ -30,52 +32,37 @@ pub unsafe extern "C" fn before(
     // SAFETY: the caller's promise.
     let back_end = unsafe { BackEnd::new(module, machine, stream) };
     catch_unwind(AssertUnwindSafe(|| legalize_and_emit(&back_end, file_type))).unwrap_or_else(|_| {
-        back_end.raise(&format!("gpu-legalize: {}", adapter::INTERNAL_ERROR));
+        back_end.raise(&format!("gpu-legalize: {INTERNAL_ERROR}"));
         true
     })
 }
 
 fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
-    let target = Target::of(back_end.module());
-    if pipelines::of_host().is_none()
-        || (matches!(target, Target::Amdgpu | Target::Other) && !pipelines::is_custom())
-    {
+    let module = back_end.module();
+    let target = Target::of(module);
+    let is_left_alone = matches!(target, Target::Amdgpu | Target::Other) && host::custom_passes().is_none();
+    if !host::takes_part() || is_left_alone {
         return false;
     }
     if target == Target::Vulkan {
         // Above -O0, CodeGenPrepare and MachineCSE undo structured control flow, and LSR access chains.
         back_end.disable_optimization();
-        let run = |passes: &str| {
-            if !back_end.module().has_errors() {
-                back_end.run_passes(passes, adapter::add);
-            }
-        };
-        let (legalize, prepare) = last_passes(back_end);
-        legalize.into_iter().for_each(run);
-        if let Some(problem) = extensions::problem(back_end).filter(|_| !back_end.module().has_errors()) {
-            back_end.raise(&format!("gpu-legalize: {problem}"));
-        }
-        run(prepare);
-        // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
-        if let Some(problem) = (!back_end.module().has_errors()).then(|| back_end.verifier_error()).flatten()
-        {
-            back_end.raise(&format!(
-                "gpu-legalize: the module is no valid IR; assign to each member in place of a cast, or report \
-                 this if the shader casts no struct or matrix: {problem}"
-            ));
-        }
+        let body = Box::new(|run: &Runner| finish_vulkan(run, back_end));
+        let pipeline = Instance { name: c"gpu-legalize", scope: Scope::Pipeline, body, parent: None };
+        // SAFETY: the pass is dropped before this returns, and no handle is held across it.
+        unsafe { back_end.run_pass(pipeline.into_pass("")) };
     }
-    if back_end.module().has_errors() {
+    if module.has_errors() {
         return true;
     }
     if target != Target::Vulkan || !matches!(file_type, ASSEMBLY | OBJECT) {
         return false;
     }
-    let fixups =
-        Fixups { version: triple::spirv_version(back_end.module()), ..stand_ins::fixups(back_end.module()) };
-    let Some(object) = back_end.emit_object() else { return false };
+    let fixups = Fixups { version: triple::spirv_version(module), ..stand_ins::fixups(module) };
+    // SAFETY: no handle is held across it.
+    let Some(object) = (unsafe { back_end.emit_object() }) else { return false };
     match fixups.apply(&object) {
-        _ if back_end.module().has_errors() => {}
+        _ if module.has_errors() => {}
         Ok(binary) if file_type == ASSEMBLY => back_end.write(binary.text().as_bytes()),
         Ok(binary) => back_end.write(&binary.bytes()),
         Err(error) => back_end.raise(&format!("gpu-legalize: {error}")),
@@ -83,17 +70,35 @@ fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
     true
 }
 
-/// The passes that make the module legal, and the one that prepares it for the back end.
-///
-/// `llc` has no pipeline of its own to legalize in. After clang's, `gpu-legalize` finds nothing to do.
-fn last_passes(back_end: &BackEnd) -> (Vec<&'static str>, &'static str) {
+fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
+    let module = run.module();
     // Whoever has made `form=spv` goes on to skip part of the back end, and knows what the rest gets.
-    if Annotations::new(back_end.module()).calls_intrinsics() {
-        return (Vec::new(), "gpu-prepare-back-end<only=interlock>");
+    let is_form_spv = Annotations::new(module).calls_intrinsics();
+    if !is_form_spv {
+        if !has_host_legalized(back_end) {
+            pipelines::legalize(run, Target::Vulkan, Linking::Closed);
+        }
+        run.verify_vulkan();
+        run.request_reconvergence(extensions::allows(back_end, EXTENSION));
     }
-    let reconvergence = match extensions::allows(back_end, EXTENSION) {
-        true => "gpu-request-reconvergence",
-        false => "gpu-request-reconvergence<no-extension>",
-    };
-    (vec!["gpu-legalize", "verify<gpu-vulkan>", reconvergence], "gpu-prepare-back-end")
+    if let Some(problem) = extensions::problem(back_end).filter(|_| !module.has_errors()) {
+        return Err(Error::general(problem));
+    }
+    run.prepare_back_end(is_form_spv);
+    // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
+    if !module.has_errors()
+        && let Some(problem) = back_end.verifier_error()
+    {
+        return Err(Error::general(format!(
+            "the module is no valid IR; assign to each member in place of a cast, or report this if the shader \
+             casts no struct or matrix: {problem}"
+        )));
+    }
+    Ok(())
+}
+
+/// clang's pipeline ends with `gpu-legalize`, unless the user has replaced that or turned the pipeline off. `llc` has none.
+fn has_host_legalized(back_end: &BackEnd) -> bool {
+    let clang = back_end.command_line();
+    !clang.is_empty() && !clang.contains("-disable-llvm-") && host::custom_passes().is_none()
 }

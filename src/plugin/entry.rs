@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::{adapter, pipelines, table};
+use super::{host, parser, table};
 use crate::ir::bridge::{self, Text};
 
 const API_VERSION: u32 = if cfg!(with_vulkan) { 2 } else { 1 };
@@ -26,7 +26,7 @@ extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
     let is_accepted = suits_host();
     // clang loads the plugin before it parses, and registers its passes only afterwards.
     #[cfg(with_vulkan)]
-    if is_accepted && pipelines::of_host().is_some() {
+    if is_accepted && host::takes_part() {
         // SAFETY: it only adds to clang's list of plugins.
         unsafe { bridge::gpuRegisterSourceReader(read_source) };
     }
@@ -41,7 +41,7 @@ extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
 }
 
 /// # Safety
-/// `declarations` points to `count` of clang's declarations.
+/// The bridge has filled `source` in, and clang's declarations outlive the call.
 #[cfg(with_vulkan)]
 unsafe extern "C" fn read_source(source: &bridge::Source) {
     // SAFETY: the caller's promise.
@@ -83,13 +83,15 @@ unsafe extern "C" fn register(builder: *mut c_void) {
         for pass in table::PASSES {
             bridge::gpuRegisterName(builder, Text::new(pass.name()));
         }
-        bridge::gpuRegisterNestingParser(builder, adapter::refuse_nesting);
+        bridge::gpuRegisterNestingParser(builder, parser::refuse_nesting);
         register_parser(builder);
-        if let Some((start, end)) = pipelines::of_host() {
+        if host::takes_part() {
             #[cfg(with_vulkan)]
             bridge::gpuRegisterVeto(builder, is_vetoed);
-            bridge::gpuExtendDefaultPipelines(builder, Text::new(start), false);
-            end.iter().for_each(|text| bridge::gpuExtendDefaultPipelines(builder, Text::new(text), true));
+            bridge::gpuExtendDefaultPipelines(builder, Text::new(host::FIRST_PASS), false);
+            for text in host::last_passes() {
+                bridge::gpuExtendDefaultPipelines(builder, Text::new(&text), true);
+            }
         }
     }
 }
@@ -103,7 +105,7 @@ unsafe fn register_parser(builder: *mut c_void) {
     fn parse<Manager>(text: &str, manager: &mut Manager, of_module: bool) -> PipelineParsing {
         const { assert!(size_of::<Manager>() == size_of::<*mut c_void>()) };
         // SAFETY: the wrapper is exactly one pointer, to a manager of the kind that `of_module` says.
-        let added = unsafe { adapter::add(Text::new(text), std::mem::transmute_copy(manager), of_module) };
+        let added = unsafe { parser::add(Text::new(text), std::mem::transmute_copy(manager), of_module) };
         if added { PipelineParsing::Parsed } else { PipelineParsing::NotParsed }
     }
 
@@ -116,5 +118,5 @@ unsafe fn register_parser(builder: *mut c_void) {
 #[cfg(not(with_llvm_plugin))]
 unsafe fn register_parser(builder: *mut c_void) {
     // SAFETY: `builder` is the host's `PassBuilder`.
-    unsafe { bridge::gpuRegisterParser(builder, adapter::add) }
+    unsafe { bridge::gpuRegisterParser(builder, parser::add) }
 }

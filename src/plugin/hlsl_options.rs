@@ -1,13 +1,12 @@
 //! The parameters of `gpu-hlsl-interface`. Each stands for one of dxc's flags.
 
-use super::parameters::{Arguments, Parameter};
-use super::table::{LAYOUT, choice, flag, text};
+use super::parameters::{Arguments, Parameter, choice, flag, text};
+use crate::dialects::layout::Rules;
 use crate::front_ends::hlsl::interface::{Binding, BindingOptions, Options, Shift};
 use crate::ir::{Error, Result};
-use crate::target::layout::Rules;
 
 pub const PARAMETERS: &[Parameter] = &[
-    LAYOUT,
+    choice("layout", Rules::NAMES),
     choice("spirv", &["1.0", "1.3", "1.4", "1.5", "1.6"]),
     text("shift", "CLASS:BY:SPACE"),
     flag("auto-shift"),
@@ -25,6 +24,12 @@ pub const PARAMETERS: &[Parameter] = &[
     flag("reflect"),
     flag("open-literals"),
 ];
+
+/// The options for `gpu-prepare`.
+pub fn from_environment() -> Result<Options> {
+    let text = std::env::var("GPU_LEGALIZE_HLSL").unwrap_or_default();
+    read(&Arguments::parse(&text, PARAMETERS).map_err(Error::general)?)
+}
 
 pub fn read(arguments: &Arguments) -> Result<Options> {
     let is_on = |name: &str| arguments.flag(name) == Some(true);

@@ -26,6 +26,18 @@ pub enum Takes {
     FunctionPrefix,
 }
 
+pub const fn choice(name: &'static str, words: &'static [&'static str]) -> Parameter {
+    Parameter { name, takes: Takes::Choice(words) }
+}
+
+pub const fn text(name: &'static str, placeholder: &'static str) -> Parameter {
+    Parameter { name, takes: Takes::Text(placeholder) }
+}
+
+pub const fn flag(name: &'static str) -> Parameter {
+    Parameter { name, takes: Takes::Flag }
+}
+
 impl fmt::Display for Parameter {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.takes {

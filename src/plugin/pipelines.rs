@@ -1,139 +1,120 @@
-//! Which passes each target gets, and where in the host's pipeline.
+//! The passes that each target gets: [`prepare`] before the optimizer, and [`legalize`] after it.
 
-use crate::target::triple::Target;
+use super::runner::Runner;
+use crate::back_ends;
+use crate::dialects::language::{Language, Stage};
+use crate::dialects::signatures::KeptSignatures;
+use crate::dialects::structure::Form;
+use crate::dialects::triple::Target;
+use crate::front_ends::{language_of, stage_of};
+use crate::passes::dispatch_resources::DEFAULT_LIMIT;
+use crate::passes::normalize_handles::Conflicts;
+use crate::passes::structurize::{self, Extent};
+use crate::passes::{Failures, promote_bools};
 
-#[derive(Clone, Copy)]
-pub enum Stage {
-    /// `gpu-prepare`, before the optimizer.
-    Prepare,
-    /// `gpu-legalize`, after it.
-    Legalize,
+/// Whether the module may be linked with others that the plugin does not see.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Linking {
+    Closed,
+    Open,
 }
 
-pub struct Pipeline {
-    /// For `target=`.
-    pub name: &'static str,
-    pub target: Target,
-    prepare: &'static [&'static str],
-    legalize: &'static [&'static str],
-}
-
-/// In `gpu-prepare`, its parameters are those in `GPU_LEGALIZE_HLSL`.
-const INTERFACE: &str = "gpu-hlsl-interface";
-/// Undoes what `gpu-prepare` has done only for the optimizer to see.
-const REVEAL: &str = "gpu-repair-hlsl<stage=optimized>";
-
-pub const PIPELINES: &[Pipeline] = &[
-    Pipeline {
-        name: "vulkan",
-        target: Target::Vulkan,
-        prepare: &[
-            "gpu-repair-hlsl<hlsl-only>",
-            "gpu-pin-convergence",
-            #[cfg(with_vulkan)]
-            INTERFACE,
-            "gpu-inline-helpers",
-            "gpu-repair-hlsl<stage=inlined;hlsl-only>",
-            "gpu-pin-accesses",
-        ],
-        // With `no-strict` or `no-warn`, a pass leaves what it cannot lower, since another SPIR-V writer may accept
-        // that. `verify<gpu-vulkan>` reports it before LLVM's back end runs.
-        legalize: &[
-            REVEAL,
-            "gpu-repair-hlsl<hlsl-only>",
-            "gpu-inline-helpers",
-            "gpu-normalize-handles<no-warn>",
-            "gpu-dispatch-resources",
-            "gpu-legalize-types<no-strict>",
-            "gpu-pack-buffers<hlsl-only>",
-            "gpu-lower-pointers<no-strict>",
-            // An access of part of a member has become shifts and casts.
-            "gpu-legalize-types<no-strict>",
-            "gpu-interlock",
-            "gpu-structurize<form=strict>",
-            "gpu-repair-hlsl<stage=structured;hlsl-only>",
-        ],
-    },
-    Pipeline {
-        name: "dxil",
-        target: Target::Dxil,
-        prepare: &["gpu-pin-convergence"],
-        legalize: &[
-            "gpu-normalize-handles<no-warn>",
-            "gpu-dispatch-resources",
-            "gpu-promote-bools<linkage=internal>",
-            "gpu-legalize-types<no-strict>",
-            "gpu-interlock",
-            "gpu-drop-tokens",
-            "gpu-structurize",
-        ],
-    },
-    Pipeline {
-        name: "opencl",
-        target: Target::OpenCl,
-        prepare: &[],
-        legalize: &[
-            "gpu-resolve-resources",
-            "gpu-dispatch-resources",
-            "gpu-promote-bools",
-            "gpu-legalize-types<no-strict>",
-            "gpu-ray-regions",
-        ],
-    },
-    Pipeline {
-        name: "amdgpu",
-        target: Target::Amdgpu,
-        prepare: &[],
-        legalize: &["gpu-structurize<form=strict;only=cycles>"],
-    },
-    Pipeline {
-        name: "all",
-        target: Target::Other,
-        prepare: &[],
-        legalize: &[
-            "gpu-normalize-handles<no-warn>",
-            "gpu-resolve-resources",
-            "gpu-dispatch-resources",
-            "gpu-promote-bools",
-            "gpu-ray-regions",
-            "gpu-interlock",
-            "gpu-structurize",
-        ],
-    },
-];
-
-impl Pipeline {
-    /// `in_host` is for the pipeline that runs by itself, on a module that may be linked with others that it did not see.
-    pub fn passes(&self, stage: Stage, in_host: bool) -> impl Iterator<Item = String> {
-        let passes = match stage {
-            Stage::Prepare => self.prepare,
-            Stage::Legalize => self.legalize,
-        };
-        passes.iter().map(move |&pass| match pass {
-            "gpu-promote-bools" if in_host => format!("{pass}<linkage=internal>"),
-            INTERFACE => format!("{pass}<{}>", std::env::var("GPU_LEGALIZE_HLSL").unwrap_or_default()),
-            _ => pass.to_owned(),
-        })
+pub fn prepare(run: &Runner, target: Target) {
+    let language = language_of(run.module());
+    let stage = stage_of(run.module());
+    match target {
+        Target::Vulkan => prepare_vulkan(run, language, stage),
+        Target::Dxil => run.pin_convergence(stage),
+        Target::OpenCl | Target::Amdgpu | Target::Other => {}
     }
 }
 
-fn custom() -> Option<String> {
-    std::env::var_os("GPU_LEGALIZE_PASSES").map(|text| text.to_string_lossy().trim().to_owned())
+pub fn legalize(run: &Runner, target: Target, linking: Linking) {
+    match target {
+        Target::Vulkan => legalize_vulkan(run, language_of(run.module()), stage_of(run.module())),
+        Target::Dxil => legalize_dxil(run),
+        Target::OpenCl => legalize_opencl(run, linking),
+        // The back end structurizes by itself, and does that badly only for irreducible cycles.
+        Target::Amdgpu => run.structurize(structurize::Options {
+            extent: Extent::IrreducibleCycles,
+            ..structurize::Options::new(Form::Strict)
+        }),
+        Target::Other => legalize_for_any(run, linking),
+    }
 }
 
-#[cfg(with_vulkan)]
-pub fn is_custom() -> bool {
-    custom().is_some()
+fn prepare_vulkan(run: &Runner, language: Language, stage: Stage) {
+    // The repairs and the pins rely on the instructions and the loops that the front end has emitted.
+    if language == Language::Hlsl {
+        run.repair_hlsl(stage);
+    }
+    run.pin_convergence(stage);
+    #[cfg(with_vulkan)]
+    run.build_hlsl_interface(super::hlsl_options::from_environment);
+    run.inline_helpers();
+    // Only after inlining does each access show which resource it reaches.
+    if language == Language::Hlsl {
+        run.repair_hlsl(Stage::Inlined);
+    }
+    run.pin_accesses(language);
 }
 
-/// What the host's default pipelines start with, and the pipelines that they end with. `None` if the user
-/// has turned off all that the plugin does by itself.
-pub fn of_host() -> Option<(&'static str, Vec<String>)> {
-    let end = match custom() {
-        None => vec!["gpu-legalize<gpu-only>".to_owned()],
-        Some(text) if text.is_empty() => return None,
-        // The user's passes need not know of the tokens that `gpu-prepare` adds.
-        Some(text) => vec![REVEAL.to_owned(), text, "gpu-drop-tokens".to_owned()],
-    };
-    Some(("gpu-prepare", end))
+/// A pass leaves what it cannot lower, since another writer of SPIR-V may accept that. `verify<gpu-vulkan>` reports it
+/// before LLVM's back end runs.
+fn legalize_vulkan(run: &Runner, language: Language, stage: Stage) {
+    if language == Language::Hlsl {
+        run.repair_hlsl(stage);
+    }
+    run.inline_helpers();
+    // Handles of one resource merge by their index. Only the rest need a switch.
+    run.normalize_handles(Conflicts::Leave);
+    run.dispatch_resources(DEFAULT_LIMIT);
+    // The passes on memory take only legal types apart, and need each handle straight from its creation.
+    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    if language == Language::Hlsl {
+        run.pack_buffers(None, language);
+    }
+    run.lower_pointers(language, Failures::Leave);
+    // An access of part of a member has become shifts and casts.
+    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    run.place_interlock();
+    // Each pass above may add blocks.
+    run.structurize(structurize::Options::new(Form::Strict));
+    if language == Language::Hlsl {
+        run.repair_hlsl(Stage::Structured);
+    }
+}
+
+fn legalize_dxil(run: &Runner) {
+    run.normalize_handles(Conflicts::Leave);
+    run.dispatch_resources(DEFAULT_LIMIT);
+    run.promote_bools(&bool_options(Linking::Open));
+    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    run.place_interlock();
+    run.drop_tokens();
+    run.structurize(structurize::Options::new(Form::Metadata));
+}
+
+fn legalize_opencl(run: &Runner, linking: Linking) {
+    // An image with one source needs no switch.
+    run.resolve_resources(&Default::default());
+    run.dispatch_resources(DEFAULT_LIMIT);
+    run.promote_bools(&bool_options(linking));
+    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    run.place_ray_regions(Default::default());
+}
+
+fn legalize_for_any(run: &Runner, linking: Linking) {
+    run.normalize_handles(Conflicts::Leave);
+    run.resolve_resources(&Default::default());
+    run.dispatch_resources(DEFAULT_LIMIT);
+    run.promote_bools(&bool_options(linking));
+    run.place_ray_regions(Default::default());
+    run.place_interlock();
+    run.structurize(structurize::Options::new(Form::Metadata));
+}
+
+fn bool_options(linking: Linking) -> promote_bools::Options<'static> {
+    let signatures = KeptSignatures { prefixes: Vec::new(), keeps_external: linking == Linking::Open };
+    promote_bools::Options { widens_vectors: false, signatures }
 }

@@ -3,9 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::merges::{self, Split};
 use super::tidy::tidy;
-use crate::ir::{Cfg, Editor, Inst, Opcode, Type, Value};
-use crate::target::convergence::in_place_of;
+use crate::dialects::convergence::in_place_of;
+use crate::ir::{Builder, Cfg, Editor, Inst, Opcode, Type, Use, Value};
 
 /// A larger aggregate is left for `verify<gpu-types>` to refuse.
 const MAX_MEMBERS: u64 = 256;
@@ -16,14 +17,14 @@ pub fn can_dissolve(ty: Type) -> bool {
 
 pub fn is_merge(inst: Inst) -> bool {
     let is_aggregate = inst.ty().is_aggregate() && inst.ty().member_count() <= MAX_MEMBERS;
-    is_aggregate && matches!(inst.opcode(), Opcode::Phi | Opcode::Select)
+    is_aggregate && inst.is_merge()
 }
 
 pub fn is_deep_insert(inst: Inst) -> bool {
     inst.opcode() == Opcode::InsertValue && inst.indices().len() > 1
 }
 
-/// Of the types that pass the test.
+/// Splits each phi and select of an aggregate into one for each member, where `is_split` accepts its type.
 pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     let is_merge = |inst: Inst| is_merge(inst) && is_split(inst.ty());
     for insert in editor
@@ -45,8 +46,14 @@ pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     }
     let mut work: Vec<Inst> = editor.function().insts().filter(|&inst| is_merge(inst)).collect();
     while let Some(merge) = work.pop() {
-        let members: Vec<Value> =
-            (0..merge.ty().member_count() as u32).map(|index| member(editor, merge, index)).collect();
+        let layout = |merge: Inst| {
+            (0..merge.ty().member_count()).filter_map(move |index| Some((merge.ty().member(index)?, c"")))
+        };
+        let parts_of = |_: &Split, build: Builder, whole: Use| {
+            (0..merge.ty().member_count() as u32).map(|index| build.extract(whole.value(), index)).collect()
+        };
+        let members =
+            merges::split(editor, &[merge], layout, parts_of).remove(&merge.value()).expect("it was split");
         let build = editor.before(in_place_of(editor, merge));
         let whole = (0..)
             .zip(&members)
@@ -54,23 +61,6 @@ pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
         editor.replace(merge, whole);
         work.extend(members.into_iter().filter_map(Value::as_inst).filter(|&inst| is_merge(inst)));
     }
-}
-
-fn member(editor: &Editor, merge: Inst, index: u32) -> Value {
-    if !merge.is_phi() {
-        let build = editor.before(merge);
-        let [yes, no] = [1, 2].map(|operand| build.extract(merge.operand(operand), index));
-        return build.select(merge.operand(0), yes, no, c"");
-    }
-    let ty = merge.ty().member(index.into()).expect("the member exists");
-    let phi = editor.add_phi(merge.block(), ty, merge.operand_count(), c"");
-    // All edges from one block must bring the same value.
-    let mut taken = FxHashMap::default();
-    let entries = merge.incoming().map(|(whole, from)| {
-        (*taken.entry(from).or_insert_with(|| editor.before(from.terminator()).extract(whole, index)), from)
-    });
-    editor.set_incoming(phi, entries);
-    phi.value()
 }
 
 /// Makes each load and store of such a type one for each member, and each `extractvalue` steps of one level.

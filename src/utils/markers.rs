@@ -4,8 +4,8 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::terminators;
+use crate::dialects::convergence::{ANCHOR, ENTRY, LOOP, TokenKind, start_of, token_kind};
 use crate::ir::{Block, BlockId, Cfg, Editor, Error, Function, Inst, Result, Session, Type, Value};
-use crate::target::convergence::{ANCHOR, ENTRY, LOOP, TokenKind, start_of, token_kind};
 
 #[derive(Clone)]
 pub enum Point {

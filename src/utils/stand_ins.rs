@@ -1,13 +1,13 @@
-//! Builds [stand-ins](crate::target::stand_ins), and keeps the list of what else the binary needs.
+//! Builds [stand-ins](crate::dialects::stand_ins), and keeps the list of what else the binary needs.
 
 use std::ffi::CStr;
 
 use gpu_spirv_fixups::spirv::Op;
 use gpu_spirv_fixups::{Fixups, STAND_IN};
 
+use crate::dialects::shapes::read_note;
+use crate::dialects::stand_ins::Effect;
 use crate::ir::{Builder, Editor, Function, Inst, Memory, Module, Session, Type, Value};
-use crate::target::shapes::read_note;
-use crate::target::stand_ins::Effect;
 
 const FIXUPS: &CStr = c"gpu.spirv.fixups";
 

@@ -1,13 +1,13 @@
-//! Writes the declarations of structured control flow, in the format of [`crate::target::structure`].
+//! Writes the declarations of structured control flow, in the format of [`crate::dialects::structure`].
 
 use gpu_structurize::Merge;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Editor, Inst, Metadata, Value};
-use crate::target::structure::{
+use crate::dialects::structure::{
     Annotations, LOOP_INTRINSIC, PARTIAL_COUNT, SELECTION_INTRINSIC, control_number, for_spirv, hint_word,
     merge_call,
 };
+use crate::ir::{Block, Editor, Inst, Metadata, Value};
 
 /// Notes that a branch replaces an `unreachable`.
 pub fn mark_unreachable(editor: &Editor, kinds: &Annotations, branch: Inst) {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::{convergence, vulkan};
 use crate::ir::{Cfg, Editor, Function, Inst, Opcode, Session, Value};
-use crate::target::intrinsics::{self, Effect};
-use crate::target::{convergence, vulkan};
 
 pub fn tidy(editor: &Editor) {
     fold(editor);

@@ -1,7 +1,7 @@
 //! Edits of convergence tokens.
 
+use crate::dialects::convergence::{is_pin, token_kind};
 use crate::ir::{Editor, Inst};
-use crate::target::convergence::{is_pin, token_kind};
 
 /// Gives a call another token, or none.
 pub fn set(editor: &Editor, call: Inst, token: Option<Inst>) {

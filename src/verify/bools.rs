@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::dialects::signatures::KeptSignatures;
 use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
-use crate::target::signatures::KeptSignatures;
 
 pub fn verify(session: &Session, signatures: &KeptSignatures) -> Result {
     let mut check = Check {

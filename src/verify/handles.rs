@@ -1,8 +1,8 @@
 //! `verify<gpu-handles>`: no phi or select of handles, and no slot that is only loaded and stored.
 
-use crate::ir::{Error, Function, Inst, Opcode, Result, Session, Type, Value};
-use crate::target::handles::is_handle;
-use crate::target::intrinsics::{self, Effect};
+use crate::dialects::handles::is_handle;
+use crate::dialects::intrinsics::{self, Effect};
+use crate::ir::{Cfg, Error, Function, Inst, Opcode, Result, Session, Type, Value};
 
 /// Without `memory`, no slot and no internal global may hold a handle, as `gpu-dispatch-resources` promises.
 pub fn verify(session: &Session, function: Function, memory: bool) -> Result {
@@ -63,4 +63,15 @@ fn is_plain_slot(slot: Inst) -> bool {
         }
     }
     slot.operand(0).as_integer() == Some(1)
+}
+
+/// The part of the promise that `gpu-dispatch-resources` keeps whatever else the function holds.
+pub fn verify_merges(session: &Session, function: Function) -> Result {
+    let is_merge = |inst: &Inst| inst.is_merge() && is_handle(inst.ty());
+    match Cfg::new(function).insts().map(|(_, inst)| inst).find(is_merge) {
+        Some(merge) => {
+            Err(Error::at(merge, format!("{} is a {} of handles", session.name_of(merge), merge.mnemonic())))
+        }
+        None => Ok(()),
+    }
 }

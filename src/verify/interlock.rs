@@ -9,9 +9,9 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::analysis::entry_points::entry_points;
 use crate::analysis::tracker::{Answer, Query, Reason, Tracker, Wanted};
 use crate::analysis::{paths, points_to};
+use crate::dialects::ordered::{self, INTERLOCK_MARKERS, Resources, marker};
+use crate::dialects::{handles, intrinsics, kernels};
 use crate::ir::{Cfg, Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Use, Value};
-use crate::target::ordered::{self, INTERLOCK_MARKERS, Resources, marker};
-use crate::target::{handles, intrinsics, kernels};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 enum State {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::vulkan;
 use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
-use crate::target::intrinsics::{self, Effect};
-use crate::target::vulkan;
 
 /// What a pointer points to.
 #[derive(Clone, Copy)]

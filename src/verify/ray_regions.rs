@@ -1,8 +1,8 @@
 //! `verify<gpu-ray-regions>`: on every path the markers alternate, and each call runs in its state.
 
 use crate::analysis::paths;
+use crate::dialects::rays::{self, Policy, Split};
 use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result};
-use crate::target::rays::{self, Policy, Split};
 
 pub fn verify(function: Function, policy: Policy) -> Result {
     let is_concerned =

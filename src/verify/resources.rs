@@ -7,8 +7,8 @@ use crate::analysis::calls::CallGraph;
 use crate::analysis::entry_points::call_roots;
 use crate::analysis::resources::Options;
 use crate::analysis::tracker::{Query, Source, Tracker, Verdict, Wanted};
+use crate::dialects::images;
 use crate::ir::{Error, Function, Inst, Kind, Namer, Opcode, Result, Session, Use};
-use crate::target::images;
 
 pub fn verify(session: &Session, options: &Options) -> Result {
     let module = session.module();

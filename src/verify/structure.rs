@@ -2,8 +2,8 @@
 //! lanes of each convergent call together.
 
 use crate::analysis::structure::StoredStructure;
+use crate::dialects::structure::Form;
 use crate::ir::{Function, Result, Session};
-use crate::target::structure::Form;
 
 pub fn verify(session: &Session, function: Function, form: Form) -> Result {
     StoredStructure::read(session, function)?.validate(form)

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::dialects::triple::Target;
+use crate::dialects::types::{TypeRules, computed_types, is_narrow_access};
+use crate::dialects::vulkan;
 use crate::ir::{Cfg, Error, FloatPredicate, Function, Inst, IntPredicate, Opcode, Result, Type};
-use crate::target::triple::Target;
-use crate::target::types::{TypeRules, computed_types, is_narrow_access};
-use crate::target::vulkan;
 
 pub fn verify(rules: TypeRules, function: Function) -> Result {
     problem(rules, function).map_or(Ok(()), |(inst, problem)| Err(Error::at(inst, problem)))

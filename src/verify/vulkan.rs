@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::{pointers, types};
 use crate::analysis::calls::CallGraph;
+use crate::dialects::handles::{self, is_handle};
+use crate::dialects::types::TypeRules;
+use crate::dialects::{convergence, hlsl, triple, vulkan};
 use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
-use crate::target::handles::{self, is_handle};
-use crate::target::types::TypeRules;
-use crate::target::{convergence, hlsl, triple, vulkan};
 
 pub fn verify(session: &Session) -> Result {
     let module = session.module();

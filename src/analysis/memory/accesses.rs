@@ -6,15 +6,12 @@ use super::addresses::{self, Address, Addresses, Base, Object};
 use super::choices::{Choices, MAX_OBJECTS};
 use super::linear::Linear;
 use super::place::{Next, Place, Shape, stored_size};
-use super::type_facts::TypeFacts;
+use super::type_facts::{MAX_DEPTH, MAX_LEAVES, TypeFacts};
+use crate::analysis::pointer_uses::{is_derived, is_derived_or_chosen};
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::language::Language;
 use crate::ir::{Cfg, Inst, Interval, Kind, Opcode, Session, Type, Value};
-use crate::target::intrinsics::{self, Effect};
 
-/// SPIR-V's limit on the nesting of structs, and on the indices of an access chain. It also bounds
-/// the recursion of all that walks a type.
-pub const MAX_DEPTH: usize = 255;
-/// The most scalars and vectors that one access is expanded into, outside loops.
-pub const MAX_LEAVES: u64 = 65_536;
 /// How far before a store to look for the load of the aggregate that it stores.
 const COPY_WINDOW: usize = 32;
 
@@ -45,6 +42,7 @@ pub struct Access {
 }
 
 pub struct Accesses {
+    pub language: Language,
     /// In reverse postorder.
     pub untyped: Vec<Access>,
     pub choices: Choices,
@@ -56,10 +54,16 @@ pub struct Accesses {
 
 impl Accesses {
     /// Typed accesses count as well where their object `is_moving`.
-    pub fn find(session: &Session, cfg: &Cfg, is_moving: &dyn Fn(Object) -> bool) -> Self {
-        let mut addresses = Addresses::new(session.module());
+    pub fn find(
+        session: &Session,
+        cfg: &Cfg,
+        language: Language,
+        is_moving: &dyn Fn(Object) -> bool,
+    ) -> Self {
+        let mut addresses = Addresses::new(session.module(), language);
         let choices = Choices::new(cfg, &mut addresses);
-        let found = Self { untyped: Vec::new(), choices, problems: Vec::new(), has_leftovers: false };
+        let found =
+            Self { language, untyped: Vec::new(), choices, problems: Vec::new(), has_leftovers: false };
         let mut finder = Finder { session, addresses, facts: TypeFacts::default(), is_moving, found };
         let copied: FxHashSet<Inst> = cfg.insts().filter_map(|(_, inst)| copied_load(inst)).collect();
         for (_, inst) in cfg.insts().filter(|(_, inst)| !copied.contains(inst)) {
@@ -126,12 +130,13 @@ impl Finder<'_> {
             }
             (_, Some(effect @ (Effect::Lifetime | Effect::Nothing))) => self.hint(inst, effect),
             (Opcode::ICmp, _) if inst.operand(0).ty().is_pointer() => self.compare(inst),
-            _ if addresses::is_derived(inst.value()) || addresses::is_choice(inst) => {
+            _ if is_derived_or_chosen(inst.value()) => {
                 let address = self.addresses.of(inst.value());
                 self.found.has_leftovers |=
                     address.pointee.is_none() && !matches!(address.base, Base::Unknown(_));
                 Ok(())
             }
+            (Opcode::IntToPtr, _) => Err("it makes a pointer of a number".to_owned()),
             _ => inst.operands().try_for_each(|operand| self.escapes(operand)),
         }
     }
@@ -334,17 +339,15 @@ fn copied_load(store: Inst) -> Option<Inst> {
 fn covers_texel(call: Inst, texel: Type, access: Inst, ty: Type) -> bool {
     // A `float3` is promised 16 bytes, and has no format.
     let may_be_three =
-        ty.lanes() == 3 && crate::target::vulkan::channel_count(call.operand(0).ty()).is_none();
+        ty.lanes() == 3 && crate::dialects::vulkan::channel_count(call.operand(0).ty()).is_none();
     let is_whole = ty == texel || may_be_three || addresses::known_channels(call).is_none();
     ty.scalar() == texel.scalar() && (access.opcode() == Opcode::Load || is_whole)
 }
 
 /// Whether only GEPs with types lead to a pointer whose object is unknown.
 fn follows_types(pointer: Value) -> bool {
-    let chain = std::iter::successors(Some(pointer), |&step| {
-        addresses::is_derived(step).then(|| step.first_operand())
-    });
-    chain.filter(|&step| addresses::is_derived(step)).all(|step| {
+    let chain = std::iter::successors(Some(pointer), |&step| is_derived(step).then(|| step.first_operand()));
+    chain.filter(|&step| is_derived(step)).all(|step| {
         step.opcode() == Some(Opcode::GetElementPtr) && step.operands().nth(1).is_some_and(Value::is_zero)
     })
 }

@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
 use super::place::Place;
-use crate::analysis::slots::derives_address;
+use crate::analysis::pointer_uses::{is_chosen, is_derived};
+use crate::dialects::language::Language;
+use crate::dialects::vulkan;
 use crate::ir::{Inst, Interval, Kind, Module, Opcode, Type, Value};
-use crate::target::{hlsl, vulkan};
 
 /// Memory with a declared type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,19 +99,19 @@ fn texel_type(call: Inst) -> Option<Type> {
 /// Remembers each answer, so that a long chain of GEPs is walked once.
 pub struct Addresses {
     module: Module,
-    is_hlsl: bool,
+    language: Language,
     trusts_rows: bool,
     known: FxHashMap<Value, Address>,
 }
 
 impl Addresses {
-    pub fn new(module: Module) -> Self {
-        Self { module, is_hlsl: hlsl::is_source_of(module), trusts_rows: false, known: FxHashMap::default() }
+    pub fn new(module: Module, language: Language) -> Self {
+        Self { module, language, trusts_rows: false, known: FxHashMap::default() }
     }
 
     /// For HLSL as clang emits it, where a step over rows starts at its array. The optimizer may move that start.
     pub fn before_optimizer(module: Module) -> Self {
-        Self { trusts_rows: true, ..Self::new(module) }
+        Self { trusts_rows: true, ..Self::new(module, Language::Hlsl) }
     }
 
     /// The pointer must be in reachable code, where no GEP can be its own base.
@@ -183,7 +184,7 @@ impl Addresses {
                 (self.module.member_offset(ty, index.as_integer()?)? as i64).into()
             } else {
                 // LLVM lets an index lead out of its array, as C does for the pointer past the end. HLSL does not.
-                let is_inside = self.is_hlsl && ty.member_count() > 0;
+                let is_inside = self.language == Language::Hlsl && ty.member_count() > 0;
                 let range = if is_inside { Interval::below(ty.member_count()) } else { Interval::ALL };
                 Linear::of(index, range).times(self.module.member_offset(ty, 1)? as i64)
             };
@@ -199,21 +200,10 @@ fn is_row(ty: Type) -> bool {
     ty.is_struct() && ty.member_count() == 2 && ty.member(1).is_some_and(vulkan::is_padding)
 }
 
-/// Whether it is a GEP or a cast of another pointer.
-pub fn is_derived(pointer: Value) -> bool {
-    pointer.opcode().is_some_and(derives_address)
-        && pointer.ty().is_pointer()
-        && pointer.first_operand().ty().is_pointer()
-}
-
-pub fn is_choice(inst: Inst) -> bool {
-    matches!(inst.opcode(), Opcode::Phi | Opcode::Select) && inst.ty().is_pointer()
-}
-
 fn start(pointer: Value) -> Address {
     let (base, pointee) = match (Object::of(pointer), pointer.as_inst()) {
         (Some(object), _) => (Base::Object(object), Some(object.ty())),
-        (None, Some(inst)) if is_choice(inst) => (Base::Choice(inst), None),
+        (None, Some(inst)) if is_chosen(pointer) => (Base::Choice(inst), None),
         _ if pointer.kind() == Kind::Undefined || pointer.is_zero() => (Base::Undefined, None),
         _ => return unknown(pointer),
     };

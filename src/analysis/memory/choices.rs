@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::addresses::{Address, Addresses, Base, Object, is_choice};
+use super::addresses::{Address, Addresses, Base, Object};
 use super::linear::{Linear, gcd};
+use crate::analysis::pointer_uses::is_chosen;
+use crate::dialects::handles::{self, Creation};
 use crate::ir::{Cfg, Inst, Interval, Kind, Value};
-use crate::target::handles::{self, Creation};
 
 /// Each access through a choice is copied once for each object.
 pub const MAX_OBJECTS: usize = 256;
@@ -47,7 +48,7 @@ impl Choices {
     pub fn new(cfg: &Cfg, addresses: &mut Addresses) -> Self {
         let mut choices = Self::default();
         let mut users: FxHashMap<Inst, Vec<usize>> = FxHashMap::default();
-        for (_, inst) in cfg.insts().filter(|&(_, inst)| is_choice(inst)) {
+        for (_, inst) in cfg.insts().filter(|&(_, inst)| is_chosen(inst.value())) {
             let is_live =
                 |index| if inst.is_phi() { cfg.id(inst.incoming_block(index)).is_some() } else { index > 0 };
             let inputs: Vec<Option<Address>> = (0..inst.operand_count())

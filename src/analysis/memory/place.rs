@@ -10,8 +10,8 @@
 //! so the terms alone do not say which row is meant. Otherwise [`Next`] says what must be settled at run time.
 
 use super::linear::Linear;
+use crate::dialects::vulkan;
 use crate::ir::{Interval, Module, Type};
-use crate::target::vulkan;
 
 /// Stands for the size of an array of unknown length.
 const UNBOUNDED: i64 = 1 << 60;

@@ -2,8 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::dialects::vulkan;
 use crate::ir::Type;
-use crate::target::vulkan;
+
+/// SPIR-V's limit on the nesting of structs, and on the indices of an access chain. It also bounds
+/// the recursion of all that walks a type.
+pub const MAX_DEPTH: usize = 255;
+/// The most scalars and vectors that one access is expanded into, outside loops.
+pub const MAX_LEAVES: u64 = 65_536;
 
 #[derive(Clone, Copy, Default)]
 pub struct Facts {

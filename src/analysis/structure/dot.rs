@@ -7,8 +7,8 @@ use rustc_hash::FxHasher;
 
 use super::StoredStructure;
 use super::print::{Item, outline};
+use crate::dialects::structure::Annotations;
 use crate::ir::{Block, Error, Function, Namer, Opcode, Result, Session};
-use crate::target::structure::Annotations;
 
 const PRELUDE: &str = "  graph [fontname=Helvetica, fontsize=10, labeljust=l, newrank=true];
   node [fontname=Helvetica, fontsize=11, shape=box, style=filled, fillcolor=white, height=0.3];

@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 pub use dot::draw;
 pub use print::print;
 
+use crate::dialects::structure::Annotations;
 use crate::ir::{Block, Error, Function, Inst, Opcode, Result, Session};
-use crate::target::structure::Annotations;
 
 /// The [`Constructs`] that a function's metadata declares, and the IR's block for each of their blocks.
 pub struct StoredStructure<'s> {

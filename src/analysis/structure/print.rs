@@ -4,9 +4,9 @@ use gpu_structurize::check::{Id, Scope};
 use index_vec::{IndexVec, index_vec};
 
 use super::StoredStructure;
+use crate::dialects::hints::Hint;
+use crate::dialects::structure::{Annotations, hint_word};
 use crate::ir::{Function, Namer, Result, Session, Tree};
-use crate::target::hints::Hint;
-use crate::target::structure::{Annotations, hint_word};
 
 /// One step of a walk over the construct tree in emission order.
 pub enum Item {

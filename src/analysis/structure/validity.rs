@@ -6,10 +6,10 @@ use gpu_structurize::check::{Belongs, Id, Violation};
 use super::{StoredStructure, terminator_kind, to_error};
 use crate::analysis::convergence::Convergence;
 use crate::analysis::traps::{Traps, is_trap};
+use crate::dialects::convergence::{TokenKind, token_kind};
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::structure::{Annotations, Form, for_spirv, merge_call, read_merge_call};
 use crate::ir::{Cfg, Error, Inst, Result};
-use crate::target::convergence::{TokenKind, token_kind};
-use crate::target::intrinsics::{self, Effect};
-use crate::target::structure::{Annotations, Form, for_spirv, merge_call, read_merge_call};
 
 impl StoredStructure<'_> {
     /// Fails with the first rule that the structure breaks.

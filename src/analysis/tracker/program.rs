@@ -11,8 +11,8 @@ use super::body::Body;
 use super::bytes::Bytes;
 use super::facts::Facts;
 use super::memory::MAX_SIZE;
+use crate::dialects::igc::{self, FunctionInfo};
 use crate::ir::{Function, Inst, Session, Type, Value};
-use crate::target::igc::{self, FunctionInfo};
 
 /// Steps that all traces share, beyond those that each instruction brings.
 const SHARED_STEPS: usize = 20_000_000;

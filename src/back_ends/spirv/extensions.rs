@@ -1,8 +1,8 @@
 //! Which extensions the user allows the back end.
 
+use crate::dialects::ordered::{INTERLOCK_EXTENSION, INTERLOCK_MARKERS};
+use crate::dialects::triple;
 use crate::ir::{BackEnd, Function};
-use crate::target::ordered::{INTERLOCK_EXTENSION, INTERLOCK_MARKERS};
-use crate::target::triple;
 
 const DEMOTE: &str = "SPV_EXT_demote_to_helper_invocation";
 

@@ -4,14 +4,14 @@ use gpu_spirv_fixups::spirv::{Decoration, Op};
 use gpu_spirv_fixups::{Descriptor, STAND_IN, Variable};
 use indexmap::IndexSet;
 
+use crate::dialects::pattern::Pattern::Named;
+use crate::dialects::stand_ins::Effect;
+use crate::dialects::{handles, ordered, pattern, vulkan};
 use crate::ir::{Error, Inst, IntPredicate, Opcode, Result, Session, Value};
-use crate::target::pattern::Pattern::Named;
-use crate::target::stand_ins::Effect;
-use crate::target::{handles, ordered, pattern, vulkan};
 use crate::utils::stand_ins::{self, Instruction};
 
 fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], literals: u32) {
-    let editor = session.edit(call.block().function());
+    let editor = session.edit_at(call);
     let instruction = Instruction { opcode, effect: Effect::Writes, result: call.ty(), operands, literals };
     editor.replace(call, instruction.build(editor.before(call)));
 }
@@ -19,7 +19,7 @@ fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], litera
 /// The back end has the same under SPIR-V's name.
 pub fn ask_for_subgroup_size(session: &Session) -> Result {
     for call in session.module().calls_of(vulkan::LANE_COUNT) {
-        let editor = session.edit(call.block().function());
+        let editor = session.edit_at(call);
         editor.replace(
             call,
             editor.before(call).call(editor.intrinsic("llvm.spv.subgroup.size", &[]), &[]).value(),
@@ -44,7 +44,7 @@ pub fn query_dimensions(session: &Session) -> Result {
 /// A stand-in cannot take a pointer. So it holds only the two values, and an exchange takes it to the pointer.
 pub fn carry_comparisons(session: &Session) -> Result {
     for atomic in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::AtomicCmpXchg) {
-        let editor = session.edit(atomic.block().function());
+        let editor = session.edit_at(atomic);
         let (build, expected) = (editor.before(atomic), atomic.operand(1));
         let (opcode, operands) = (Op::AtomicCompareExchange, &[atomic.operand(2), expected]);
         let values =
@@ -89,7 +89,7 @@ pub fn load_images(session: &Session) -> Result {
                 operands,
                 literals: 1,
             };
-            let editor = session.edit(call.block().function());
+            let editor = session.edit_at(call);
             editor.set_operand(call, operand, load.build(editor.before(call)));
             if !image.is_used() {
                 editor.remove(creation);

@@ -5,11 +5,14 @@
 
 #[cfg(with_vulkan)]
 pub mod extensions;
+mod helpers;
 mod instructions;
+pub mod operations;
 mod push_constants;
 mod switches;
 mod values;
 
+pub use helpers::HELPERS;
 pub use instructions::replace_interlock;
 pub use values::remove_tokens;
 
@@ -52,12 +55,6 @@ pub const QUIRKS: &[Quirk] = &[
         versions: 22..=23,
         fault: "It emits OpSRem, which is undefined for a negative number without maintenance8",
         answer: values::expand_remainders,
-    },
-    Quirk {
-        name: "integer-dot",
-        versions: 22..=23,
-        fault: "It asks for the feature shaderIntegerDotProduct for any dot product of integers",
-        answer: values::expand_integer_dots,
     },
     Quirk {
         name: "face-forward",

@@ -1,8 +1,8 @@
 //! Reads an array in the push constants only by indices that all lanes share (VUID 04745).
 
 use crate::analysis::divergence;
+use crate::dialects::vulkan;
 use crate::ir::{Builder, Cfg, Error, Inst, IntPredicate, Opcode, Result, Session, Value};
-use crate::target::vulkan;
 
 /// No device has room for more words of push constants.
 const MAX_ELEMENTS: u64 = 1024;
@@ -72,11 +72,6 @@ fn select(build: Builder, load: Inst, base: Value, mut indices: Vec<Value>, open
     (1..count).fold(element(0), |earlier, number| {
         let is_it = build.compare(IntPredicate::EQ, index, index.ty().constant(number), c"");
         // Before SPIR-V 1.4, a vector is selected lane by lane.
-        let is_it = if load.ty().is_vector() {
-            build.vector(&vec![is_it; load.ty().lanes() as usize])
-        } else {
-            is_it
-        };
-        build.select(is_it, element(number), earlier, c"")
+        build.select(build.splat(is_it, load.ty()), element(number), earlier, c"")
     })
 }

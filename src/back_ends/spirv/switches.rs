@@ -11,7 +11,7 @@ const LENGTH_BITS: u32 = 28;
 pub fn flip_all(session: &Session) -> Result {
     for switch in session.module().insts() {
         if let Some(flip) = bits_to_flip(switch) {
-            flip_labels(&session.edit(switch.block().function()), switch, flip);
+            flip_labels(&session.edit_at(switch), switch, flip);
         }
     }
     Ok(())

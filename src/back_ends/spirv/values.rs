@@ -3,10 +3,10 @@
 use gpu_spirv_fixups::GLSL_OPCODES;
 use gpu_spirv_fixups::spirv::GlslStd450Op;
 
+use crate::dialects::convergence;
+use crate::dialects::handles::is_handle;
+use crate::dialects::stand_ins::Effect;
 use crate::ir::{Function, Kind, Opcode, Result, Session, Value};
-use crate::target::convergence;
-use crate::target::handles::is_handle;
-use crate::target::stand_ins::Effect;
 use crate::utils::{stand_ins, tokens};
 
 pub fn remove_empty_constructors(session: &Session) -> Result {
@@ -38,24 +38,11 @@ pub fn remove_tokens(session: &Session) -> Result {
 /// A division is defined for negative numbers.
 pub fn expand_remainders(session: &Session) -> Result {
     for remainder in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::SRem) {
-        let editor = session.edit(remainder.block().function());
+        let editor = session.edit_at(remainder);
         let (build, dividend, divisor) =
             (editor.before(remainder), remainder.operand(0), remainder.operand(1));
         let rounded = build.binary(Opcode::Mul, build.binary(Opcode::SDiv, dividend, divisor), divisor);
         editor.replace(remainder, build.binary(Opcode::Sub, dividend, rounded));
-    }
-    Ok(())
-}
-
-pub fn expand_integer_dots(session: &Session) -> Result {
-    for call in
-        ["llvm.spv.sdot.", "llvm.spv.udot."].into_iter().flat_map(|name| session.module().calls_of(name))
-    {
-        let editor = session.edit(call.block().function());
-        let build = editor.before(call);
-        let products = build.lanes(build.binary(Opcode::Mul, call.operand(0), call.operand(1)));
-        let sum = products.into_iter().reduce(|sum, product| build.binary(Opcode::Add, sum, product));
-        editor.replace(call, sum.expect("a vector has lanes"));
     }
     Ok(())
 }
@@ -77,7 +64,7 @@ pub fn hide_products(session: &Session) -> Result {
             let is_product = product.opcode() == Opcode::FMul
                 || product.callee().is_some_and(|it| it.name_starts_with("llvm.spv.fdot"));
             if is_product && test.operand(1 - index).is_constant() && product.operand(0).ty() != select.ty() {
-                let editor = session.edit(select.block().function());
+                let editor = session.edit_at(select);
                 editor.set_operand(
                     test,
                     index,
@@ -99,7 +86,7 @@ pub fn drop_flags(session: &Session) -> Result {
 pub fn avoid_poison_and_fma(session: &Session) -> Result {
     let module = session.module();
     for call in ["llvm.fma.", "llvm.fmuladd."].into_iter().flat_map(|name| module.calls_of(name)) {
-        let editor = session.edit(call.block().function());
+        let editor = session.edit_at(call);
         let head = [GLSL_OPCODES + GlslStd450Op::Fma as u32, 0].map(|number| module.i32(number));
         let arguments: Vec<Value> = head.into_iter().chain(call.arguments()).collect();
         editor.replace(

@@ -11,3 +11,11 @@ pub mod interface;
 pub mod repairs;
 #[cfg(with_vulkan)]
 pub mod source;
+
+/// Whether the module comes straight from clang, which has just shown the plugin its source.
+pub fn is_being_compiled() -> bool {
+    #[cfg(with_vulkan)]
+    return source::is_remembered();
+    #[cfg(not(with_vulkan))]
+    false
+}

@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use crate::analysis::pointer_uses::{self, is_derived};
+use crate::dialects::handles::{self, Creation, is_handle};
+use crate::dialects::images;
 use crate::ir::{Cfg, Function, Inst, Module, Opcode, Use, Value};
-use crate::target::handles::{self, Creation, is_handle};
-use crate::target::images;
 
 /// Tells the operands that are resources. OpenCL's may be plain pointers or integers.
 pub struct Operands(FxHashMap<Function, Vec<usize>>);
@@ -34,19 +35,19 @@ impl Operands {
 pub type Roots = SmallVec<[Value; 2]>;
 
 #[derive(Default)]
-pub struct Accesses {
+pub struct ResourceUses {
     /// Calls, loads, stores and atomics, with each block's in order, and the blocks in reverse postorder.
-    pub list: Vec<(Inst, Roots)>,
+    pub accesses: Vec<(Inst, Roots)>,
     /// What lies between a root and an access, and only names a resource or a place in one: annotations,
     /// `getpointer`, GEPs and casts. These are copied with their access.
     pub naming: FxHashSet<Inst>,
 }
 
-impl Accesses {
+impl ResourceUses {
     pub fn find(cfgs: &[Cfg], operands: &Operands, is_in_variable: impl Fn(Inst) -> bool) -> Self {
-        let (mut accesses, mut named) = (Self::default(), FxHashMap::<Value, Roots>::default());
+        let (mut uses, mut named) = (Self::default(), FxHashMap::<Value, Roots>::default());
         for (_, inst) in cfgs.iter().flat_map(Cfg::insts) {
-            let is_step = is_address_step(inst) || inst.value().casts().nth(1).is_some();
+            let is_step = is_derived(inst.value()) || inst.value().casts().nth(1).is_some();
             if !is_step && (!can_be_access(inst) || is_in_variable(inst)) {
                 continue;
             }
@@ -54,7 +55,7 @@ impl Accesses {
                 inst.operands().filter_map(|operand| named.get(&operand)).flatten().copied().collect();
             for value in operands.of(inst).map(Use::value).filter(|value| !named.contains_key(value)) {
                 let casts: SmallVec<[Value; 2]> = value.casts().collect();
-                accesses.naming.extend(casts[..casts.len() - 1].iter().filter_map(|cast| cast.as_inst()));
+                uses.naming.extend(casts[..casts.len() - 1].iter().filter_map(|cast| cast.as_inst()));
                 roots.extend(casts.last().copied());
             }
             let mut seen = FxHashSet::default();
@@ -63,24 +64,19 @@ impl Accesses {
                 continue;
             }
             if is_step || only_names(inst) {
-                accesses.naming.insert(inst);
+                uses.naming.insert(inst);
                 named.insert(inst.value(), roots);
             } else {
-                accesses.list.push((inst, roots));
+                uses.accesses.push((inst, roots));
             }
         }
-        accesses
+        uses
     }
 }
 
 fn can_be_access(inst: Inst) -> bool {
     use Opcode::*;
     matches!(inst.opcode(), Call | Load | Store | AtomicRMW | AtomicCmpXchg)
-}
-
-pub fn is_address_step(inst: Inst) -> bool {
-    matches!(inst.opcode(), Opcode::GetElementPtr | Opcode::BitCast | Opcode::AddrSpaceCast)
-        && inst.ty().is_pointer()
 }
 
 fn only_names(inst: Inst) -> bool {
@@ -91,33 +87,5 @@ fn only_names(inst: Inst) -> bool {
 
 /// A pointer that is also merged or compared has to exist outside the cases, so its `getpointer` is an access itself.
 fn is_only_accessed(pointer: Value) -> bool {
-    let mut uses = pointer.uses();
-    while let Some(Use { user, .. }) = uses.pop() {
-        if is_address_step(user) {
-            uses.extend(user.value().uses());
-        } else if !can_be_access(user) {
-            return false;
-        }
-    }
-    true
-}
-
-/// The values of which this one is a choice, or of which it is another form.
-pub fn inputs(value: Value) -> SmallVec<[Value; 2]> {
-    let Some(inst) = value.as_inst() else { return SmallVec::new() };
-    match (inst.opcode(), handles::creation(inst)) {
-        (Opcode::Phi, _) => inst.operands().collect(),
-        (Opcode::Select, _) => inst.operands().skip(1).collect(),
-        (_, Some(Creation::Derived { inner })) => SmallVec::from_slice(&[inst.operand(inner)]),
-        _ => unwrapped(inst).into_iter().collect(),
-    }
-}
-
-/// DXIL's handle is a struct of one pointer, which SROA and InstCombine take out and put back.
-pub fn unwrapped(inst: Inst) -> Option<Value> {
-    match inst.opcode() {
-        Opcode::InsertValue if is_handle(inst.ty()) => Some(inst.operand(1)),
-        Opcode::ExtractValue if is_handle(inst.operand(0).ty()) => Some(inst.operand(0)),
-        _ => None,
-    }
+    pointer_uses::ends(pointer, is_derived).all(|usage| usage.user.as_inst().is_some_and(can_be_access))
 }

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::accesses::{self, Operands};
+use super::accesses::Operands;
 use super::pointers;
 use crate::analysis::calls::{CallGraph, followed_callee};
+use crate::dialects::handles::is_handle;
 use crate::ir::{Cfg, Editor, Error, Function, Kind, Opcode, Remark, Result, Session, Type, Value};
-use crate::target::handles::is_handle;
+use crate::utils::handles::web;
 use crate::utils::inliner::Inliner;
 use crate::utils::{aggregates, tidy};
 
@@ -62,8 +63,7 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
     // Callers first, since a helper's last call may be in another that goes.
     for helper in order.into_iter().rev().filter(|helper| helpers.contains(helper)) {
         // The literal of an OpenCL block leaves a cast of its function behind.
-        let is_dead_cast = |user: &Value| user.kind() == Kind::Expression && !user.is_used();
-        if !helper.is_exported() && helper.value().users().iter().all(is_dead_cast) {
+        if !helper.is_exported() && helper.value().users().into_iter().all(Value::is_dead_constant) {
             open.remove(&helper);
             session.remove_global(helper.value());
         }
@@ -113,7 +113,7 @@ fn promote(session: &Session, function: Function, operands: &Operands) -> Origin
 /// Where the pointer of one of DXIL's handles is taken out and put straight back, or the other way round, neither is needed.
 fn rejoin_handles(editor: &Editor) {
     for (_, inst) in Cfg::new(editor.function()).insts().collect::<Vec<_>>() {
-        let original = accesses::unwrapped(inst).and_then(Value::as_inst).and_then(accesses::unwrapped);
+        let original = web::unwrapped(inst).and_then(Value::as_inst).and_then(web::unwrapped);
         original
             .filter(|original| original.ty() == inst.ty())
             .into_iter()
@@ -156,7 +156,7 @@ impl Origins {
             origins.has_pointer_choices |= pointers::is_choice_of_places(inst);
             if holds_handle(moved)
                 || (inst.opcode() == Opcode::Store
-                    && inst.operand(0).as_inst().and_then(accesses::unwrapped).is_some())
+                    && inst.operand(0).as_inst().and_then(web::unwrapped).is_some())
             {
                 origins.has_aggregates |= moved.is_aggregate() && !is_handle(moved);
                 match inst.opcode() {
@@ -166,10 +166,10 @@ impl Origins {
             }
         }
         while let Some(value) = work.pop() {
-            work.extend(accesses::inputs(value).into_iter().filter(|&input| seen.insert(input)));
+            work.extend(web::inputs(value).into_iter().filter(|&input| seen.insert(input)));
             match value.opcode() {
                 Some(Opcode::Phi | Opcode::Select) => origins.has_choices = true,
-                Some(Opcode::InsertValue | Opcode::ExtractValue) if !accesses::inputs(value).is_empty() => {
+                Some(Opcode::InsertValue | Opcode::ExtractValue) if !web::inputs(value).is_empty() => {
                     origins.has_wrappers = true
                 }
                 Some(Opcode::Load) => origins.add_memory(value.first_operand(), is_called),

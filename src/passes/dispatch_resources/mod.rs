@@ -13,27 +13,27 @@
 //! | [`pointers`] | turns a choice of DXIL's pointers into a choice of their handles |
 //! | [`accesses`] | finds the instructions that use a resource |
 //! | [`variables`] | finds the memory that still holds handles, and can hold codes instead |
-//! | [`web`] | finds the resources that each phi, select and load can give |
-//! | [`codes`] | builds the codes |
+//! | [`families`] | finds the resources that each choice can give, by [the web](crate::utils::handles), and numbers them |
+//! | [`numbers`] | says what a code holds |
 //! | [`switches`] | builds the switches |
 
 mod accesses;
-mod codes;
+mod families;
 mod helpers;
+mod numbers;
 mod pointers;
 mod switches;
 mod variables;
-mod web;
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
-use crate::target::handles;
+use crate::dialects::handles;
+use crate::ir::{Cfg, Function, Inst, Remark, Result, Session};
+use crate::utils::handles::codes::Codes;
 use crate::utils::tidy;
-use accesses::{Accesses, Operands};
-use codes::Codes;
+use accesses::{Operands, ResourceUses};
+use families::Choices;
 use variables::Variables;
-use web::Web;
 
 /// How many copies of one access are made, unless `limit=` says otherwise.
 pub const DEFAULT_LIMIT: usize = 256;
@@ -46,35 +46,31 @@ pub fn run(session: &Session, limit: usize) -> Result {
     }
     let cfgs: Vec<Cfg> = functions.iter().map(|&function| Cfg::new(function)).collect();
     let variables = Variables::find(session.module(), &cfgs);
-    let accesses = Accesses::find(&cfgs, &operands, |inst| variables.class_of.contains_key(&inst));
-    let web = Web::new(session, &cfgs, &accesses, &variables, limit)?;
-    let groups = switches::plan(&accesses, &web, limit)?;
-    for (place, problem) in web.problems() {
+    let uses = ResourceUses::find(&cfgs, &operands, |inst| variables.class_of.contains_key(&inst));
+    let choices = Choices::find(session, &cfgs, &uses, &variables, limit)?;
+    let groups = switches::plan(&uses, &choices, limit)?;
+    for (place, problem) in choices.families.iter().filter_map(|family| family.problem) {
         session.warn(place.located(), &format!("this choice between resources stays: {problem}"));
     }
 
-    let codes = Codes::build(session, &web, &variables);
+    let encoded = || choices.web.nodes.indices().filter(|&id| choices.is_encoded(id));
+    let nodes = encoded().map(|id| &choices.web.nodes[id]);
+    let insts = nodes.flat_map(|node| node.inst().into_iter().chain(node.sites.iter().copied()));
+    let changed: FxHashSet<Function> = insts.map(|inst| inst.block().function()).collect();
+    let codes = Codes::build(session, &choices.web, &choices, encoded());
     for group in groups.iter().rev() {
         session.remark(Remark::Passed, "Dispatched", group.first(), || group.describe());
-        group.emit(session, &accesses, &web, &codes);
+        group.emit(session, &uses, &codes);
     }
-    let changed: FxHashSet<Function> =
-        web.encoded().filter_map(|node| web.nodes[node].value.owner()).collect();
-    codes.finish(session, &variables);
+    for (class, &memory) in variables.classes.iter().zip(&choices.memory) {
+        if choices.is_encoded(memory) {
+            class.drop_handles(session);
+        }
+    }
     for function in functions.into_iter().filter(|function| changed.contains(function)) {
         let editor = session.edit(function);
         tidy::fold(&editor);
-        tidy::sweep_also(&editor, |inst: Inst| {
-            handles::is_repeatable(inst) || accesses.naming.contains(&inst)
-        });
+        tidy::sweep_also(&editor, |inst: Inst| handles::is_repeatable(inst) || uses.naming.contains(&inst));
     }
     Ok(())
-}
-
-fn too_many(place: Inst, limit: usize) -> Error {
-    let message = format!(
-        "this would need more than {limit} copies, one for each resource that may be chosen; \
-         index an array of resources, or raise the limit"
-    );
-    Error::at(place.located(), message)
 }

@@ -5,18 +5,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::accesses::is_address_step;
-use crate::ir::{Builder, Cfg, Function, Inst, Kind, Opcode, Session, Value};
-use crate::target::convergence::in_place_of;
-use crate::target::handles;
+use crate::analysis::pointer_uses::{is_chosen, is_derived};
+use crate::dialects::convergence::in_place_of;
+use crate::dialects::handles;
+use crate::ir::{Builder, Cfg, Function, Inst, Kind, Opcode, Session, Use, Value};
+use crate::utils::merges::{self, Parts, Split};
 
 /// Whether it is a phi or a select with a pointer into one of DXIL's resources among its inputs.
 pub fn is_choice_of_places(inst: Inst) -> bool {
-    is_choice(inst) && inputs(inst).any(|input| place(input.underlying_object()).is_some())
-}
-
-fn is_choice(inst: Inst) -> bool {
-    matches!(inst.opcode(), Opcode::Phi | Opcode::Select) && inst.ty().is_pointer()
+    is_chosen(inst.value()) && inputs(inst).any(|input| place(input.underlying_object()).is_some())
 }
 
 fn inputs(choice: Inst) -> impl Iterator<Item = Value> {
@@ -34,7 +31,7 @@ fn place(pointer: Value) -> Option<Inst> {
 /// The GEPs and casts that lead to a pointer, and what they start from.
 fn steps(mut pointer: Value) -> (Vec<Inst>, Value) {
     let mut steps = Vec::new();
-    while let Some(step) = pointer.as_inst().filter(|&inst| is_address_step(inst)) {
+    while let Some(step) = pointer.as_inst().filter(|&inst| is_derived(inst.value())) {
         steps.push(step);
         pointer = step.operand(0);
     }
@@ -52,7 +49,8 @@ pub fn choose_handles(session: &Session, function: Function) {
             .map(|index| choice.operand(index))
             .collect()
     };
-    let choices: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| is_choice(inst)).collect();
+    let choices: Vec<Inst> =
+        cfg.insts().map(|(_, inst)| inst).filter(|&inst| is_chosen(inst.value())).collect();
 
     // All places of one choice must come from one overload of `getpointer`. `None` is for any other mixture.
     let (mut getters, mut users) =
@@ -61,7 +59,7 @@ pub fn choose_handles(session: &Session, function: Function) {
     for &choice in &choices {
         for (steps, base) in live_inputs(choice).into_iter().map(steps) {
             let is_plain = steps.iter().all(|step| session.module().offset_of(step.value()).is_some());
-            match base.as_inst().filter(|&inst| is_choice(inst) && is_plain) {
+            match base.as_inst().filter(|&inst| is_chosen(inst.value()) && is_plain) {
                 Some(earlier) => users.entry(earlier).or_default().push(choice),
                 None if base.kind() == Kind::Undefined => {}
                 None => work.push((choice, place(base).filter(|_| is_plain))),
@@ -96,49 +94,30 @@ pub fn choose_handles(session: &Session, function: Function) {
 fn rewrite(session: &Session, cfg: &Cfg, choices: &[(Inst, Inst)]) {
     let (module, editor) = (session.module(), session.edit(cfg.function()));
     let word = module.int_type(32);
-    let types = |getter: Inst| [getter.operand(0).ty(), getter.operand(1).ty(), word];
-    let mut parts: FxHashMap<Value, [Value; 3]> = FxHashMap::default();
-    let describe = |parts: &FxHashMap<Value, [Value; 3]>, build: Builder, pointer: Value, getter: Inst| {
-        let (steps, base) = steps(pointer);
-        let own = place(base).map(|call| [call.operand(0), call.operand(1), word.zero()]);
-        let Some([handle, element, mut bytes]) = own.or_else(|| parts.get(&base).copied()) else {
-            return types(getter).map(|ty| ty.undef());
-        };
+    let getters: FxHashMap<Inst, Inst> = choices.iter().copied().collect();
+    let types = |choice: Inst| [getters[&choice].operand(0).ty(), getters[&choice].operand(1).ty(), word];
+    let describe = |known: &Split, build: Builder, usage: Use| {
+        let undefined = || types(usage.user).into_iter().map(|ty| ty.undef()).collect();
+        if cfg.id(usage.block()).is_none() {
+            return undefined();
+        }
+        let (steps, base) = steps(usage.value());
+        let own = place(base).map(|call| Parts::from_slice(&[call.operand(0), call.operand(1), word.zero()]));
+        let Some(mut parts) = own.or_else(|| known.get(&base).cloned()) else { return undefined() };
         for offset in steps.iter().filter_map(|step| module.offset_of(step.value())) {
-            bytes = build.binary(Opcode::Add, bytes, module.i32(offset.constant as u32));
+            parts[2] = build.binary(Opcode::Add, parts[2], module.i32(offset.constant as u32));
             for (index, scale) in offset.terms {
                 let term =
                     build.binary(Opcode::Mul, build.resize(index, word, true), module.i32(scale as u32));
-                bytes = build.binary(Opcode::Add, bytes, term);
+                parts[2] = build.binary(Opcode::Add, parts[2], term);
             }
         }
-        [handle, element, bytes]
+        parts
     };
+    let insts: Vec<Inst> = choices.iter().map(|&(choice, _)| choice).collect();
+    let parts = merges::split(&editor, &insts, |choice| types(choice).map(|ty| (ty, c"")), describe);
     for &(choice, getter) in choices {
-        let made = if choice.is_phi() {
-            types(getter).map(|ty| editor.add_phi(choice.block(), ty, choice.operand_count(), c"").value())
-        } else {
-            let build = editor.before(choice);
-            let [yes, no] = [1, 2].map(|operand| describe(&parts, build, choice.operand(operand), getter));
-            std::array::from_fn(|part| build.select(choice.operand(0), yes[part], no[part], c""))
-        };
-        parts.insert(choice.value(), made);
-    }
-    for &(phi, getter) in choices.iter().filter(|(choice, _)| choice.is_phi()) {
-        // All edges from one block must bring the same values.
-        let mut described = FxHashMap::default();
-        for (value, from) in phi.incoming() {
-            let value = if cfg.id(from).is_some() { value } else { value.ty().undef() };
-            described
-                .entry(from)
-                .or_insert_with(|| describe(&parts, editor.before(from.terminator()), value, getter));
-        }
-        for (part, new) in parts[&phi.value()].iter().filter_map(|new| new.as_inst()).enumerate() {
-            editor.set_incoming(new, phi.incoming().map(|(_, from)| (described[&from][part], from)));
-        }
-    }
-    for &(choice, getter) in choices {
-        let [handle, element, bytes] = parts[&choice.value()];
+        let [handle, element, bytes] = [0, 1, 2].map(|part| parts[&choice.value()][part]);
         let build = editor.before(in_place_of(&editor, choice));
         let start = build.call(getter.callee().expect("it is an intrinsic"), &[handle, element]).value();
         let bytes = bytes.as_inst().and_then(Inst::simplified).unwrap_or(bytes);

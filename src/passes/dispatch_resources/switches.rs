@@ -3,18 +3,21 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::accesses::{Accesses, is_address_step};
-use super::codes::Codes;
-use super::web::{NodeId, Source, Web};
+use super::accesses::ResourceUses;
+use super::families::{Choices, too_many};
+use crate::analysis::pointer_uses::is_derived;
+use crate::dialects::handles::{self, is_handle};
+use crate::dialects::{convergence, images};
 use crate::ir::{Block, Builder, Error, Inst, IntPredicate, Opcode, Result, Session, Type, Value};
-use crate::target::handles::{self, is_handle};
-use crate::target::{convergence, images};
 use crate::utils::control_flow;
+use crate::utils::handles::codes::Codes;
+use crate::utils::handles::sources::Source;
+use crate::utils::handles::web::NodeId;
 
 /// So many other instructions may lie between two accesses that share a switch. They are copied into each case.
 const MAX_GAP: usize = 16;
 
-/// Accesses that follow each other in a block, and depend on the same choices.
+/// ResourceUses that follow each other in a block, and depend on the same choices.
 pub struct Group {
     choices: SmallVec<[NodeId; 2]>,
     /// The accesses, and what lies between them.
@@ -24,28 +27,26 @@ pub struct Group {
     runs_all: bool,
 }
 
-pub fn plan(accesses: &Accesses, web: &Web, limit: usize) -> Result<Vec<Group>> {
+pub fn plan(uses: &ResourceUses, all: &Choices, limit: usize) -> Result<Vec<Group>> {
     let mut groups: Vec<Group> = Vec::new();
-    for &(access, ref roots) in &accesses.list {
-        let choices: SmallVec<[NodeId; 2]> = roots.iter().filter_map(|&root| web.choice(root)).collect();
+    for &(access, ref roots) in &uses.accesses {
+        let choices: SmallVec<[NodeId; 2]> = roots.iter().filter_map(|&root| all.choice(root)).collect();
         if choices.is_empty() {
             continue;
         }
-        let copies = choices
-            .iter()
-            .map(|&choice| web.nodes[choice].sources.len().max(1))
-            .fold(1, usize::saturating_mul);
+        let copies =
+            choices.iter().map(|&choice| all.sources.of(choice).len().max(1)).fold(1, usize::saturating_mul);
         if copies > limit {
-            return Err(super::too_many(access, limit));
+            return Err(too_many(access, limit));
         }
         let runs_all = copies > 1 && needs_all_lanes(access);
         if runs_all {
-            check_running_all(access, &choices, web)?;
+            check_running_all(access, &choices, all)?;
         }
         let joins = |last: &&mut Group| {
             last.choices == choices && copies > 1 && !runs_all && !last.runs_all && is_mergeable(access.ty())
         };
-        match groups.last_mut().filter(joins).and_then(|last| Some((last.gap_to(access, accesses)?, last))) {
+        match groups.last_mut().filter(joins).and_then(|last| Some((last.gap_to(access, uses)?, last))) {
             Some((gap, last)) => last.insts.extend(gap.into_iter().chain([access])),
             None => groups.push(Group { choices, insts: vec![access], copies, runs_all }),
         }
@@ -64,10 +65,10 @@ fn needs_all_lanes(access: Inst) -> bool {
     convergence::is_derivative(access) || (convergence::depends_on_lanes(access) && !is_plain())
 }
 
-fn check_running_all(access: Inst, choices: &[NodeId], web: &Web) -> Result {
+fn check_running_all(access: Inst, choices: &[NodeId], all: &Choices) -> Result {
     let varies = |&choice: &NodeId| {
-        let sources = &web.nodes[choice].sources;
-        sources.len() > 1 && sources.iter().any(|&source| web.family(choice).varies(source))
+        all.sources.of(choice).len() > 1
+            && all.sources.of(choice).any(|source| all.family(choice).varies(source))
     };
     let only_reads = !access.may_write() || (convergence::is_derivative(access) && !access.ty().is_void());
     let cause = match (only_reads, choices.iter().any(varies)) {
@@ -97,7 +98,7 @@ impl Group {
     }
 
     /// What lies between the last access and this one, if it can all be copied.
-    fn gap_to(&self, access: Inst, accesses: &Accesses) -> Option<Vec<Inst>> {
+    fn gap_to(&self, access: Inst, uses: &ResourceUses) -> Option<Vec<Inst>> {
         let can_copy = |&inst: &Inst| {
             let only_computes = inst.is_removable()
                 && !inst.has_convergent_attribute()
@@ -107,8 +108,8 @@ impl Group {
                     is_handle(operand.ty()) || operand.ty().is_pointer() && operand.as_function().is_none()
                 })
             };
-            accesses.naming.contains(&inst)
-                || is_address_step(inst)
+            uses.naming.contains(&inst)
+                || is_derived(inst.value())
                 || (only_computes && is_mergeable(inst.ty()) && !uses_resource())
         };
         let last = self.insts[self.insts.len() - 1];
@@ -118,94 +119,101 @@ impl Group {
         (arrives && is_mergeable(last.ty()) && gap.iter().all(can_copy)).then_some(gap)
     }
 
-    pub fn emit(&self, session: &Session, accesses: &Accesses, web: &Web, codes: &Codes) {
-        let (first, module) = (self.first(), session.module());
-        let editor = session.edit(first.block().function());
-        let build = editor.before(first);
+    pub fn emit(&self, session: &Session, uses: &ResourceUses, codes: &Codes<&Choices>) {
+        let (all, first) = (codes.encoding, self.first());
+        let editor = session.edit_at(first);
+        let (selector, cases) = self.cases(editor.before(first), codes);
+        let is_replaced = |inst: &Inst| !uses.naming.contains(inst) && !is_derived(inst.value());
+        let replaced: Vec<Inst> = self.insts.iter().copied().filter(is_replaced).collect();
 
-        // Several choices are the digits of one selector.
-        let (mut selector, mut cases) =
-            (module.i32(0), vec![(0, SmallVec::<[(NodeId, Option<Source>); 2]>::new())]);
-        for &choice in &self.choices {
-            let (family, sources) = (web.family(choice), &web.nodes[choice].sources);
-            let base = if sources.len() > 1 { family.numbers.len() as u32 } else { 1 };
-            if base > 1 {
-                let shifted = build.binary(Opcode::Mul, selector, module.i32(base));
-                selector = build.binary(Opcode::Add, shifted, family.number(build, codes.of(choice)));
-            }
-            let digit = |source: Option<Source>| {
-                source.filter(|_| base > 1).map_or(0, |source| family.numbers[&source].0)
-            };
-            let options: Vec<Option<Source>> =
-                (0..sources.len().max(1)).map(|index| sources.get(index).copied()).collect();
-            cases = (cases.iter().flat_map(|case| options.iter().map(move |&source| (case, source))))
-                .map(|((label, chosen), source)| {
-                    (label * base + digit(source), chosen.iter().copied().chain([(choice, source)]).collect())
-                })
-                .collect();
-        }
-
-        let stays = |inst: &Inst| accesses.naming.contains(inst) || is_address_step(*inst);
-        let replaced: Vec<Inst> = self.insts.iter().copied().filter(|inst| !stays(inst)).collect();
-        let mut results: Vec<(Vec<Vec<Value>>, Block)> = Vec::new();
+        // For each case, its last block, and the members of the result of each replaced instruction.
+        let mut results: Vec<(Block, Vec<Vec<Value>>)> = Vec::new();
         let mut fill = |at: Inst, case: usize| {
-            let mut copier = Copier { build: editor.before(at), accesses, copies: FxHashMap::default() };
-            for &(choice, source) in &cases[case].1 {
-                let old = web.nodes[choice].value;
-                copier.copies.insert(
-                    old,
-                    source
-                        .map_or(old.ty().undef(), |source| codes.name(&editor, copier.build, choice, source)),
-                );
+            let build = editor.before(at);
+            let mut copier = Copier { build, uses, copies: FxHashMap::default() };
+            for (&choice, &source) in self.choices.iter().zip(&cases[case].sources) {
+                let old = all.value(choice);
+                let handle =
+                    source.map(|it| all.make_handle(build, choice, codes.of(build, choice, choice), it));
+                copier.copies.insert(old, handle.unwrap_or(old.ty().undef()));
             }
             self.insts.iter().for_each(|&inst| copier.copy(inst));
-            let by_members = |inst: &Inst| match cases.len() {
-                1 => vec![copier.copies[&inst.value()]],
-                _ => members(copier.build, copier.copies[&inst.value()]),
-            };
-            results.push((replaced.iter().map(by_members).collect(), at.block()));
+            let copies = replaced.iter().map(|inst| copier.copies[&inst.value()]);
+            let parts = copies.map(|copy| if cases.len() == 1 { vec![copy] } else { members(build, copy) });
+            results.push((at.block(), parts.collect()));
             None
         };
-        if cases.len() == 1 || self.runs_all {
-            (0..cases.len()).for_each(|case| _ = fill(first, case));
-        } else {
-            let labels: Vec<u64> = cases.iter().map(|case| case.0.into()).collect();
+        let has_switch = cases.len() > 1 && !self.runs_all;
+        if has_switch {
+            let labels: Vec<u64> = cases.iter().map(|case| case.label.into()).collect();
             control_flow::switch(&editor, first, selector, &labels, fill);
+        } else {
+            (0..cases.len()).for_each(|case| _ = fill(first, case));
         }
 
         let build = editor.before(first);
         let merge = |position: usize, member: usize| {
-            let values = results.iter().map(|(values, block)| (values[position][member], *block));
-            if cases.len() == 1 || self.runs_all {
-                let choose = |others: Option<Value>, ((value, _), case): ((Value, Block), &(u32, _))| {
-                    let is_it = || build.compare(IntPredicate::EQ, selector, module.i32(case.0), c"");
-                    Some(others.map_or(value, |others| build.select(is_it(), value, others, c"")))
-                };
-                return values.zip(&cases).fold(None, choose).expect("there is a case");
+            let value_in = |case: usize| results[case].1[position][member];
+            if has_switch {
+                let phi = editor.add_phi(first.block(), value_in(0).ty(), cases.len(), c"");
+                editor.set_incoming(phi, (0..cases.len()).map(|case| (value_in(case), results[case].0)));
+                return phi.value();
             }
-            let phi = editor.add_phi(first.block(), results[0].0[position][member].ty(), results.len(), c"");
-            editor.set_incoming(phi, values);
-            phi.value()
-        };
-        let merged: Vec<Option<Value>> = (replaced.iter().enumerate())
-            .map(|(position, inst)| match results[0].0[position].len() {
-                _ if inst.ty().is_void() => None,
-                count if cases.len() > 1 && is_merged_by_members(inst.ty()) => {
-                    Some((0..count).fold(inst.ty().undef(), |whole, member| {
-                        build.insert(whole, member as u32, merge(position, member))
-                    }))
-                }
-                _ => Some(merge(position, 0)),
+            (1..cases.len()).fold(value_in(0), |others, case| {
+                let is_it =
+                    build.compare(IntPredicate::EQ, selector, editor.module().i32(cases[case].label), c"");
+                build.select(is_it, value_in(case), others, c"")
             })
-            .collect();
-        for (inst, result) in replaced.into_iter().zip(merged) {
-            if let Some(result) = result {
-                result.as_inst().into_iter().for_each(|result| editor.take_name(result, inst));
-                editor.replace_uses(inst, result);
+        };
+        for (position, &inst) in replaced.iter().enumerate().filter(|(_, inst)| !inst.ty().is_void()) {
+            let result = if cases.len() > 1 && is_merged_by_members(inst.ty()) {
+                let members = 0..inst.ty().member_count() as u32;
+                members.fold(inst.ty().undef(), |whole, it| {
+                    build.insert(whole, it, merge(position, it as usize))
+                })
+            } else {
+                merge(position, 0)
+            };
+            if result.as_inst().is_some() {
+                editor.take_name(result, inst);
             }
-            editor.remove(inst);
+            editor.replace_uses(inst, result);
         }
+        replaced.into_iter().for_each(|inst| editor.remove(inst));
     }
+
+    /// Builds the selector, in which several choices are digits, and lists what it may select.
+    fn cases(&self, build: Builder, codes: &Codes<&Choices>) -> (Value, Vec<Case>) {
+        let mut selector = build.module().i32(0);
+        let mut cases = vec![Case { label: 0, sources: Vec::new() }];
+        for &choice in &self.choices {
+            let family = codes.encoding.family(choice);
+            let sources: Vec<Source> = codes.encoding.sources.of(choice).collect();
+            if sources.len() < 2 {
+                cases.iter_mut().for_each(|case| case.sources.push(sources.first().copied()));
+                continue;
+            }
+            let base = family.numbers.len() as u32;
+            let shifted = build.binary(Opcode::Mul, selector, build.module().i32(base));
+            selector =
+                build.binary(Opcode::Add, shifted, family.number_in(build, codes.of(build, choice, choice)));
+            let extended = |case: &Case, source: Source| Case {
+                label: case.label * base + family.numbers[&source].number,
+                sources: [&case.sources[..], &[Some(source)]].concat(),
+            };
+            cases = cases
+                .iter()
+                .flat_map(|case| sources.iter().map(move |&source| extended(case, source)))
+                .collect();
+        }
+        (selector, cases)
+    }
+}
+
+struct Case {
+    label: u32,
+    /// One for each of the group's choices. A choice that is always undefined has none.
+    sources: Vec<Option<Source>>,
 }
 
 /// DXIL's operations return structs, and it has no phi or select of those.
@@ -223,7 +231,7 @@ fn members(build: Builder, value: Value) -> Vec<Value> {
 /// Fills one case.
 struct Copier<'a> {
     build: Builder<'a>,
-    accesses: &'a Accesses,
+    uses: &'a ResourceUses,
     copies: FxHashMap<Value, Value>,
 }
 
@@ -233,7 +241,7 @@ impl Copier<'_> {
         let mut work = vec![wanted];
         while let Some(&inst) = work.last() {
             let is_missing = |operand: &Inst| {
-                self.accesses.naming.contains(operand) && !self.copies.contains_key(&operand.value())
+                self.uses.naming.contains(operand) && !self.copies.contains_key(&operand.value())
             };
             if let Some(operand) = inst.operands().filter_map(Value::as_inst).find(is_missing) {
                 work.push(operand);

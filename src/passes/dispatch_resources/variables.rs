@@ -4,16 +4,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::accesses::{is_address_step, unwrapped};
+use crate::analysis::pointer_uses::{self, is_derived_or_chosen};
+use crate::dialects::handles::{self, is_handle};
+use crate::dialects::intrinsics::{self, Effect};
 use crate::ir::{Cfg, Function, Inst, Kind, Module, Opcode, Session, Type, Value};
-use crate::target::handles::{self, is_handle};
-use crate::target::intrinsics::{self, Effect};
+use crate::utils::handles::web::unwrapped;
+use crate::utils::same_layout::{self, SameLayout, first_that_fits};
 
 /// Variables between which a handle may be copied as bytes, or that one pointer may be into.
 #[derive(Default)]
 pub struct Class {
     pub variables: Vec<Value>,
-    /// Those of handles.
+    /// The loads and stores of handles.
     pub loads: Vec<Inst>,
     pub stores: Vec<Inst>,
     geps: Vec<Inst>,
@@ -26,8 +28,6 @@ pub struct Variables {
     pub classes: Vec<Class>,
     /// The class of each load and store of a handle.
     pub class_of: FxHashMap<Inst, usize>,
-    /// Each class, by its first variable.
-    pub class_of_first: FxHashMap<Value, usize>,
 }
 
 /// What joins variables into a class.
@@ -47,36 +47,35 @@ impl Variables {
             Opcode::Store if is_handle(inst.operand(0).ty()) => Some(inst.operand(1).underlying_object()),
             _ => None,
         });
-        let accessed = accessed.chain(holders_of_insides(insts()));
+        let accessed = accessed.chain(variables_with_unwrapped_handles(insts()));
         let holds_handle = |variable: &Value| variable.inner_type().is_some_and(|ty| ty.holds(is_handle));
         let roots: Vec<Value> =
             declared.filter(holds_handle).chain(accessed.filter(|&object| is_private(object))).collect();
 
-        let mut finder = Finder {
+        let mut classifier = Classifier {
             module,
             roots: roots.iter().copied().collect(),
             copying: FxHashMap::default(),
             seen: FxHashSet::default(),
         };
         for &root in &roots {
-            finder.note_copies(root);
+            classifier.note_copies(root);
         }
         let mut variables = Self::default();
         for root in roots {
-            let class = finder.class(root);
+            let class = classifier.class(root);
             let accesses = class.loads.iter().chain(&class.stores);
             variables.class_of.extend(accesses.map(|&access| (access, variables.classes.len())));
-            variables
-                .class_of_first
-                .extend(class.variables.first().map(|&first| (first, variables.classes.len())));
-            variables.classes.extend((!class.variables.is_empty()).then_some(class));
+            if !class.variables.is_empty() {
+                variables.classes.push(class);
+            }
         }
         variables
     }
 }
 
 /// The memory that the pointer inside one of DXIL's handles passes through. The optimizer may declare that as `ptr`.
-fn holders_of_insides(insts: impl Iterator<Item = Inst>) -> Vec<Value> {
+fn variables_with_unwrapped_handles(insts: impl Iterator<Item = Inst>) -> Vec<Value> {
     let inside =
         |inst: Inst| unwrapped(inst).map(|other| if is_handle(inst.ty()) { other } else { inst.value() });
     let (mut work, mut seen, mut holders): (Vec<Value>, _, _) =
@@ -110,22 +109,14 @@ fn holders_of_insides(insts: impl Iterator<Item = Inst>) -> Vec<Value> {
 
 /// The instructions that use a pointer into the variable, other than to compute another.
 fn accesses_of(variable: Value) -> Vec<Inst> {
-    let (mut work, mut seen, mut accesses) = (variable.users(), FxHashSet::default(), Vec::new());
-    while let Some(user) = work.pop() {
-        match leads_on(user) {
-            true if seen.insert(user) => work.extend(user.users()),
-            true => {}
-            false => accesses.extend(user.as_inst()),
-        }
-    }
-    accesses
+    pointer_uses::ends(variable, is_derived_or_chosen).filter_map(|usage| usage.user.as_inst()).collect()
 }
 
 fn is_private(value: Value) -> bool {
     value.opcode() == Some(Opcode::Alloca) || (value.is_variable() && value.is_internal())
 }
 
-struct Finder {
+struct Classifier {
     module: Module,
     roots: FxHashSet<Value>,
     /// For each function, the variables whose bytes it copies.
@@ -133,7 +124,7 @@ struct Finder {
     seen: FxHashSet<Link>,
 }
 
-impl Finder {
+impl Classifier {
     fn note_copies(&mut self, variable: Value) {
         for access in accesses_of(variable) {
             if self.copies_bytes(access) {
@@ -167,12 +158,12 @@ impl Finder {
                 Link::Pointer(pointer) => {
                     if self.roots.contains(&pointer) {
                         class.variables.push(pointer);
-                    } else if leads_on(pointer) {
+                    } else if is_derived_or_chosen(pointer) {
                         let sources = pointer
                             .operands()
                             .filter(|source| source.ty().is_pointer() && source.kind() != Kind::Undefined);
                         for source in sources {
-                            let is_known = self.roots.contains(&source) || leads_on(source);
+                            let is_known = self.roots.contains(&source) || is_derived_or_chosen(source);
                             work.extend(is_known.then_some(Link::Pointer(source)));
                             foreign = foreign.or(pointer.as_inst().filter(|_| !is_known));
                         }
@@ -198,15 +189,13 @@ impl Finder {
 
     fn add_use(&self, class: &mut Class, work: &mut Vec<Link>, pointer: Value, user: Value) {
         const ESCAPES: &str = "the address of its variable is taken";
-        if leads_on(user) {
+        if is_derived_or_chosen(user) {
             return work.push(Link::Pointer(user));
         }
         let Some(user) = user.as_inst() else {
             let place = class.loads.first().or(class.stores.first());
             return class.problem = class.problem.or(place.map(|&place| (place, ESCAPES)));
         };
-        // A pointer may be the inside of one of DXIL's handles. If it is used as anything else, the web refuses it.
-        let is_resource = |ty: Type| is_handle(ty) || ty.is_pointer();
         let other_side = |pointers: &[Value]| {
             pointers.iter().any(|pointer| !self.is_known_memory(pointer.underlying_object()))
         };
@@ -237,57 +226,52 @@ impl Finder {
     /// Whether it holds either codes, or no handle at all.
     fn is_known_memory(&self, object: Value) -> bool {
         self.roots.contains(&object)
-            || object.as_inst().is_some_and(|inst| handles::gives_pointer(inst) || leads_on(object))
+            || object
+                .as_inst()
+                .is_some_and(|inst| handles::gives_pointer(inst) || is_derived_or_chosen(object))
             || ((object.is_variable() || is_private(object))
                 && object.inner_type().is_some_and(|ty| !ty.holds(is_handle)))
     }
 }
 
-/// Whether it is a pointer that is computed or chosen from others.
-fn leads_on(value: Value) -> bool {
-    let is_constant_step = || value.kind() == Kind::Expression && value.ty().is_pointer();
-    let is_choice =
-        |inst: Inst| matches!(inst.opcode(), Opcode::Phi | Opcode::Select) && inst.ty().is_pointer();
-    value.as_inst().map_or_else(is_constant_step, |inst| is_address_step(inst) || is_choice(inst))
-}
-
 fn can_redeclare(module: Module, variable: Value) -> bool {
     let is_blank = |initializer: Value| initializer.kind() == Kind::Undefined || initializer.is_zero();
+    let new = variable.inner_type().map(|ty| SameLayout::new(module, |ty| code_type(module, ty)).of(ty));
     variable.ty().pointee().is_none()
         && variable.initializer().is_none_or(is_blank)
-        && variable.inner_type().and_then(|ty| with_codes(module, ty, 0)).is_some()
+        && new.is_some_and(|new| !new.holds(is_resource))
 }
 
-/// A type of the same layout, with room for a code in the place of each handle.
-fn with_codes(module: Module, ty: Type, depth: u32) -> Option<Type> {
-    /// As in SPIR-V.
-    const MAX_DEPTH: u32 = 255;
-    let layout = |ty| module.size_of(ty).map(|size| (size.allocated, size.alignment));
-    if is_handle(ty) || ty.is_pointer() {
-        let word = module.int_type(32);
-        let code = [word, word.vector_of(2), module.int_type(64)]
-            .into_iter()
-            .find(|&code| layout(code) == layout(ty))?;
-        // A GEP may step into DXIL's struct.
-        return Some(if ty.is_struct() { module.struct_type(&[code], false) } else { code });
-    }
-    if !ty.is_aggregate() || !ty.holds(|member| is_handle(member) || member.is_pointer()) {
-        return Some(ty);
-    }
-    let members = ty.members().into_iter().map(|member| with_codes(module, member, depth + 1));
-    Some(ty.with_subtypes(&(depth < MAX_DEPTH).then_some(members)?.collect::<Option<Vec<_>>>()?))
+/// A pointer may be the inside of one of DXIL's handles. If it is used as anything else, its family is refused.
+fn is_resource(ty: Type) -> bool {
+    is_handle(ty) || ty.is_pointer()
+}
+
+/// The type with room for a code that takes the place of a handle.
+fn code_type(module: Module, ty: Type) -> Option<Type> {
+    let word = module.int_type(32);
+    let code = first_that_fits(
+        module,
+        Some(ty).filter(|&ty| is_resource(ty))?,
+        [word, word.vector_of(2), module.int_type(64)],
+    )?;
+    // A GEP may step into DXIL's struct.
+    Some(if ty.is_struct() { module.struct_type(&[code], false) } else { code })
 }
 
 impl Class {
-    pub fn redeclare(&self, session: &Session) {
+    /// Removes the loads and stores that codes have replaced, and declares the variables with room for codes.
+    pub fn drop_handles(&self, session: &Session) {
+        for &access in self.loads.iter().chain(&self.stores) {
+            session.edit_at(access).remove(access);
+        }
+        let module = session.module();
+        let mut types = SameLayout::new(module, |ty| code_type(module, ty));
         for typed in self.variables.iter().copied().chain(self.geps.iter().map(|gep| gep.value())) {
-            let Some(ty) = typed.inner_type().and_then(|ty| with_codes(session.module(), ty, 0)) else {
-                continue;
-            };
+            let ty = types.of(typed.inner_type().expect("it is a variable or a GEP"));
             let initializer =
                 typed.initializer().map(|old| if old.is_zero() { ty.zero() } else { ty.undef() });
-            session.retype().set_inner_type(typed, ty);
-            initializer.into_iter().for_each(|initializer| session.set_initializer(typed, initializer));
+            same_layout::redeclare(session, typed, ty, initializer);
         }
     }
 }

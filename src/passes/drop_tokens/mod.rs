@@ -4,9 +4,9 @@
 //! each loop one exit, after all that the loop holds, and so puts the operation on the loop's cycle.
 
 use super::structurize::{self, Options};
+use crate::dialects::convergence::{ADDED_TOKENS, ANCHOR, ENTRY, LOOP, PIN};
+use crate::dialects::structure::Form;
 use crate::ir::{Cfg, Function, Result, Session};
-use crate::target::convergence::{ADDED_TOKENS, ANCHOR, ENTRY, LOOP, PIN};
-use crate::target::structure::Form;
 use crate::utils::tokens;
 
 pub fn run(session: &Session) -> Result {

@@ -9,16 +9,26 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::{CallGraph, followed_callee};
+use crate::dialects::handles::is_handle;
+use crate::dialects::{convergence, kernels, triple};
 use crate::ir::{Error, Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
-use crate::target::handles::is_handle;
-use crate::target::{convergence, kernels, triple, vulkan};
 use crate::utils::inliner::Inliner;
 use crate::utils::tidy::sweep;
 
 /// So many instructions take about 1 GB.
 const MAX_INLINED: usize = 5_000_000;
 
-pub fn run(session: &Session) -> Result {
+/// What the back end can be given.
+pub struct Limits {
+    /// Whether a call may take or return this type.
+    pub can_pass: fn(Type) -> bool,
+    /// Whether a helper uses what only an entry point may.
+    pub is_tied_to_entry: fn(Function) -> bool,
+    /// Whether this stack slot must become registers.
+    pub must_promote: fn(Inst) -> bool,
+}
+
+pub fn run(session: &Session, limits: &Limits) -> Result {
     let module = session.module();
     let entries = kernels::marked(module);
     if entries.is_empty() || triple::exports_functions(module) {
@@ -37,12 +47,13 @@ pub fn run(session: &Session) -> Result {
     let mut inliner = Inliner::new(session, MAX_INLINED);
     for function in order {
         let will_hold = |callee: Function| inlined.contains(&callee) && with_resources.contains(&callee);
-        if uses_resources(function) || function.insts().filter_map(followed_callee).any(will_hold) {
+        if (limits.is_tied_to_entry)(function) || function.insts().filter_map(followed_callee).any(will_hold)
+        {
             with_resources.insert(function);
         }
         let must_inline = with_resources.contains(&function)
             || function.has_attribute("alwaysinline")
-            || !passes_numbers(function);
+            || !function.signature().subtypes().into_iter().all(limits.can_pass);
         if must_inline && !entries.contains(&function) && !recursive.contains(&function) {
             inlined.insert(function);
         }
@@ -85,7 +96,10 @@ pub fn run(session: &Session) -> Result {
     for function in module.functions() {
         // Promoting a slot that holds a pointer can free the slot that it points to.
         let mut before = usize::MAX;
-        while let count @ 1.. = function.insts().filter(|&inst| needs_promotion(inst)).count()
+        while let count @ 1.. = function
+            .insts()
+            .filter(|&inst| inst.opcode() == Opcode::Alloca && (limits.must_promote)(inst))
+            .count()
             && count < std::mem::replace(&mut before, count)
             && session.promote_slots(function)
         {
@@ -100,23 +114,6 @@ fn forbid_inlining(session: &Session, helper: Function) {
     session.remove_attribute(helper, "alwaysinline");
     session.edit(helper).add_attribute(helper, "noinline");
     helper.calls().into_iter().for_each(|call| session.remove_attribute(call, "alwaysinline"));
-}
-
-/// A call is safe from the back end only if it passes plain numbers, to a body that [uses no resources](uses_resources).
-fn passes_numbers(helper: Function) -> bool {
-    helper.signature().subtypes().into_iter().all(|ty: Type| {
-        let has_length = !ty.is_vector() || vulkan::has_vector_length(ty.lanes());
-        ty.is_void() || (has_length && matches!(ty.scalar().bits(), Some(32 | 64)))
-    })
-}
-
-/// Whether it uses a resource, or a global of address space 0, which the back end puts into the one function that uses it.
-fn uses_resources(helper: Function) -> bool {
-    helper.insts().flat_map(Inst::operands).any(|operand| {
-        let is_tied =
-            matches!(operand.ty().address_space(), Some(0 | vulkan::UNIFORM | vulkan::PUSH_CONSTANT));
-        is_handle(operand.ty()) || (is_tied && operand.is_constant() && operand.as_function().is_none())
-    })
 }
 
 /// Whether a global such as `@llvm.used` or `@llvm.global_ctors` lists it, which keeps it though nothing calls it.
@@ -149,7 +146,7 @@ fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
         }
     }
     session.expand_constant_users(global);
-    if global.users().iter().any(|user| user.as_inst().is_none()) {
+    if global.users().iter().any(|user| user.as_inst().is_none() && !user.is_dead_constant()) {
         return;
     }
     let initializer = global.initializer().expect("an internal variable is defined");
@@ -166,15 +163,4 @@ fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
         }
     }
     session.remove_global(global);
-}
-
-/// Logical SPIR-V can keep neither a pointer nor a handle in memory. And the back end promotes a slot of one
-/// integer by itself, which can join two casts that it then miscompiles. Promoted here, `gpu-legalize-types` sees them.
-fn needs_promotion(slot: Inst) -> bool {
-    let Some(ty) = slot.value().inner_type().filter(|_| slot.opcode() == Opcode::Alloca) else {
-        return false;
-    };
-    let is_plain = || slot.value().uses().iter().all(|usage| usage.user.opcode() != Opcode::GetElementPtr);
-    ty.holds(|member| member.is_pointer() || is_handle(member))
-        || (ty.scalar().integer_width().is_some() && is_plain())
 }

@@ -6,12 +6,12 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::analysis::entry_points::{entry_points, library_exports};
 use crate::analysis::points_to;
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::ordered::{self, Resources};
+use crate::dialects::{handles, kernels};
 use crate::ir::{
     Error, Function, Inst, Kind, Module, Namer, Opcode, Remark, Result, Session, Type, Use, Value,
 };
-use crate::target::intrinsics::{self, Effect};
-use crate::target::ordered::{self, Resources};
-use crate::target::{handles, kernels};
 
 pub struct Entry {
     pub function: Function,

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::paths;
+use crate::dialects::ordered;
 use crate::ir::{Cfg, Inst};
-use crate::target::ordered;
 
 /// Whether every returning path runs one begin and one end, and all `accesses` between them.
 pub fn encloses(cfg: &Cfg, markers: &[Inst], accesses: &[Inst]) -> bool {

@@ -12,8 +12,8 @@ mod existing;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::dialects::ordered::INTERLOCK_MARKERS as MARKERS;
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
-use crate::target::ordered::INTERLOCK_MARKERS as MARKERS;
 use crate::utils::cut_points;
 use crate::utils::markers::{self, Markers};
 
@@ -78,7 +78,7 @@ pub fn run(session: &Session) -> Result {
         }
         plan.insert(session, old, None);
     }
-    needless.into_iter().for_each(|call| session.edit(call.block().function()).remove(call));
+    needless.into_iter().for_each(|call| session.edit_at(call).remove(call));
     for &site in roots.exports.iter().filter_map(|export| export.sites.first()) {
         let message = "only a pixel shader can hold the interlock that this ordered access needs; \
                        link the library into one, and run gpu-interlock on that";

@@ -1,13 +1,13 @@
 //! Keeps each integer of a width that the target lacks in *limbs*: one `i32` or `i64` if it fits, else several
 //! `i32`, the lowest first. The bits above its width are always zero.
 
-use super::formula::Number;
 use super::limbs::{self, Limbs};
 use super::parts::{self, Splitter, access_piece};
+use crate::dialects::types::{TypeRules, computed_types, is_narrow_access};
 use crate::ir::{Builder, Editor, Inst, Kind, Opcode, Type, Value};
-use crate::target::types::{TypeRules, computed_types, is_narrow_access};
 use crate::utils::bits::{self, Part};
 use crate::utils::control_flow;
+use crate::utils::formula::Number;
 
 pub fn split(editor: &Editor, rules: TypeRules) {
     parts::split(editor, Integers(rules));

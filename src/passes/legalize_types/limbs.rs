@@ -1,9 +1,9 @@
 //! Arithmetic on an integer that is kept in limbs.
 
-use super::formula::Number;
+use crate::dialects::types::TypeRules;
 use crate::ir::{Builder, IntPredicate, Opcode, Type, Value};
-use crate::target::types::TypeRules;
 use crate::utils::bits::{self, Part};
+use crate::utils::formula::Number;
 
 /// The types of an integer's limbs. A legal integer is its own limb.
 pub fn types(rules: TypeRules, ty: Type) -> Vec<Type> {

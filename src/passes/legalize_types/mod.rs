@@ -15,8 +15,8 @@
 //! | [`wide`] | expands what cannot be done limb by limb, such as a division |
 //! | [`integers`] | widens or splits integers of other widths |
 
-mod formula;
 mod integers;
+mod legality;
 mod limbs;
 mod operations;
 mod parts;
@@ -26,17 +26,19 @@ mod variables;
 mod vectors;
 mod wide;
 
-use crate::ir::{Cfg, Error, Function, Inst, Opcode, Remark, Result, Session, Type};
-use crate::target::triple::Target;
-use crate::target::types::{TypeRules, computed_types, is_narrow_access};
+use super::Failures;
+use crate::dialects::triple::Target;
+use crate::dialects::types::{TypeRules, computed_types};
+use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
 use crate::utils::aggregates;
 use crate::utils::tidy::tidy;
+use legality::{has_illegal_type, holds_illegal};
+pub use operations::{inner_cast, reads_sign_bits};
 use signatures::Signatures;
 
-/// Without `strict`, a function that cannot be legalized stays as it is, with a remark.
-pub fn run(session: &Session, mut rules: TypeRules, strict: bool) -> Result {
+pub fn run(session: &Session, mut rules: TypeRules, failures: Failures) -> Result {
     let module = session.module();
-    let variables = variables::Plan::new(module, rules);
+    let variables = variables::Redeclarations::new(module, rules);
     let has_work = |function: &Function| function.insts().any(|inst| needs_work(rules, inst));
     let open: Vec<Function> = module.functions().filter(has_work).collect();
     let signatures = Signatures::new(module, rules);
@@ -57,7 +59,7 @@ pub fn run(session: &Session, mut rules: TypeRules, strict: bool) -> Result {
     for function in open {
         let cfg = Cfg::new(function);
         match cfg.insts().find_map(|(_, inst)| Some((inst, support::problem(rules, &signatures, inst)?))) {
-            Some((inst, problem)) if strict => return Err(Error::at(inst, problem)),
+            Some((inst, problem)) if failures == Failures::Refuse => return Err(Error::at(inst, problem)),
             Some((inst, problem)) => {
                 session.remark(Remark::Missed, "Illegal", inst, || problem);
                 refused.insert(function);
@@ -65,9 +67,11 @@ pub fn run(session: &Session, mut rules: TypeRules, strict: bool) -> Result {
             None => {}
         }
     }
-    let variables = variables::Plan::new(module, rules);
-    if let Some(error) = variables.refusal().filter(|_| strict) {
-        return Err(error);
+    let variables = variables::Redeclarations::new(module, rules);
+    match variables.refusal() {
+        Some(error) if failures == Failures::Refuse => return Err(error),
+        Some(_) => session.note_incomplete(),
+        None => {}
     }
     variables.apply(session);
     signatures.apply(session, rules);
@@ -107,16 +111,4 @@ fn needs_work(rules: TypeRules, inst: Inst) -> bool {
         || (rules.target == Target::Vulkan
             && (aggregates::is_merge(inst) || aggregates::is_deep_insert(inst)))
         || operations::is_expanded(rules, inst)
-}
-
-fn has_illegal_type(rules: TypeRules, inst: Inst) -> bool {
-    computed_types(inst).any(|ty| rules.lacks(ty)) && !is_narrow_access(rules, inst)
-}
-
-fn holds_illegal(rules: TypeRules, ty: Type) -> bool {
-    ty.is_aggregate() && ty.holds(|member| rules.lacks(member))
-}
-
-fn is_memory_access(inst: Inst) -> bool {
-    matches!(inst.opcode(), Opcode::Load | Opcode::Store)
 }

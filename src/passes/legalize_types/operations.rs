@@ -1,27 +1,23 @@
-//! Expands the operations that a target lacks, or that LLVM 22's back end for it gets wrong. Most are made by the
-//! optimizer out of plain arithmetic.
+//! Formulas for the operations that have illegal types, or that the [back end lacks](TypeRules::lacks_operation). The
+//! optimizer makes most of those out of plain arithmetic.
 
 use IntPredicate::*;
 use When::*;
 
-use super::formula::Number;
+use crate::dialects::pattern::{self, Pattern};
+use crate::dialects::types::{TypeRules, computed_types};
 use crate::ir::{Editor, FloatPredicate, Inst, IntPredicate, Opcode, Value};
-use crate::target::pattern::{self, Pattern};
-use crate::target::triple::Target;
-use crate::target::types::{TypeRules, computed_types};
+use crate::utils::formula::Number;
 
-/// For which types of its first argument an intrinsic is expanded.
+/// When a formula is used although the back end has the intrinsic.
 #[derive(Clone, Copy)]
 enum When {
-    Always,
-    /// In shaders. OpenCL has it, or lowers it well, for its own types.
-    InShaders,
-    OnVulkan,
-    /// Where later phases would have to rewrite it, or it takes bools.
+    /// For types that later phases would have to rewrite, and for bools.
     Illegal,
-    /// Vulkan has the bit instructions for 32 bits only.
+    /// The same, but not for 32 bits, since the formula itself calls that form.
     Not32Bits,
-    Half,
+    /// The intrinsic works lane by lane on floats, so later phases can split it.
+    Never,
 }
 
 /// Takes the arguments, and gives the result or the fields of the result.
@@ -37,9 +33,8 @@ macro_rules! intrinsics {
 }
 
 const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
-    // Hints that would otherwise need an extension.
-    "assume", OnVulkan, |[_], _| [];
-    "expect", OnVulkan, |[a, _, ..], _| [a];
+    "assume", Illegal, |[_], _| [];
+    "expect", Illegal, |[a, _, ..], _| [a];
 
     "abs", Illegal, |[a, _], _| [(a ^ a.sign_mask()) - a.sign_mask()];
     "smin", Illegal, |[a, b], _| [pick(SLT, a, b)];
@@ -52,36 +47,36 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "uadd.with.overflow", Illegal, |[a, b], _| { let sum = a + b; [sum, sum.is(ULT, a)] };
     "usub.with.overflow", Illegal, |[a, b], _| [a - b, a.is(ULT, b)];
     "umul.with.overflow", Illegal, |[a, b], _| checked_product(a, b, false);
-    "sadd.with.overflow", Always, |[a, b], _| checked_sum(a, b);
-    "ssub.with.overflow", Always, |[a, b], _| checked_difference(a, b);
-    "smul.with.overflow", Always, |[a, b], _| checked_product(a, b, true);
-    "uadd.sat", InShaders, |[a, b], _| [a + pick(ULT, b, !a)];
-    "usub.sat", InShaders, |[a, b], _| [a - pick(ULT, a, b)];
-    "sadd.sat", InShaders, |[a, b], _| [saturate(a, checked_sum(a, b))];
-    "ssub.sat", InShaders, |[a, b], _| [saturate(a, checked_difference(a, b))];
+    "sadd.with.overflow", Illegal, |[a, b], _| checked_sum(a, b);
+    "ssub.with.overflow", Illegal, |[a, b], _| checked_difference(a, b);
+    "smul.with.overflow", Illegal, |[a, b], _| checked_product(a, b, true);
+    "uadd.sat", Illegal, |[a, b], _| [a + pick(ULT, b, !a)];
+    "usub.sat", Illegal, |[a, b], _| [a - pick(ULT, a, b)];
+    "sadd.sat", Illegal, |[a, b], _| [saturate(a, checked_sum(a, b))];
+    "ssub.sat", Illegal, |[a, b], _| [saturate(a, checked_difference(a, b))];
 
     "ctpop", Not32Bits, |[a], _| [count_ones(a)];
     "bitreverse", Not32Bits, |[a], _| [reverse(a, 32, |word| word.call("llvm.bitreverse"))];
-    "bswap", InShaders, |[a], _| [reverse(a, 8, |byte| byte)];
-    "ctlz", InShaders, |[a, _], _| [count_ones(!smear(a))];
-    "cttz", InShaders, |[a, _], _| [trailing_zeros(a)];
-    "fshl", InShaders, |[a, b, by], _| [funnel(a, b, by, Opcode::Shl)];
-    "fshr", InShaders, |[a, b, by], _| [funnel(b, a, by, Opcode::LShr)];
+    "bswap", Illegal, |[a], _| [reverse(a, 8, |byte| byte)];
+    "ctlz", Illegal, |[a, _], _| [count_ones(!smear(a))];
+    "cttz", Illegal, |[a, _], _| [trailing_zeros(a)];
+    "fshl", Illegal, |[a, b, by], _| [funnel(a, b, by, Opcode::Shl)];
+    "fshr", Illegal, |[a, b, by], _| [funnel(b, a, by, Opcode::LShr)];
     "spv.firstbituhigh", Not32Bits, |[a], _| [count_ones(smear(a)).resize(32, false) - 1];
     "spv.firstbitshigh", Not32Bits, |[a], _| [count_ones(smear(a ^ a.sign_mask())).resize(32, false) - 1];
     "spv.firstbitlow", Not32Bits, |[a], _| [trailing_zeros(a).resize(32, false) | a.is(EQ, 0).resize(32, true)];
-    "spv.dot4add.i8packed", OnVulkan, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::AShr)];
-    "spv.dot4add.u8packed", OnVulkan, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::LShr)];
+    "spv.dot4add.i8packed", Illegal, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::AShr)];
+    "spv.dot4add.u8packed", Illegal, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::LShr)];
 
-    "copysign", OnVulkan, |[a, b], _| [copy_sign(a, b)];
-    "canonicalize", OnVulkan, |[a], _| [a];
-    "round", OnVulkan, |[a], _| [round(a)];
-    "powi", OnVulkan, |[a, n], _| [power(a, n)];
-    "lround", OnVulkan, |[a], call| [round(a).cast(Opcode::FPToSI, call.ty())];
-    "llround", OnVulkan, |[a], call| [round(a).cast(Opcode::FPToSI, call.ty())];
-    "ldexp", OnVulkan, |[a, n], _| [scale(a, n)];
-    "exp10", OnVulkan, |[a], _| [(a * a.float(std::f64::consts::LOG2_10)).call("llvm.exp2")];
-    "log10", Half, |[a], _| [a.call("llvm.log2") * a.float(std::f64::consts::LOG10_2)];
+    "copysign", Never, |[a, b], _| [copy_sign(a, b)];
+    "canonicalize", Never, |[a], _| [a];
+    "round", Never, |[a], _| [round(a)];
+    "powi", Never, |[a, n], _| [power(a, n)];
+    "lround", Never, |[a], call| [round(a).cast(Opcode::FPToSI, call.ty())];
+    "llround", Never, |[a], call| [round(a).cast(Opcode::FPToSI, call.ty())];
+    "ldexp", Never, |[a, n], _| [scale(a, n)];
+    "exp10", Never, |[a], _| [(a * a.float(std::f64::consts::LOG2_10)).call("llvm.exp2")];
+    "log10", Never, |[a], _| [a.call("llvm.log2") * a.float(std::f64::consts::LOG10_2)];
 
     "vector.reduce.add", Illegal, |[a], _| [fold(a.lanes(), |a, b| a + b)];
     "vector.reduce.mul", Illegal, |[a], _| [fold(a.lanes(), |a, b| a * b)];
@@ -116,36 +111,27 @@ fn is_taken_apart(call: Inst) -> bool {
 
 fn expansion(rules: TypeRules, inst: Inst) -> Option<Expansion> {
     use Opcode::*;
-    let is_vulkan = rules.target == Target::Vulkan;
     let takes_bools = || inst.operand(0).ty().is_bool();
+    let is_lacking = || (rules.lacks_operation)(inst);
     match inst.opcode() {
-        Call if rules.is_for_spirv && !is_vulkan && reads_sign_bits(inst) => Some(by_sign_bits),
+        Call if reads_sign_bits(inst) && is_lacking() => Some(by_sign_bits),
         Call => {
-            inst.callee().filter(|callee| callee.has_overload(callee.signature()))?;
             let (when, expansion) = pattern::look_up(INTRINSICS, inst)?;
-            let first = inst.operand(0).ty().scalar();
+            let callee = inst.callee().filter(|callee| callee.has_overload(callee.signature()))?;
+            let bits = inst.operand(0).ty().scalar().bits()?;
             let is_illegal = computed_types(inst).any(|ty| rules.lacks(ty))
-                || (first.is_bool() && !inst.callee()?.name_starts_with("llvm.spv."));
+                || (bits == 1 && !callee.name_starts_with("llvm.spv."));
             let applies = match when {
-                Always => true,
                 Illegal => is_illegal,
-                InShaders => is_illegal || rules.target != Target::OpenCl,
-                OnVulkan => is_vulkan || (is_illegal && !first.is_float()),
-                Not32Bits => is_illegal || (is_vulkan && first.bits() != Some(32)),
-                Half => is_vulkan && first.bits() == Some(16),
+                Not32Bits => is_illegal && bits != 32,
+                Never => false,
             };
-            let applies = applies && !(matches!(when, Not32Bits) && first.bits() == Some(32));
-            (applies && first.bits().is_some()).then_some(expansion)
+            (applies || is_lacking()).then_some(expansion)
         }
         Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | SIToFP if takes_bools() => Some(in_32_bits),
         ICmp if takes_bools() && !matches!(inst.predicate(), Some(EQ | NE)) => Some(in_32_bits),
-        ZExt if rules.is_for_spirv && inner_cast(inst).is_some() => Some(as_mask),
-        // `OpOrdered` and `OpUnordered` are for OpenCL only.
-        FCmp if is_vulkan
-            && matches!(inst.float_predicate(), Some(FloatPredicate::ORD | FloatPredicate::UNO)) =>
-        {
-            Some(is_ordered)
-        }
+        ZExt if is_lacking() => Some(as_mask),
+        FCmp if is_lacking() => Some(is_ordered),
         _ => None,
     }
 }
@@ -186,8 +172,8 @@ pub fn expand(editor: &Editor, rules: TypeRules) {
     }
 }
 
-/// OpenCL's `all` and `any` of integers. The back end hands those to instructions that take bools.
-fn reads_sign_bits(call: Inst) -> bool {
+/// Whether the call is OpenCL's `all` or `any` of integers.
+pub fn reads_sign_bits(call: Inst) -> bool {
     pattern::matches(&[Pattern::Builtin("all"), Pattern::Builtin("any")], call)
         && call.callee().is_some_and(|callee| !callee.is_defined() && callee.name_starts_with("_Z"))
         && call.argument_count() == 1
@@ -200,11 +186,9 @@ fn by_sign_bits<'e>(operands: &[Number<'e>], call: Inst) -> Vec<Number<'e>> {
     vec![fold(operands[0].lanes(), combine).is(SLT, 0).cast(Opcode::ZExt, call.ty())]
 }
 
-/// The `trunc` or `sext` that a `zext` undoes in part. The back end folds the two into an `and`, and forgets
-/// to convert its operand.
-fn inner_cast(zext: Inst) -> Option<Inst> {
+/// The `trunc` or `sext` that a `zext` undoes in part, also behind a phi that has only one value.
+pub fn inner_cast(zext: Inst) -> Option<Inst> {
     let operand = zext.operand(0).as_inst()?;
-    // It also removes phis that have only one value.
     let inner = if operand.is_phi() { operand.simplified()?.as_inst()? } else { operand };
     (matches!(inner.opcode(), Opcode::Trunc | Opcode::SExt) && inner.operand(0).ty() != zext.ty())
         .then_some(inner)
@@ -362,10 +346,7 @@ fn scale<'e>(a: Number<'e>, exponent: Number<'e>) -> Number<'e> {
 fn power<'e>(base: Number<'e>, exponent: Number<'e>) -> Number<'e> {
     let Some(constant) = exponent.value.as_signed() else {
         let scalar = exponent.cast(Opcode::SIToFP, base.ty().scalar()).value;
-        let lanes = 0..if base.ty().is_vector() { base.ty().lanes() as u32 } else { 0 };
-        let start = if base.ty().is_vector() { base.ty().undef() } else { scalar };
-        let splat =
-            lanes.fold(start, |all, lane| base.build.insert_lane(all, base.build.module().i32(lane), scalar));
+        let splat = base.build.splat(scalar, base.ty());
         let magnitude = base.with(base.build.intrinsic("llvm.pow", &[base.call("llvm.fabs").value, splat]));
         let signed = (exponent & 1).is(NE, 0).select(copy_sign(magnitude, base), magnitude);
         return exponent.is(EQ, 0).select(base.float(1.0), signed);

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Builder, Cfg, Editor, Inst, Type, Value};
+use crate::utils::merges;
 
 pub trait Splitter {
     /// The types of the parts, or `None` for a type that stays.
@@ -31,10 +32,9 @@ pub fn split(editor: &Editor, splitter: impl Splitter) {
     for &inst in &insts {
         let types = splitter.part_types(inst.ty());
         let parts = match &types {
-            Some(types) if inst.is_phi() => types
-                .iter()
-                .map(|&ty| editor.add_phi(inst.block(), ty, inst.operand_count(), c"").value())
-                .collect(),
+            Some(types) if inst.is_phi() => {
+                merges::add_phis(editor, inst, types.iter().map(|&ty| (ty, c""))).into_vec()
+            }
             _ => splitter.rewrite(editor, inst, &|value| parts_before(&known, inst, value)),
         };
         match (types, parts.first()) {
@@ -44,13 +44,10 @@ pub fn split(editor: &Editor, splitter: impl Splitter) {
         }
     }
     for &phi in insts.iter().filter(|inst| inst.is_phi()) {
-        let live = |(value, from)| (if cfg.id(from).is_some() { value } else { phi.ty().undef() }, from);
-        let entries: Vec<_> =
-            phi.incoming().map(live).map(|(value, from)| (parts_before(&known, phi, value), from)).collect();
-        for (index, part) in known[&phi.value()].iter().enumerate() {
-            let part = part.as_inst().expect("it is a phi");
-            editor.set_incoming(part, entries.iter().map(|(parts, from)| (parts[index], *from)));
-        }
+        merges::fill(editor, &known[&phi.value()], phi.incoming().map(|(_, from)| from), |_, edge| {
+            let is_live = cfg.id(phi.incoming_block(edge)).is_some();
+            parts_before(&known, phi, if is_live { phi.operand(edge) } else { phi.ty().undef() }).into()
+        });
     }
     insts.into_iter().rev().for_each(|inst| editor.remove(inst));
 }

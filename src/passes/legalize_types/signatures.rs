@@ -4,11 +4,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{holds_illegal, limbs, support};
+use super::legality::{can_split, holds_illegal};
+use super::limbs;
+use crate::dialects::convergence::start_of;
+use crate::dialects::types::TypeRules;
+use crate::dialects::{kernels, signatures};
 use crate::ir::{Builder, Function, Inst, Module, Opcode, Session, Type, Value};
-use crate::target::convergence::start_of;
-use crate::target::types::TypeRules;
-use crate::target::{kernels, signatures};
 
 pub struct Signatures {
     functions: Vec<Function>,
@@ -36,7 +37,7 @@ impl Signatures {
                         && (function.name_starts_with("_Z") || function.name_starts_with("__")))
             };
             types.iter().any(|&ty| rules.lacks(ty) || holds_illegal(rules, ty))
-                && types.iter().all(|&ty| support::can_split(rules, ty))
+                && types.iter().all(|&ty| can_split(rules, ty))
                 && !is_fixed()
                 && function.value().users().into_iter().all(is_plain_call)
                 && !function.insts().any(Inst::is_must_tail_call)
@@ -71,7 +72,7 @@ impl Signatures {
             let new = old
                 .with_subtypes(&old.subtypes().into_iter().map(|ty| passed(rules, ty)).collect::<Vec<_>>());
             for call in function.calls() {
-                let editor = session.edit(call.block().function());
+                let editor = session.edit_at(call);
                 for (index, argument) in
                     call.arguments().take(function.arguments().len()).enumerate().collect::<Vec<_>>()
                 {
@@ -111,7 +112,7 @@ fn receive(session: &Session, rules: TypeRules, value: Value, before: Inst) {
     let (old, uses, retyper) = (value.ty(), value.uses(), session.retype());
     if passed(rules, old) != old {
         retyper.set_type(value, passed(rules, old));
-        let unpacked = unpack(session.edit(before.block().function()).before(before), value, old);
+        let unpacked = unpack(session.edit_at(before).before(before), value, old);
         uses.into_iter().for_each(|usage| retyper.set_operand(usage.user.value(), usage.operand, unpacked));
     }
 }
@@ -119,7 +120,7 @@ fn receive(session: &Session, rules: TypeRules, value: Value, before: Inst) {
 /// These three recurse once for each level of the type.
 fn passed(rules: TypeRules, ty: Type) -> Type {
     if holds_illegal(rules, ty) {
-        ty.with_subtypes(&ty.members().into_iter().map(|member| passed(rules, member)).collect::<Vec<_>>())
+        ty.map_members(|member| passed(rules, member))
     } else if !rules.lacks(ty) {
         ty
     } else if ty.is_vector() {

@@ -1,14 +1,10 @@
 //! Which instructions with illegal types the later phases cannot rewrite.
 
+use super::legality::{can_split, has_illegal_type, holds_illegal, is_memory_access};
+use super::operations;
 use super::signatures::Signatures;
-use super::{has_illegal_type, holds_illegal, is_memory_access, operations};
+use crate::dialects::types::{TypeRules, computed_types};
 use crate::ir::{Inst, Kind, Opcode, Type, Value};
-use crate::target::types::{TypeRules, computed_types};
-use crate::utils::aggregates;
-
-/// Beyond these, the output would grow out of all proportion.
-const MAX_BITS: u32 = 1024;
-const MAX_LANES: u64 = 4096;
 
 /// Intrinsics whose vector form is more than their scalar form in each lane.
 const MIXING_LANES: [&str; 5] = [
@@ -26,15 +22,6 @@ pub fn problem(rules: TypeRules, signatures: &Signatures, inst: Inst) -> Option<
     let what = inst.callee().map_or_else(|| inst.mnemonic(), |callee| format!("call of {}", callee.name()));
     (!can_rewrite(rules, signatures, inst))
         .then(|| format!("the target has no {ty}, and this {what} cannot do without"))
-}
-
-/// Whether it can be taken apart into a bounded number of legal values.
-pub fn can_split(rules: TypeRules, ty: Type) -> bool {
-    !ty.holds(|ty| {
-        let is_number =
-            ty.scalar().bits().is_some_and(|bits| bits <= MAX_BITS) && (1..=MAX_LANES).contains(&ty.lanes());
-        (rules.lacks(ty) && !is_number) || (holds_illegal(rules, ty) && !aggregates::can_dissolve(ty))
-    })
 }
 
 fn can_rewrite(rules: TypeRules, signatures: &Signatures, inst: Inst) -> bool {

@@ -1,16 +1,13 @@
 //! Declares variables with legal types. Every byte stays where it is, so no access has to change.
 
-use rustc_hash::FxHashMap;
-
-use crate::analysis::memory::accesses::MAX_DEPTH;
-use crate::analysis::memory::type_facts::TypeFacts;
+use crate::dialects::triple::Target;
+use crate::dialects::types::TypeRules;
+use crate::dialects::vulkan;
 use crate::ir::{Error, Function, Inst, Kind, Module, Opcode, Session, Type, Value};
-use crate::target::triple::Target;
-use crate::target::types::TypeRules;
-use crate::target::vulkan;
+use crate::utils::same_layout::{self, SameLayout};
 
 #[derive(Default)]
-pub struct Plan {
+pub struct Redeclarations {
     /// Each variable with its new type, and its new initializer if it has one.
     changed: Vec<(Value, Type, Option<Value>)>,
     /// Those that keep an illegal type.
@@ -20,11 +17,10 @@ pub struct Plan {
 /// Gives each GEP the type that its memory is now declared with, where its indices lead to the same bytes in that.
 pub fn retype_addresses(session: &Session, rules: TypeRules, function: Function) {
     let module = session.module();
-    let (mut types, mut facts) =
-        (StorageTypes { module, rules, known: FxHashMap::default() }, TypeFacts::default());
+    let mut types = SameLayout::new(module, |ty| legal_storage(module, rules, ty));
     for gep in function.insts().filter(|&inst| steps_through_illegal(rules, inst)).map(Inst::value) {
         let old = gep.inner_type().expect("a GEP has a type");
-        let new = if facts.of(old).depth <= MAX_DEPTH { types.of(old) } else { old };
+        let new = types.of(old);
         let offset = |ty| {
             module.offset_through(ty, gep.operands().skip(1)).map(|offset| (offset.constant, offset.terms))
         };
@@ -45,7 +41,7 @@ fn steps_through_illegal(rules: TypeRules, inst: Inst) -> bool {
         && inst.value().inner_type().is_some_and(|ty| ty.holds(|ty| is_illegal_in_memory(rules, ty)))
 }
 
-impl Plan {
+impl Redeclarations {
     pub fn new(module: Module, rules: TypeRules) -> Self {
         let slots = module
             .functions()
@@ -56,15 +52,13 @@ impl Plan {
             matches!(global.ty().address_space(), Some(vulkan::UNIFORM | vulkan::PUSH_CONSTANT))
         };
         let globals = module.globals().filter(|global| global.is_variable() && !is_buffer(global));
-        let (mut types, mut facts) =
-            (StorageTypes { module, rules, known: FxHashMap::default() }, TypeFacts::default());
+        let mut types = SameLayout::new(module, |ty| legal_storage(module, rules, ty));
 
         let mut plan = Self::default();
         for variable in globals.chain(slots.map(Value::from)) {
             let old = variable.inner_type().expect("a variable has a type");
             // A typed pointer would have to change along with its variable.
-            let can_change = variable.ty().pointee().is_none() && facts.of(old).depth <= MAX_DEPTH;
-            let new = if can_change { types.of(old) } else { old };
+            let new = if variable.ty().pointee().is_none() { types.of(old) } else { old };
             let initializer = variable.initializer().map(|old| convert(module, old, new));
             if new != old && initializer != Some(None) {
                 plan.changed.push((variable, new, initializer.flatten()));
@@ -93,8 +87,7 @@ impl Plan {
 
     pub fn apply(self, session: &Session) {
         for (variable, ty, initializer) in self.changed {
-            session.retype().set_inner_type(variable, ty);
-            initializer.into_iter().for_each(|initializer| session.set_initializer(variable, initializer));
+            same_layout::redeclare(session, variable, ty, initializer);
         }
     }
 }
@@ -104,65 +97,27 @@ fn is_illegal_in_memory(rules: TypeRules, ty: Type) -> bool {
     rules.lacks(ty) && !matches!(ty.integer_width(), Some(8 | 16))
 }
 
-struct StorageTypes {
-    module: Module,
-    rules: TypeRules,
-    known: FxHashMap<Type, Type>,
+/// Legal numbers that take as much room as an illegal scalar or vector.
+fn legal_storage(module: Module, rules: TypeRules, ty: Type) -> Option<Type> {
+    // The lanes of a vector of bools are bits in memory.
+    let packs_bools = ty.is_vector() && ty.is_bool() && rules.target != Target::Dxil;
+    let bits = ty.scalar().bits().filter(|_| packs_bools || is_illegal_in_memory(rules, ty))?;
+    let size = module.size_of(ty)?.allocated * 8;
+    let unit = match bits {
+        8 | 16 | 32 => ty.scalar(),
+        64 if !rules.lacks_width(ty) => ty.scalar(),
+        _ if size <= 32 || (size == 64 && rules.has_width(64)) => ty.integer(size as u32),
+        _ => ty.integer(32),
+    };
+    // Two words in a vector have the alignment of the 64 bits that they stand for.
+    Some(match size / u64::from(unit.bits()?) {
+        1 => unit,
+        2 if ty.integer_width().is_some() && !rules.lacks(unit.vector_of(2)) => unit.vector_of(2),
+        count => unit.array_of(count),
+    })
 }
 
-impl StorageTypes {
-    /// A legal type with the same layout, or else the type itself.
-    fn of(&mut self, ty: Type) -> Type {
-        if let Some(&known) = self.known.get(&ty) {
-            return known;
-        }
-        let module = self.module;
-        let size = |ty| module.size_of(ty).map(|size| size.allocated);
-        let offsets = |ty: Type| (0..ty.member_count()).map(move |field| module.member_offset(ty, field));
-        let keeps_layout =
-            |&new: &Type| size(new) == size(ty) && (!ty.is_struct() || offsets(new).eq(offsets(ty)));
-        // Legal members may be less aligned, and so lie elsewhere. Then the struct becomes plain words.
-        let words = || {
-            let size = size(ty).filter(|size| size % 4 == 0 && !ty.holds(Type::is_pointer))?;
-            Some(ty.integer(32).array_of(size / 4))
-        };
-        let new =
-            self.candidate(ty).and_then(|new| Some(new).filter(keeps_layout).or_else(words)).unwrap_or(ty);
-        self.known.insert(ty, new);
-        new
-    }
-
-    fn candidate(&mut self, ty: Type) -> Option<Type> {
-        if ty.is_aggregate() {
-            let members: Vec<Type> = ty.members().into_iter().map(|member| self.of(member)).collect();
-            return (members != ty.members()).then(|| ty.with_subtypes(&members));
-        }
-        // The lanes of a vector of bools are bits in memory.
-        let bits = ty.scalar().bits().filter(|_| {
-            is_illegal_in_memory(self.rules, ty)
-                || (ty.is_vector() && ty.is_bool() && self.rules.target != Target::Dxil)
-        })?;
-        let size = self.module.size_of(ty)?.allocated * 8;
-        let unit = match bits {
-            8 | 16 | 32 => ty.scalar(),
-            64 if !self.rules.lacks_width(ty) => ty.scalar(),
-            _ => ty.integer(if size <= 32 || (size == 64 && self.rules.has_width(64)) {
-                size as u32
-            } else {
-                32
-            }),
-        };
-        let count = size / u64::from(unit.bits()?);
-        // Two words in a vector have the alignment of the 64 bits that they stand for.
-        Some(match count {
-            1 => unit,
-            2 if ty.integer_width().is_some() && !self.rules.lacks(unit.vector_of(2)) => unit.vector_of(2),
-            _ => unit.array_of(count),
-        })
-    }
-}
-
-/// The same bytes, as a constant of a type from [`StorageTypes`].
+/// The same bytes, as a constant of a type from [`legal_storage`].
 fn convert(module: Module, constant: Value, ty: Type) -> Option<Value> {
     let old = constant.ty();
     let members = |member: &dyn Fn(u64, Type) -> Option<Value>| {

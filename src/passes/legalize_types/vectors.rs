@@ -1,10 +1,10 @@
 //! Splits each vector that SPIR-V lacks into its lanes: `float1`, matrices, and what the optimizer makes.
 
-use super::is_memory_access;
+use super::legality::is_memory_access;
 use super::parts::{self, Splitter, access_piece};
+use crate::dialects::triple::Target;
+use crate::dialects::types::{TypeRules, computed_types};
 use crate::ir::{Builder, Editor, Inst, IntPredicate, Opcode, Type, Value};
-use crate::target::triple::Target;
-use crate::target::types::{TypeRules, computed_types};
 use crate::utils::bits::{self, Part};
 
 pub fn split(editor: &Editor, rules: TypeRules) {
@@ -26,12 +26,7 @@ impl Splitter for Vectors {
     }
 
     fn take_apart(&self, build: Builder, value: Value) -> Vec<Value> {
-        if !value.ty().is_vector() {
-            return vec![value];
-        }
-        (0..value.ty().lanes() as u32)
-            .map(|lane| build.extract_lane(value, build.module().i32(lane)))
-            .collect()
+        build.lanes(value)
     }
 
     fn applies_to(&self, inst: Inst) -> bool {
@@ -48,8 +43,7 @@ impl Splitter for Vectors {
         if !inst.ty().is_vector() || self.0.lacks(inst.ty()) {
             return lanes;
         }
-        let insert = |vector, (lane, &value)| build.insert_lane(vector, build.module().i32(lane), value);
-        vec![(0..).zip(&lanes).fold(inst.ty().undef(), insert)]
+        vec![build.vector(&lanes)]
     }
 }
 

@@ -2,11 +2,11 @@
 
 use IntPredicate::*;
 
-use super::formula::Number;
 use super::limbs;
+use crate::dialects::types::{TypeRules, computed_types};
 use crate::ir::{Cfg, Editor, FloatPredicate, Inst, IntPredicate, Opcode, Type};
-use crate::target::types::{TypeRules, computed_types};
 use crate::utils::control_flow;
+use crate::utils::formula::Number;
 
 /// Says whether there was anything.
 pub fn expand(editor: &Editor, rules: TypeRules) -> bool {

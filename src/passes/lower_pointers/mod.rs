@@ -6,19 +6,20 @@
 //!
 //! [`crate::analysis::memory`] finds what each access reaches, and [`access_chains`] rewrites it.
 
+use super::Failures;
 use crate::analysis::memory::accesses::Accesses;
-use crate::analysis::memory::addresses::is_choice;
+use crate::analysis::pointer_uses::is_chosen;
+use crate::dialects::convergence::start_of;
+use crate::dialects::language::Language;
 use crate::ir::{Cfg, Error, Function, Inst, Opcode, Remark, Result, Session};
-use crate::target::convergence::start_of;
 use crate::utils::access_chains;
 
-/// Without `strict`, an access that cannot be lowered stays as it is, with a remark.
-pub fn run(session: &Session, function: Function, strict: bool) -> Result {
+pub fn run(session: &Session, function: Function, language: Language, failures: Failures) -> Result {
     hoist_slots(session, function);
-    let accesses = Accesses::find(session, &Cfg::new(function), &|_| false);
+    let accesses = Accesses::find(session, &Cfg::new(function), language, &|_| false);
     for (inst, problem) in &accesses.problems {
         let message = format!("this {} has no typed access chain: {problem}", inst.mnemonic());
-        if strict {
+        if failures == Failures::Refuse {
             return Err(Error::at(*inst, message));
         }
         session.remark(Remark::Missed, "Untyped", *inst, || message);
@@ -40,7 +41,7 @@ fn hoist_slots(session: &Session, function: Function) {
         slot.opcode() == Opcode::Alloca && slot.block() != function.entry() && slot.operand(0).is_constant()
     };
     let mut slots: Vec<Inst> = function.insts().filter(is_late).collect();
-    if !slots.is_empty() && function.insts().any(is_choice) {
+    if !slots.is_empty() && function.insts().any(|inst| is_chosen(inst.value())) {
         let cfg = Cfg::new(function);
         let cycles = session.outermost_cycles(&cfg);
         slots.retain(|slot| cfg.id(slot.block()).is_some_and(|block| cycles[block].is_none()));

@@ -1,24 +1,25 @@
 //! Makes the function what the plan says.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::indices::Indices;
 use super::plan::{Lattice, Outcome, Plan};
 use super::slots::SlotId;
-use super::web::{Node, NodeId, Shape};
+use crate::dialects::convergence::in_place_of;
+use crate::dialects::handles;
 use crate::ir::{Editor, Inst, Opcode, Session, Value};
-use crate::target::convergence::in_place_of;
-use crate::target::handles;
-use crate::utils::resources::Index;
+use crate::utils::handles::codes::Codes;
+use crate::utils::handles::resources::Index;
+use crate::utils::handles::web::{Flow, Node, NodeId};
 
-/// Says what it did, if anything.
+/// Gives a summary, unless there was nothing to do.
 pub fn apply(session: &Session, plan: &Plan) -> Option<String> {
     let is_kept_table = |slot: SlotId| plan.stays[slot] && plan.sites.slots[slot].table.is_some();
-    let going = |(id, node): (NodeId, &Node)| match (node.shape, plan.outcomes[id]) {
+    let going = |(id, node): (NodeId, &Node)| match (node.flow, plan.outcomes[id]) {
         (_, Outcome::Stays) => None,
         // With fewer loads the slot might be no table, and a second run would find more to do.
-        (Shape::Load(load), Outcome::Unused) if is_kept_table(plan.sites.accesses[&load].slot) => None,
-        (Shape::Load(inst) | Shape::Merge(inst), _) => Some((id, inst)),
+        (Flow::Load(load), Outcome::Unused) if is_kept_table(plan.sites.accesses[&load].slot) => None,
+        (Flow::Load(inst) | Flow::Merge(inst), _) => Some((id, inst)),
         _ => None,
     };
     let going: Vec<(NodeId, Inst)> = plan.web.nodes.iter_enumerated().filter_map(going).collect();
@@ -28,20 +29,26 @@ pub fn apply(session: &Session, plan: &Plan) -> Option<String> {
         return None;
     }
 
+    let is_remade = |id: &NodeId| matches!(plan.outcomes[*id], Outcome::Remade(_));
+    let indices = Codes::build(
+        session,
+        plan.web,
+        Indices::new(plan),
+        going.iter().map(|&(id, _)| id).filter(is_remade),
+    );
     let editor = session.edit(plan.cfg.function());
-    let mut indices = Indices::new(&editor, plan);
     let mut handles: FxHashMap<NodeId, Value> = FxHashMap::default();
     for &(id, inst) in &going {
-        let Outcome::Remade(resource) = plan.outcomes[id] else { continue };
+        let (Outcome::Remade(resource), Some(sources)) = (plan.outcomes[id], &plan.sources) else { continue };
         // Lanes may have chosen differently, so a merged index is not uniform even if all its parts are.
-        let is_non_uniform = plan.is_flagged[id] || matches!(plan.index_of[id], Lattice::Many(..));
-        let index = Index { value: indices.of(id), is_non_uniform };
+        let is_non_uniform =
+            plan.marked_index_of[id] != Lattice::Undefined || matches!(plan.index_of[id], Lattice::Many(..));
         let at = editor.before(in_place_of(&editor, inst));
-        let handle = plan.resources.make(&editor, at, resource, index);
+        let handle =
+            sources.resources.make(at, resource, Index { value: indices.of(at, id, id), is_non_uniform });
         editor.take_name(handle, inst);
         handles.insert(id, handle);
     }
-    indices.close();
     let remade = handles.len();
 
     for &(id, inst) in &going {
@@ -69,13 +76,13 @@ pub fn apply(session: &Session, plan: &Plan) -> Option<String> {
 fn replacement(plan: &Plan, handles: &mut FxHashMap<NodeId, Value>, mut id: NodeId) -> Option<Value> {
     let mut chain = smallvec::SmallVec::<[NodeId; 4]>::new();
     let value = loop {
-        match (handles.get(&id), plan.outcomes[id], plan.web.nodes[id].shape) {
+        match (handles.get(&id), plan.outcomes[id], plan.web.nodes[id].flow) {
             (Some(&known), ..) => break known,
             (_, Outcome::Same(other), _) => chain.push(std::mem::replace(&mut id, other)),
-            (_, Outcome::Stays, Shape::Load(inst) | Shape::Merge(inst)) | (.., Shape::Derived(inst)) => {
+            (_, Outcome::Stays, Flow::Load(inst) | Flow::Merge(inst)) | (.., Flow::Derived(inst)) => {
                 break inst.value();
             }
-            (.., Shape::Leaf(value)) => break value,
+            (.., Flow::Leaf(value)) => break value,
             _ => return None,
         }
     };
@@ -83,22 +90,16 @@ fn replacement(plan: &Plan, handles: &mut FxHashMap<NodeId, Value>, mut id: Node
     Some(value)
 }
 
-/// Those that only fed what is gone.
+/// Removes the calls that made handles only for what is gone.
 fn remove_unused_creations(editor: &Editor, plan: &Plan) {
-    let mut removed = FxHashSet::default();
     for node in plan.web.nodes.iter().rev() {
-        let mut next = match node.shape {
-            Shape::Leaf(value) => value.as_inst(),
-            Shape::Derived(call) => Some(call),
-            _ => None,
-        };
-        while let Some(call) = next.filter(|call| {
-            !call.value().is_used() && !removed.contains(call) && handles::creation(*call).is_some()
-        }) {
+        let mut next = node.value().and_then(Value::as_inst).filter(|inst| inst.is_placed());
+        while let Some(call) =
+            next.filter(|call| !call.value().is_used() && handles::creation(*call).is_some())
+        {
             next =
                 call.arguments().find(|argument| handles::is_handle(argument.ty())).and_then(Value::as_inst);
             editor.remove(call);
-            removed.insert(call);
         }
     }
 }

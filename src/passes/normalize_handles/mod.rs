@@ -7,20 +7,20 @@
 //! | Phase | Does |
 //! |---|---|
 //! | [`slots`] | finds the slots that hold only handles, and their loads and stores |
-//! | [`web`] | puts them in SSA form on the side, together with the phis and selects of handles |
+//! | [`ssa`] | builds the [web](crate::utils::handles) of those, and of the phis and selects of handles |
 //! | [`plan`] | decides what each use gets, and which meetings of handles cannot be undone |
 //! | [`apply`], [`indices`] | edit the IR |
 
 mod apply;
+mod constants;
 mod indices;
 mod plan;
 mod slots;
-mod web;
+mod ssa;
 
 use crate::ir::{Cfg, Error, Function, Remark, Result, Session};
 use plan::Plan;
 use slots::HandleSites;
-use web::Web;
 
 /// What to do where handles of different resources meet.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,15 +38,17 @@ pub fn run(session: &Session, function: Function, conflicts: Conflicts) -> Resul
     }
     let cfg = Cfg::new(function);
     let dominators = session.dominators(&cfg);
-    let web = Web::new(&cfg, &dominators, &sites);
+    let web = ssa::build_web(&cfg, &dominators, &sites);
     let plan = Plan::new(session, &cfg, &dominators, &sites, &web);
-    for (place, message) in
-        (conflicts != Conflicts::Leave).then(|| plan.conflicts(session)).into_iter().flatten()
-    {
-        if conflicts == Conflicts::Refuse {
-            return Err(Error::at(place, message));
+    if conflicts != Conflicts::Leave {
+        for (place, message) in plan.conflicts(session) {
+            if conflicts == Conflicts::Refuse {
+                return Err(Error::at(place, message));
+            }
+            session.warn(place, &message);
         }
-        session.warn(place, &message);
+    } else if plan.outcomes.iter().any(|outcome| matches!(outcome, plan::Outcome::Stays)) {
+        session.note_incomplete();
     }
     let summary = apply::apply(session, &plan);
     if let Some(summary) = summary {

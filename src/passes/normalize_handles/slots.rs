@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::slots::AddressUse;
+use crate::dialects::handles::{MAX_HANDLES_IN_SLOT, is_handle};
+use crate::dialects::intrinsics::{self, Effect};
 use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type, Value};
-use crate::target::handles::{MAX_HANDLES_IN_SLOT, is_handle};
-use crate::target::intrinsics::{self, Effect};
 
 define_index_type! {
     pub struct SlotId = u32;
@@ -72,7 +72,7 @@ impl HandleSites {
                     let ty = inst.value().inner_type().expect("a slot has a type");
                     let outcome = match layouts.entry(ty).or_insert_with(|| layout(module, ty)) {
                         Some(layout) => sites.add_slot(module, inst, layout),
-                        None if session.remarks_enabled() && ty.holds(is_handle) => {
+                        None if ty.holds(is_handle) => {
                             Err((inst, "it holds other things too, or too many handles"))
                         }
                         None => Ok(()),

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::guess;
 use super::mapping::Mapping;
 use super::storage::Storage;
-use crate::analysis::memory::accesses::{MAX_DEPTH, MAX_LEAVES};
 use crate::analysis::memory::type_facts::TypeFacts;
+use crate::analysis::memory::type_facts::{MAX_DEPTH, MAX_LEAVES};
+use crate::dialects::layout::{Kind, Layout, Packing, Rules};
+use crate::dialects::shapes::{self, Buffer, Buffers, Shape};
 use crate::ir::{Error, Module, Result, Type};
-use crate::target::layout::{Kind, Layout, Packing, Rules};
-use crate::target::shapes::{self, Buffer, Buffers, Shape};
 
 /// Offsets are computed in signed words.
 const MAX_SIZE: u64 = 1 << 31;

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use super::buffers::{Declarations, Packed};
 use super::guess;
 use super::mapping::Mapping;
+use crate::dialects::hlsl::{self, ConstantBuffer};
+use crate::dialects::language::Language;
+use crate::dialects::layout::Kind;
+use crate::dialects::shapes::{Field, Shape, Struct};
+use crate::dialects::{convergence, handles, vulkan};
 use crate::ir::{Builder, Editor, Error, Inst, Module, Opcode, Result, Session, Type, Value};
-use crate::target::hlsl::{self, ConstantBuffer};
-use crate::target::layout::Kind;
-use crate::target::shapes::{Field, Shape, Struct};
-use crate::target::{convergence, handles, vulkan};
 use crate::utils::access_chains::Moved;
 use crate::utils::access_chains::location::{Location, Root};
 
@@ -119,7 +120,7 @@ impl ConstantBuffers {
         list.into_iter().for_each(|list| session.remove_global(list));
         for ConstantBuffer { handle, members } in &self.declared {
             for store in handle.uses().into_iter().map(|usage| usage.user) {
-                let (editor, creation) = (session.edit(store.block().function()), store.operand(0).as_inst());
+                let (editor, creation) = (session.edit_at(store), store.operand(0).as_inst());
                 editor.remove(store);
                 // The creation of an unused buffer stays, to take its turn among the back end's implicit bindings.
                 let is_replaced = members.iter().flatten().any(|&member| self.has_member(member));
@@ -151,7 +152,7 @@ impl Handles<'_> {
         let root = Root::Resource { getter, handle, original: None };
         Some(mapping.offset(build, &at.place.steps).map(|offset| {
             let offset = offset.shifted(start).plus(&at.place.offset);
-            Location::in_resource(module, root, packed.declared, module.i32(0), offset)
+            Location::in_resource(module, Language::Hlsl, root, packed.declared, module.i32(0), offset)
         }))
     }
 }

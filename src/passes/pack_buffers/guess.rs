@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use crate::analysis::memory::place::Shape as Level;
+use crate::dialects::layout::ROW;
+use crate::dialects::shapes::{Field, Matrix, Scalar, Shape, Struct};
+use crate::dialects::vulkan;
 use crate::ir::{Module, Type};
-use crate::target::layout::ROW;
-use crate::target::shapes::{Field, Matrix, Scalar, Shape, Struct};
-use crate::target::vulkan;
 
 const WAY_OUT: &str = "load the plugin in clang, which knows the source";
 

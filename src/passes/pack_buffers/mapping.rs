@@ -2,10 +2,10 @@
 
 use crate::analysis::memory::linear::Linear;
 use crate::analysis::memory::place::{Shape, Step, stored_size};
+use crate::dialects::layout::{Kind, Layout, Member};
+use crate::dialects::shapes::{Matrix, Scalar};
+use crate::dialects::vulkan;
 use crate::ir::{Builder, Interval, Module, Type};
-use crate::target::layout::{Kind, Layout, Member};
-use crate::target::shapes::{Matrix, Scalar};
-use crate::target::vulkan;
 use crate::utils::access_chains::Unplaced;
 use crate::utils::access_chains::location::{divide, evaluate, within};
 

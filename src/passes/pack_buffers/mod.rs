@@ -10,7 +10,7 @@
 //!
 //! | File | Says |
 //! |---|---|
-//! | [`crate::target::layout`] | where each member lies |
+//! | [`crate::dialects::layout`] | where each member lies |
 //! | [`guess`] | what the members are, if the source is not known |
 //! | [`mapping`] | which member of clang's type is which |
 //! | [`storage`] | the new type |
@@ -34,15 +34,17 @@ use rustc_hash::FxHashMap;
 use crate::analysis::memory::accesses::Accesses;
 use crate::analysis::memory::addresses::Object;
 use crate::analysis::memory::place::Step;
+use crate::dialects::language::Language;
+use crate::dialects::layout::{Kind, Rules};
+use crate::dialects::stand_ins::STRIDE;
+use crate::dialects::{handles, shapes, vulkan};
 use crate::ir::{
     Builder, Cfg, Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, Type, Value,
 };
-use crate::target::layout::{Kind, Rules};
-use crate::target::stand_ins::STRIDE;
-use crate::target::{handles, hlsl, shapes, vulkan};
 use crate::utils::access_chains::location::{Location, Root, evaluate};
 use crate::utils::access_chains::{self, Moved};
-use crate::utils::{retype_handles, stand_ins};
+use crate::utils::handles::retype::retype;
+use crate::utils::stand_ins;
 
 /// A module has this note once its buffers have their layout.
 const IS_PACKED: &CStr = c"gpu.packed";
@@ -59,12 +61,10 @@ struct Plan {
     strides: Vec<(Inst, u64)>,
 }
 
-/// Without `rules`, it takes those that the module names, or else `dx`. With `needs_proof`, it leaves a module alone that
-/// is not [known](hlsl::is_source_of) to be HLSL.
-pub fn run(session: &Session, rules: Option<Rules>, needs_proof: bool) -> Result {
+/// Without `rules`, it takes those that the module names, or else `dx`.
+pub fn run(session: &Session, rules: Option<Rules>, language: Language) -> Result {
     let module = session.module();
-    let is_hlsl = hlsl::is_source_of(module) || (!needs_proof && hlsl::may_be_source_of(module));
-    if !is_hlsl || module.note(IS_PACKED).is_some() {
+    if module.note(IS_PACKED).is_some() {
         return Ok(());
     }
     let declarations = Declarations::new(module, rules);
@@ -72,7 +72,7 @@ pub fn run(session: &Session, rules: Option<Rules>, needs_proof: bool) -> Result
     let mut work = Vec::new();
     for function in module.functions().filter(|&function| plan.concerns(function)) {
         plan.check_handles(function)?;
-        let accesses = Accesses::find(session, &Cfg::new(function), &|object| plan.moves(object));
+        let accesses = Accesses::find(session, &Cfg::new(function), language, &|object| plan.moves(object));
         if let Some((inst, problem)) = accesses.problems.first() {
             let message =
                 format!("a buffer cannot get HLSL's layout beside this {}: {problem}", inst.mnemonic());
@@ -82,12 +82,12 @@ pub fn run(session: &Session, rules: Option<Rules>, needs_proof: bool) -> Result
     }
 
     for &(query, stride) in &plan.strides {
-        session.edit(query.block().function()).replace(query, module.i32(stride as u32));
+        session.edit_at(query).replace(query, module.i32(stride as u32));
     }
     for (function, accesses) in &work {
         session.remark(Remark::Passed, "Packed", *function, || "gave its buffers HLSL's layout".to_owned());
         let editor = session.edit(*function);
-        retype_handles::retype(session, &editor, |value| plan.new_handle_type(value), |_| None);
+        retype(session, &editor, |value| plan.new_handle_type(value), |_| None);
         let constant = plan.constant.handles_in(&editor);
         access_chains::rewrite(&editor, accesses, &|build, at| {
             constant.relocate(build, at).or_else(|| plan.relocate(build, at))
@@ -271,7 +271,7 @@ impl Plan {
             let offset = offset.plus(&at.place.offset);
             match at.root {
                 Root::Variable(variable) => Location::in_variable(module, variable, *declared, offset),
-                root => Location::in_resource(module, root, *declared, index, offset),
+                root => Location::in_resource(module, Language::Hlsl, root, *declared, index, offset),
             }
         }))
     }

@@ -5,9 +5,9 @@
 use num_integer::Integer;
 
 use crate::analysis::memory::place::stored_size;
+use crate::dialects::layout::{Kind, Layout, ROW, sorted};
+use crate::dialects::shapes::{Scalar, stored_type};
 use crate::ir::{Module, Type};
-use crate::target::layout::{Kind, Layout, ROW, sorted};
-use crate::target::shapes::{Scalar, stored_type};
 
 const MAX_UNNAMED_FIELDS: usize = 64;
 /// No vector is aligned to more.

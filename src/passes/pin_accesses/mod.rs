@@ -1,19 +1,18 @@
 //! `gpu-pin-accesses`: keeps the optimizer from hiding which resource, and which member, an access reaches.
 
 use crate::analysis::memory::addresses::{Addresses, Base};
+use crate::dialects::handles::is_handle;
+use crate::dialects::language::Language;
 use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type};
-use crate::target::handles::is_handle;
-use crate::target::hlsl;
 use crate::utils::bits::clamp_index;
 
-pub fn run(session: &Session, function: Function) -> Result {
+pub fn run(session: &Session, function: Function, language: Language) -> Result {
     let (cfg, mut addresses) = (Cfg::new(function), Addresses::before_optimizer(session.module()));
     let calls: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| may_be_merged(inst)).collect();
-    let is_hlsl = hlsl::is_source_of(session.module());
     let indices: Vec<(Inst, (usize, u64))> = cfg
         .insts()
         // In other languages, an index may well lead out of its array and into the next member.
-        .filter(|_| is_hlsl)
+        .filter(|_| language == Language::Hlsl)
         .filter_map(|(_, inst)| {
             let array = indexed_array(&mut addresses, inst).or_else(|| Some((1, addresses.row_count(inst)?)));
             Some((inst, array.filter(|&(operand, count)| is_open(session, inst, operand, count))?))

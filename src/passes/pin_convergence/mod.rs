@@ -13,13 +13,13 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::calls::CallGraph;
 use crate::analysis::source_loops::SourceLoops;
+use crate::dialects::convergence::{self, PIN, TokenKind, is_pin, token_kind};
+use crate::dialects::language::Stage;
+use crate::dialects::triple::Target;
 use crate::ir::{BlockId, Cfg, Function, Inst, Remark, Result, Session};
-use crate::target::convergence::{self, PIN, TokenKind, is_pin, token_kind};
-use crate::target::hlsl;
-use crate::target::triple::Target;
 use crate::utils::tokens;
 
-pub fn run(session: &Session) -> Result {
+pub fn run(session: &Session, stage: Stage) -> Result {
     let module = session.module();
     let operations = module.functions().filter(|function| !function.is_defined()).flat_map(Function::calls);
     let operations: Vec<Inst> = operations.filter(|&call| convergence::depends_on_lanes(call)).collect();
@@ -30,7 +30,7 @@ pub fn run(session: &Session) -> Result {
     let needs_lanes = |inst: Inst| {
         convergence::depends_on_lanes(inst) || inst.callee().is_some_and(|callee| holders.contains(&callee))
     };
-    if hlsl::is_unoptimized(module) {
+    if stage == Stage::Emitted {
         complete_tokens(session, &needs_lanes)?;
     }
     module

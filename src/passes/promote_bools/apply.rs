@@ -8,8 +8,8 @@ use super::inventory::Inventory;
 use super::layout::Fix;
 use super::plan::{Form, Made, Plan, Want};
 use super::types::Types;
+use crate::dialects::convergence::{in_place_of, start_of};
 use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
-use crate::target::convergence::{in_place_of, start_of};
 
 pub fn apply(session: &Session, inventory: &Inventory, plans: &[Plan], fixes: &[Fix]) {
     let (retyper, types) = (session.retype(), &inventory.types);

@@ -2,8 +2,8 @@
 
 use super::plan::Form;
 use super::types::Types;
+use crate::dialects::triple;
 use crate::ir::{Builder, Module, Opcode, Type, Value};
-use crate::target::triple;
 
 #[derive(Clone, Copy)]
 pub struct Converter<'e> {

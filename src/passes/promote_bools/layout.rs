@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::inventory::Inventory;
 use crate::analysis::calls::followed_callee;
 use crate::analysis::slots;
+use crate::dialects::intrinsics::{self, Effect};
 use crate::ir::{Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Value};
-use crate::target::intrinsics::{self, Effect};
 
 /// A pointer that moves in a loop is followed to this many offsets.
 const MAX_PLACES: usize = 16;
@@ -23,7 +23,7 @@ pub enum Fix {
 
 impl Fix {
     pub fn apply(&self, session: &Session) {
-        let edit = |inst: Inst| session.edit(inst.block().function());
+        let edit = |inst: Inst| session.edit_at(inst);
         match *self {
             Self::Alignment(inst, most) => edit(inst).set_alignment(inst, most.min(inst.alignment())),
             Self::Size(inst, size) => edit(inst).set_operand(inst, 0, inst.operand(0).ty().constant(size)),

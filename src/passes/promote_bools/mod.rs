@@ -23,8 +23,8 @@ mod layout;
 mod plan;
 mod types;
 
+use crate::dialects::signatures::KeptSignatures;
 use crate::ir::{Remark, Result, Session};
-use crate::target::signatures::KeptSignatures;
 use inventory::Inventory;
 
 pub struct Options<'a> {

@@ -10,8 +10,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::dialects::triple::Target;
 use crate::ir::{Module, Type};
-use crate::target::triple::Target;
+use crate::utils::same_layout::first_that_fits;
 
 pub struct Types {
     module: Module,
@@ -90,14 +91,7 @@ impl Types {
             (true, bytes @ (1 | 2 | 4 | 8)) => vec![module.int_type(8 * bytes), byte.vector_of(bytes)],
             (true, bytes) => vec![byte.vector_of(bytes)],
         };
-        let fits = |&other: &Type| {
-            module
-                .size_of(other)
-                .is_some_and(|other| (other.allocated, other.alignment) == (size.allocated, size.alignment))
-        };
-        candidates
-            .into_iter()
-            .find(fits)
+        first_that_fits(module, ty, candidates)
             .ok_or("the data layout has no integer type with the size and alignment of these bools")
     }
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::Placed;
 use super::needs::{Need, RayCalls};
 use super::scopes::Scopes;
+use crate::dialects::rays::Policy;
 use crate::ir::{BlockId, Cfg, Inst, Result, Session, Tree};
-use crate::target::rays::Policy;
 use crate::utils::cut_points;
 use crate::utils::markers::Point;
 

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::needs::{Need, RayCalls};
 use crate::analysis::paths::{self, Known};
+use crate::dialects::rays::{self, Policy};
 use crate::ir::{Cfg, Inst};
-use crate::target::rays::{self, Policy};
 
 pub fn are_right(cfg: &Cfg, ray_calls: &RayCalls, policy: Policy) -> bool {
     meet_needs(cfg, ray_calls, policy) && (policy.divergent || are_convergent(cfg, &ray_calls.markers))

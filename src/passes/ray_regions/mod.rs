@@ -24,9 +24,9 @@ mod scopes;
 mod spans;
 mod untraced;
 
+use crate::dialects::rays::{self, DXIL_MARKERS, IGC_MARKERS, Policy};
+use crate::dialects::{dxil, igc};
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
-use crate::target::rays::{self, DXIL_MARKERS, IGC_MARKERS, Policy};
-use crate::target::{dxil, igc};
 use crate::utils::markers::{self, Markers, Point};
 use needs::RayCalls;
 use scopes::Scopes;

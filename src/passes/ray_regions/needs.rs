@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::dialects::dxil;
+use crate::dialects::rays::{self, Operation, Policy, Split};
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Result, Session, Use};
-use crate::target::dxil;
-use crate::target::rays::{self, Operation, Policy, Split};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {

@@ -4,8 +4,8 @@ use index_vec::IndexVec;
 
 use super::needs::{Need, RayCalls};
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::dialects::rays::{self, Operation, Policy};
 use crate::ir::{BlockId, Cfg, Result, Session, Use};
-use crate::target::rays::{self, Operation, Policy};
 
 /// A scope is such a loop, named by its header, or the whole function, named by `None`. A check and its
 /// release are always in the same scope.

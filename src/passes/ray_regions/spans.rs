@@ -6,8 +6,8 @@ use index_vec::{IndexVec, define_index_type, index_vec};
 use super::Placed;
 use super::needs::{Need, RayCalls};
 use super::scopes::Scopes;
+use crate::dialects::rays::{Policy, Split};
 use crate::ir::{BlockId, Cfg, Lists};
-use crate::target::rays::{Policy, Split};
 use crate::utils::markers::Point;
 
 define_index_type! {

@@ -4,10 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::needs::RayCalls;
 use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::rays::{self, Operation};
 use crate::ir::Opcode::{BitCast, GetElementPtr, Store};
 use crate::ir::{BlockId, Cfg, Inst, Session, Use, Value};
-use crate::target::intrinsics::{self, Effect};
-use crate::target::rays::{self, Operation};
 
 /// How often the searches of one function may come by each instruction, on average. After that they say nothing.
 const VISITS_FOR_EACH: usize = 64;

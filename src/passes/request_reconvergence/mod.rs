@@ -7,8 +7,8 @@
 use crate::analysis::calls::CallGraph;
 use crate::analysis::divergence;
 use crate::analysis::entry_points::marked_entry_points;
+use crate::dialects::convergence::is_wave_operation;
 use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
-use crate::target::convergence::is_wave_operation;
 
 pub const EXTENSION: &str = "SPV_KHR_maximal_reconvergence";
 /// The back end turns this into the execution mode `MaximallyReconvergesKHR`.

@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 
 use crate::analysis::resources::TracedOperands;
 use crate::analysis::tracker::{Answer, Source};
+use crate::dialects::{handles, igc, images};
 use crate::ir::{Builder, Cfg, Function, Inst, Kind, Module, Opcode, Session, Type, Use, Value};
-use crate::target::{handles, igc, images};
 
 pub struct Replacement {
     operand: Use,

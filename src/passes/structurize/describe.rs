@@ -4,10 +4,10 @@ use gpu_structurize::{BlockInfo, Limits, Terminator};
 
 use crate::analysis::convergence::Convergence;
 use crate::analysis::structure::terminator_kind;
+use crate::dialects::convergence::is_barrier;
+use crate::dialects::hints::Hints;
+use crate::dialects::structure::{Annotations, Form};
 use crate::ir::{BlockId, Cfg, Inst, Lists, Opcode, Result, Session, Tree};
-use crate::target::convergence::is_barrier;
-use crate::target::hints::Hints;
-use crate::target::structure::{Annotations, Form};
 use crate::utils::terminators;
 
 /// What one walk over the instructions finds.

@@ -28,10 +28,10 @@ use gpu_structurize::plan::{Node, Plan};
 use gpu_structurize::{Limits, Structure};
 
 use crate::analysis::structure::StoredStructure;
+use crate::dialects::convergence::token_kind;
+use crate::dialects::hints::Hint;
+use crate::dialects::structure::{Annotations, Form};
 use crate::ir::{BlockId, Cfg, Error, Function, Remark, Result, Session, Tree};
-use crate::target::convergence::token_kind;
-use crate::target::hints::Hint;
-use crate::target::structure::{Annotations, Form};
 use crate::utils::tidy::remove_lifetime_markers;
 use describe::BlockFacts;
 use values::{IrValues, Values};

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::slots::is_never_written;
+use crate::dialects::triple::Target;
+use crate::dialects::{handles, images};
 use crate::ir::{Inst, Kind, Module, Opcode, Type, Value};
-use crate::target::triple::Target;
-use crate::target::{handles, images};
 
 pub struct Restrictions {
     target: Target,

@@ -6,8 +6,8 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::Input;
+use crate::dialects::convergence::{ANCHOR, LOOP, TokenKind, token_kind};
 use crate::ir::{BlockId, Cfg, Error, Inst, Result, Session};
-use crate::target::convergence::{ANCHOR, LOOP, TokenKind, token_kind};
 
 /// The calls that belong to another loop than the call before them in their block, in program order.
 ///

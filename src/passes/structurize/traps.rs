@@ -2,8 +2,8 @@
 //! stand for it. Only a return from the entry point ends a lane, so each trap is brought there.
 
 use crate::analysis::traps::{Traps, is_trap};
+use crate::dialects::structure::{Annotations, Form};
 use crate::ir::{Function, Inst, Opcode, Result, Session};
-use crate::target::structure::{Annotations, Form};
 use crate::utils::inliner::Inliner;
 
 const MAX_INLINED: usize = 1_000_000;

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::Input;
 use super::restrictions::Restrictions;
+use crate::dialects::convergence::start_of;
+use crate::dialects::intrinsics::{self, Effect};
 use crate::ir::{BlockId, Error, Inst, Module, Opcode, Type, Use, Value};
-use crate::target::convergence::start_of;
-use crate::target::intrinsics::{self, Effect};
 
 pub type Values<'a> = gpu_structurize::values::Values<IrValues<'a>>;
 

@@ -2,7 +2,7 @@
 
 use super::emitter::Emitter;
 use super::location::{Location, Root, evaluate};
-use super::values::Request;
+use super::request::Request;
 use crate::analysis::memory::linear::{Linear, gcd};
 use crate::analysis::memory::place::{Next, Shape, Step, field_span, stored_size};
 use crate::ir::{Inst, IntPredicate, Interval, Opcode, Type, Value};
@@ -181,10 +181,7 @@ impl Emitter<'_> {
             &Source::Byte(byte) => {
                 let build = self.editor.before(at);
                 let bytes = vec![Part::of(build, byte); stored_size(self.module, ty.scalar()) as usize];
-                let scalar = bits::reinterpret(build, &bytes, 0, ty.scalar());
-                let lanes = 0..if ty.is_vector() { ty.lanes() as u32 } else { 0 };
-                let start = if ty.is_vector() { ty.undef() } else { scalar };
-                lanes.fold(start, |vector, lane| build.insert_lane(vector, self.module.i32(lane), scalar))
+                build.splat(bits::reinterpret(build, &bytes, 0, ty.scalar()), ty)
             }
         };
         self.access(at, &transfer.to, Request::Store(value, transfer.original));

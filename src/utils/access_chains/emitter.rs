@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::carried::Carried;
 use super::location::{Location, Root};
-use super::values::Request;
+use super::request::Request;
 use crate::analysis::memory::accesses::{Access, Accesses, Operation};
 use crate::analysis::memory::addresses::{Address, Base, Object};
 use crate::analysis::memory::linear::Linear;
@@ -29,14 +29,14 @@ pub enum Unplaced {
 pub(super) struct Emitter<'a> {
     pub editor: &'a Editor<'a>,
     pub module: Module,
-    accesses: &'a Accesses,
+    pub accesses: &'a Accesses,
     carried: Carried<'a>,
     pub relocate: Relocate<'a>,
     pub facts: RefCell<TypeFacts>,
 }
 
 pub fn rewrite(editor: &Editor, accesses: &Accesses, relocate: Relocate) {
-    let carried = Carried::build(editor, &accesses.choices);
+    let carried = Carried::build(editor, accesses);
     let emitter =
         Emitter { editor, module: editor.module(), accesses, carried, relocate, facts: RefCell::default() };
     // From the last to the first: an index may be the result of an earlier load, which must still be
@@ -119,7 +119,14 @@ impl Emitter<'_> {
             Object::Resource(call, contents) => {
                 let getter = call.callee().expect("it calls getpointer");
                 let root = Root::Resource { getter, handle: call.operand(0), original: Some(call) };
-                Location::in_resource(self.module, root, contents, call.operand(1), offset)
+                Location::in_resource(
+                    self.module,
+                    self.accesses.language,
+                    root,
+                    contents,
+                    call.operand(1),
+                    offset,
+                )
             }
         }
     }

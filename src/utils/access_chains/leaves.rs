@@ -2,10 +2,11 @@
 
 use super::emitter::Emitter;
 use super::location::{Location, Root, evaluate};
-use super::values::Request;
+use super::request::Request;
 use crate::analysis::memory::place::{Step, stored_size};
+use crate::dialects::language::Language;
+use crate::dialects::vulkan;
 use crate::ir::{AtomicRMWBinOp, Builder, Inst, Opcode, Type, Value};
-use crate::target::{hlsl, vulkan};
 use crate::utils::bits::{self, Part};
 
 /// What the optimizer has noted on an access, and is still true of each of its pieces.
@@ -53,7 +54,7 @@ impl Emitter<'_> {
                         return None;
                     }
                     // HLSL cannot name part of any other number, so there this is a case that no index reaches.
-                    if !hlsl::is_source_of(self.module) {
+                    if self.accesses.language != Language::Hlsl {
                         self.editor.refuse(like, RACE);
                     }
                 }

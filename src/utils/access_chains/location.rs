@@ -2,8 +2,9 @@
 
 use crate::analysis::memory::linear::Linear;
 use crate::analysis::memory::place::{Place, Shape, Step, field_span};
+use crate::dialects::language::Language;
+use crate::dialects::vulkan;
 use crate::ir::{Builder, Function, Inst, Interval, Module, Opcode, Type, Value};
-use crate::target::{hlsl, vulkan};
 
 /// Where an access chain starts.
 #[derive(Clone, Copy)]
@@ -39,14 +40,21 @@ impl Location {
     }
 
     /// `offset` counts from the member that `getpointer` gives for `index`.
-    pub fn in_resource(module: Module, root: Root, declared: Type, index: Value, offset: Linear) -> Self {
+    pub fn in_resource(
+        module: Module,
+        language: Language,
+        root: Root,
+        declared: Type,
+        index: Value,
+        offset: Linear,
+    ) -> Self {
         let whole = Place::new(module, declared, Linear::default());
         let place = match Shape::of(module, declared) {
             Shape::Elements { element, stride, .. } => {
                 let index = Linear::of(index, Interval::ALL);
                 let (elements, rest) = offset.divide(stride);
                 // In HLSL, terms with smaller steps index something inside the element, and so stay there.
-                if elements.terms.is_empty() && !rest.terms.is_empty() && hlsl::is_source_of(module) {
+                if elements.terms.is_empty() && !rest.terms.is_empty() && language == Language::Hlsl {
                     whole.enter(Step::Element(index), element, stride, offset)
                 } else {
                     whole.at(index.times(stride).plus(&offset))

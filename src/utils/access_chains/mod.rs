@@ -17,6 +17,7 @@ mod copies;
 mod emitter;
 mod leaves;
 pub mod location;
+mod request;
 mod values;
 
 pub use emitter::{Moved, Unplaced, rewrite};

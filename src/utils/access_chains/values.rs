@@ -2,42 +2,15 @@
 
 use super::emitter::{Emitter, Unplaced};
 use super::location::{Location, divide, evaluate};
+use super::request::Request;
 use crate::analysis::memory::linear::{Linear, gcd};
 use crate::analysis::memory::place::{Next, Shape, field_span, stored_size};
 use crate::ir::{Inst, IntPredicate, Interval, Type, Value};
 use crate::utils::bits::{self, Part};
 use crate::utils::control_flow;
 
-/// An access to build. Each variant has the original instruction, whose `volatile` and `nontemporal` its pieces keep.
-#[derive(Clone, Copy)]
-pub enum Request {
-    Load(Type, Inst),
-    Store(Value, Inst),
-    /// The number says which of its operands is the pointer.
-    Atomic(Inst, usize),
-}
-
-impl Request {
-    pub fn ty(self) -> Type {
-        match self {
-            Self::Load(ty, _) => ty,
-            Self::Store(value, _) => value.ty(),
-            Self::Atomic(inst, _) if inst.operand_count() == 1 => inst.ty(),
-            Self::Atomic(inst, pointer) => inst.operand(1 - pointer).ty(),
-        }
-    }
-
-    pub fn result(self) -> Option<Type> {
-        match self {
-            Self::Load(ty, _) => Some(ty),
-            Self::Store(..) => None,
-            Self::Atomic(inst, _) => Some(inst.ty()).filter(|ty| !ty.is_void()),
-        }
-    }
-}
-
 impl Emitter<'_> {
-    /// It recurses once for each level of a type, and [`MAX_DEPTH`](crate::analysis::memory::accesses::MAX_DEPTH) bounds those.
+    /// It recurses once for each level of a type, and [`MAX_DEPTH`](crate::analysis::memory::type_facts::MAX_DEPTH) bounds those.
     pub(super) fn access(&self, at: Inst, to: &Location, request: Request) -> Option<Value> {
         if request.ty().is_aggregate() {
             return self.split_members(at, to, request);

@@ -4,9 +4,9 @@ use super::{Decoder, is_plain_source};
 use crate::analysis::calls::followed_callee;
 use crate::analysis::tracker::answer::{Reason, Source};
 use crate::analysis::tracker::body::{Action, Compute, Exposure};
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::{igc, images};
 use crate::ir::{Inst, Type};
-use crate::target::intrinsics::{self, Effect};
-use crate::target::{igc, images};
 
 impl Decoder<'_, '_> {
     /// `None` for a call that does nothing of interest.

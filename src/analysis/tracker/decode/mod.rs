@@ -13,10 +13,10 @@ use super::body::{Action, Block, Body, Compute, Edge, Exposure, Input, Operand, 
 use super::bytes::Bytes;
 use super::memory::{MAX_SIZE, Slot};
 use super::program::{Program, STEPS_FOR_EACH};
+use crate::dialects::igc::{self, FunctionInfo};
+use crate::dialects::rays::{self, Operation};
+use crate::dialects::{handles, images};
 use crate::ir::{BlockId, Cfg, Function, Inst, Kind, Opcode, Type, Value};
-use crate::target::igc::{self, FunctionInfo};
-use crate::target::rays::{self, Operation};
-use crate::target::{handles, images};
 
 /// Whether the call's result is a source that stands for nothing else.
 pub fn is_plain_source(inst: Inst) -> bool {

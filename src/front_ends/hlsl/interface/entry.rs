@@ -9,10 +9,10 @@ use super::Options;
 use super::signature::{Signature, memory_type};
 use super::stage_variables::convert;
 use super::system_values::Point;
+use crate::dialects::shapes::Scalar;
+use crate::dialects::{convergence, kernels, vulkan};
 use crate::front_ends::hlsl::source::{Entry, Source};
 use crate::ir::{Builder, Error, Function, Inst, Result, Session, Type, Value};
-use crate::target::shapes::Scalar;
-use crate::target::{convergence, kernels, vulkan};
 use crate::utils::stand_ins;
 use crate::utils::tidy::sweep;
 

@@ -24,11 +24,11 @@ pub use self::bindings::{Binding, BindingOptions, Shift};
 use super::repairs;
 use super::source::{self, Problem, Source};
 use crate::analysis::calls::CallGraph;
+use crate::dialects::layout::Rules;
+use crate::dialects::shapes::Shape;
+use crate::dialects::{hlsl, kernels, triple};
 use crate::ir::{Error, Function, Result, Session};
 use crate::passes::inline_helpers;
-use crate::target::layout::Rules;
-use crate::target::shapes::Shape;
-use crate::target::{hlsl, kernels, triple};
 use crate::utils::stand_ins;
 
 /// Each field stands for one of dxc's flags.
@@ -83,7 +83,8 @@ pub fn run(session: &Session, options: &Options) -> Result {
     repairs::repair_truncations(session, &source.truncations);
 
     // Only in the entry point is it plain which resource each call names, and which are used at all.
-    inline_helpers::run(session).map_err(|error| error.of_pass(c"gpu-inline-helpers"))?;
+    inline_helpers::run(session, &crate::back_ends::spirv::HELPERS)
+        .map_err(|error| error.of_pass(c"gpu-inline-helpers"))?;
     let used = resources::bind(session, &source, options)?;
     refuse(&source, |scope| scope.is_some_and(|scope| used.contains(scope)))?;
 

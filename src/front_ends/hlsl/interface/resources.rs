@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Options;
 use super::bindings::{Binding, Bindings};
 use super::signature::row_shape;
+use crate::dialects::handles::{self, Creation};
+use crate::dialects::layout::Rules;
+use crate::dialects::shapes::{self, Buffer, Buffers, Scalar, Shape};
+use crate::dialects::{hlsl, ordered, vulkan};
 use crate::front_ends::hlsl::repairs;
 use crate::front_ends::hlsl::source::{Declaration, Resource, Source};
 use crate::ir::{Error, Function, Inst, Result, Session, Type, Value};
-use crate::target::handles::{self, Creation};
-use crate::target::layout::Rules;
-use crate::target::shapes::{self, Buffer, Buffers, Scalar, Shape};
-use crate::target::{hlsl, ordered, vulkan};
 use crate::utils::stand_ins;
 
 const COUNTER_FROM_BINDING: &str = "llvm.spv.resource.counterhandlefrombinding";
@@ -100,7 +100,7 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
             let Binding { set, number } = bindings.resources[name.as_str()];
             let bound = rebind(session, creation, vulkan::FROM_BINDING, &[handle], [set, number], 0);
             if resource.class.starts_with("RasterizerOrdered") {
-                session.edit(bound.block().function()).add_attribute(bound, ordered::ATTRIBUTE);
+                session.edit_at(bound).add_attribute(bound, ordered::ATTRIBUTE);
             }
         }
     }
@@ -133,7 +133,7 @@ fn rebind(
     numbers: [u32; 2],
     first: usize,
 ) -> Inst {
-    let (module, editor) = (session.module(), session.edit(call.block().function()));
+    let (module, editor) = (session.module(), session.edit_at(call));
     let mut arguments: Vec<Value> = call.arguments().collect();
     arguments.splice(first..first + 2, numbers.map(|number| module.i32(number)));
     let bound = editor.before(call).call(editor.intrinsic(intrinsic, overloads), &arguments);

@@ -1,9 +1,9 @@
 //! Flattens the parameters and the result of an entry point into signals, and says where each goes.
 
 use super::system_values::{PASSED_ON, Point, SystemValue};
+use crate::dialects::shapes::{Scalar, Shape, stored_type};
 use crate::front_ends::hlsl::source::{Attributes, Declaration};
 use crate::ir::{Error, Module, Result, Type};
-use crate::target::shapes::{Scalar, Shape, stored_type};
 
 /// No device has as many locations.
 const MAX_LOCATIONS: u32 = 1024;

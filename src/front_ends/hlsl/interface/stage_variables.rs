@@ -6,10 +6,10 @@ use gpu_spirv_fixups::{self as fixups, Variable};
 use super::entry::Wrapper;
 use super::signature::{Place, Signal, dimensions, row_shape, rows};
 use super::system_values::{Form, Point, SystemValue};
+use crate::dialects::layout::{describe_matrix, describe_vector};
+use crate::dialects::shapes::{Scalar, Shape, stored_type};
+use crate::dialects::vulkan;
 use crate::ir::{Builder, Error, IntPredicate, Module, Opcode, Result, Type, Value};
-use crate::target::layout::{describe_matrix, describe_vector};
-use crate::target::shapes::{Scalar, Shape, stored_type};
-use crate::target::vulkan;
 
 const INTERPOLATIONS: [(&str, Decoration); 4] = [
     ("nointerpolation", Decoration::Flat),

@@ -2,7 +2,7 @@
 
 use gpu_spirv_fixups::spirv::{BuiltIn, Capability, ExecutionMode};
 
-use crate::target::shapes::Scalar;
+use crate::dialects::shapes::Scalar;
 
 /// Where a signal enters or leaves a stage.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use std::ffi::CStr;
 
+use crate::dialects::vulkan;
 use crate::ir::{Function, Inst, Memory, Opcode, Result, Session, Value};
-use crate::target::vulkan;
 use crate::utils::bits::clamp_index;
 use crate::utils::stand_ins;
 
@@ -31,11 +31,7 @@ pub fn forbid_library_calls(session: &Session) -> Result {
 /// With dxc, integers wrap, and infinity and NaN are values like any other. Drivers do their own fast math.
 pub fn drop_all(session: &Session) -> Result {
     // clang 22 assumes that the index of a matrix is in range.
-    session
-        .module()
-        .calls_of("llvm.assume")
-        .into_iter()
-        .for_each(|call| session.edit(call.block().function()).remove(call));
+    session.module().calls_of("llvm.assume").into_iter().for_each(|call| session.edit_at(call).remove(call));
     for function in session.module().functions().filter(|function| !function.name_starts_with("llvm.")) {
         session.drop_assumptions(function);
         // An address stays inside its object, which the passes on pointers rely on.
@@ -59,8 +55,7 @@ pub fn drop_all(session: &Session) -> Result {
 pub fn hide_divisions(session: &Session) -> Result {
     for division in session.module().insts() {
         let Some((_, prefix)) = DIVISIONS.iter().find(|row| row.0 == division.opcode()) else { continue };
-        let (editor, operands) =
-            (session.edit(division.block().function()), [division.operand(0), division.operand(1)]);
+        let (editor, operands) = (session.edit_at(division), [division.operand(0), division.operand(1)]);
         if !is_safe_divisor(operands[1]) {
             let callee = stand_ins::declare(&editor, prefix, division.ty(), &operands, Memory::None);
             editor.replace(division, editor.before(division).call(callee, &operands).value());
@@ -84,7 +79,7 @@ fn is_safe_divisor(divisor: Value) -> bool {
 /// `groupshared` memory, so only the invocation's own arrays count.
 pub fn define_values(session: &Session) -> Result {
     for inst in session.module().insts() {
-        let editor = || session.edit(inst.block().function());
+        let editor = || session.edit_at(inst);
         match inst.opcode() {
             Opcode::FPToSI | Opcode::FPToUI
                 if inst.value().uses().iter().any(|usage| usage.user.opcode() != Opcode::Freeze) =>
@@ -144,7 +139,7 @@ pub fn narrow_data_layout(session: &Session) -> Result {
 }
 
 /// Undoes [`hide_divisions`] and [`narrow_data_layout`].
-pub fn reveal(session: &Session) -> Result {
+pub fn reveal(session: &Session) {
     let module = session.module();
     if let Some(layout) = module.note(DATA_LAYOUT) {
         session.set_data_layout(&layout);
@@ -156,11 +151,10 @@ pub fn reveal(session: &Session) -> Result {
             module.functions().filter(|function| function.name_starts_with(prefix)).collect();
         declarations.into_iter().for_each(|function| session.remove_global(function.value()));
     }
-    Ok(())
 }
 
 fn reveal_division(session: &Session, call: Inst, opcode: Opcode) {
-    let editor = session.edit(call.block().function());
+    let editor = session.edit_at(call);
     let quotient = editor.before(call).binary(opcode, call.operand(0), call.operand(1));
     // LLVM folds a constant that is divided by zero into poison.
     editor
@@ -181,10 +175,10 @@ pub fn limit_widths(session: &Session, named: &[u32]) {
         let computed = all
             .iter()
             .filter(|inst| bits != 64 || !may_index(inst))
-            .flat_map(|&it| crate::target::types::computed_types(it));
+            .flat_map(|&it| crate::dialects::types::computed_types(it));
         let mut types = computed.chain(all.iter().filter_map(|inst| vulkan::buffer_contents(inst.ty())));
         types.any(|ty| ty.holds(|member| member.integer_width() == Some(bits)))
     };
     let widths: Vec<u32> = named.iter().copied().filter(computes_with).collect();
-    stand_ins::write_note(session, crate::target::types::NEEDED_WIDTHS, &widths);
+    stand_ins::write_note(session, crate::dialects::types::NEEDED_WIDTHS, &widths);
 }

@@ -6,9 +6,9 @@
 use gpu_spirv_fixups::spirv::{Op, Scope};
 
 use super::{header, texels};
+use crate::dialects::stand_ins::Effect;
+use crate::dialects::vulkan;
 use crate::ir::{AtomicRMWBinOp, Builder, Error, Inst, Opcode, Result, Session, Value};
-use crate::target::stand_ins::Effect;
-use crate::target::vulkan;
 use crate::utils::stand_ins::Instruction;
 
 const OPERATIONS: [(Op, AtomicRMWBinOp); 9] = [
@@ -32,7 +32,7 @@ pub fn lower(session: &Session) -> Result {
         [("llvm.spv.interlocked.add", Op::AtomicIAdd), ("llvm.spv.interlocked.or", Op::AtomicOr)]
     {
         for call in module.calls_of(name) {
-            let editor = session.edit(call.block().function());
+            let editor = session.edit_at(call);
             editor.replace(
                 call,
                 atomic(editor.before(call), call, opcode, call.operand(0), &[call.operand(1)])?,
@@ -41,7 +41,7 @@ pub fn lower(session: &Session) -> Result {
     }
     // Its arguments are the opcode, the destination, the value, and for a comparison what the destination should hold.
     for call in module.calls_of(&header::mangled("atomic")) {
-        let editor = session.edit(call.block().function());
+        let editor = session.edit_at(call);
         let opcode = call.integer_argument(0).and_then(|number| Op::from_u32(number as u32));
         let (Some(opcode), Some((pointer, reads))) =
             (opcode, destination(editor.before(call), call.operand(1)))

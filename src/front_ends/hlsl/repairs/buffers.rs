@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::dialects::stand_ins::STRIDE;
+use crate::dialects::{handles, hlsl, ordered, pattern, vulkan};
 use crate::ir::{Error, Function, Inst, Memory, Module, Opcode, Result, Session, Type, Value};
-use crate::target::stand_ins::STRIDE;
-use crate::target::{handles, hlsl, ordered, pattern, vulkan};
-use crate::utils::{retype_handles, stand_ins, tokens};
+use crate::utils::handles::retype::retype;
+use crate::utils::{stand_ins, tokens};
 
 const GET_BASE_POINTER: &str = "llvm.spv.resource.getbasepointer";
 
@@ -55,7 +56,7 @@ pub fn keep_coherent(session: &Session, types: &[Type]) {
         };
         let getter = pointer.underlying_object().as_inst().filter(|&call| handles::gives_pointer(call));
         if getter.is_some_and(|getter| types.contains(&getter.operand(0).ty())) {
-            session.edit(access.block().function()).set_volatile(access, true);
+            session.edit_at(access).set_volatile(access, true);
         }
     }
 }
@@ -71,15 +72,10 @@ pub fn free_pointers(session: &Session) -> Result {
         session.remove_attribute(function, "convergent");
         for call in function.calls() {
             session.remove_attribute(call, "convergent");
-            tokens::set(&session.edit(call.block().function()), call, None);
+            tokens::set(&session.edit_at(call), call, None);
         }
     }
     Ok(())
-}
-
-/// LLVM makes `getpointer` convergent again when it reads a module. In `form=strict` the tokens have done their work.
-pub fn drop_tokens(session: &Session) -> Result {
-    crate::back_ends::spirv::remove_tokens(session)
 }
 
 /// Afterwards each access of a buffer goes through `getpointer`, to a word or to the one field that holds a struct.
@@ -121,10 +117,10 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
         }
         let new_type = |ty: Type| holds_changed(ty).then(|| replace_in(ty, &types));
         let new_type_of = |value: Value| new_type(value.ty()).filter(|_| !is_kept(value));
-        retype_handles::retype(session, &session.edit(function), new_type_of, new_type);
+        retype(session, &session.edit(function), new_type_of, new_type);
     }
     for call in base_pointers {
-        let (editor, handle) = (session.edit(call.block().function()), call.operand(0));
+        let (editor, handle) = (session.edit_at(call), call.operand(0));
         let getter = vulkan::get_pointer(&editor, call.ty(), handle.ty());
         editor.replace(call, editor.before(call).call(getter, &[handle, module.i32(0)]).value());
     }
@@ -133,18 +129,12 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
 
 /// It recurses once for each level of the type.
 fn replace_in(ty: Type, types: &FxHashMap<Type, Type>) -> Type {
-    match types.get(&ty) {
-        Some(&new) => new,
-        None if ty.holds(|member| types.contains_key(&member)) => ty.with_subtypes(
-            &ty.members().into_iter().map(|member| replace_in(member, types)).collect::<Vec<Type>>(),
-        ),
-        None => ty,
-    }
+    types.get(&ty).copied().unwrap_or_else(|| ty.map_members(|member| replace_in(member, types)))
 }
 
 /// Has a call on a `ByteAddressBuffer` take an index of a word, or turn a count of words into bytes.
 fn count_in_words(session: &Session, call: Inst) {
-    let (module, editor) = (session.module(), session.edit(call.block().function()));
+    let (module, editor) = (session.module(), session.edit_at(call));
     let (two, after) = (module.i32(2), editor.before(call.next().expect("a block does not end in a call")));
     let uses = call.value().uses();
     let result = if vulkan::is_get_pointer(call) {

@@ -6,8 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::calls::CallGraph;
+use crate::dialects::convergence;
 use crate::ir::{Block, Cfg, Function, Inst, Session};
-use crate::target::convergence;
 
 /// Moves each such operand to before the branch that skips it.
 pub fn hoist(session: &Session) {

@@ -24,7 +24,7 @@ pub fn repair_inserted_bools(session: &Session) -> Result {
     each(session, Opcode::InsertElement, |session, insert| {
         let word = insert.operand(1);
         if insert.ty().is_bool() && !word.ty().is_bool() {
-            let editor = session.edit(insert.block().function());
+            let editor = session.edit_at(insert);
             let is_true = editor.before(insert).compare(IntPredicate::NE, word, word.ty().zero(), c"");
             session.retype().set_operand(insert.value(), 1, is_true);
         }
@@ -48,7 +48,7 @@ fn repair_constructor(session: &Session, first: Inst) {
     if !is_taken_for_vector(first.value()) {
         return;
     }
-    let editor = session.edit(first.block().function());
+    let editor = session.edit_at(first);
     // clang widens each vector by one shuffle and appends it by another. It appends a scalar by an insertion.
     let next = |step: &Inst| {
         let user = step.value().uses().first()?.user;
@@ -100,7 +100,7 @@ fn repair_constructor(session: &Session, first: Inst) {
 fn repair_comparison(session: &Session, widened: Inst) {
     let truth = widened.operand(0);
     if widened.ty().is_vector() && matches!(truth.opcode(), Some(Opcode::ICmp | Opcode::FCmp)) {
-        let editor = session.edit(widened.block().function());
+        let editor = session.edit_at(widened);
         editor.replace(widened, editor.before(widened).cast(Opcode::ZExt, truth, widened.ty()));
     }
 }
@@ -112,7 +112,7 @@ fn repair_condition(session: &Session, select: Inst) {
         test.ty().is_vector() && test.predicate() == Some(IntPredicate::SLT) && test.operand(1).is_zero()
     };
     if let Some(test) = select.operand(0).as_inst().filter(reads_sign) {
-        let editor = session.edit(select.block().function());
+        let editor = session.edit_at(select);
         let is_true = editor.before(select).compare(IntPredicate::NE, test.operand(0), test.operand(1), c"");
         editor.set_operand(select, 0, is_true);
     }
@@ -128,7 +128,7 @@ fn repair_stored_bool(session: &Session, narrowed: Inst) {
     if let Some(load) =
         whole.and_then(Value::as_inst).filter(|load| load.opcode() == Opcode::Load && narrowed.ty().is_bool())
     {
-        let editor = session.edit(load.block().function());
+        let editor = session.edit_at(load);
         editor.set_metadata(load, session.module().metadata_kind("range"), None);
         editor.replace(
             narrowed,
@@ -154,7 +154,7 @@ fn repair_element_store(session: &Session, store: Inst) {
     let is_one_step = load.block() == store.block()
         && !between.any(|inst| inst.is_call() || inst.opcode() == Opcode::Store);
     if is_one_step && pointer.ty().address_space() != Some(0) {
-        let editor = session.edit(store.block().function());
+        let editor = session.edit_at(store);
         let build = editor.before(store);
         for insert in inserts.into_iter().rev() {
             build.store(
@@ -175,7 +175,7 @@ fn repair_guard(session: &Session, call: Inst) {
         return;
     };
     let Some(flag) = call.argument(0).filter(|flag| flag.is_variable()) else { return };
-    let (module, editor) = (session.module(), session.edit(call.block().function()));
+    let (module, editor) = (session.module(), session.edit_at(call));
     let (word, build) = (module.int_type(32), editor.before(call));
     session.retype().set_inner_type(flag, word);
     session.set_initializer(flag, word.zero());

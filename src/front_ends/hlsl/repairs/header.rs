@@ -1,8 +1,8 @@
 //! Takes over what `gpu-clang` and its header have added to a source.
 
+use crate::dialects::intrinsics::{self, Effect as IntrinsicEffect};
+use crate::dialects::stand_ins::Effect;
 use crate::ir::{Function, Result, Session, Value};
-use crate::target::intrinsics::{self, Effect as IntrinsicEffect};
-use crate::target::stand_ins::Effect;
 use crate::utils::stand_ins;
 
 /// How the mangled name of a function template of the header starts.
@@ -18,7 +18,7 @@ pub fn remove_annotations(session: &Session) -> Result {
         .into_iter()
         .filter(|inst| inst.callee().is_some_and(|it| it.name().contains(".annotation")))
     {
-        let editor = session.edit(call.block().function());
+        let editor = session.edit_at(call);
         match intrinsics::effect(call) {
             Some(IntrinsicEffect::Identity) => editor.replace(call, call.operand(0)),
             Some(IntrinsicEffect::Nothing) => editor.remove(call),
@@ -36,8 +36,7 @@ pub fn declare_stand_ins(session: &Session) -> Result {
     for effect in Effect::ALL {
         let prefix = mangled(effect.name());
         for call in module.calls_of(&prefix) {
-            let (editor, arguments) =
-                (session.edit(call.block().function()), call.arguments().collect::<Vec<Value>>());
+            let (editor, arguments) = (session.edit_at(call), call.arguments().collect::<Vec<Value>>());
             let new =
                 stand_ins::call(editor.before(call), effect, call.ty(), &arguments, call.convergence_token());
             editor.replace(call, new.value());

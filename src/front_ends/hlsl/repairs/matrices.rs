@@ -2,8 +2,8 @@
 
 use crate::analysis::memory::addresses::{Addresses, Base};
 use crate::analysis::memory::place::{Place, Shape};
+use crate::dialects::vulkan;
 use crate::ir::{Builder, Error, Inst, Module, Opcode, Result, Session, Type, Value};
-use crate::target::vulkan;
 
 const MULTIPLY: &str = "llvm.matrix.multiply";
 
@@ -31,7 +31,7 @@ pub fn multiply_elements(session: &Session) {
 pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::source::Truncation]) {
     for shuffle in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::ShuffleVector)
     {
-        let (matrix, editor) = (shuffle.operand(0), || session.edit(shuffle.block().function()));
+        let (matrix, editor) = (shuffle.operand(0), || session.edit_at(shuffle));
         let mut fitting = casts.iter().filter(|cast| u64::from(cast.lanes()) == matrix.ty().lanes());
         if let Some(cast) = fitting.find(|cast| shuffle.mask().flatten().eq(cast.emitted())) {
             let editor = editor();
@@ -55,12 +55,12 @@ pub fn expand_intrinsics(session: &Session) -> Result {
     let size =
         |call: Inst, argument: usize| call.integer_argument(argument).expect("it is an immediate") as u32;
     for call in session.module().calls_of("llvm.matrix.transpose") {
-        let (editor, rows, columns) = (session.edit(call.block().function()), size(call, 1), size(call, 2));
+        let (editor, rows, columns) = (session.edit_at(call), size(call, 1), size(call, 2));
         let lanes = (0..rows).flat_map(|row| (0..columns).map(move |column| column * rows + row));
         editor.replace(call, editor.before(call).shuffle(call.operand(0), lanes));
     }
     for call in session.module().calls_of(MULTIPLY) {
-        let editor = session.edit(call.block().function());
+        let editor = session.edit_at(call);
         let product = multiply(
             editor.before(call),
             call.operand(0),
@@ -114,7 +114,7 @@ pub fn access_by_vectors(session: &Session) -> Result {
         Some((inst, pointer, matrix_at(module, Place::new(module, object.ty(), address.offset), ty)?))
     });
     for (inst, pointer, vectors) in candidates.collect::<Vec<_>>() {
-        let editor = session.edit(inst.block().function());
+        let editor = session.edit_at(inst);
         let (build, lanes) = (editor.before(inst), vectors.ty.lanes());
         let place = |number: u64| build.offset(pointer, number * vectors.stride, vectors.ty);
         let mark = |access: Inst| {

@@ -24,25 +24,11 @@ pub use {
     matrices::{multiply_elements, repair_truncations},
 };
 
+use crate::dialects::language::Stage;
 use crate::ir::{Result, Session};
-use crate::target::hlsl;
 use crate::utils::quirks::{self, Quirk};
 
-/// How far along the pipeline a module is.
-#[derive(Clone, Copy)]
-pub enum Stage {
-    /// Before anything is inlined.
-    Emitted,
-    /// After `gpu-inline-helpers`, and before the optimizer.
-    Inlined,
-    /// After the optimizer. This undoes what only the optimizer was to see.
-    Optimized,
-    /// After `gpu-structurize`.
-    Structured,
-}
-
-/// These rely on the very instructions that clang emits.
-const UNOPTIMIZED: &[Quirk] = &[
+const EMITTED: &[Quirk] = &[
     Quirk {
         name: "indexed-bools",
         versions: 22..=23,
@@ -141,8 +127,7 @@ const UNOPTIMIZED: &[Quirk] = &[
     },
 ];
 
-/// These hold for IR in any state.
-const ANY: &[Quirk] = &[
+const AT_ANY_STAGE: &[Quirk] = &[
     Quirk {
         name: "groupshared-initializer",
         versions: 14..=23,
@@ -248,35 +233,24 @@ const STRUCTURED: &[Quirk] = &[Quirk {
     name: "pointers-without-tokens",
     versions: 23..=23,
     fault: "A pointer into a resource needs a convergence token if any other call has one",
-    answer: buffers::drop_tokens,
+    // LLVM makes `getpointer` convergent again when it reads a module.
+    answer: crate::back_ends::spirv::remove_tokens,
 }];
 
-pub const TABLES: [&[Quirk]; 4] = [UNOPTIMIZED, ANY, INLINED, STRUCTURED];
+pub const TABLES: [&[Quirk]; 4] = [EMITTED, AT_ANY_STAGE, INLINED, STRUCTURED];
 
-/// With `needs_proof`, it leaves a module alone that is not [known](hlsl::is_source_of) to be HLSL.
-pub fn run(session: &Session, stage: Stage, needs_proof: bool) -> Result {
-    let module = session.module();
+pub fn run(session: &Session, stage: Stage) -> Result {
     #[cfg(with_vulkan)]
     super::source::leave_notes(session);
-    if !hlsl::is_source_of(module) && (needs_proof || !hlsl::may_be_source_of(module)) {
-        return Ok(());
-    }
     match stage {
-        Stage::Emitted => {
-            if is_straight_from_clang() || hlsl::is_unoptimized(module) {
-                quirks::answer(session, UNOPTIMIZED)?;
+        Stage::Emitted | Stage::Optimized => {
+            assumptions::reveal(session);
+            if stage == Stage::Emitted {
+                quirks::answer(session, EMITTED)?;
             }
-            quirks::answer(session, ANY)
+            quirks::answer(session, AT_ANY_STAGE)
         }
         Stage::Inlined => quirks::answer(session, INLINED),
-        Stage::Optimized => assumptions::reveal(session),
         Stage::Structured => quirks::answer(session, STRUCTURED),
     }
-}
-
-fn is_straight_from_clang() -> bool {
-    #[cfg(with_vulkan)]
-    return super::source::is_remembered();
-    #[cfg(not(with_vulkan))]
-    false
 }

@@ -1,8 +1,8 @@
 //! What clang 22 emits so wrongly that its meaning is lost.
 
 use crate::analysis::calls::CallGraph;
+use crate::dialects::triple;
 use crate::ir::{Error, Function, Inst, Opcode, Result, Session};
-use crate::target::triple;
 
 const ROW_SWIZZLE: &str = "clang 22 miscompiles a swizzle of a matrix's row, such as m[3].xyz; \
                            copy the row to a vector first, or index each element";
@@ -37,7 +37,7 @@ pub fn check(session: &Session) -> Result {
     });
     // clang goes on to optimize after an error, and would crash on these invalid instructions. So they go.
     for (inst, _) in wrong {
-        session.edit(inst.block().function()).replace(inst, inst.ty().undef());
+        session.edit_at(inst).replace(inst, inst.ty().undef());
     }
     error.map_or(Ok(()), Err)
 }

@@ -17,7 +17,7 @@ pub fn unwrap_components(session: &Session) -> Result {
         if !inst.operands().chain([inst.value()]).any(|value| has_one_lane(value.ty())) {
             continue;
         }
-        let editor = || session.edit(inst.block().function());
+        let editor = || session.edit_at(inst);
         let is_cast = matches!(
             inst.opcode(),
             Opcode::BitCast | Opcode::FPExt | Opcode::FPTrunc | Opcode::Trunc | Opcode::ZExt | Opcode::SExt

@@ -5,10 +5,10 @@
 use gpu_spirv_fixups::spirv::{ImageOperands, Op};
 
 use crate::analysis::memory::addresses::known_channels;
+use crate::dialects::pattern::{self, Pattern::Named};
+use crate::dialects::stand_ins::Effect;
+use crate::dialects::{shapes, vulkan};
 use crate::ir::{Builder, Error, Inst, Opcode, Result, Session, Type, Value};
-use crate::target::pattern::{self, Pattern::Named};
-use crate::target::stand_ins::Effect;
-use crate::target::{shapes, vulkan};
 use crate::utils::stand_ins::Instruction;
 
 /// The attribute of a `getpointer` that says how many channels its texel has, from one to four.
@@ -54,7 +54,7 @@ pub fn lower(session: &Session) -> Result {
                 "a texel is copied or passed on as memory; read it into a vector first",
             ));
         };
-        let editor = session.edit(pointer.block().function());
+        let editor = session.edit_at(pointer);
         for (access, gep) in accesses {
             let texel = Texel { build: editor.before(access), pointer, is_volatile: access.is_volatile() };
             let first = gep.map_or(module.i32(0), |gep| texel.channel_at(gep));

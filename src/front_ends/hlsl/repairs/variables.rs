@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::{hlsl, triple, vulkan};
 use crate::ir::{Function, Inst, Kind, Module, Opcode, Remark, Result, Session, Type, Value};
-use crate::target::intrinsics::{self, Effect};
-use crate::target::{hlsl, triple, vulkan};
 use crate::utils::tidy::remove_lifetime_markers;
 
 fn group_shared(module: Module) -> impl Iterator<Item = Value> {

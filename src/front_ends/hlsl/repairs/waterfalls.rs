@@ -8,9 +8,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::dialects::convergence;
+use crate::dialects::handles::{self, Creation};
 use crate::ir::{Cfg, Function, Inst, IntPredicate, Result, Session, Value};
-use crate::target::convergence;
-use crate::target::handles::{self, Creation};
 
 /// Marks each index that comes from such a comparison as non-uniform.
 pub fn mark_indices(session: &Session) -> Result {

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::attributes::Attribute;
 use super::types::{PAST_LIMITS, name_of};
 use super::{Problem, Source};
+use crate::dialects::shapes::{Field, Shape};
 use crate::ir::LLVM_VERSION;
 use crate::ir::clang::{Node, Tree, Unit};
-use crate::target::shapes::{Field, Shape};
 
 /// The attributes of dxc that `gpu-clang` passes on as annotations, and that the plugin honours.
 const HONOURED: &[&str] = &[

@@ -19,10 +19,10 @@ pub use attributes::Attributes;
 pub use reader::GLOBALS;
 pub use truncations::Truncation;
 
+use crate::dialects::hlsl;
+use crate::dialects::shapes::Shape;
 use crate::ir::clang::Unit;
 use crate::ir::{PREPROCESSED, Session};
-use crate::target::hlsl;
-use crate::target::shapes::Shape;
 
 thread_local! {
     static LAST: RefCell<Option<Source>> = const { RefCell::new(None) };

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::attributes::{Attribute, Attributes};
 use super::types::{Types, add_field, spelling};
 use super::{Declaration, Entry, Resource, Source, checks, expressions, literals};
+use crate::dialects::shapes::{Shape, Struct};
 use crate::ir::clang::{Node, Tree, Unit};
-use crate::target::shapes::{Shape, Struct};
 
 /// The buffer of those global variables that are neither static nor in a `cbuffer`.
 pub const GLOBALS: &str = "$Globals";

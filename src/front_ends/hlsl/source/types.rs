@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::{Attributes, undisguised};
 use super::{Declaration, Resource};
-use crate::analysis::memory::accesses::{MAX_DEPTH, MAX_LEAVES};
+use crate::analysis::memory::type_facts::{MAX_DEPTH, MAX_LEAVES};
+use crate::dialects::shapes::{Field, Matrix, Scalar, Shape, Struct};
 use crate::ir::clang::Node;
-use crate::target::shapes::{Field, Matrix, Scalar, Shape, Struct};
 
 /// Ends the name of the opaque shape that stands for a struct which is too large to read.
 pub const PAST_LIMITS: &str = ", which has over 65,536 members or nests over 255 deep";

@@ -4,10 +4,10 @@ use gpu_structurize::Merge;
 use gpu_structurize::plan::{LoopHeader, NodeId, Plan};
 
 use super::Rewriter;
+use crate::dialects::hints::{Hint, Hints};
+use crate::dialects::structure::{Annotations, Form};
 use crate::ir::Block;
 use crate::passes::structurize::describe::own_latches;
-use crate::target::hints::{Hint, Hints};
-use crate::target::structure::{Annotations, Form};
 use crate::utils::structure::{write, write_call};
 
 impl Rewriter<'_> {

@@ -11,10 +11,10 @@ use gpu_structurize::values::Operation;
 use index_vec::IndexVec;
 
 use super::{Extent, Input, Values};
+use crate::dialects::convergence::start_of;
+use crate::dialects::structure::Annotations;
+use crate::dialects::triple::Target;
 use crate::ir::{Block, Editor, Function, Inst};
-use crate::target::convergence::start_of;
-use crate::target::structure::Annotations;
-use crate::target::triple::Target;
 use crate::utils::structure::{erase, mark_added};
 
 /// The blocks of a node. A loop header that must also head a selection has two.

@@ -5,8 +5,8 @@ use gpu_structurize::values::Condition;
 
 use super::Rewriter;
 use super::instructions::NewValues;
+use crate::dialects::structure::Annotations;
 use crate::ir::{Block, Inst, IntPredicate, Opcode, Value};
-use crate::target::structure::Annotations;
 use crate::utils::structure::mark_unreachable;
 
 impl Rewriter<'_> {

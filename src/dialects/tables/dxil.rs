@@ -1,0 +1,238 @@
+//! DXIL: calls of `dx.op.*`, whose first argument says what they do.
+
+use Opcode::*;
+
+use super::schema::Creation::{Derived, Indexed, Library};
+use super::schema::Dialect;
+use super::schema::Operation::{Access, Allocate, Proceed, Trace, Traverse};
+use crate::dialects::pattern::DXIL_PREFIX;
+use crate::dialects::pattern::Pattern::{self, Dxil, Prefix};
+
+pub const CREATE: Pattern = op(CreateHandle);
+pub const CREATE_FOR_LIBRARY: Pattern = op(CreateHandleForLib);
+pub const ANNOTATE: Pattern = op(AnnotateHandle);
+pub const CREATE_FROM_BINDING: Pattern = op(CreateHandleFromBinding);
+
+pub(super) const TABLE: Dialect = Dialect {
+    collectives: &[
+        // Wave and quad operations.
+        ops(WaveIsFirstLane, QuadOp),
+        op(WaveAllBitCount),
+        op(WavePrefixBitCount),
+        op(WaveMatch),
+        op(WaveMultiPrefixOp),
+        op(WaveMultiPrefixBitCount),
+        op(QuadVote),
+        op(GetGroupWaveIndex),
+        op(GetGroupWaveCount),
+        // What a whole group must run together, or what changes a wave's members.
+        op(SetMeshOutputCounts),
+        op(AllocateNodeOutputRecords),
+        op(IncrementOutputCount),
+        op(OutputComplete),
+        op(FinishedCrossGroupSharing),
+        op(MaybeReorderThread),
+        // Linear algebra on the matrices of a wave or a group.
+        ops(LinAlgMatrixMultiplyAccumulate, LinAlgMatrixStoreToMemory),
+        op(LinAlgMatrixMultiply),
+        op(LinAlgMatrixAccumulate),
+        op(LinAlgMatrixAccumulateToDescriptor),
+        op(LinAlgMatrixAccumulateToMemory),
+    ],
+    barriers: &[
+        op(Barrier),
+        op(BarrierByMemoryType),
+        op(BarrierByMemoryHandle),
+        op(BarrierByNodeRecordHandle),
+        // It implies one.
+        op(DispatchMesh),
+    ],
+    derivatives: &[
+        op(Sample),
+        op(SampleBias),
+        op(SampleCmp),
+        op(SampleCmpBias),
+        op(CalculateLOD),
+        op(DerivCoarseX),
+        op(DerivCoarseY),
+        op(DerivFineX),
+        op(DerivFineY),
+        op(WriteSamplerFeedback),
+        op(WriteSamplerFeedbackBias),
+    ],
+    handle_creations: &[
+        (CREATE, Indexed { index: 3, flag: 4 }),
+        (CREATE_FOR_LIBRARY, Library { resource: 1 }),
+        (ANNOTATE, Derived { inner: 1 }),
+        (CREATE_FROM_BINDING, Indexed { index: 2, flag: 3 }),
+        (op(CreateHandleFromHeap), Indexed { index: 1, flag: 3 }),
+    ],
+    // Only what can reach a UAV is listed, since no other resource can be rasterizer-ordered.
+    touches_contents: &[
+        (op(TextureLoad), true),
+        (op(TextureStore), true),
+        (op(TextureStoreSample), true),
+        (op(BufferLoad), true),
+        (op(BufferStore), true),
+        (op(BufferUpdateCounter), true),
+        (op(AtomicBinOp), true),
+        (op(AtomicCompareExchange), true),
+        (op(RawBufferLoad), true),
+        (op(RawBufferStore), true),
+        (op(RawBufferVectorLoad), true),
+        (op(RawBufferVectorStore), true),
+        (op(LinAlgMatrixLoadFromDescriptor), true),
+        (op(LinAlgMatrixStoreToDescriptor), true),
+        (op(LinAlgMatrixAccumulateToDescriptor), true),
+        (op(LinAlgVectorAccumulateToDescriptor), true),
+        (Prefix(DXIL_PREFIX), false),
+    ],
+    ray_operations: &[
+        (op(AllocateRayQuery), Allocate),
+        (op(AllocateRayQuery2), Allocate),
+        (op(RayQueryTraceRayInline), Trace),
+        (op(RayQueryProceed), Proceed),
+        (ops(RayQueryAbort, RayQueryCommittedObjectRayDirection), Access),
+        (op(RayQueryCandidateInstanceContributionToHitGroupIndex), Access),
+        (op(RayQueryCommittedInstanceContributionToHitGroupIndex), Access),
+        (op(HitObjectFromRayQuery), Access),
+        (op(HitObjectFromRayQueryWithAttrs), Access),
+        (op(RayQueryCandidateClusterID), Access),
+        (op(RayQueryCommittedClusterID), Access),
+        (op(RayQueryCandidateTriangleObjectPosition), Access),
+        (op(RayQueryCommittedTriangleObjectPosition), Access),
+        (op(PreviewRayQueryCandidateClusterID), Access),
+        (op(PreviewRayQueryCommittedClusterID), Access),
+        (op(PreviewRayQueryCandidateTriangleObjectPosition), Access),
+        (op(PreviewRayQueryCommittedTriangleObjectPosition), Access),
+        // Opcodes that we do not know, by their class.
+        (Prefix("dx.op.rayQuery_State"), Access),
+        (Prefix("dx.op.rayQuery_"), Traverse),
+    ],
+    hidden_control_flow: &[
+        op(Discard),
+        op(IgnoreHit),
+        op(AcceptHitAndEndSearch),
+        op(TraceRay),
+        op(ReportHit),
+        op(CallShader),
+        op(HitObjectTraceRay),
+        op(HitObjectInvoke),
+        op(MaybeReorderThread),
+    ],
+    fully_listed: &[Prefix(DXIL_PREFIX)],
+    ..Dialect::EMPTY
+};
+
+/// The opcodes that the table was checked against: those of DXIL 1.10, without the reserved ones. The
+/// experimental ones, from 2³¹ on, are left out because DXC reuses their numbers.
+pub const KNOWN_OPCODES: &[Pattern] = &[
+    ops(TempRegLoad, TextureStoreSample),
+    ops(AllocateNodeOutputRecords, AllocateRayQuery2),
+    ops(HitObjectTraceRay, HitObjectAttributes),
+    ops(RawBufferVectorLoad, RawBufferVectorStore),
+    ops(VectorReduceAnd, IsDebuggingEnabled),
+];
+
+const fn op(opcode: Opcode) -> Pattern {
+    ops(opcode, opcode)
+}
+
+/// These two opcodes, and all between.
+const fn ops(first: Opcode, last: Opcode) -> Pattern {
+    Dxil(first as u64..=last as u64)
+}
+
+/// Of DXC's `DXIL::OpCode`, those that this file names. `Preview` marks the number that one had in the previews of DXIL 1.10.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+enum Opcode {
+    TempRegLoad = 0,
+    CreateHandle = 57,
+    Sample = 60,
+    SampleBias = 61,
+    SampleCmp = 64,
+    TextureLoad = 66,
+    TextureStore = 67,
+    BufferLoad = 68,
+    BufferStore = 69,
+    BufferUpdateCounter = 70,
+    AtomicBinOp = 78,
+    AtomicCompareExchange = 79,
+    Barrier = 80,
+    CalculateLOD = 81,
+    Discard = 82,
+    DerivCoarseX = 83,
+    DerivCoarseY = 84,
+    DerivFineX = 85,
+    DerivFineY = 86,
+    WaveIsFirstLane = 110,
+    QuadOp = 123,
+    WaveAllBitCount = 135,
+    WavePrefixBitCount = 136,
+    RawBufferLoad = 139,
+    RawBufferStore = 140,
+    IgnoreHit = 155,
+    AcceptHitAndEndSearch = 156,
+    TraceRay = 157,
+    ReportHit = 158,
+    CallShader = 159,
+    CreateHandleForLib = 160,
+    WaveMatch = 165,
+    WaveMultiPrefixOp = 166,
+    WaveMultiPrefixBitCount = 167,
+    SetMeshOutputCounts = 168,
+    DispatchMesh = 173,
+    WriteSamplerFeedback = 174,
+    WriteSamplerFeedbackBias = 175,
+    AllocateRayQuery = 178,
+    RayQueryTraceRayInline = 179,
+    RayQueryProceed = 180,
+    RayQueryAbort = 181,
+    RayQueryCommittedObjectRayDirection = 212,
+    RayQueryCandidateInstanceContributionToHitGroupIndex = 214,
+    RayQueryCommittedInstanceContributionToHitGroupIndex = 215,
+    AnnotateHandle = 216,
+    CreateHandleFromBinding = 217,
+    CreateHandleFromHeap = 218,
+    QuadVote = 222,
+    TextureStoreSample = 225,
+    AllocateNodeOutputRecords = 238,
+    IncrementOutputCount = 240,
+    OutputComplete = 241,
+    FinishedCrossGroupSharing = 243,
+    BarrierByMemoryType = 244,
+    BarrierByMemoryHandle = 245,
+    BarrierByNodeRecordHandle = 246,
+    SampleCmpBias = 255,
+    AllocateRayQuery2 = 258,
+    HitObjectTraceRay = 262,
+    HitObjectFromRayQuery = 263,
+    HitObjectFromRayQueryWithAttrs = 264,
+    HitObjectInvoke = 267,
+    MaybeReorderThread = 268,
+    HitObjectAttributes = 289,
+    RawBufferVectorLoad = 303,
+    RawBufferVectorStore = 304,
+    VectorReduceAnd = 309,
+    GetGroupWaveIndex = 312,
+    GetGroupWaveCount = 313,
+    RayQueryCandidateClusterID = 315,
+    RayQueryCommittedClusterID = 316,
+    RayQueryCandidateTriangleObjectPosition = 319,
+    RayQueryCommittedTriangleObjectPosition = 320,
+    LinAlgMatrixMultiplyAccumulate = 322,
+    LinAlgMatrixLoadFromDescriptor = 325,
+    LinAlgMatrixStoreToDescriptor = 331,
+    LinAlgMatrixStoreToMemory = 332,
+    LinAlgMatrixMultiply = 334,
+    LinAlgMatrixAccumulate = 335,
+    LinAlgMatrixAccumulateToDescriptor = 338,
+    LinAlgMatrixAccumulateToMemory = 339,
+    LinAlgVectorAccumulateToDescriptor = 342,
+    IsDebuggingEnabled = 344,
+    PreviewRayQueryCandidateClusterID = 0x8000_0004,
+    PreviewRayQueryCommittedClusterID = 0x8000_0005,
+    PreviewRayQueryCandidateTriangleObjectPosition = 0x8000_0008,
+    PreviewRayQueryCommittedTriangleObjectPosition = 0x8000_0009,
+}

@@ -6,7 +6,10 @@ use crate::ir::{Function, Inst, Kind, Module, Opcode, Value};
 
 /// The function whose body this call runs, if its arguments and result are that function's own.
 pub fn followed_callee(inst: Inst) -> Option<Function> {
-    let callee = (inst.opcode() == Opcode::Call).then(|| inst.called().as_function())??;
+    if inst.opcode() != Opcode::Call {
+        return None;
+    }
+    let callee = inst.called().as_function()?;
     (callee.is_final() && inst.value().inner_type() == Some(callee.signature())).then_some(callee)
 }
 
@@ -23,7 +26,7 @@ pub struct CallGraph {
 impl CallGraph {
     pub fn new(module: Module) -> Self {
         let mut graph = Self::default();
-        for callee in module.functions().filter(|function| function.is_defined()) {
+        for callee in module.definitions() {
             for user in callee
                 .value()
                 .users()
@@ -46,10 +49,13 @@ impl CallGraph {
 
     /// Only the calls in what `root` reaches, and no taken addresses. Its cost does not depend on the rest of the module.
     pub fn below(root: Function) -> Self {
-        let (mut graph, mut work) = (Self::default(), vec![root]);
+        let mut graph = Self::default();
+        let mut work = vec![root];
         while let Some(caller) = work.pop() {
             for callee in caller.insts().filter_map(followed_callee) {
-                work.extend((callee != root && !graph.has_callers(callee)).then_some(callee));
+                if callee != root && !graph.has_callers(callee) {
+                    work.push(callee);
+                }
                 graph.add_call(caller, callee);
             }
         }
@@ -75,7 +81,8 @@ impl CallGraph {
         &self,
         roots: impl IntoIterator<Item = Function>,
     ) -> (Vec<Function>, FxHashSet<Function>) {
-        let (mut order, mut recursive) = (Vec::new(), FxHashSet::default());
+        let mut order = Vec::new();
+        let mut recursive = FxHashSet::default();
         let mut is_finished: FxHashMap<Function, bool> = FxHashMap::default();
         let mut work: Vec<(Function, bool)> = roots.into_iter().map(|root| (root, false)).collect();
         while let Some((function, has_visited_callees)) = work.pop() {
@@ -98,12 +105,12 @@ impl CallGraph {
         (order, recursive)
     }
 
-    /// These functions, and all that call them through any number of others.
+    /// The given functions, and all that call them through any number of others.
     pub fn with_callers(&self, functions: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
         closure(&self.callers, functions)
     }
 
-    /// These functions, and all that they call through any number of others.
+    /// The given functions, and all that they call through any number of others.
     pub fn with_callees(&self, functions: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
         closure(&self.callees, functions)
     }
@@ -123,7 +130,8 @@ pub fn is_only_listed(user: Value) -> bool {
 }
 
 fn closure(edges: &Edges, start: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
-    let (mut work, mut found): (Vec<Function>, _) = (start.into_iter().collect(), FxHashSet::default());
+    let mut work: Vec<Function> = start.into_iter().collect();
+    let mut found = FxHashSet::default();
     while let Some(function) = work.pop() {
         if found.insert(function) {
             work.extend(edges.get(&function).into_iter().flatten());

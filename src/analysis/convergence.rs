@@ -70,13 +70,16 @@ fn holds_listed_call(helper: Function) -> bool {
     if !helper.is_defined() {
         return false;
     }
-    let (mut work, mut seen) = (vec![helper], FxHashSet::from_iter([helper]));
+    let mut work = vec![helper];
+    let mut seen = FxHashSet::from_iter([helper]);
     while let Some(function) = work.pop() {
         for (call, callee) in function.insts().filter_map(|inst| Some((inst, inst.callee()?))) {
             if convergence::is_known_convergent(call) || seen.len() > MAX_HELPERS {
                 return true;
             }
-            work.extend((callee.is_defined() && seen.insert(callee)).then_some(callee));
+            if callee.is_defined() && seen.insert(callee) {
+                work.push(callee);
+            }
         }
     }
     false

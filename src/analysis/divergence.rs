@@ -10,18 +10,18 @@ use crate::ir::{BlockId, Cfg, Inst, Opcode, Session};
 
 pub struct Divergence {
     pub blocks: IndexVec<BlockId, bool>,
-    /// Those whose results may differ among invocations.
+    /// The instructions whose results may differ among invocations.
     pub insts: FxHashSet<Inst>,
 }
 
-/// It errs towards divergence: all that is computed under a divergent branch counts as divergent itself.
+/// The analysis errs towards divergence: all that is computed under a divergent branch counts as divergent itself.
 pub fn find(session: &Session, cfg: &Cfg) -> Divergence {
     let post_dominators = session.post_dominators(cfg);
     let arguments = cfg.function().arguments().flat_map(|argument| argument.uses()).map(|usage| usage.user);
-    let mut work: Vec<Inst> =
-        cfg.insts().map(|(_, inst)| inst).filter(|&inst| is_source(inst)).chain(arguments).collect();
+    let mut work: Vec<Inst> = cfg.reachable().filter(|&inst| is_source(inst)).chain(arguments).collect();
     work.reverse();
-    let (mut seen, mut is_divergent) = (FxHashSet::default(), cfg.table(false));
+    let mut seen = FxHashSet::default();
+    let mut is_divergent = cfg.table(false);
     let mut visited_from = cfg.table(None);
     while let Some(inst) = work.pop() {
         let Some(block) = cfg.id(inst.block()).filter(|_| seen.insert(inst)) else { continue };

@@ -21,7 +21,8 @@ pub fn marked_entry_points(module: Module) -> Vec<Function> {
 
 /// The functions of a library that only other modules call, and that are no entry points.
 pub fn library_exports(module: Module) -> impl Iterator<Item = Function> {
-    let (is_library, marked) = (triple::is_library(module), kernels::marked(module));
+    let is_library = triple::is_library(module);
+    let marked = kernels::marked(module);
     module.functions().filter(move |function| {
         is_library
             && function.is_defined()

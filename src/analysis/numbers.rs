@@ -27,7 +27,8 @@ pub fn compare(predicate: IntPredicate, a: u64, b: u64, bits: u32) -> bool {
 
 /// `None` where LLVM defines no result.
 pub fn arithmetic(opcode: Opcode, a: u64, b: u64, bits: u32) -> Option<u64> {
-    let (signed_a, signed_b) = (sign_extend(a, bits), sign_extend(b, bits));
+    let signed_a = sign_extend(a, bits);
+    let signed_b = sign_extend(b, bits);
     let shift = (b < bits.into()).then_some(b);
     let result = match opcode {
         Opcode::Add => a.wrapping_add(b),

@@ -54,7 +54,7 @@ pub fn unpaired(cfg: &Cfg, opens: impl Fn(Inst) -> Option<bool>) -> Result<Optio
     let closes_first = partners(cfg, |inst| opens(inst).map(|opens| !opens))?;
     let is_interruption = |inst: Inst| closes_first.get(&inst).is_some_and(Option::is_some);
     let partners = partners(cfg, |inst| opens(inst).filter(|_| !is_interruption(inst)))?;
-    Ok(cfg.insts().map(|(_, inst)| inst).find(|inst| partners.get(inst) == Some(&None)))
+    Ok(cfg.reachable().find(|inst| partners.get(inst) == Some(&None)))
 }
 
 /// Pairs each marker that `comes_first` with the next that does not, in both directions. A marker has
@@ -72,8 +72,12 @@ fn partners(cfg: &Cfg, comes_first: impl Fn(Inst) -> Option<bool>) -> Result<FxH
         if is_first == Some(true) {
             return Ok(Some(inst));
         }
-        waiting.into_iter().for_each(|first| meet(first, is_first.map(|_| inst)));
-        is_first.into_iter().for_each(|_| meet(inst, waiting));
+        if let Some(first) = waiting {
+            meet(first, is_first.map(|_| inst));
+        }
+        if is_first.is_some() {
+            meet(inst, waiting);
+        }
         Ok(None)
     })?;
     let found = found.into_inner();
@@ -146,7 +150,8 @@ impl<'c> Paths<'c> {
         &self,
         step: &impl Fn(S, Inst, &Known) -> std::result::Result<S, &'static str>,
     ) -> Result {
-        let (cfg, annotations) = (self.cfg, Annotations::new(self.cfg.function().module()));
+        let cfg = self.cfg;
+        let annotations = Annotations::new(self.cfg.function().module());
         let budget = VISITS_AT_LEAST + VISITS_FOR_EACH * cfg.len();
         let mut seen: FxHashSet<(BlockId, S, Known)> = FxHashSet::default();
         let mut work = vec![(Cfg::ENTRY, 0, S::default(), Known::default())];
@@ -180,9 +185,12 @@ impl<'c> Paths<'c> {
     }
 
     fn edges(&self, block: BlockId, known: &Known) -> &[BlockId] {
-        let (all, terminator) = (self.cfg.successors(block), self.cfg.terminator(block));
+        let all = self.cfg.successors(block);
+        let terminator = self.cfg.terminator(block);
         let decides = all.len() > 1 && (terminator.is_branch() || terminator.opcode() == Opcode::Switch);
-        let Some(number) = decides.then(|| known.get(terminator.condition())).flatten() else { return all };
+        let Some(number) = (if decides { known.get(terminator.condition()) } else { None }) else {
+            return all;
+        };
         let taken = match terminator.opcode() {
             _ if terminator.is_branch() => usize::from(number == 0),
             _ => (1..all.len())
@@ -210,7 +218,7 @@ impl<'c> Paths<'c> {
 /// The two constants of a select whose condition is not known.
 fn open_choice(inst: Inst, known: &Known) -> Option<(u64, u64)> {
     let is_open = inst.opcode() == Opcode::Select && known.get(inst.operand(0)).is_none();
-    is_open.then(|| known.get(inst.operand(1)).zip(known.get(inst.operand(2))))?
+    if is_open { known.get(inst.operand(1)).zip(known.get(inst.operand(2))) } else { None }
 }
 
 fn evaluate(inst: Inst, known: &Known) -> Option<u64> {

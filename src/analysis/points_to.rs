@@ -11,7 +11,8 @@ use crate::ir::{Inst, Kind, Opcode, Type, Value};
 
 /// All values through which the memory behind `pointers` may be reached, by any number of loads.
 pub fn leading_to(pointers: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
-    let (mut work, mut class): (Vec<Value>, _) = (pointers.into_iter().collect(), FxHashSet::default());
+    let mut work: Vec<Value> = pointers.into_iter().collect();
+    let mut class = FxHashSet::default();
     let mut joined = FxHashSet::default();
     while let Some(value) = work.pop() {
         if !class.insert(value) {

@@ -19,7 +19,8 @@ pub struct Options<'a> {
 
 /// `print<gpu-resources>`
 pub fn print(session: &Session, options: &Options) -> Result {
-    let (traced, namer) = (TracedOperands::new(session, options), Namer::new(session.module()));
+    let traced = TracedOperands::new(session, options);
+    let namer = Namer::new(session.module());
     let line =
         |index: usize| format!("{}: {}\n", namer.of(traced.function(index)), traced.describe(index, &namer));
     eprint!("{}", (0..traced.operands.len()).map(line).collect::<String>());
@@ -29,7 +30,7 @@ pub fn print(session: &Session, options: &Options) -> Result {
 pub struct TracedOperands<'s> {
     /// In the module's order.
     pub operands: Vec<Use>,
-    /// One for each operand.
+    /// A verdict for each operand.
     pub verdicts: Vec<Verdict>,
     pub tracker: Tracker<'s>,
     /// Functions that another module may reach with other arguments than this one passes.

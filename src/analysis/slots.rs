@@ -8,14 +8,14 @@ use crate::ir::{Inst, Opcode, Use, Value};
 /// What one instruction does with an address.
 pub enum AddressUse {
     Load,
-    /// It writes through the address.
+    /// The instruction writes through the address.
     Store,
-    /// It is a GEP or a cast, whose result is an address in the same object.
+    /// The instruction is a GEP or a cast, whose result is an address in the same object.
     Derive,
-    /// It parks the address in a slot that holds nothing else. These loads give it back.
+    /// A store parks the address in a slot that holds nothing else. These loads give it back.
     Spill(Vec<Inst>),
     LifetimeMarker,
-    /// It stores the address where other code may find it.
+    /// A store puts the address where other code may find it.
     EscapeToMemory,
     /// Anything else, such as a call, a phi or a comparison.
     Escape,

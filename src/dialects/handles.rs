@@ -36,7 +36,7 @@ const DATA_TYPES: &[&str] = &[
 ];
 /// `vk::SpirvType`. Its first integer is the opcode that declares it.
 const INLINE_TYPE: &str = "spirv.Type";
-/// Of an image, a sampler, a sampled image, a ray query and an acceleration structure.
+/// SPIR-V's opcodes for the types of an image, a sampler, a sampled image, a ray query and an acceleration structure.
 const RESOURCE_OPCODES: &[u32] = &[25, 26, 27, 4472, 5341];
 
 /// Marks the GEP into a library's array of resources.

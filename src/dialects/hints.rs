@@ -55,7 +55,7 @@ impl Hints {
         }
     }
 
-    /// Says the hint in the one way that `llc` reads.
+    /// Writes the hint in the one way that `llc` reads.
     pub fn set_branch(&self, editor: &Editor, terminator: Inst, hint: Hint) {
         let module = editor.module();
         let node = module.metadata_node(&[

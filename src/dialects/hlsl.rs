@@ -12,7 +12,7 @@ pub const CONSTANT_BUFFERS: &CStr = c"hlsl.cbs";
 pub struct ConstantBuffer {
     /// The global that the buffer's handle is stored in.
     pub handle: Value,
-    /// One for each field of the layout that is no padding. The optimizer removes those that are not used.
+    /// A global for each field of the layout that is no padding. The optimizer removes those that are not used.
     pub members: Vec<Option<Value>>,
 }
 
@@ -48,7 +48,10 @@ pub fn has_16_bit_types(module: Module) -> bool {
 
 /// For a method of one of HLSL's own classes, the mangled name from that of the class on.
 pub fn class_of(method: Function) -> Option<String> {
-    let name = method.name_starts_with("_ZN4hlsl").then(|| method.name())?;
+    if !method.name_starts_with("_ZN4hlsl") {
+        return None;
+    }
+    let name = method.name();
     Some(name["_ZN4hlsl".len()..].trim_start_matches(|letter: char| letter.is_ascii_digit()).to_owned())
 }
 

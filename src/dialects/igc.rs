@@ -57,7 +57,7 @@ fn module_node(module: Module) -> Option<Metadata> {
 #[derive(Clone, Copy)]
 pub struct FunctionInfo(Metadata);
 
-/// Those of the `wanted` functions. All that is malformed is left out.
+/// IGC's records for the `wanted` functions. All that is malformed is left out.
 pub fn function_infos(
     module: Module,
     wanted: impl Fn(Value) -> bool,
@@ -106,9 +106,13 @@ pub fn forced_lanes(function: Function) -> Option<u64> {
 
 /// The argument whose address space says that it is this `GetBufferPtr`.
 pub fn argument_in_space(buffer_pointer: Inst) -> Option<Value> {
-    let (index, ty) = (buffer_pointer.integer_argument(0)?, buffer_pointer.integer_argument(1)?);
+    let index = buffer_pointer.integer_argument(0)?;
+    let ty = buffer_pointer.integer_argument(1)?;
     let is_encoded = CONSTANT_BUFFER_TYPES.contains(&ty) || RESOURCE_TYPES.iter().any(|row| row.0 == ty);
-    let space = (is_encoded && index >> TYPE_SHIFT == 0).then(|| (index | (ty + 1) << TYPE_SHIFT) as u32)?;
+    if !is_encoded || index >> TYPE_SHIFT != 0 {
+        return None;
+    }
+    let space = (index | (ty + 1) << TYPE_SHIFT) as u32;
     only(
         buffer_pointer
             .block()
@@ -120,7 +124,8 @@ pub fn argument_in_space(buffer_pointer: Inst) -> Option<Value> {
 
 /// The index in `ptrtoint (inttoptr index)` or `ptrtoint null`, which may name an inline sampler.
 pub fn inline_sampler_index(value: Value) -> Option<u64> {
-    let pointer = (value.opcode()? == Opcode::PtrToInt).then(|| value.first_operand())?;
+    let Some(Opcode::PtrToInt) = value.opcode() else { return None };
+    let pointer = value.first_operand();
     match pointer.opcode() {
         Some(Opcode::IntToPtr) => pointer.first_operand().as_integer(),
         _ => pointer.is_zero().then_some(0),
@@ -134,7 +139,8 @@ impl FunctionInfo {
 
     /// The argument that is allocated to this `GetBufferPtr`.
     pub fn argument_of(self, buffer_pointer: Inst) -> Option<Value> {
-        let (index, ty) = (buffer_pointer.integer_argument(0)?, buffer_pointer.integer_argument(1)?);
+        let index = buffer_pointer.integer_argument(0)?;
+        let ty = buffer_pointer.integer_argument(1)?;
         let allocated = RESOURCE_TYPES.iter().find(|row| row.0 == ty)?.1?;
         let is_it = |&node: &Metadata| {
             number(node, "type") == Some(allocated) && number(node, "indexType") == Some(index)

@@ -8,19 +8,10 @@
 //! | `scalar` | C's | C's |
 
 use gpu_spirv_fixups as fixups;
-use serde::{Deserialize, Serialize};
 
-use super::shapes::{Field, Matrix, Scalar, Shape};
+use super::shapes::{Field, Matrix, Rules, Scalar, Shape};
 
 pub const ROW: u64 = 16;
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Rules {
-    Dx,
-    Vulkan,
-    Gl,
-    Scalar,
-}
 
 /// The rules for one buffer.
 #[derive(Clone, Copy)]
@@ -36,7 +27,7 @@ pub struct Layout {
 }
 
 pub enum Kind {
-    /// With one lane it is a scalar.
+    /// A vector of one lane stands for a scalar.
     Vector(Scalar, u32),
     /// The stride is from one row or column to the next.
     Matrix(Matrix, u64),
@@ -45,7 +36,7 @@ pub enum Kind {
         count: u32,
         stride: u64,
     },
-    /// Those members that take room, in the order of the source.
+    /// The members that take room, in the order of the source.
     Struct {
         name: String,
         members: Vec<Member>,
@@ -56,15 +47,6 @@ pub struct Member {
     pub field: Field,
     pub offset: u64,
     pub layout: Layout,
-}
-
-impl Rules {
-    pub const NAMES: &[&str] = &["dx", "vulkan", "gl", "scalar"];
-
-    pub fn named(name: &str) -> Option<Self> {
-        let position = Self::NAMES.iter().position(|known| *known == name)?;
-        Some([Self::Dx, Self::Vulkan, Self::Gl, Self::Scalar][position])
-    }
 }
 
 fn round_up(offset: u64, alignment: u64) -> u64 {
@@ -94,7 +76,7 @@ impl Packing {
         if self.is_uniform && !self.is_c() { alignment.max(ROW) } else { alignment }
     }
 
-    /// It recurses once for each level of the shape.
+    /// Places each member. It recurses once for each level of the shape.
     pub fn lay_out(self, shape: &Shape) -> Layout {
         match shape {
             &Shape::Scalar(scalar) => self.vector(scalar, 1),
@@ -136,7 +118,10 @@ impl Packing {
     }
 
     fn structure(self, name: &str, fields: &[Field]) -> Layout {
-        let (mut members, mut next, mut end, mut alignment) = (Vec::new(), 0, 0, 1);
+        let mut members = Vec::new();
+        let mut next = 0;
+        let mut end = 0;
+        let mut alignment = 1;
         for field in fields.iter().filter(|field| field.shape.has_data()) {
             let layout = self.lay_out(&field.shape);
             let offset = field.offset.map_or_else(|| self.place(&layout, next), u64::from);
@@ -205,7 +190,8 @@ impl Layout {
             }
             Kind::Array { element, stride, .. } => repeated(element.standard_alignment(is_uniform)?, *stride),
             Kind::Struct { members, .. } => {
-                let (mut free, mut largest) = (0, 1);
+                let mut free = 0;
+                let mut largest = 1;
                 for &Member { offset, ref layout, .. } in sorted(members) {
                     let alignment = layout.standard_alignment(is_uniform)?;
                     let (is_aligned, end) = match layout.as_vector() {
@@ -277,5 +263,38 @@ pub fn describe_matrix(scalar: Scalar, (count, lanes): (u32, u32), stride: u32) 
     match scalar {
         Scalar::Float(_) if lanes > 1 => fixups::Type::Matrix { scalar, rows: lanes, columns: count, stride },
         _ => fixups::Type::Array { element: Box::new(describe_vector(scalar, lanes)), count, stride },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FLOAT: Shape = Shape::Scalar(Scalar::Float(32));
+    const FLOAT3: Shape = Shape::Vector(Scalar::Float(32), 3);
+
+    fn offsets(rules: Rules, is_uniform: bool, shapes: &[Shape]) -> Vec<u64> {
+        let field =
+            |shape: &Shape| Field { name: String::new(), shape: shape.clone(), offset: None, bits: None };
+        let layout = Packing { rules, is_uniform }.structure("", &Vec::from_iter(shapes.iter().map(field)));
+        let Kind::Struct { members, .. } = layout.kind else { unreachable!() };
+        members.iter().map(|member| member.offset).collect()
+    }
+
+    #[test]
+    fn a_vector_moves_to_the_next_row_where_its_rules_say() {
+        let shapes = [FLOAT, FLOAT3, FLOAT, FLOAT, FLOAT3];
+        assert_eq!(offsets(Rules::Dx, true, &shapes), [0, 4, 16, 20, 32]);
+        assert_eq!(offsets(Rules::Dx, false, &shapes), [0, 4, 16, 20, 24]);
+        assert_eq!(offsets(Rules::Vulkan, false, &shapes), [0, 4, 16, 20, 32]);
+        assert_eq!(offsets(Rules::Gl, false, &shapes), [0, 16, 28, 32, 48]);
+    }
+
+    #[test]
+    fn only_directx_fills_the_last_row_of_an_array() {
+        let shapes = [Shape::Array(FLOAT.into(), 2), FLOAT];
+        assert_eq!(offsets(Rules::Dx, true, &shapes), [0, 20]);
+        assert_eq!(offsets(Rules::Vulkan, true, &shapes), [0, 32]);
+        assert_eq!(offsets(Rules::Scalar, true, &shapes), [0, 8]);
     }
 }

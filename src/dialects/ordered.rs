@@ -38,7 +38,10 @@ pub fn may_access_handles(call: Inst) -> bool {
 /// `None` for a type that leaves it open, as DXIL's one handle type and SPIR-V's buffers do.
 pub fn type_is_ordered(ty: Type) -> Option<bool> {
     let is_open = ty.is_struct() || vulkan::buffer_contents(ty).or(vulkan::channel_type(ty)).is_some();
-    let name = (!is_open).then(|| ty.name())?;
+    if is_open {
+        return None;
+    }
+    let name = ty.name();
     Some(
         TYPES
             .iter()

@@ -61,8 +61,7 @@ fn find<'r, Row>(
     inst: Inst,
 ) -> Option<&'r Row> {
     inst.callee()?.value().with_name(|name| {
-        let opcode =
-            name.starts_with(DXIL_PREFIX.as_bytes()).then(|| inst.argument(0)?.as_integer()).flatten();
+        let opcode = if name.starts_with(DXIL_PREFIX.as_bytes()) { inst.integer_argument(0) } else { None };
         let unmangled = unmangled(name);
         rows.into_iter().find(|row| match pattern(row) {
             Pattern::Dxil(opcodes) => opcode.is_some_and(|opcode| opcodes.contains(&opcode)),
@@ -86,4 +85,17 @@ pub fn may_match<'r>(patterns: impl IntoIterator<Item = &'r Pattern>, function: 
 
 pub fn matches<'r>(patterns: impl IntoIterator<Item = &'r Pattern>, inst: Inst) -> bool {
     find(patterns, |pattern| pattern, inst).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_builtin_is_known_by_its_whole_name_mangled_or_not() {
+        let fits =
+            |name: &str| Pattern::Builtin("barrier").admits(name.as_bytes(), unmangled(name.as_bytes()));
+        assert!(["barrier", "_Z7barrierj"].into_iter().all(fits));
+        assert!(!["_Z8barriersj", "_Z70barrier", "_Z", "_ZN1a7barrierEj"].into_iter().any(fits));
+    }
 }

@@ -64,9 +64,9 @@ impl Policy {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Split {
     Barrier,
-    /// It may end the invocation, or run another shader.
+    /// The call may end the invocation, or run another shader.
     HiddenControlFlow,
-    /// It runs code that may do either.
+    /// The call runs code that may hold a barrier or hidden control flow.
     Call,
 }
 

@@ -7,7 +7,6 @@ pub use gpu_spirv_fixups::Scalar;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::layout::Rules;
 use crate::ir::{Module, Type};
 
 /// The note in which `gpu-hlsl-interface` leaves [`Buffers`] for `gpu-pack-buffers`.
@@ -113,5 +112,22 @@ pub fn stored_type(module: Module, scalar: Scalar) -> Type {
     match scalar {
         Scalar::Float(bits) => module.float_of_width(bits),
         _ => module.int_type(8 * scalar.bytes()),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rules {
+    Dx,
+    Vulkan,
+    Gl,
+    Scalar,
+}
+
+impl Rules {
+    pub const NAMES: &[&str] = &["dx", "vulkan", "gl", "scalar"];
+
+    pub fn named(name: &str) -> Option<Self> {
+        let position = Self::NAMES.iter().position(|known| *known == name)?;
+        Some([Self::Dx, Self::Vulkan, Self::Gl, Self::Scalar][position])
     }
 }

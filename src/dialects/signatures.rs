@@ -7,7 +7,7 @@ use crate::ir::Function;
 
 const PREFIXES: &[&str] = &["llvm.", "dx.op.", "gpu.", "__builtin_IB_"];
 const PARTS: &[&str] = &["intel_sub_group_ballot", "intel_is_device_barrier_valid"];
-/// Those of OpenCL that take or return a bool.
+/// The builtins of OpenCL that take or return a bool.
 const BUILTINS: &[Pattern] = &[
     BuiltinFamily("atomic_compare_exchange_"),
     BuiltinFamily("atomic_flag_test_and_set"),
@@ -46,7 +46,8 @@ pub fn is_fixed(function: Function) -> bool {
 /// `_Z<length>__spirv_`, then an opcode such as `Any` or an extended instruction such as `ocl_fabs`.
 fn is_spirv_builtin(name: &str) -> bool {
     name.match_indices("__spirv_").any(|(at, marker)| {
-        let (before, after) = (&name[..at], &name[at + marker.len()..]);
+        let before = &name[..at];
+        let after = &name[at + marker.len()..];
         let without_length = before.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let is_builtin = match after.strip_prefix("ocl_") {
             Some(rest) => rest.starts_with(|letter: char| letter.is_ascii_lowercase()),

@@ -14,9 +14,9 @@ pub enum Effect {
     Pure,
     Reads,
     Writes,
-    /// It reads the neighbouring lanes of its quad.
+    /// The instruction reads the neighbouring lanes of its quad.
     Derivative,
-    /// It depends on which lanes run it together.
+    /// The result depends on which lanes run it together.
     Wave,
 }
 

@@ -106,7 +106,7 @@ impl Annotations {
         read_hint(terminator.metadata(self.selection)?, SELECTION_WORDS).filter(|&hint| hint != Hint::None)
     }
 
-    /// The same for a loop's header.
+    /// The hint that a loop's header has stored.
     pub fn loop_hint(&self, terminator: Inst) -> Option<LoopHint> {
         let hint = read_hint(terminator.metadata(self.looping)?, LOOP_WORDS)?;
         let count = terminator.metadata(self.unroll_count).and_then(|node| node.get(0)?.as_integer());
@@ -158,7 +158,7 @@ impl Annotations {
         let hint = read_hint(node, words)
             .filter(|_| node.size() == 2 + usize::from(is_loop))
             .ok_or_else(malformed)?;
-        let continue_target = is_loop.then(|| named_block(1)).transpose()?;
+        let continue_target = if is_loop { Some(named_block(1)?) } else { None };
         let unroll_count = self.loop_hint(terminator).and_then(|declared| declared.unroll_count);
         Ok(Some(Merge { block: named_block(0)?, continue_target, hint, unroll_count }))
     }

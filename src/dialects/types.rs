@@ -70,12 +70,12 @@ impl TypeRules {
         is_in(self.widths, bits.into())
     }
 
-    /// Of an integer, or of a vector's lanes.
+    /// Whether the target lacks the width of an integer, or of a vector's lanes.
     pub fn lacks_width(self, ty: Type) -> bool {
         ty.scalar().integer_width().is_some_and(|bits| !self.has_width(bits))
     }
 
-    /// Of a scalar or a vector.
+    /// Whether the target lacks a scalar or a vector type.
     pub fn lacks(self, ty: Type) -> bool {
         self.lacks_width(ty) || (ty.is_vector() && self.lanes.is_some_and(|lanes| !is_in(lanes, ty.lanes())))
     }

@@ -30,7 +30,7 @@ pub const FROM_BINDING: &str = "llvm.spv.resource.handlefrombinding";
 pub const GET_POINTER: &str = "llvm.spv.resource.getpointer";
 pub const GET_DIMENSIONS: Pattern = Named("llvm.spv.resource.getdimensions.x");
 
-/// Of the target's own intrinsics and builtins, those that give every invocation of a workgroup the same.
+/// The target's own intrinsics and builtins that give every invocation of a workgroup the same.
 const UNIFORM_CALLS: &[Pattern] = &[
     Named("llvm.spv.group.id"),
     Named("llvm.spv.num.workgroups"),
@@ -41,7 +41,7 @@ const UNIFORM_CALLS: &[Pattern] = &[
     Prefix("_Z20__spirv_SpecConstant"),
 ];
 
-/// Of LLVM's generic intrinsics, those that the back end gets right, or drops as it should.
+/// LLVM's generic intrinsics that the back end gets right, or drops as it should.
 #[rustfmt::skip]
 const INTRINSICS: &[&str] = &[
     "abs", "smin", "smax", "umin", "umax", "scmp", "ucmp", "uadd.with.overflow", "usub.with.overflow", "umul.with.overflow",
@@ -52,13 +52,13 @@ const INTRINSICS: &[&str] = &[
     "experimental.convergence", "experimental.noalias.scope.decl",
 ];
 
-/// Those that Vulkan has for all but `double`.
+/// The intrinsics that Vulkan has for all but `double`.
 const INTRINSICS_UP_TO_32_BITS: &[&str] = &[
     "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "pow", "exp", "exp2",
     "log", "log2",
 ];
 
-/// Those that it gets right for operands of one width only.
+/// The intrinsics that the back end gets right for operands of one width only.
 const INTRINSICS_OF_32_BITS: &[&str] = &["ctpop", "bitreverse", "log10"];
 
 /// Which of an image type's integer parameters is its format.
@@ -73,12 +73,16 @@ const FORMATS: [&[u32]; 4] = [
 
 /// What a buffer holds: `[0 x T]` for a structured buffer, and a struct for a constant buffer.
 pub fn buffer_contents(handle: Type) -> Option<Type> {
-    has_name(handle, &["spirv.VulkanBuffer"]).then(|| handle.type_parameters().pop())?
+    if has_name(handle, &["spirv.VulkanBuffer"]) { handle.type_parameters().pop() } else { None }
 }
 
 /// The type of one channel of a typed buffer or an image.
 pub fn channel_type(handle: Type) -> Option<Type> {
-    has_name(handle, &["spirv.Image", "spirv.SignedImage"]).then(|| handle.type_parameters().pop())?
+    if has_name(handle, &["spirv.Image", "spirv.SignedImage"]) {
+        handle.type_parameters().pop()
+    } else {
+        None
+    }
 }
 
 /// Whether Vulkan has images with channels of this type.
@@ -165,7 +169,8 @@ pub struct PaddedArray {
 pub fn padded_array(ty: Type) -> Option<PaddedArray> {
     let is_pair = |ty: &Type| ty.is_struct() && ty.member_count() == 2;
     let rows = Some(ty).filter(is_pair)?.member(0).filter(|rows| rows.is_array())?;
-    let (row, element) = (rows.member(0).filter(is_pair)?, ty.member(1)?);
+    let row = rows.member(0).filter(is_pair)?;
+    let element = ty.member(1)?;
     (row.member(0) == Some(element) && is_padding(row.member(1)?)).then(|| PaddedArray {
         row,
         element,

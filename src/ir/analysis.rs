@@ -46,7 +46,8 @@ impl Session {
         if let Some(Ok(loops)) = is_reducible.then(|| self.natural_loops(cfg, &dominators)) {
             return Ok(cfg.ids().map(|block| loops.innermost(block)).collect());
         }
-        let (outermost, mut sizes) = (self.outermost_cycles(cfg), cfg.table(0));
+        let outermost = self.outermost_cycles(cfg);
+        let mut sizes = cfg.table(0);
         outermost.iter().flatten().for_each(|&cycle| sizes[cycle] += 1);
         let headers = cfg.ids().filter(|&block| !cfg.retreating(block).is_empty());
         if headers.filter_map(|header| Some(sizes[outermost[header]?])).sum::<usize>() > MAX_CYCLE_ENTRIES {

@@ -62,7 +62,7 @@ impl Block {
         Function(self.0.get_parent().expect("the block is in a function"))
     }
 
-    /// One for each edge, from dead blocks too.
+    /// The source of each edge into the block, from dead blocks too.
     pub fn predecessors(self) -> impl Iterator<Item = Self> {
         Value::from(self).uses().into_iter().map(|usage| usage.user.block())
     }

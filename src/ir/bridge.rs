@@ -335,7 +335,7 @@ unsafe extern "C" {
 #[allow(improper_ctypes, reason = "C++ only hands a sink's buffer back to Rust")]
 unsafe extern "C" {
     // Clang.cpp
-    pub fn gpuRegisterSourceReader(read: unsafe extern "C" fn(&Source));
+    pub fn gpuRegisterSourceReader(read: unsafe extern "C" fn(&ParsedSource));
     pub fn gpuDumpDeclaration(declaration: usize, sink: Sink);
     pub fn gpuDumpTypeOf(declaration: usize, sink: Sink);
     pub fn gpuWidthOfType(declaration: usize, ty: usize) -> u64;
@@ -352,7 +352,7 @@ unsafe extern "C" {
 /// `GpuSource` in Clang.cpp.
 #[cfg(with_vulkan)]
 #[repr(C)]
-pub struct Source {
+pub struct ParsedSource {
     pub declarations: *const usize,
     pub count: usize,
     pub ignored: *const usize,

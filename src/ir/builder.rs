@@ -127,7 +127,8 @@ impl<'e> Builder<'e> {
             signature.is_variadic()
                 || arguments.iter().map(|it| it.ty()).eq(signature.subtypes().split_off(1))
         });
-        let (raw, count) = (arguments.as_ptr().cast(), arguments.len());
+        let raw = arguments.as_ptr().cast();
+        let count = arguments.len();
         let token = token.map_or(std::ptr::null_mut(), Inst::raw);
         Inst::from_value(build!(self, gpuBuildCall(callee.raw(), raw, count, token)))
     }
@@ -157,7 +158,8 @@ impl<'e> Builder<'e> {
     }
 
     pub fn gep(self, ty: Type, base: Value, indices: &[Value]) -> Value {
-        let (raw, count) = (indices.as_ptr().cast_mut().cast(), indices.len() as u32);
+        let raw = indices.as_ptr().cast_mut().cast();
+        let count = indices.len() as u32;
         build!(self, LLVMBuildGEP2(ty.0, base.0, raw, count, UNNAMED))
     }
 
@@ -177,7 +179,8 @@ impl<'e> Builder<'e> {
 
     /// Inserts a copy of `original`, with its metadata, location and name.
     pub fn copy(self, original: Inst) -> Inst {
-        let (copy, name) = (self.unnamed_copy(original), original.value().name());
+        let copy = self.unnamed_copy(original);
+        let name = original.value().name();
         // SAFETY: the copy is live; the pointer and length span `name`.
         unsafe { LLVMSetValueName2(copy.raw(), name.as_ptr().cast(), name.len()) };
         copy
@@ -256,7 +259,7 @@ impl<'e> Builder<'e> {
         build!(self, LLVMBuildInsertElement(vector.0, scalar.0, lane.0, UNNAMED))
     }
 
-    /// These lanes of one vector.
+    /// Builds a vector of the given lanes of another.
     pub fn shuffle(self, vector: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
         let lanes: Vec<Value> = lanes.into_iter().map(|lane| self.module().i32(lane)).collect();
         let mask = self.module().int_type(32).vector_of(lanes.len() as u32).aggregate(&lanes);
@@ -298,7 +301,7 @@ impl<'e> Builder<'e> {
         atomic
     }
 
-    /// As [`Self::atomic_update`], for a `cmpxchg`.
+    /// A relaxed `cmpxchg` that is atomic within `scope`. It gives the old value.
     pub fn compare_exchange(self, pointer: Value, expected: Value, value: Value, scope: &str) -> Value {
         let atomic =
             build!(self, LLVMBuildAtomicCmpXchg(pointer.0, expected.0, value.0, RELAXED, RELAXED, 0));

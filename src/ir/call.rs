@@ -14,7 +14,7 @@ impl Passing {
 }
 
 impl Value {
-    /// Of a call's or a function's argument, or with `None` of its result.
+    /// The attributes of a call's or a function's argument, or with `None` of its result.
     pub fn passing(self, argument: Option<usize>) -> Passing {
         let count = match self.as_inst() {
             Some(call) => call.is_call().then(|| call.argument_count()),

@@ -83,13 +83,19 @@ impl Cfg {
 
     /// For each block, whether it is one of `targets` or has a path to one.
     pub fn reaching(&self, targets: impl IntoIterator<Item = BlockId>) -> IndexVec<BlockId, bool> {
-        let (mut reaches, mut work): (_, Vec<BlockId>) = (self.table(false), targets.into_iter().collect());
+        let mut reaches = self.table(false);
+        let mut work: Vec<BlockId> = targets.into_iter().collect();
         while let Some(block) = work.pop() {
             if !std::mem::replace(&mut reaches[block], true) {
                 work.extend(self.predecessors(block));
             }
         }
         reaches
+    }
+
+    /// Every reachable instruction, in reverse postorder.
+    pub fn reachable(&self) -> impl Iterator<Item = Inst> {
+        self.ids().flat_map(|id| self.block(id).insts())
     }
 
     /// Every reachable instruction, with its block.

@@ -15,7 +15,7 @@ use super::bridge::{self, Sink};
 
 /// The declarations at the top level of a source, while clang lends them.
 #[derive(Clone, Copy)]
-pub struct Unit<'u>(&'u bridge::Source);
+pub struct Unit<'u>(&'u bridge::ParsedSource);
 
 /// One dump.
 pub struct Tree<'u> {
@@ -50,7 +50,7 @@ pub struct Node<'t, 'u> {
 impl<'u> Unit<'u> {
     /// # Safety
     /// It is what the bridge has filled in, and clang's declarations outlive `'u`.
-    pub unsafe fn new(source: &'u bridge::Source) -> Self {
+    pub unsafe fn new(source: &'u bridge::ParsedSource) -> Self {
         Self(source)
     }
 
@@ -80,7 +80,9 @@ impl<'u> Tree<'u> {
         let mut text = String::new();
         // SAFETY: the address is from the unit, or from clang's line for a declaration of the kind that `dump` takes.
         unsafe { dump(declaration, Sink::new(&mut text)) };
-        let (mut lines, mut open, mut last) = (Vec::<Line>::new(), Vec::new(), Position::default());
+        let mut lines = Vec::<Line>::new();
+        let mut open = Vec::new();
+        let mut last = Position::default();
         for line in text.lines() {
             let node = line.trim_start_matches([' ', '|', '`']).trim_start_matches('-');
             let depth = (line.len() - node.len()) / 2;
@@ -134,7 +136,8 @@ impl Line {
 
 /// Splits `<range> rest`. A range may hold further brackets, as in `<<built-in>:1:1, col:4>`.
 fn split_range(text: &str) -> Option<(&str, &str)> {
-    let (inside, mut depth) = (text.strip_prefix('<')?, 1);
+    let inside = text.strip_prefix('<')?;
+    let mut depth = 1;
     let end = inside.find(|letter| {
         depth += i32::from(letter == '<') - i32::from(letter == '>');
         depth == 0
@@ -170,12 +173,12 @@ impl<'t, 'u> Node<'t, 'u> {
         &self.tree.lines[self.index]
     }
 
-    /// Such as `VarDecl` or `ExtVectorType`.
+    /// clang's class for the node, such as `VarDecl` or `ExtVectorType`.
     pub fn kind(self) -> &'t str {
         &self.line().kind
     }
 
-    /// The same for a declaration and for each line that refers to it.
+    /// A number that a declaration shares with each line that refers to it.
     pub fn identity(self) -> usize {
         self.line().address
     }

@@ -13,7 +13,7 @@ impl Value {
         unsafe { LLVMIsNull(self.0) != 0 }
     }
 
-    /// As [`Self::as_integer`], but sign-extended.
+    /// The value of an integer constant of at most 64 bits, sign-extended.
     pub fn as_signed(self) -> Option<i64> {
         // SAFETY: it is a live integer constant that fits.
         self.as_integer().map(|_| unsafe { LLVMConstIntGetSExtValue(self.0) })
@@ -23,7 +23,7 @@ impl Value {
     pub fn member(self, index: u64) -> Option<Self> {
         let exists = self.is_constant() && index < self.ty().member_count().min(u32::MAX.into());
         // SAFETY: it is a live constant with that member.
-        exists.then(|| Self::new(unsafe { bridge::gpuConstantMember(self.0, index as u32) }))?
+        if exists { Self::new(unsafe { bridge::gpuConstantMember(self.0, index as u32) }) } else { None }
     }
 
     /// What a global variable is sure to hold at run time.
@@ -45,7 +45,7 @@ impl Value {
     /// The operands that a constant is built from. A global is built from none.
     pub fn constant_parts(self) -> impl DoubleEndedIterator<Item = Self> {
         let is_built = self.is_constant() && self.kind() != Kind::Global && self.addressed_block().is_none();
-        is_built.then(|| self.operands()).into_iter().flatten()
+        self.operands().filter(move |_| is_built)
     }
 
     /// Visits each part of a constant before the whole, and skips what `state` has seen.
@@ -69,7 +69,7 @@ impl Value {
     /// What a global variable starts with.
     pub fn initializer(self) -> Option<Self> {
         // SAFETY: it is a live global variable.
-        self.is_variable().then(|| Self::new(unsafe { LLVMGetInitializer(self.0) }))?
+        if self.is_variable() { Self::new(unsafe { LLVMGetInitializer(self.0) }) } else { None }
     }
 
     /// Whether a global must be defined in the program that it is linked into.
@@ -142,7 +142,8 @@ impl Type {
                 .zip(0..)
                 .all(|(member, index)| member.is_constant() && Some(member.ty()) == self.member(index))
         );
-        let (raw, count) = (members.as_ptr().cast_mut().cast(), members.len() as u32);
+        let raw = members.as_ptr().cast_mut().cast();
+        let count = members.len() as u32;
         // SAFETY: the members are live constants of the right types, which LLVM only reads.
         Value(unsafe {
             if self.is_struct() {
@@ -161,7 +162,7 @@ impl Type {
         self.filled_with(self.scalar().constant(number))
     }
 
-    /// As [`Self::splat`], for floating-point types.
+    /// The number in every lane of a vector of floats, or as one float.
     pub fn splat_float(self, number: f64) -> Value {
         assert!(self.scalar().is_float());
         // SAFETY: it is a live floating-point type.

@@ -9,7 +9,7 @@ use super::{Function, Inst, Namer, Remark, Session, Value};
 
 /// Why a pass cannot do its job. It becomes an LLVM error diagnostic.
 pub struct Error {
-    place: Option<Place>,
+    place: Option<Site>,
     /// `file:line:column`, for what has no instruction.
     position: Option<String>,
     message: String,
@@ -21,32 +21,32 @@ pub type Result<T = ()> = std::result::Result<T, Error>;
 
 /// What a diagnostic points at: it names the function, and the source line if there is one.
 #[derive(Clone, Copy)]
-pub struct Place(Either<Inst, Function>);
+pub struct Site(Either<Inst, Function>);
 
 /// A module has this note if clang was given its source preprocessed. clang then cannot point into the user's files, so
 /// each message spells its line out.
 pub const PREPROCESSED: &CStr = c"gpu.preprocessed";
 
-impl From<Inst> for Place {
+impl From<Inst> for Site {
     fn from(inst: Inst) -> Self {
         Self(Either::Left(inst))
     }
 }
 
-impl From<Function> for Place {
+impl From<Function> for Site {
     fn from(function: Function) -> Self {
         Self(Either::Right(function))
     }
 }
 
-impl Place {
+impl Site {
     fn value(self) -> Value {
         self.0.either_into()
     }
 }
 
 impl Error {
-    pub fn at(place: impl Into<Place>, message: impl Into<String>) -> Self {
+    pub fn at(place: impl Into<Site>, message: impl Into<String>) -> Self {
         Self { place: Some(place.into()), position: None, message: message.into(), pass: None }
     }
 
@@ -60,7 +60,7 @@ impl Error {
         Self { place: None, position: Some(position.to_owned()), message: message.into(), pass: None }
     }
 
-    /// For an error of one pass that another has called.
+    /// Names `pass` in place of the running one, which has called it.
     #[cfg(with_vulkan)]
     pub fn of_pass(self, pass: &'static CStr) -> Self {
         Self { pass: Some(pass), ..self }
@@ -82,24 +82,19 @@ impl Session {
         unsafe { bridge::gpuRemarksEnabled(self.module().0, self.pass.as_ptr()) }
     }
 
-    pub fn remark(
-        &self,
-        kind: Remark,
-        name: &str,
-        place: impl Into<Place>,
-        message: impl FnOnce() -> String,
-    ) {
+    pub fn remark(&self, kind: Remark, name: &str, place: impl Into<Site>, message: impl FnOnce() -> String) {
         if matches!(kind, Remark::Missed) {
             self.note_incomplete();
         }
         if self.remarks_enabled() {
-            let (at, message) = (place.into().value(), message());
+            let at = place.into().value();
+            let message = message();
             // SAFETY: the place is live; LLVM keeps the pass's name, which is static.
             unsafe { bridge::gpuRemark(kind, self.pass.as_ptr(), Text::new(name), at.0, Text::new(&message)) }
         }
     }
 
-    pub fn warn(&self, place: impl Into<Place>, message: &str) {
+    pub fn warn(&self, place: impl Into<Site>, message: &str) {
         self.report(&Error::at(place, message), false);
     }
 
@@ -117,7 +112,8 @@ impl Session {
         self.note_incomplete();
         let spelled = || {
             let inst = problem.place?.0.left()?.located();
-            let (line, (file, column)) = (inst.source_line()?, inst.source_file());
+            let line = inst.source_line()?;
+            let (file, column) = inst.source_file();
             self.module().note(PREPROCESSED).map(|_| format!("{file}:{line}:{column}"))
         };
         let position = problem.position.clone().or_else(spelled);

@@ -34,6 +34,10 @@ impl Session {
         self.edit(inst.block().function())
     }
 
+    pub fn remove(&self, inst: Inst) {
+        self.edit_at(inst).remove(inst);
+    }
+
     /// Replaces an instruction by the value that `build` makes in front of it.
     pub fn replace(&self, old: Inst, build: impl FnOnce(Builder) -> Value) {
         let editor = self.edit_at(old);
@@ -249,7 +253,6 @@ impl<'s> Editor<'s> {
         }
     }
 
-    /// Of a load or a store.
     pub fn set_alignment(&self, access: Inst, alignment: u64) {
         access.0.set_alignment(alignment as u32).expect("it is an access, and that a power of two");
     }
@@ -310,7 +313,8 @@ impl<'s> Editor<'s> {
     pub fn set_attribute(&self, key: &str, value: Option<&str>) {
         self.function.0.remove_string_attribute(AttributeLoc::Function, key);
         let Some(value) = value else { return };
-        let (key_size, size) = (key.len() as u32, value.len() as u32);
+        let key_size = key.len() as u32;
+        let size = value.len() as u32;
         // SAFETY: the context and the function are live; the pointers and sizes span both texts.
         unsafe {
             let attribute = LLVMCreateStringAttribute(
@@ -324,7 +328,6 @@ impl<'s> Editor<'s> {
         }
     }
 
-    /// Of a load or a store.
     pub fn set_volatile(&self, access: Inst, volatile: bool) {
         access.0.set_volatile(volatile).expect("it is an access");
     }

@@ -28,3 +28,9 @@ pub struct Module(pub(super) LLVMModuleRef);
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Metadata(pub(super) LLVMMetadataRef);
+
+#[cfg(test)]
+impl Value {
+    /// For unit tests that only compare values.
+    pub const PLACEHOLDER: Self = Self(std::ptr::null_mut());
+}

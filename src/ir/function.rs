@@ -128,7 +128,8 @@ impl Function {
 
     /// The calls that name it, through casts and aliases too.
     pub fn calls(self) -> Vec<Inst> {
-        let (mut calls, mut names) = (Vec::new(), vec![self.value()]);
+        let mut calls = Vec::new();
+        let mut names = vec![self.value()];
         while let Some(name) = names.pop() {
             let is_callee =
                 |usage: &Use| usage.user.is_call() && usage.operand + 1 == usage.user.operand_count();

@@ -131,13 +131,11 @@ impl Inst {
         self.0.is_terminator()
     }
 
-    /// Of a load or a store.
     pub fn is_volatile(self) -> bool {
         // SAFETY: it is a live load or store.
         matches!(self.opcode(), Opcode::Load | Opcode::Store) && unsafe { LLVMGetVolatile(self.raw()) != 0 }
     }
 
-    /// Of a load or a store.
     pub fn alignment(self) -> u64 {
         self.0.get_alignment().map_or(1, u64::from)
     }
@@ -166,7 +164,7 @@ impl Inst {
         }
     }
 
-    /// Its line in the source, or that of the call which it was inlined at if it has none.
+    /// The instruction's line in the source, or that of the call which it was inlined at if it has none.
     pub fn source_line(self) -> Option<u32> {
         // SAFETY: the instruction is live.
         Some(unsafe { bridge::gpuSourceLine(self.raw()) }).filter(|&line| line != 0)

@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
 use super::bridge::{self, Text};
-use super::{Function, Inst, Module, Type, Value};
+use super::{Function, Inst, Module, Opcode, Type, Value};
 
 /// The major version of the LLVM that this plugin is built for.
 pub const LLVM_VERSION: u32 = match u32::from_str_radix(env!("GPU_LEGALIZE_LLVM_MAJOR"), 10) {
@@ -56,6 +56,15 @@ impl Module {
     /// All instructions, as a copy, so that the caller may edit while it walks.
     pub fn insts(self) -> Vec<Inst> {
         self.functions().flat_map(Function::insts).collect()
+    }
+
+    /// The instructions that have this opcode, as a copy.
+    pub fn insts_of(self, opcode: Opcode) -> Vec<Inst> {
+        self.functions().flat_map(Function::insts).filter(|inst| inst.opcode() == opcode).collect()
+    }
+
+    pub fn definitions(self) -> impl Iterator<Item = Function> {
+        self.functions().filter(|function| function.is_defined())
     }
 
     /// The calls of the functions whose names start so.
@@ -129,7 +138,8 @@ impl Module {
 
     /// A literal struct. A packed one has no padding between its fields.
     pub fn struct_type(self, fields: &[Type], packed: bool) -> Type {
-        let (raw, count) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
+        let raw = fields.as_ptr().cast_mut().cast();
+        let count = fields.len() as u32;
         // SAFETY: the context is live, and `Type` is transparent over pointers that LLVM only reads.
         Type(unsafe { LLVMStructTypeInContext(self.context(), raw, count, packed.into()) })
     }

@@ -15,7 +15,7 @@ const ARGUMENT_NAMES: &str = "kernel_arg_name";
 pub struct Namer {
     slot_tracker: *mut c_void,
     prefers_source: bool,
-    /// Those of unnamed locals. LLVM's tracker would first number the whole module, for each message.
+    /// The numbers of unnamed locals. LLVM's tracker would first number the whole module, for each message.
     numbers: RefCell<FxHashMap<Value, usize>>,
 }
 
@@ -34,10 +34,12 @@ impl Namer {
         namer
     }
 
-    /// Such as `%name`, `%7`, `@global` or `i32 18`.
+    /// Names a value, as in `%name`, `%7`, `@global` or `i32 18`.
     pub fn of(&self, value: impl Into<Value>) -> String {
         let value: Value = value.into();
-        if let Some(name) = self.prefers_source.then(|| source_name(value)).flatten() {
+        if self.prefers_source
+            && let Some(name) = source_name(value)
+        {
             return name;
         } else if let Some(number) = self.number(value) {
             return format!("%{number}");
@@ -65,7 +67,7 @@ fn source_name(value: Value) -> Option<String> {
     if let Some(function) = value.as_function() {
         return Some(format!("@{}", function.demangled_name()?));
     }
-    let kernel = (value.kind() == Kind::Argument && value.name().is_empty()).then(|| value.owner())??;
+    let kernel = value.owner().filter(|_| value.kind() == Kind::Argument && value.name().is_empty())?;
     let position = kernel.arguments().position(|argument| argument == value)?;
     let name = kernel.metadata(ARGUMENT_NAMES)?.get(position)?.text();
     (!name.is_empty()).then(|| format!("%{}", String::from_utf8_lossy(name)))

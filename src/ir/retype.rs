@@ -67,7 +67,7 @@ impl Retyper<'_> {
         unsafe { bridge::gpuDropAttribute(owner.0, argument as u32, Text::new(name)) }
     }
 
-    /// Of a call or a function whose signature was `old`: drops the attributes of each position whose type has changed.
+    /// Drops the attributes of each position of a call or a function whose type differs from that in `old`.
     pub fn drop_unfit_attributes(&self, owner: Value, old: Type) {
         let new = owner.inner_type().filter(|new| {
             new.is_function() && old.is_function() && new.subtypes().len() == old.subtypes().len()

@@ -70,7 +70,7 @@ impl Session {
     }
 
     pub fn check_functions(&self, checker: impl Fn(Function) -> Result) -> Result {
-        self.check(|| self.module.functions().filter(|function| function.is_defined()).try_for_each(checker))
+        self.check(|| self.module.definitions().try_for_each(checker))
     }
 }
 

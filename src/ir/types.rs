@@ -72,7 +72,7 @@ impl Type {
         Value(unsafe { LLVMGetUndef(self.0) })
     }
 
-    /// For a value that nothing reads. LLVM's SPIR-V back end takes an `undef` of a target type for an integer.
+    /// A constant for a place that nothing reads. LLVM's SPIR-V back end takes an `undef` of a target type for an integer.
     pub fn filler(self) -> Value {
         if self.is_struct() || self.with_name(<[u8]>::is_empty) {
             return self.undef();
@@ -93,7 +93,7 @@ impl Type {
 
     /// A vector's element, or the type itself.
     pub fn scalar(self) -> Self {
-        self.is_vector().then(|| self.member(0)).flatten().unwrap_or(self)
+        if self.is_vector() { self.member(0).expect("it has lanes") } else { self }
     }
 
     /// `i1`, or a vector of it.
@@ -130,7 +130,7 @@ impl Type {
         }
     }
 
-    /// Its members, a typed pointer's pointee, or a function's result and parameters.
+    /// An aggregate's members, a typed pointer's pointee, or a function's result and parameters.
     pub fn subtypes(self) -> Vec<Self> {
         if self.is_pointer() || self.is_function() { self.contained() } else { self.members() }
     }
@@ -151,7 +151,7 @@ impl Type {
 
     /// What a typed pointer points to.
     pub fn pointee(self) -> Option<Self> {
-        self.is_pointer().then(|| self.subtypes().pop())?
+        if self.is_pointer() { self.subtypes().pop() } else { None }
     }
 
     /// The same kind of type, made of other [`Self::subtypes`]. A struct comes out literal.
@@ -222,8 +222,8 @@ impl Type {
 
     /// Whether it passes the test, or any member at any depth does.
     pub fn holds(self, test: impl Fn(Self) -> bool) -> bool {
-        let (mut work, mut seen) =
-            (smallvec::SmallVec::<[Self; 4]>::from_elem(self, 1), rustc_hash::FxHashSet::default());
+        let mut work = smallvec::SmallVec::<[Self; 4]>::from_elem(self, 1);
+        let mut seen = rustc_hash::FxHashSet::default();
         while let Some(ty) = work.pop() {
             if test(ty) {
                 return true;

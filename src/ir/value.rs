@@ -87,7 +87,7 @@ impl Value {
     }
 
     pub fn as_function(self) -> Option<Function> {
-        self.is(LLVMIsAFunction).then(|| Function::new(self.0))?
+        if self.is(LLVMIsAFunction) { Function::new(self.0) } else { None }
     }
 
     /// The function that an argument, a block or an instruction belongs to.
@@ -99,7 +99,8 @@ impl Value {
                 Some(Block::new(unsafe { LLVMValueAsBasicBlock(self.0) })?.function())
             }
             // SAFETY: it is a live argument.
-            None => self.is(LLVMIsAArgument).then(|| Function::new(unsafe { LLVMGetParamParent(self.0) }))?,
+            None if self.is(LLVMIsAArgument) => Function::new(unsafe { LLVMGetParamParent(self.0) }),
+            None => None,
         }
     }
 

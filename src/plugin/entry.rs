@@ -43,7 +43,7 @@ extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
 /// # Safety
 /// The bridge has filled `source` in, and clang's declarations outlive the call.
 #[cfg(with_vulkan)]
-unsafe extern "C" fn read_source(source: &bridge::Source) {
+unsafe extern "C" fn read_source(source: &bridge::ParsedSource) {
     // SAFETY: the caller's promise.
     let unit = unsafe { crate::ir::clang::Unit::new(source) };
     crate::front_ends::hlsl::source::remember(unit);
@@ -60,7 +60,8 @@ unsafe extern "C" fn is_vetoed(pass: Text, preheader: *mut c_void) -> bool {
 /// Whether the host's LLVM is the one that the plugin is built for. Any other has another ABI.
 fn suits_host() -> bool {
     // SAFETY: it only looks up symbols.
-    let (host, built_for) = (unsafe { bridge::gpuHostVersion() }, env!("GPU_LEGALIZE_LLVM_MAJOR"));
+    let host = unsafe { bridge::gpuHostVersion() };
+    let built_for = env!("GPU_LEGALIZE_LLVM_MAJOR");
     if host == 0 || host.to_string() == built_for {
         return true;
     }

@@ -1,7 +1,7 @@
 //! The parameters of `gpu-hlsl-interface`. Each stands for one of dxc's flags.
 
 use super::parameters::{Arguments, Parameter, choice, flag, text};
-use crate::dialects::layout::Rules;
+use crate::dialects::shapes::Rules;
 use crate::front_ends::hlsl::interface::{Binding, BindingOptions, Options, Shift};
 use crate::ir::{Error, Result};
 

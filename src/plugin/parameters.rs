@@ -133,3 +133,28 @@ impl Arguments {
         self.get(name).map(|item| item == name)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KNOWN: &[Parameter] =
+        &[flag("strict"), choice("form", &["a", "b"]), Parameter { name: "limit", takes: Takes::Count }];
+
+    #[test]
+    fn the_last_of_a_repeated_parameter_counts() {
+        let arguments = Arguments::parse("<strict;form=a;;no-strict;form=b>", KNOWN).unwrap();
+        assert_eq!(
+            (arguments.flag("strict"), arguments.get("form"), arguments.count("limit")),
+            (Some(false), Some("b"), None)
+        );
+    }
+
+    #[test]
+    fn a_wrong_parameter_gets_the_list_of_right_ones() {
+        for wrong in ["form=c", "limit=0", "limit=65536", "no-form", "strict=1"] {
+            let expected = format!("invalid parameter '{wrong}'; it takes [no-]strict, form=a|b, limit=N");
+            assert_eq!(Arguments::parse(wrong, KNOWN).err(), Some(expected));
+        }
+    }
+}

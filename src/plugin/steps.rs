@@ -6,8 +6,8 @@ use super::runner::Runner;
 use crate::analysis::resources;
 use crate::back_ends::spirv;
 use crate::dialects::language::{Language, Stage};
-use crate::dialects::layout::Rules;
 use crate::dialects::rays;
+use crate::dialects::shapes::Rules;
 use crate::dialects::types::TypeRules;
 #[cfg(with_vulkan)]
 use crate::front_ends::hlsl::interface;

@@ -8,7 +8,7 @@ use super::pipelines::{self, Linking};
 use super::runner::{Runner, Scope};
 use crate::analysis::{resources, structure};
 use crate::back_ends::spirv;
-use crate::dialects::layout::Rules;
+use crate::dialects::shapes::Rules;
 use crate::dialects::triple::Target;
 use crate::dialects::types;
 use crate::front_ends::hlsl::repairs;
@@ -322,7 +322,8 @@ pub const PASSES: &[Pass] = &[
         summary: "Prints the plugin's version on standard output",
         parameters: &[],
         job: Job::InspectModule(|_, _| {
-            let (version, llvm) = (env!("CARGO_PKG_VERSION"), LLVM_VERSION);
+            let version = env!("CARGO_PKG_VERSION");
+            let llvm = LLVM_VERSION;
             print(&format!("gpu-legalize {version}, built for LLVM {llvm}\n"))
         }),
     },

@@ -33,7 +33,8 @@ pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
         .filter(|&inst| is_deep_insert(inst) && is_split(inst.ty()))
         .collect::<Vec<_>>()
     {
-        let (build, indices) = (editor.before(insert), insert.indices());
+        let build = editor.before(insert);
+        let indices = insert.indices();
         let mut levels = vec![insert.operand(0)];
         for &index in &indices[..indices.len() - 1] {
             levels.push(build.extract(levels[levels.len() - 1], index));
@@ -65,7 +66,8 @@ pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
 
 /// Makes each load and store of such a type one for each member, and each `extractvalue` steps of one level.
 fn split_accesses(editor: &Editor, is_split: impl Fn(Type) -> bool) {
-    let (module, mut work): (_, Vec<Inst>) = (editor.module(), editor.function().insts().collect());
+    let module = editor.module();
+    let mut work: Vec<Inst> = editor.function().insts().collect();
     while let Some(inst) = work.pop() {
         let (ty, pointer) = match inst.opcode() {
             Opcode::Load => (inst.ty(), inst.operand(0)),
@@ -85,7 +87,8 @@ fn split_accesses(editor: &Editor, is_split: impl Fn(Type) -> bool) {
         if !ty.is_aggregate() || ty.member_count() > MAX_MEMBERS || inst.is_volatile() || !is_split(ty) {
             continue;
         }
-        let (build, mut whole) = (editor.before(inst), ty.undef());
+        let build = editor.before(inst);
+        let mut whole = ty.undef();
         for index in 0..ty.member_count() as u32 {
             let place = build.gep(ty, pointer, &[module.i32(0), module.i32(index)]);
             let piece = match inst.opcode() {
@@ -111,9 +114,7 @@ fn forward_members(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     let is_member = |inst: &Inst| inst.opcode() == Opcode::ExtractValue && is_split(inst.operand(0).ty());
     // Where an earlier walk down the same chain ended.
     let mut sources: FxHashMap<(Value, u32), Value> = FxHashMap::default();
-    for extract in
-        Cfg::new(editor.function()).insts().map(|(_, inst)| inst).filter(is_member).collect::<Vec<_>>()
-    {
+    for extract in Cfg::new(editor.function()).reachable().filter(is_member).collect::<Vec<_>>() {
         let [index] = extract.indices()[..] else { continue };
         let step = |whole: &Value| whole.as_inst().filter(|inst| inst.opcode() == Opcode::InsertValue);
         let is_other = |insert: &Inst| insert.indices()[0] != index;

@@ -28,7 +28,10 @@ pub fn slice(build: Builder, parts: &[Part], start: i64, width: u32, ty: Type) -
     let shift = |opcode, value: Value, by: i64| {
         if by > 0 { build.binary(opcode, value, value.ty().constant(by as u64)) } else { value }
     };
-    let (end, mut position, mut result, mut reach) = (start + i64::from(width), 0, None, 0);
+    let end = start + i64::from(width);
+    let mut position = 0;
+    let mut result = None;
+    let mut reach = 0;
     for part in parts {
         let next = position + i64::from(part.width);
         if position < end && start < next && !part.value.is_zero() {
@@ -62,7 +65,8 @@ pub fn keep_low(build: Builder, value: Value, width: u32) -> Value {
 
 /// Keeps the index that is this operand below `count`.
 pub fn clamp_index(editor: &Editor, user: Inst, operand: usize, count: u64) {
-    let (build, index) = (editor.before(user), user.operand(operand));
+    let build = editor.before(user);
+    let index = user.operand(operand);
     // Clamp the 32-bit index, not clang's extension of it: a 64-bit `umin` needs the Int64 capability.
     let narrow = if matches!(index.opcode(), Some(Opcode::ZExt | Opcode::SExt)) {
         index.first_operand()

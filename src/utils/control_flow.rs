@@ -64,7 +64,8 @@ fn count_up<const N: usize>(
     start: [Value; N],
     body: impl FnOnce(Inst, Value, [Value; N]) -> [Value; N],
 ) -> [Value; N] {
-    let (module, before) = (editor.module(), at.block());
+    let module = editor.module();
+    let before = at.block();
     let done = editor.split_block(at, "copy.done");
     let [head, work] = ["copy.loop", "copy.body"].map(|name| editor.append_block(name));
     editor.move_block_after(head, before);

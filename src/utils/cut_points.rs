@@ -12,7 +12,8 @@ pub fn returning_blocks(cfg: &Cfg) -> Vec<BlockId> {
 
 /// The smallest region around `calls`, which are in program order. It has no end if nothing returns.
 pub fn enclose(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> (Point, Option<Point>) {
-    let (dominators, cycles) = (session.dominators(cfg), session.outermost_cycles(cfg));
+    let dominators = session.dominators(cfg);
+    let cycles = session.outermost_cycles(cfg);
     let returns = returning_blocks(cfg);
     let first_in = |block: BlockId| {
         calls.iter().find(|call| call.0 == block).map_or(cfg.terminator(block), |call| call.1)
@@ -42,7 +43,8 @@ pub fn enclose(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> (Poin
     let segment = |block: BlockId| cuts.partition_point(|&cut| dominators.contains(cut, block)) - 1;
 
     // A call from which no return can be reached is represented by the branch at which its path leaves those that return.
-    let (can_return, leads_to_call) = (cfg.reaching(ends), cfg.reaching(calls.iter().map(|call| call.0)));
+    let can_return = cfg.reaching(ends);
+    let leads_to_call = cfg.reaching(calls.iter().map(|call| call.0));
     let forks = cfg.ids().filter(|&block| {
         can_return[block] && cfg.successors(block).iter().any(|&to| !can_return[to] && leads_to_call[to])
     });

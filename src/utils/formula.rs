@@ -22,6 +22,12 @@ impl Operand for Number<'_> {
     }
 }
 
+impl Operand for Value {
+    fn of_type(self, _: Type) -> Value {
+        self
+    }
+}
+
 impl Operand for u32 {
     fn of_type(self, ty: Type) -> Value {
         ty.splat(self.into())
@@ -90,7 +96,7 @@ impl Number<'_> {
         self.with(self.build.compare(predicate, self.value, other.of_type(self.ty()), c""))
     }
 
-    /// Of a bool.
+    /// Picks `yes` where this bool is true.
     pub fn select(self, yes: Self, no: Self) -> Self {
         self.with(self.build.select(self.value, yes.value, no.value, c""))
     }

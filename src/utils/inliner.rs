@@ -25,8 +25,8 @@ impl<'a> Inliner<'a> {
         function: Function,
         mut wanted: impl FnMut(Inst, Function) -> bool,
     ) -> Result<Vec<Inst>> {
-        let (mut work, mut refused): (Vec<Inst>, _) =
-            (function.insts().filter(|inst| inst.is_call()).collect(), Vec::new());
+        let mut work: Vec<Inst> = function.insts().filter(|inst| inst.is_call()).collect();
+        let mut refused = Vec::new();
         while let Some(call) = work.pop() {
             let Some(helper) = followed_callee(call).filter(|&helper| wanted(call, helper)) else { continue };
             self.added += helper.insts().count();

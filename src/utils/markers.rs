@@ -36,7 +36,7 @@ pub struct Markers<'c> {
     cfg: &'c Cfg,
     names: [&'static str; 2],
     arguments: Vec<Value>,
-    /// In the order in which they run where they share a point. Each says whether it opens a region.
+    /// The markers, in the order in which they run where they share a point. Each says whether it opens a region.
     points: Vec<(Point, bool)>,
     tokens: Option<Tokens>,
 }
@@ -179,14 +179,17 @@ impl Tokens {
     fn new(session: &Session, cfg: &Cfg) -> Result<Option<Self>> {
         let may_have_tokens =
             [ENTRY, LOOP, ANCHOR].iter().any(|name| session.module().function(name).is_some());
-        let insts = may_have_tokens.then(|| cfg.function().insts()).into_iter().flatten();
+        if !may_have_tokens {
+            return Ok(None);
+        }
+        let insts = cfg.function().insts();
         let definitions: Vec<(Inst, TokenKind)> =
             insts.filter_map(|inst| Some((inst, token_kind(inst)?))).collect();
         if definitions.is_empty() {
             return Ok(None);
         }
-        let (cycles, loops) =
-            (session.cycle_headers(cfg)?, session.natural_loops(cfg, &session.dominators(cfg)).ok());
+        let cycles = session.cycle_headers(cfg)?;
+        let loops = session.natural_loops(cfg, &session.dominators(cfg)).ok();
         let home = |inst: Inst| cfg.id(inst.block()).and_then(|block| cycles[block]);
         let is_plain = |&(token, kind): &(Inst, TokenKind)| {
             let is_used_at_home = |user: Inst| match cfg.id(user.block()) {
@@ -200,7 +203,7 @@ impl Tokens {
                 kind == TokenKind::Entry || (kind == TokenKind::Loop && home(token) == cfg.id(token.block()));
             is_at_home && token.value().uses().iter().all(|usage| is_used_at_home(usage.user))
         };
-        let plain = definitions.iter().all(is_plain).then_some(&definitions).into_iter().flatten();
+        let plain = if definitions.iter().all(is_plain) { definitions.iter() } else { [].iter() };
         let leading = definitions
             .iter()
             .filter(|token| token.1 != TokenKind::Anchor)

@@ -24,3 +24,11 @@ pub fn answer(session: &Session, quirks: &[Quirk]) -> Result {
         (quirk.answer)(session)
     })
 }
+
+/// Writes a table of quirks. Each row is a name, the versions and the answer, and below those the fault.
+macro_rules! table {
+    ($($name:literal, $versions:expr, $answer:expr, $fault:literal;)*) => {
+        &[$($crate::utils::quirks::Quirk { name: $name, versions: $versions, fault: $fault, answer: $answer }),*]
+    };
+}
+pub(crate) use table;

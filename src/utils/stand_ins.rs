@@ -11,21 +11,17 @@ use crate::ir::{Builder, Editor, Function, Inst, Memory, Module, Session, Type, 
 
 const FIXUPS: &CStr = c"gpu.spirv.fixups";
 
-/// One SPIR-V instruction.
-pub struct Instruction<'a> {
-    pub opcode: Op,
-    pub effect: Effect,
-    pub result: Type,
-    pub operands: &'a [Value],
-    /// A bit for each operand that is a constant, and that the instruction takes as a literal.
-    pub literals: u32,
-}
-
-impl Instruction<'_> {
-    pub fn build(&self, build: Builder) -> Value {
-        let head = [self.opcode as u32, self.literals].map(|number| build.module().i32(number));
-        call(build, self.effect, self.result, &[&head, self.operands].concat(), None).value()
-    }
+/// Builds one SPIR-V instruction. `literals` has a bit for each operand that the instruction takes as a literal.
+pub fn instruction(
+    build: Builder,
+    opcode: Op,
+    effect: Effect,
+    result: Type,
+    operands: &[Value],
+    literals: u32,
+) -> Value {
+    let head = [opcode as u32, literals].map(|number| build.module().i32(number));
+    call(build, effect, result, &[&head, operands].concat(), None).value()
 }
 
 /// The arguments start with the opcode and the mask of literals. Only a convergent call keeps the token.

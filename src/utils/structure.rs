@@ -68,9 +68,10 @@ pub fn write_call(editor: &Editor, header: Block, merge: Merge<Block>) {
         Some(count) => arguments.extend([PARTIAL_COUNT, count].map(|number| module.i32(number))),
         None => arguments.push(module.i32(control_number(merge.hint, merge.is_loop()))),
     }
-    let intrinsic = match merge.is_loop() {
-        true => editor.intrinsic(LOOP_INTRINSIC, &[]),
-        false => editor.intrinsic(SELECTION_INTRINSIC, &[arguments[0].ty()]),
+    let intrinsic = if merge.is_loop() {
+        editor.intrinsic(LOOP_INTRINSIC, &[])
+    } else {
+        editor.intrinsic(SELECTION_INTRINSIC, &[arguments[0].ty()])
     };
     editor.before(header.terminator()).call(intrinsic, &arguments);
 }

@@ -13,7 +13,7 @@ pub fn tidy(editor: &Editor) {
 
 /// Replaces what is trivially another value.
 pub fn fold(editor: &Editor) {
-    let reachable: Vec<Inst> = Cfg::new(editor.function()).insts().map(|(_, inst)| inst).collect();
+    let reachable: Vec<Inst> = Cfg::new(editor.function()).reachable().collect();
     for inst in reachable.into_iter().filter(|&inst| may_fold(inst)) {
         if let Some(simpler) = inst.simplified() {
             editor.replace(inst, simpler);
@@ -26,7 +26,7 @@ pub fn sweep(editor: &Editor) {
     sweep_also(editor, |_| false);
 }
 
-/// As [`sweep`], with further instructions that have no effect, whatever their attributes say.
+/// Sweeps, and takes further instructions to have no effect, whatever their attributes say.
 pub fn sweep_also(editor: &Editor, has_no_effect: impl Fn(Inst) -> bool) {
     let insts: Vec<Inst> = editor.function().insts().collect();
     let mut work: Vec<Inst> = insts.iter().copied().filter(|&inst| must_stay(inst, &has_no_effect)).collect();

@@ -47,7 +47,8 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn holds_bool(&mut self, ty: Type) -> bool {
-        let (mut work, mut seen) = (vec![ty], FxHashSet::default());
+        let mut work = vec![ty];
+        let mut seen = FxHashSet::default();
         while let Some(ty) = work.pop() {
             if ty.integer_width() == Some(1) {
                 return true;
@@ -92,8 +93,9 @@ impl Check<'_> {
         let is_step = |inst: Inst| inst.opcode() == Opcode::InsertValue;
         let mut work = vec![inst];
         if inst.opcode() == Opcode::ExtractValue {
-            let inner =
-                |inst: &Inst| (inst.opcode() == Opcode::ExtractValue).then(|| inst.operand(0).as_inst())?;
+            let inner = |inst: &Inst| {
+                if inst.opcode() == Opcode::ExtractValue { inst.operand(0).as_inst() } else { None }
+            };
             let root = std::iter::successors(Some(inst), inner).last().expect("it comes first");
             let is_kept_argument =
                 || root.operand(0).kind() == Kind::Argument && self.signatures.keeps(inst.block().function());

@@ -68,7 +68,7 @@ fn is_plain_slot(slot: Inst) -> bool {
 /// The part of the promise that `gpu-dispatch-resources` keeps whatever else the function holds.
 pub fn verify_merges(session: &Session, function: Function) -> Result {
     let is_merge = |inst: &Inst| inst.is_merge() && is_handle(inst.ty());
-    match Cfg::new(function).insts().map(|(_, inst)| inst).find(is_merge) {
+    match Cfg::new(function).reachable().find(is_merge) {
         Some(merge) => {
             Err(Error::at(merge, format!("{} is a {} of handles", session.name_of(merge), merge.mnemonic())))
         }

@@ -28,13 +28,14 @@ enum Suspicion {
     BySource,
     /// Always: its type says so, or it hands handles to code that we cannot see.
     Certain,
-    /// It is a function pointer: if any function whose address is taken has an ordered access.
+    /// A call through a pointer counts if any function whose address is taken has an ordered access.
     Callback,
 }
 
 pub fn verify(session: &Session) -> Result {
     let module = session.module();
-    let (resources, calls) = (Resources::read(module).map_err(Error::general)?, CallGraph::new(module));
+    let resources = Resources::read(module).map_err(Error::general)?;
+    let calls = CallGraph::new(module);
     let mut shaders = entry_points(module, &calls);
     shaders.retain(kernels::may_be_pixel_shader(module));
     let mut markers: FxHashMap<Function, Vec<Inst>> =
@@ -80,7 +81,9 @@ fn suspects(module: Module, resources: &Resources) -> Vec<(Query, Suspicion)> {
 
     let mut suspects = Vec::new();
     for operand in insts().flat_map(|user| exposed_operands(user).map(move |operand| Use { user, operand })) {
-        let (user, value, ty) = (operand.user, operand.value(), operand.value().ty());
+        let user = operand.user;
+        let value = operand.value();
+        let ty = operand.value().ty();
         let mut suspect = |wanted, suspicion| suspects.push((Query { operand, wanted }, suspicion));
         if user.is_call() && operand.operand >= user.argument_count() {
             suspect(Wanted::Value, Suspicion::Callback);

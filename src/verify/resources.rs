@@ -50,12 +50,16 @@ pub fn verify(session: &Session, options: &Options) -> Result {
 
 fn resource_operands(user: Inst, options: &Options) -> Vec<Query> {
     let Some(callee) = user.callee() else { return Vec::new() };
-    let (resources, constants) = (images::resource_parameters(callee), images::constant_parameters(callee));
+    let resources = images::resource_parameters(callee);
+    let constants = images::constant_parameters(callee);
     let is_named = options.callees.contains(&callee.name().as_str());
     let query = |operand: usize| {
-        let wanted = match resources.contains(&operand) {
-            true => Wanted::LowBytes,
-            false => (is_named || constants.contains(&operand)).then_some(Wanted::Value)?,
+        let wanted = if resources.contains(&operand) {
+            Wanted::LowBytes
+        } else if is_named || constants.contains(&operand) {
+            Wanted::Value
+        } else {
+            return None;
         };
         Some(Query { operand: Use { user, operand }, wanted })
     };
@@ -78,7 +82,8 @@ fn could_stand_at(source: Source, operand: Use, has_no_caller: bool) -> bool {
             .as_inst()
             .is_some_and(|call| images::makes_sampler(call) && call.convergence_token().is_none())
         && operand.user.convergence_token().is_none();
-    let (from, to) = (source.value.ty(), operand.value().ty());
+    let from = source.value.ty();
+    let to = operand.value().ty();
     (from == to || (from.is_number() && to.is_number()))
         && (is_own_argument || source.value.is_constant() || is_constant_sampler)
 }

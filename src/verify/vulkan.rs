@@ -11,7 +11,7 @@ use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type,
 
 pub fn verify(session: &Session) -> Result {
     let module = session.module();
-    let defined = || module.functions().filter(|function| function.is_defined());
+    let defined = || module.definitions();
     let recursive = CallGraph::new(module).callees_first(defined()).1;
     if let Some(function) = defined().find(|function| recursive.contains(function)) {
         return Err(Error::at(function, "it calls itself, and a shader cannot; write a loop instead"));

@@ -4,6 +4,7 @@
 //!
 //! | File | Edit |
 //! |---|---|
+//! | `poison` | Poison becomes an undefined value, which needs no extension. |
 //! | `stand_ins` | Each call of a [stand-in](STAND_IN) becomes the instruction that it names. |
 //! | `variables` | Variables get their names, decorations and types. |
 //! | `images` | Image instructions get the operands that LLVM has no type for. |
@@ -31,12 +32,13 @@ pub use spirv;
 /// ```
 ///
 /// `%opcode` and `%literals` are constants. If bit `i` of `%literals` is set, operand `i` is a constant too, and the
-/// instruction takes its value as a literal. Six cases go beyond that:
+/// instruction takes its value as a literal. These cases go beyond that:
 ///
 /// - `OpVariable` loads a handle. It takes an index into [`Fixups::descriptors`], and one into that array of descriptors.
 /// - An image that a sampler follows is combined with it.
 /// - A sparse sample or fetch gives only a bool, which says whether its texels are resident.
 /// - An atomic may take an image and a coordinate in place of its pointer.
+/// - `OpAtomicCompareExchange` may take only its two values. The `OpAtomicExchange` of its result then gives it the rest.
 /// - `OpCopyObject` marks its operand as a non-uniform index.
 /// - The first operand of `OpLine` is an index into [`Fixups::files`].
 pub const STAND_IN: &str = "gpu.spirv.";

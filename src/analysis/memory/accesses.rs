@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::addresses::{self, Address, Addresses, Base, Object};
 use super::choices::{Choices, MAX_OBJECTS};
 use super::linear::Linear;
-use super::place::{Next, Place, Shape, stored_size};
+use super::place::{Interior, Next, Place, stored_size};
 use super::type_facts::{MAX_DEPTH, MAX_LEAVES, TypeFacts};
 use crate::analysis::pointer_uses::{is_derived, is_derived_or_chosen};
 use crate::dialects::intrinsics::{self, Effect};
@@ -64,7 +64,7 @@ impl Accesses {
         let choices = Choices::new(cfg, &mut addresses);
         let found =
             Self { language, untyped: Vec::new(), choices, problems: Vec::new(), has_leftovers: false };
-        let mut finder = Finder { session, addresses, facts: TypeFacts::default(), is_moving, found };
+        let mut finder = AccessFinder { session, addresses, facts: TypeFacts::default(), is_moving, found };
         let copied: FxHashSet<Inst> = cfg.insts().filter_map(|(_, inst)| copied_load(inst)).collect();
         for (_, inst) in cfg.insts().filter(|(_, inst)| !copied.contains(inst)) {
             if let Err(problem) = finder.visit(inst) {
@@ -88,7 +88,7 @@ impl Accesses {
     }
 }
 
-struct Finder<'a> {
+struct AccessFinder<'a> {
     session: &'a Session,
     addresses: Addresses,
     facts: TypeFacts,
@@ -98,7 +98,7 @@ struct Finder<'a> {
 
 type Checked<T = ()> = Result<T, String>;
 
-impl Finder<'_> {
+impl AccessFinder<'_> {
     fn visit(&mut self, inst: Inst) -> Checked {
         let module = self.session.module();
         let bytes = |ty| Linear::from(stored_size(module, ty));
@@ -193,13 +193,13 @@ impl Finder<'_> {
         }
         let mut work = vec![Place::new(module, object.ty(), offset)];
         while let Some(place) = work.pop() {
-            match (place.next(module, stored_size(module, ty)), Shape::of(module, place.ty)) {
+            match (place.next(module, stored_size(module, ty)), Interior::of(module, place.ty)) {
                 (Next::Arrived, _) if place.ty == ty && !object.is_texel() => {}
                 (Next::Enter(inner), _) => work.push(inner),
                 (Next::Choose(fields), _) => {
                     work.extend(fields.iter().map(|&field| place.enter_field(module, field)))
                 }
-                (Next::Divide(stride), Shape::Elements { element, .. }) => {
+                (Next::Divide(stride), Interior::Elements { element, .. }) => {
                     let step = super::linear::gcd([place.offset.step(), stride]);
                     work.push(Place::new(module, element, any_multiple(step).shifted(place.offset.constant)));
                 }
@@ -210,7 +210,8 @@ impl Finder<'_> {
     }
 
     fn copy(&mut self, inst: Inst, [to, from]: [Value; 2], length: Linear, may_overlap: bool) -> Checked {
-        let (address, source) = (self.bulk(inst, to)?, self.bulk(inst, from)?);
+        let address = self.bulk(inst, to)?;
+        let source = self.bulk(inst, from)?;
         self.add(inst, address, Operation::Copy { source, length, may_overlap })
     }
 
@@ -303,8 +304,8 @@ impl Finder<'_> {
     /// Asks LLVM for the range of each index that could reach from one member into the next.
     fn narrow_ranges(&self, address: &mut Address, at: Inst) {
         let stride = match address.base {
-            Base::Object(object) => match Shape::of(self.session.module(), object.ty()) {
-                Shape::Elements { stride, .. } => Some(stride),
+            Base::Object(object) => match Interior::of(self.session.module(), object.ty()) {
+                Interior::Elements { stride, .. } => Some(stride),
                 _ => None,
             },
             _ => None,
@@ -324,8 +325,11 @@ impl Finder<'_> {
 
 /// The load of an aggregate that this store only copies, if nothing is written between the two.
 fn copied_load(store: Inst) -> Option<Inst> {
-    let load =
-        (store.opcode() == Opcode::Store && !store.is_volatile()).then(|| store.operand(0).as_inst())??;
+    let load = store
+        .operands()
+        .next()?
+        .as_inst()
+        .filter(|_| store.opcode() == Opcode::Store && !store.is_volatile())?;
     let is_plain = load.opcode() == Opcode::Load && load.ty().is_aggregate() && !load.is_volatile();
     let mut before = std::iter::successors(store.previous(), |inst| inst.previous()).take(COPY_WINDOW);
     (is_plain

@@ -116,7 +116,8 @@ impl Addresses {
 
     /// The pointer must be in reachable code, where no GEP can be its own base.
     pub fn of(&mut self, pointer: Value) -> Address {
-        let (mut steps, mut current) = (Vec::new(), pointer);
+        let mut steps = Vec::new();
+        let mut current = pointer;
         while !self.known.contains_key(&current) && is_derived(current) {
             steps.push(current);
             current = current.first_operand();
@@ -158,7 +159,8 @@ impl Addresses {
         if step.opcode() != Some(Opcode::GetElementPtr) {
             return Some(Address { pointee: None, ..from.clone() });
         }
-        let (source, first) = (step.inner_type()?, step.operands().nth(1));
+        let source = step.inner_type()?;
+        let first = step.operands().nth(1);
         let stride = self.module.size_of(source)?.allocated as i64;
         let mut offset = match first {
             Some(bytes) if stride == 1 => Linear::of_bytes(self.module, bytes),

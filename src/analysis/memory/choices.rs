@@ -38,7 +38,7 @@ pub struct Choices {
     /// The phis and selects, in reverse postorder, with the address of each operand. Dead edges have none.
     pub insts: Vec<(Inst, Vec<Option<Address>>)>,
     pub of: FxHashMap<Inst, Choice>,
-    /// One for each variable, and one for all the elements of a resource or of an array of resources.
+    /// An object for each variable, and one for all the elements of a resource or of an array of resources.
     pub objects: Vec<Object>,
     by_identity: FxHashMap<Vec<Option<Value>>, usize>,
     by_pointer: FxHashMap<Value, usize>,
@@ -64,7 +64,8 @@ impl Choices {
         }
 
         let mut work: VecDeque<usize> = (0..choices.insts.len()).collect();
-        let (mut queued, mut growth) = (vec![true; work.len()], vec![0u8; work.len()]);
+        let mut queued = vec![true; work.len()];
+        let mut growth = vec![0u8; work.len()];
         while let Some(index) = work.pop_front() {
             queued[index] = false;
             let (inst, inputs) = choices.insts[index].clone();

@@ -42,7 +42,9 @@ impl Linear {
 
     /// A count of bytes, with the arithmetic that made it undone: `12 * i + 4` steps by 12, not by 1.
     pub fn of_bytes(module: Module, bytes: Value) -> Self {
-        let (mut sum, mut work, mut budget) = (Self::default(), vec![(bytes, 1i64)], MAX_UNDONE);
+        let mut sum = Self::default();
+        let mut work = vec![(bytes, 1i64)];
+        let mut budget = MAX_UNDONE;
         while let Some((value, scale)) = work.pop() {
             let exact = value.as_inst().filter(|inst| inst.never_wraps() || inst.opcode() == Opcode::SExt);
             let factor = || exact?.operand(1).as_signed().filter(|factor| factor.unsigned_abs() < 1 << 31);
@@ -115,13 +117,14 @@ impl Linear {
         )
     }
 
-    /// All its values differ by multiples of this. It is 0 for a constant.
+    /// The greatest common divisor of the differences between the values of the sum; 0 for a constant.
     pub fn step(&self) -> i64 {
         gcd(self.terms.iter().map(|term| term.scale))
     }
 
     pub fn range(&self) -> Interval {
-        let (mut least, mut most) = (i128::from(self.constant), i128::from(self.constant));
+        let mut least = i128::from(self.constant);
+        let mut most = i128::from(self.constant);
         for term in &self.terms {
             let [a, b] =
                 [term.range.least, term.range.most].map(|end| i128::from(end) * i128::from(term.scale));
@@ -133,8 +136,10 @@ impl Linear {
 
     /// The least and the greatest value that it may have among these.
     pub fn within(&self, window: Range<i64>) -> Option<Interval> {
-        let (range, step) = (self.range(), self.step().max(1));
-        let (low, high) = (range.least.max(window.start), range.most.min(window.end - 1));
+        let range = self.range();
+        let step = self.step().max(1);
+        let low = range.least.max(window.start);
+        let high = range.most.min(window.end - 1);
         if low > high {
             return None;
         }
@@ -148,4 +153,28 @@ impl Linear {
 /// The greatest common divisor, which is 0 if all are.
 pub fn gcd(numbers: impl IntoIterator<Item = i64>) -> i64 {
     numbers.into_iter().fold(0u64, |divisor, number| divisor.gcd(&number.unsigned_abs())).min(1 << 62) as i64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `constant + scale × i`, for an `i` from 0 to below `count`.
+    fn sum(constant: i64, scale: i64, count: u64) -> Linear {
+        let term = Term { value: Value::PLACEHOLDER, shift: 0, scale, range: Interval::below(count) };
+        Linear { constant, terms: smallvec![term] }
+    }
+
+    #[test]
+    fn a_negative_constant_borrows_from_the_quotient() {
+        let (quotient, rest) = sum(-4, 64, 8).divide(32);
+        assert_eq!((quotient.constant, quotient.step(), rest.as_constant()), (-1, 2, Some(28)));
+    }
+
+    #[test]
+    fn a_window_holds_only_the_values_that_the_steps_reach() {
+        assert_eq!(sum(4, 12, 10).within(5..41), Some(Interval { least: 16, most: 40 }));
+        assert_eq!(sum(4, 12, 10).within(5..16), None);
+        assert_eq!(sum(4, -12, 10).range(), Interval { least: -104, most: 4 });
+    }
 }

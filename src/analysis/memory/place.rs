@@ -35,7 +35,7 @@ pub struct Place {
     pub may_hit_padding: bool,
 }
 
-pub enum Shape {
+pub enum Interior {
     Scalar,
     Padding,
     Fields,
@@ -50,20 +50,20 @@ pub enum Shape {
 pub enum Next {
     /// The access lies within this scalar, or is this whole vector.
     Arrived,
-    /// It touches only padding, or nothing of the object.
+    /// The access touches only padding, or nothing of the object.
     Nowhere,
-    /// It may reach past the member that it starts in, so it must be split.
+    /// The access may reach past the member that it starts in, so it must be split.
     Straddles,
     Enter(Place),
-    /// Which element it is takes a division by this stride.
+    /// Finding the element takes a division by this stride.
     Divide(i64),
-    /// It may be in any of these fields.
+    /// The access may be in any of these fields.
     Choose(Vec<u64>),
-    /// It may be in the padding that starts here.
+    /// The access may be in the padding that starts here.
     Guard(i64),
 }
 
-impl Shape {
+impl Interior {
     pub fn of(module: Module, ty: Type) -> Self {
         let elements = |element, cell, count| {
             let stride = module.size_of(cell).map_or(0, |size| size.allocated as i64);
@@ -139,9 +139,9 @@ impl Place {
     /// The next move for an access of `size` bytes.
     pub fn next(&self, module: Module, size: i64) -> Next {
         let stored = stored_size(module, self.ty);
-        let shape = Shape::of(module, self.ty);
+        let shape = Interior::of(module, self.ty);
         let starts = match self.offset.within(0..stored) {
-            _ if matches!(shape, Shape::Padding) => return Next::Nowhere,
+            _ if matches!(shape, Interior::Padding) => return Next::Nowhere,
             // The index of a resource's element is unsigned, and past its end the driver answers.
             _ if stored == UNBOUNDED => Interval::below(1),
             Some(starts) => starts,
@@ -152,9 +152,9 @@ impl Place {
         }
         match shape {
             _ if starts.most + size > stored => Next::Straddles,
-            Shape::Fields => self.next_field(module, starts, size),
-            Shape::Elements { .. } if self.ty.is_vector() && size == stored => Next::Arrived,
-            Shape::Elements { element, stride, .. } => self.next_element(element, stride, size),
+            Interior::Fields => self.next_field(module, starts, size),
+            Interior::Elements { .. } if self.ty.is_vector() && size == stored => Next::Arrived,
+            Interior::Elements { element, stride, .. } => self.next_element(element, stride, size),
             _ => Next::Arrived,
         }
     }

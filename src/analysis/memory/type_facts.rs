@@ -12,22 +12,22 @@ pub const MAX_DEPTH: usize = 255;
 pub const MAX_LEAVES: u64 = 65_536;
 
 #[derive(Clone, Copy, Default)]
-pub struct Facts {
+pub struct Summary {
     /// How many structs and arrays nest in it.
     pub depth: usize,
     /// How many scalars and vectors it holds.
     pub leaves: u64,
-    /// The same, if each array counts as one element, as it does in a loop.
+    /// The count of leaves if each array counts as one element, as it does in a loop.
     pub leaves_in_loops: u64,
     /// Whether it holds what has no bits to read: a pointer, a handle or an array of unknown length.
     pub is_opaque: bool,
 }
 
 #[derive(Default)]
-pub struct TypeFacts(FxHashMap<Type, Facts>);
+pub struct TypeFacts(FxHashMap<Type, Summary>);
 
 impl TypeFacts {
-    pub fn of(&mut self, wanted: Type) -> Facts {
+    pub fn of(&mut self, wanted: Type) -> Summary {
         let mut work = vec![wanted];
         while let Some(&ty) = work.last() {
             if self.0.contains_key(&ty) {
@@ -45,14 +45,19 @@ impl TypeFacts {
         self.0[&wanted]
     }
 
-    fn combine(&self, ty: Type, members: &[Type]) -> Facts {
+    fn combine(&self, ty: Type, members: &[Type]) -> Summary {
         if !ty.is_aggregate() {
             let is_number = ty.scalar().bits().is_some() && ty.lanes() > 0;
             let leaves = u64::from(!vulkan::is_padding(ty));
-            return Facts { depth: 0, leaves, leaves_in_loops: leaves, is_opaque: !is_number && leaves > 0 };
+            return Summary {
+                depth: 0,
+                leaves,
+                leaves_in_loops: leaves,
+                is_opaque: !is_number && leaves > 0,
+            };
         }
         let repeats = if ty.is_array() { ty.member_count() } else { 1 };
-        let mut sum = Facts { depth: 1, is_opaque: repeats == 0, ..Facts::default() };
+        let mut sum = Summary { depth: 1, is_opaque: repeats == 0, ..Summary::default() };
         for member in members.iter().map(|member| self.0[member]) {
             sum.depth = sum.depth.max(member.depth + 1);
             sum.leaves = sum.leaves.saturating_add(member.leaves.saturating_mul(repeats));

@@ -55,15 +55,20 @@ fn graph(of: &StoredStructure, namer: &Namer) -> String {
             let back = of.is_back_edge(from, to).then(|| "constraint=false".to_owned());
             edge(to, &label.into_iter().chain(back).collect::<Vec<_>>().join(", "));
         }
-        of.merge_of(from).into_iter().for_each(|to| edge(to, MERGE_EDGE));
-        of.continue_of(from).into_iter().for_each(|to| edge(to, CONTINUE_EDGE));
+        if let Some(to) = of.merge_of(from) {
+            edge(to, MERGE_EDGE);
+        }
+        if let Some(to) = of.continue_of(from) {
+            edge(to, CONTINUE_EDGE);
+        }
     }
     text + "}\n"
 }
 
 /// The block's name, above the range of its source lines if it has any.
 fn block_label(block: Block, namer: &Namer) -> String {
-    let (name, lines) = (namer.of(block), || block.insts().filter_map(|inst| inst.source_line()));
+    let name = namer.of(block);
+    let lines = || block.insts().filter_map(|inst| inst.source_line());
     quoted(&match lines().min().zip(lines().max()) {
         None => name,
         Some((first, last)) if first == last => format!("{name}\nline {first}"),

@@ -45,7 +45,8 @@ pub fn outline(of: &StoredStructure, namer: &Namer) -> Vec<Item> {
     }
 
     let tree = Tree::ordered(parents, &nodes);
-    let (mut items, mut open) = (Vec::new(), Vec::new());
+    let mut items = Vec::new();
+    let mut open = Vec::new();
     for &at in tree.preorder() {
         while open.pop_if(|&mut outer| !tree.contains(outer, at)).is_some() {
             items.push(Item::Close);
@@ -98,7 +99,8 @@ fn why_unstructured(of: &StoredStructure, namer: &Namer) -> Option<String> {
 
 pub fn print(session: &Session, function: Function) -> Result {
     let of = StoredStructure::read(session, function)?;
-    let (namer, annotations) = (Namer::new(session.module()), Annotations::new(session.module()));
+    let namer = Namer::new(session.module());
+    let annotations = Annotations::new(session.module());
     let mut text = format!("structure of {}:\n", namer.of(function));
     if let Some(reason) = why_unstructured(&of, &namer) {
         text += &format!("  not structured: {reason}; run gpu-structurize first\n");

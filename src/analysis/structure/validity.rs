@@ -26,7 +26,8 @@ impl StoredStructure<'_> {
             traps_end_lanes(self)?;
         }
         let is_marker = |inst: &Inst| intrinsics::effect(*inst) == Some(Effect::Lifetime);
-        if let Some(marker) = form.calls_intrinsics().then(|| self.function.insts().find(is_marker)).flatten()
+        if form.calls_intrinsics()
+            && let Some(marker) = self.function.insts().find(is_marker)
         {
             return Err(Error::at(
                 marker,

@@ -26,12 +26,13 @@ pub struct Access<'a, 's> {
 }
 
 impl Access<'_, '_> {
-    /// Without a size, it reads any part of what the pointer leads into, as one unknown byte.
+    /// A load without a size reads any part of what the pointer leads into, as one unknown byte.
     pub fn load(&mut self, pointer: Pointer, size: Option<u32>) -> Bytes {
         let size = size.filter(|&size| size < MAX_SIZE).ok_or(size.unwrap_or(1));
         let (Ok(length) | Err(length)) = size;
         let Set { unknown, ref atoms } = self.program.facts[pointer.fact];
-        let (count, mut bytes) = (atoms.len(), Bytes::default());
+        let count = atoms.len();
+        let mut bytes = Bytes::default();
         if let Some(reason) = unknown {
             bytes = Bytes::of(self.program.facts.unknown(reason), length);
         }
@@ -60,15 +61,17 @@ impl Access<'_, '_> {
         let starts = starts_in(self.program.size(contents.ty()), part.offset, part.stride, size)
             .ok_or(Reason::TooMany)?;
         self.program.read_constant(contents);
-        let (contents, facts) = (&self.program.constants[&contents], &mut self.program.facts);
+        let contents = &self.program.constants[&contents];
+        let facts = &mut self.program.facts;
         Ok(starts
             .iter()
             .fold(Bytes::default(), |all, &start| contents.slice(facts, start, size).join(facts, &all)))
     }
 
-    /// Without a size, it writes pieces of `bytes` anywhere in what the pointer leads into.
+    /// A store without a size writes pieces of `bytes` anywhere in what the pointer leads into.
     pub fn store(&mut self, pointer: Pointer, bytes: &Bytes, size: Option<u32>) {
-        let (facts, size) = (&mut self.program.facts, size.filter(|&size| size < MAX_SIZE));
+        let facts = &mut self.program.facts;
+        let size = size.filter(|&size| size < MAX_SIZE);
 
         let is_only_target = facts.only(pointer.fact).is_some();
         let mut is_seen_outside = facts[pointer.fact].unknown.is_some();

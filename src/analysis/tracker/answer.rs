@@ -73,7 +73,7 @@ impl Source {
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Answer {
-    /// It is always one of these. Only for [`Wanted::Base`] can there be none.
+    /// The value is always one of these sources. Only for [`Wanted::Base`] can there be none.
     Sources(SmallVec<[Source; 1]>),
     Unknown(Reason),
 }
@@ -148,7 +148,7 @@ impl Answer {
             .then_some(Source { is_current, ..first })
     }
 
-    /// As [`Self::only`], if all have the same bits too, so that one can stand for the others.
+    /// The one source, if all its instances have the same bits too, so that one can stand for the others.
     pub fn only_value(&self) -> Option<Source> {
         let (Self::Sources(sources), only) = (self, self.only()?) else { return None };
         let maker = |source: &Source| {
@@ -160,7 +160,7 @@ impl Answer {
             .then_some(only)
     }
 
-    /// Such as `@read_imagef operand 0 = one of %a, @k:%b`, for an operand of a call.
+    /// Describes an answer, as in `@read_imagef operand 0 = one of %a, @k:%b`, for an operand of a call.
     pub fn describe(&self, Use { user, operand }: Use, namer: &Namer) -> String {
         let name = |meaning: Value| match meaning.owner().filter(|&owner| owner != user.block().function()) {
             Some(owner) => format!("{}:{}", namer.of(owner), namer.of(meaning)),

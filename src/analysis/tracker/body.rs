@@ -26,7 +26,7 @@ pub enum Input {
 pub struct Operand {
     pub input: Input,
     pub size: u32,
-    /// Its width as an integer or a pointer.
+    /// The value's width as an integer or a pointer.
     pub bits: u32,
 }
 

@@ -20,7 +20,8 @@ impl Cell {
 
     /// What of it lies between `start` and `end`.
     pub fn clip(self, facts: &mut Facts, start: u32, end: u32) -> Option<Self> {
-        let (start, end) = (start.max(self.start), end.min(self.end()));
+        let start = start.max(self.start);
+        let end = end.min(self.end());
         let size = end.checked_sub(start).filter(|&size| size > 0)?;
         let fact =
             if size == self.size { self.fact } else { facts.slice(self.fact, start - self.start, size) };
@@ -84,7 +85,8 @@ impl Bytes {
 
     /// Puts the `size` bytes of `new` at `at`. It rebuilds only the cells there, and their two neighbours.
     pub fn overwrite(&mut self, facts: &mut Facts, at: u32, new: &Self, size: u32) {
-        let (first, end) = (self.0.partition_point(|cell| cell.end() < at), at + size);
+        let first = self.0.partition_point(|cell| cell.end() < at);
+        let end = at + size;
         let old = Self(self.0.drain(first..self.0.partition_point(|cell| cell.start <= end)).collect());
         let mut window = old.slice(facts, 0, at);
         window.append(facts, at, new, 0, size);
@@ -110,7 +112,8 @@ impl Bytes {
         bounds.dedup();
         let mut joined = Self::default();
         for pair in bounds.windows(2) {
-            let (start, size) = (pair[0], pair[1] - pair[0]);
+            let start = pair[0];
+            let size = pair[1] - pair[0];
             let [a, b] = [self, other]
                 .map(|side| side.slice(facts, start, size).facts().next().unwrap_or(Facts::UNDEFINED));
             let fact = facts.union(a, b);
@@ -135,7 +138,10 @@ impl Bytes {
 
     fn number(&self, facts: &Facts, size: u32) -> Option<u64> {
         let is_complete = self.0.iter().map(|cell| cell.size).sum::<u32>() == size;
-        self.0.iter().try_fold(is_complete.then_some(0)?, |number, cell| match facts.int(cell.fact)? {
+        if !is_complete {
+            return None;
+        }
+        self.0.iter().try_fold(0, |number, cell| match facts.int(cell.fact)? {
             0 => Some(number),
             piece => (cell.end() <= 8).then(|| number | piece << (8 * cell.start)),
         })

@@ -117,7 +117,8 @@ impl<'a> Machine<'a> {
         }
         let are_numbers = self.facts[fact].atoms.iter().all(|atom| matches!(atom, Atom::Int(_)));
         if are_bytes && !signed && !are_numbers {
-            let (mut bytes, zero) = (self.get(from).clone(), self.facts.atom(Atom::Int(0)));
+            let mut bytes = self.get(from).clone();
+            let zero = self.facts.atom(Atom::Int(0));
             bytes.push(self.facts, Cell { start: from.size, size: size - from.size, fact: zero });
             return bytes;
         }
@@ -138,7 +139,8 @@ impl<'a> Machine<'a> {
         terms: &[(Operand, u64)],
         may_wrap: bool,
     ) -> Fact {
-        let (mut pointer, mut stride) = (self.scalar(base), 0);
+        let mut pointer = self.scalar(base);
+        let mut stride = 0;
         for (index, scale) in terms {
             if let Some(count) = self.int(index) {
                 constant = constant.wrapping_add(sign_extend(count, index.bits).wrapping_mul(*scale as i64));
@@ -177,12 +179,14 @@ impl<'a> Machine<'a> {
         if matches!(opcode, Add | Mul | And | Or | Xor) && self.int(left).is_some() {
             (left, right) = (right, left);
         }
-        let (value, zero) = (self.get(left), self.facts.atom(Atom::Int(0)));
+        let value = self.get(left);
+        let zero = self.facts.atom(Atom::Int(0));
         let mut bytes = Bytes::default();
         match (opcode, self.int(right).filter(|_| bits <= 64 && bits.is_multiple_of(8))) {
             (Or | Xor | Shl | LShr | AShr, Some(0)) | (Mul | UDiv | SDiv, Some(1)) => return value.clone(),
             (Add | Sub, Some(number)) => {
-                let (fact, offset) = (self.scalar(left), sign_extend(number, bits));
+                let fact = self.scalar(left);
+                let offset = sign_extend(number, bits);
                 return Bytes::of(
                     self.moved(fact, size, if opcode == Add { offset } else { offset.wrapping_neg() }, 0),
                     size,
@@ -248,7 +252,8 @@ impl<'a> Machine<'a> {
     /// Each lane chooses by itself, so the result as a whole may be neither of the two vectors.
     fn select_lanes(&mut self, [condition, yes, no]: &[Operand; 3], mask: &[Option<bool>]) -> Bytes {
         // A mask that was loaded has a bit for each lane.
-        let (bits, size) = (self.int(condition), yes.size / mask.len() as u32);
+        let bits = self.int(condition);
+        let size = yes.size / mask.len() as u32;
         let mut bytes = Bytes::default();
         for (lane, constant) in (0..).zip(mask) {
             let [yes, no] = [yes, no].map(|side| self.get(side).slice(self.facts, lane * size, size));
@@ -270,7 +275,8 @@ impl<'a> Machine<'a> {
     }
 
     fn insert_lane(&mut self, [vector, value, index]: &[Operand; 3]) -> Bytes {
-        let (lanes, size) = (self.lanes(index, vector.size / value.size), value.size);
+        let lanes = self.lanes(index, vector.size / value.size);
+        let size = value.size;
         let mut bytes = self.get(vector).slice(self.facts, 0, lanes.start * size);
         for lane in lanes.clone() {
             let old = if lanes.len() == 1 {
@@ -292,7 +298,8 @@ impl<'a> Machine<'a> {
     }
 
     fn sampler(&mut self, call: Source, bits: &Operand, size: u32) -> Fact {
-        let (fact, ty) = (self.scalar(bits), call.value.first_operand().ty());
+        let fact = self.scalar(bits);
+        let ty = call.value.first_operand().ty();
         let mut samplers =
             self.facts[fact].unknown.map_or(Facts::UNDEFINED, |reason| self.facts.unknown(reason));
         for atom in self.facts[fact].atoms.clone() {

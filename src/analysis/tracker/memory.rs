@@ -176,8 +176,8 @@ impl Memory {
 
     /// Lets unknown code have the slots that these facts point to, and all that those point to.
     pub fn escape(&mut self, facts: &mut Facts, pointers: impl IntoIterator<Item = Fact>, reason: Reason) {
-        let (mut work, mut seen): (SmallVec<[Fact; 4]>, _) =
-            (pointers.into_iter().collect(), FxHashSet::default());
+        let mut work: SmallVec<[Fact; 4]> = pointers.into_iter().collect();
+        let mut seen = FxHashSet::default();
         while let Some(pointer) = work.pop() {
             // A slot that has escaped on one path may hold what has not on another, so look into it again.
             for slot in
@@ -208,7 +208,7 @@ impl Memory {
         }
     }
 
-    /// It replaces the old contents (a strong update) if the pointer has this slot as its only target, and one
+    /// A store replaces the old contents (a strong update) if the pointer has this slot as its only target, and one
     /// place in it. Otherwise the old contents stay possible (a weak update).
     pub fn store(
         &mut self,
@@ -219,7 +219,8 @@ impl Memory {
         size: u32,
         is_only_target: bool,
     ) {
-        let (slot, Slot { size: whole, is_summary }) = (places.slot, slots[places.slot]);
+        let slot = places.slot;
+        let Slot { size: whole, is_summary } = slots[places.slot];
         match &places.starts {
             Some(starts) if is_only_target && places.is_one() && !is_summary => {
                 self.write(facts, slot, starts[0], size, bytes)

@@ -6,16 +6,16 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 #[derive(Clone)]
-pub struct SharedMap<V>(Option<Rc<Node<V>>>);
+pub struct SharedMap<V>(Option<Rc<Trie<V>>>);
 
 #[derive(Clone)]
-enum Node<V> {
+enum Trie<V> {
     Leaf(u64, V),
     /// All keys have the bits of `prefix` above `bit`, and that bit picks the child.
     Branch {
         prefix: u64,
         bit: u64,
-        children: [Rc<Node<V>>; 2],
+        children: [Rc<Trie<V>>; 2],
     },
 }
 
@@ -28,8 +28,8 @@ impl<V> Default for SharedMap<V> {
 impl<V: Copy + PartialEq> SharedMap<V> {
     pub fn insert(&mut self, key: u64, value: V) {
         match &mut self.0 {
-            Some(root) => Node::insert(root, key, value),
-            None => self.0 = Some(Rc::new(Node::Leaf(key, value))),
+            Some(root) => Trie::insert(root, key, value),
+            None => self.0 = Some(Rc::new(Trie::Leaf(key, value))),
         }
     }
 
@@ -37,8 +37,8 @@ impl<V: Copy + PartialEq> SharedMap<V> {
         let mut node = self.0.as_deref()?;
         loop {
             match node {
-                Node::Leaf(found, value) => return (*found == key).then_some(*value),
-                Node::Branch { bit, children, .. } => node = &children[usize::from(key & bit != 0)],
+                Trie::Leaf(found, value) => return (*found == key).then_some(*value),
+                Trie::Branch { bit, children, .. } => node = &children[usize::from(key & bit != 0)],
             }
         }
     }
@@ -46,7 +46,7 @@ impl<V: Copy + PartialEq> SharedMap<V> {
     pub fn remove(&mut self, keys: RangeInclusive<u64>) {
         // Without this test, the way to keys that are not there would be copied.
         if self.last_in(keys.clone()).is_some()
-            && self.0.as_mut().is_some_and(|root| Node::remove(root, &keys))
+            && self.0.as_mut().is_some_and(|root| Trie::remove(root, &keys))
         {
             self.0 = None;
         }
@@ -65,12 +65,12 @@ impl<V: Copy + PartialEq> SharedMap<V> {
     /// The entries that `other` lacks, or has with another value.
     pub fn not_in(&self, other: &Self) -> Vec<(u64, V)> {
         let mut entries = Vec::new();
-        self.0.iter().for_each(|root| Node::not_in(root, other.0.as_ref(), &mut entries));
+        self.0.iter().for_each(|root| Trie::not_in(root, other.0.as_ref(), &mut entries));
         entries
     }
 }
 
-impl<V: Copy + PartialEq> Node<V> {
+impl<V: Copy + PartialEq> Trie<V> {
     /// The keys that can be under this node.
     fn span(&self) -> (u64, u64) {
         match *self {
@@ -101,7 +101,7 @@ impl<V: Copy + PartialEq> Node<V> {
         *node = Rc::new(Self::Branch { prefix: key & !(bit | (bit - 1)), bit, children });
     }
 
-    /// Says whether nothing is left of the node.
+    /// Returns whether nothing is left of the node.
     fn remove(node: &mut Rc<Self>, keys: &RangeInclusive<u64>) -> bool {
         let (low, high) = node.span();
         if !node.meets(keys) || (keys.contains(&low) && keys.contains(&high)) {

@@ -30,9 +30,10 @@ pub fn problem(back_end: &BackEnd) -> Option<String> {
 /// `+NAME` and `-NAME`, with `all` or `khr` for many at once.
 pub fn allows(back_end: &BackEnd, name: &str) -> bool {
     let clang = back_end.command_line();
-    let words: Vec<String> = match clang.is_empty() {
-        true => std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect(),
-        false => clang.split([' ', '"']).map(str::to_owned).collect(),
+    let words: Vec<String> = if clang.is_empty() {
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect()
+    } else {
+        clang.split([' ', '"']).map(str::to_owned).collect()
     };
     let value_at = |index: usize| match words[index].trim_start_matches('-').strip_prefix("spirv-ext")? {
         "" => words.get(index + 1).map(String::as_str),

@@ -8,22 +8,18 @@ use crate::dialects::pattern::Pattern::Named;
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::{handles, ordered, pattern, vulkan};
 use crate::ir::{Error, Inst, IntPredicate, Opcode, Result, Session, Value};
-use crate::utils::stand_ins::{self, Instruction};
+use crate::utils::stand_ins::{self, instruction};
 
 fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], literals: u32) {
-    let editor = session.edit_at(call);
-    let instruction = Instruction { opcode, effect: Effect::Writes, result: call.ty(), operands, literals };
-    editor.replace(call, instruction.build(editor.before(call)));
+    session.replace(call, |build| instruction(build, opcode, Effect::Writes, call.ty(), operands, literals));
 }
 
 /// The back end has the same under SPIR-V's name.
 pub fn ask_for_subgroup_size(session: &Session) -> Result {
     for call in session.module().calls_of(vulkan::LANE_COUNT) {
-        let editor = session.edit_at(call);
-        editor.replace(
-            call,
-            editor.before(call).call(editor.intrinsic("llvm.spv.subgroup.size", &[]), &[]).value(),
-        );
+        session.replace(call, |build| {
+            build.call(build.editor().intrinsic("llvm.spv.subgroup.size", &[]), &[]).value()
+        });
     }
     Ok(())
 }
@@ -43,13 +39,14 @@ pub fn query_dimensions(session: &Session) -> Result {
 
 /// A stand-in cannot take a pointer. So it holds only the two values, and an exchange takes it to the pointer.
 pub fn carry_comparisons(session: &Session) -> Result {
-    for atomic in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::AtomicCmpXchg) {
+    for atomic in session.module().insts_of(Opcode::AtomicCmpXchg) {
         let editor = session.edit_at(atomic);
-        let (build, expected) = (editor.before(atomic), atomic.operand(1));
-        let (opcode, operands) = (Op::AtomicCompareExchange, &[atomic.operand(2), expected]);
+        let build = editor.before(atomic);
+        let expected = atomic.operand(1);
+        let operands = &[atomic.operand(2), expected];
         let values =
-            Instruction { opcode, effect: Effect::Writes, result: expected.ty(), operands, literals: 0 };
-        let old = build.exchange_like(atomic, values.build(build));
+            instruction(build, Op::AtomicCompareExchange, Effect::Writes, expected.ty(), operands, 0);
+        let old = build.exchange_like(atomic, values);
         let results = [old, build.compare(IntPredicate::EQ, old, expected, c"")];
         for part in atomic.value().uses().into_iter().map(|usage| usage.user) {
             match part.opcode() {
@@ -69,7 +66,8 @@ pub fn carry_comparisons(session: &Session) -> Result {
 
 /// The back end loads an image only for an intrinsic of its own. Each stand-in now gets one that is loaded just before it.
 pub fn load_images(session: &Session) -> Result {
-    let (module, mut descriptors) = (session.module(), IndexSet::new());
+    let module = session.module();
+    let mut descriptors = IndexSet::new();
     for call in module.calls_of(STAND_IN) {
         for (operand, image) in
             call.arguments().enumerate().filter(|(_, it)| vulkan::channel_type(it.ty()).is_some())
@@ -82,15 +80,9 @@ pub fn load_images(session: &Session) -> Result {
                 ));
             };
             let operands = &[module.i32(descriptors.insert_full(descriptor).0 as u32), creation.operand(3)];
-            let load = Instruction {
-                opcode: Op::Variable,
-                effect: Effect::Pure,
-                result: image.ty(),
-                operands,
-                literals: 1,
-            };
             let editor = session.edit_at(call);
-            editor.set_operand(call, operand, load.build(editor.before(call)));
+            let load = instruction(editor.before(call), Op::Variable, Effect::Pure, image.ty(), operands, 1);
+            editor.set_operand(call, operand, load);
             if !image.is_used() {
                 editor.remove(creation);
             }
@@ -157,7 +149,7 @@ pub fn add_lines(session: &Session) -> Result {
         return Ok(());
     }
     let mut files = IndexSet::new();
-    for function in module.functions().filter(|function| function.is_defined()) {
+    for function in module.definitions() {
         let editor = session.edit(function);
         for block in function.blocks() {
             let mut last = None;
@@ -166,16 +158,15 @@ pub fn add_lines(session: &Session) -> Result {
                 let (file, column) = inst.source_file();
                 let file = files.insert_full(file).0 as u32;
                 if last.replace((file, line)) != Some((file, line)) {
-                    let (result, operands) =
-                        (module.void_type(), &[file, line, column].map(|number| module.i32(number)));
-                    Instruction {
-                        opcode: Op::Line,
-                        effect: Effect::Writes,
-                        result,
+                    let operands = &[file, line, column].map(|number| module.i32(number));
+                    instruction(
+                        editor.before(inst),
+                        Op::Line,
+                        Effect::Writes,
+                        module.void_type(),
                         operands,
-                        literals: 0b111,
-                    }
-                    .build(editor.before(inst));
+                        0b111,
+                    );
                 }
             }
         }

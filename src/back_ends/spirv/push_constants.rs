@@ -26,7 +26,8 @@ pub fn select_elements(session: &Session) -> Result {
         for load in loads {
             let (base, indices) = whole_chain(load.operand(0));
             // The operands of the chain that may differ, each with the length of its array.
-            let (mut ty, mut open) = (base.inner_type(), Vec::new());
+            let mut ty = base.inner_type();
+            let mut open = Vec::new();
             for (position, &index) in indices.iter().enumerate().skip(1) {
                 open.extend(ty.filter(|_| differs(index)).map(|array| (position, array.member_count())));
                 ty = ty.and_then(|ty| ty.member(index.as_integer().filter(|_| ty.is_struct()).unwrap_or(0)));
@@ -56,7 +57,7 @@ fn whole_chain(mut pointer: Value) -> (Value, Vec<Value>) {
     (pointer, indices)
 }
 
-/// It recurses once for each open index.
+/// Loads each element and selects one. It recurses once for each open index.
 fn select(build: Builder, load: Inst, base: Value, mut indices: Vec<Value>, open: &[(usize, u64)]) -> Value {
     let Some((&(position, count), rest)) = open.split_first() else {
         return build.load(

@@ -12,7 +12,9 @@ use crate::utils::{stand_ins, tokens};
 pub fn remove_empty_constructors(session: &Session) -> Result {
     let list = session.module().global("llvm.global_ctors");
     let empty = list.filter(|list| list.inner_type().is_some_and(|list| list.member_count() == 0));
-    empty.into_iter().for_each(|list| session.remove_global(list));
+    if let Some(list) = empty {
+        session.remove_global(list);
+    }
     Ok(())
 }
 
@@ -37,10 +39,11 @@ pub fn remove_tokens(session: &Session) -> Result {
 
 /// A division is defined for negative numbers.
 pub fn expand_remainders(session: &Session) -> Result {
-    for remainder in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::SRem) {
+    for remainder in session.module().insts_of(Opcode::SRem) {
         let editor = session.edit_at(remainder);
-        let (build, dividend, divisor) =
-            (editor.before(remainder), remainder.operand(0), remainder.operand(1));
+        let build = editor.before(remainder);
+        let dividend = remainder.operand(0);
+        let divisor = remainder.operand(1);
         let rounded = build.binary(Opcode::Mul, build.binary(Opcode::SDiv, dividend, divisor), divisor);
         editor.replace(remainder, build.binary(Opcode::Sub, dividend, rounded));
     }
@@ -94,7 +97,7 @@ pub fn avoid_poison_and_fma(session: &Session) -> Result {
             stand_ins::call(editor.before(call), Effect::Pure, call.ty(), &arguments, None).value(),
         );
     }
-    for function in module.functions().filter(|function| function.is_defined()) {
+    for function in module.definitions() {
         let editor = session.edit(function);
         for freeze in function.insts().filter(|inst| inst.opcode() == Opcode::Freeze).collect::<Vec<_>>() {
             editor.replace(freeze, freeze.operand(0));
@@ -115,7 +118,7 @@ pub fn avoid_poison_and_fma(session: &Session) -> Result {
     Ok(())
 }
 
-/// It recurses once for each level of the constant's type.
+/// The constant with `undef` for `poison`. It recurses once for each level of the type.
 fn without_poison(value: Value) -> Value {
     match value.kind() {
         Kind::Undefined => value.ty().undef(),

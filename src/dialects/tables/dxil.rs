@@ -143,7 +143,7 @@ const fn ops(first: Opcode, last: Opcode) -> Pattern {
     Dxil(first as u64..=last as u64)
 }
 
-/// Of DXC's `DXIL::OpCode`, those that this file names. `Preview` marks the number that one had in the previews of DXIL 1.10.
+/// The values of DXC's `DXIL::OpCode` that this file names. `Preview` marks the number that one had in the previews of DXIL 1.10.
 #[derive(Clone, Copy)]
 #[repr(u32)]
 enum Opcode {

@@ -45,7 +45,8 @@ pub struct ResourceUses {
 
 impl ResourceUses {
     pub fn find(cfgs: &[Cfg], operands: &Operands, is_in_variable: impl Fn(Inst) -> bool) -> Self {
-        let (mut uses, mut named) = (Self::default(), FxHashMap::<Value, Roots>::default());
+        let mut uses = Self::default();
+        let mut named = FxHashMap::<Value, Roots>::default();
         for (_, inst) in cfgs.iter().flat_map(Cfg::insts) {
             let is_step = is_derived(inst.value()) || inst.value().casts().nth(1).is_some();
             if !is_step && (!can_be_access(inst) || is_in_variable(inst)) {

@@ -41,17 +41,17 @@ impl Family {
 }
 
 /// All choices between resources in a module.
-pub struct Choices {
+pub struct Families {
     pub web: Web,
     pub sources: Sources,
-    pub families: Vec<Family>,
+    pub list: Vec<Family>,
     /// A leaf may be in many families, so it has none.
     family_of: IndexVec<NodeId, Option<usize>>,
     /// The node of each class of variables.
     pub memory: Vec<NodeId>,
 }
 
-impl Choices {
+impl Families {
     pub fn find(
         session: &Session,
         cfgs: &[Cfg],
@@ -61,7 +61,7 @@ impl Choices {
     ) -> Result<Self> {
         let loads = || variables.classes.iter().flat_map(|class| &class.loads).copied();
         let mut web = Web::new(loads().collect(), true);
-        let merges = cfgs.iter().flat_map(Cfg::insts).map(|(_, inst)| inst);
+        let merges = cfgs.iter().flat_map(Cfg::reachable);
         let merges =
             merges.filter(|&inst| (inst.is_merge() && is_handle(inst.ty())) || unwrapped(inst).is_some());
         let roots = uses.accesses.iter().flat_map(|(_, roots)| roots).copied();
@@ -86,7 +86,7 @@ impl Choices {
         if let Some(place) = overfull.find_map(|id| web.nodes[id].inst()) {
             return Err(too_many(place, limit));
         }
-        let mut choices = Self { web, sources, families, family_of, memory };
+        let mut choices = Self { web, sources, list: families, family_of, memory };
         choices.check_derived();
         choices.check_memory(uses, variables);
         for accesses in uses.accesses.chunk_by(|a, b| a.0.block().function() == b.0.block().function()) {
@@ -101,7 +101,7 @@ impl Choices {
     }
 
     pub fn is_encoded(&self, id: NodeId) -> bool {
-        self.family_of[id].is_some_and(|family| self.families[family].problem.is_none())
+        self.family_of[id].is_some_and(|family| self.list[family].problem.is_none())
     }
 
     pub fn value(&self, choice: NodeId) -> Value {
@@ -109,11 +109,11 @@ impl Choices {
     }
 
     pub fn family(&self, id: NodeId) -> &Family {
-        &self.families[self.family_of[id].expect("it is no leaf")]
+        &self.list[self.family_of[id].expect("it is no leaf")]
     }
 
     fn refuse(&mut self, id: NodeId, place: Inst, problem: &'static str) {
-        self.families[self.family_of[id].expect("it is no leaf")].problem.get_or_insert((place, problem));
+        self.list[self.family_of[id].expect("it is no leaf")].problem.get_or_insert((place, problem));
     }
 
     fn check_derived(&mut self) {
@@ -127,7 +127,7 @@ impl Choices {
         // An index that was found to vary only later must vary in what is derived from it too.
         for _ in 0..MAX_CHAIN {
             for (&(id, inner), &outer) in &self.sources.derived {
-                let numbers = &mut self.families[self.family_of[id].expect("it is no leaf")].numbers;
+                let numbers = &mut self.list[self.family_of[id].expect("it is no leaf")].numbers;
                 if numbers.get(&inner).is_some_and(|inner| inner.index.is_none()) {
                     numbers.entry(outer).and_modify(|outer| outer.index = None);
                 }
@@ -179,7 +179,7 @@ impl Choices {
         accesses: &[(Inst, super::accesses::Roots)],
     ) {
         let facts = LazyCell::new(|| {
-            let positions: FxHashMap<Inst, usize> = cfg.insts().map(|(_, inst)| inst).zip(0..).collect();
+            let positions: FxHashMap<Inst, usize> = cfg.reachable().zip(0..).collect();
             (session.dominators(cfg), session.outermost_cycles(cfg), positions)
         });
         let is_available = |source: Source, access: Inst| match source {

@@ -16,7 +16,7 @@ const MAX_INLINED: usize = 1_000_000;
 /// Gives the functions that may still hold a choice.
 pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
     let module = session.module();
-    let defined: Vec<Function> = module.functions().filter(|function| function.is_defined()).collect();
+    let defined: Vec<Function> = module.definitions().collect();
     let direct: FxHashSet<Function> =
         defined.iter().copied().filter(|&function| !Origins::of(function, operands).are_plain()).collect();
     if direct.is_empty() && !defined.iter().any(|&function| passes_handles(function)) {
@@ -26,7 +26,8 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
     let graph = CallGraph::new(module);
     let (order, recursive) = graph.callees_first(defined.iter().copied());
     let mut inliner = Inliner::new(session, MAX_INLINED);
-    let (mut helpers, mut open) = (FxHashSet::default(), FxHashSet::default());
+    let mut helpers = FxHashSet::default();
+    let mut open = FxHashSet::default();
     for &function in &order {
         let is_helper = passes_handles(function) && !recursive.contains(&function);
         // A helper that will be removed gets no work of its own: its callers inline all that it calls too.
@@ -89,7 +90,8 @@ fn is_into_handles(value: Value) -> bool {
 
 /// Takes resources out of the slots that SROA can promote, and out of structs.
 fn promote(session: &Session, function: Function, operands: &Operands) -> Origins {
-    let (mut origins, mut slots) = (Origins::of(function, operands), usize::MAX);
+    let mut origins = Origins::of(function, operands);
+    let mut slots = usize::MAX;
     // Promoting a slot that holds a pointer can free the slot that it points to.
     while origins.has_slots
         && let count = function.insts().filter(|inst| inst.opcode() == Opcode::Alloca).count()
@@ -141,7 +143,9 @@ struct Origins {
 
 impl Origins {
     fn of(function: Function, operands: &Operands) -> Self {
-        let (mut origins, mut work, mut seen) = (Self::default(), Vec::new(), FxHashSet::default());
+        let mut origins = Self::default();
+        let mut work = Vec::new();
+        let mut seen = FxHashSet::default();
         let is_called = function.value().is_used();
         for inst in function.insts() {
             work.extend(operands.of(inst).filter_map(|usage| usage.value().casts().last()));

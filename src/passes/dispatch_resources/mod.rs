@@ -32,7 +32,7 @@ use crate::ir::{Cfg, Function, Inst, Remark, Result, Session};
 use crate::utils::handles::codes::Codes;
 use crate::utils::tidy;
 use accesses::{Operands, ResourceUses};
-use families::Choices;
+use families::Families;
 use variables::Variables;
 
 /// How many copies of one access are made, unless `limit=` says otherwise.
@@ -47,23 +47,23 @@ pub fn run(session: &Session, limit: usize) -> Result {
     let cfgs: Vec<Cfg> = functions.iter().map(|&function| Cfg::new(function)).collect();
     let variables = Variables::find(session.module(), &cfgs);
     let uses = ResourceUses::find(&cfgs, &operands, |inst| variables.class_of.contains_key(&inst));
-    let choices = Choices::find(session, &cfgs, &uses, &variables, limit)?;
-    let groups = switches::plan(&uses, &choices, limit)?;
-    for (place, problem) in choices.families.iter().filter_map(|family| family.problem) {
+    let families = Families::find(session, &cfgs, &uses, &variables, limit)?;
+    let groups = switches::plan(&uses, &families, limit)?;
+    for (place, problem) in families.list.iter().filter_map(|family| family.problem) {
         session.warn(place.located(), &format!("this choice between resources stays: {problem}"));
     }
 
-    let encoded = || choices.web.nodes.indices().filter(|&id| choices.is_encoded(id));
-    let nodes = encoded().map(|id| &choices.web.nodes[id]);
+    let encoded = || families.web.nodes.indices().filter(|&id| families.is_encoded(id));
+    let nodes = encoded().map(|id| &families.web.nodes[id]);
     let insts = nodes.flat_map(|node| node.inst().into_iter().chain(node.sites.iter().copied()));
     let changed: FxHashSet<Function> = insts.map(|inst| inst.block().function()).collect();
-    let codes = Codes::build(session, &choices.web, &choices, encoded());
+    let codes = Codes::build(session, &families.web, &families, encoded());
     for group in groups.iter().rev() {
         session.remark(Remark::Passed, "Dispatched", group.first(), || group.describe());
         group.emit(session, &uses, &codes);
     }
-    for (class, &memory) in variables.classes.iter().zip(&choices.memory) {
-        if choices.is_encoded(memory) {
+    for (class, &memory) in variables.classes.iter().zip(&families.memory) {
+        if families.is_encoded(memory) {
             class.drop_handles(session);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use super::families::{Choices, Family};
+use super::families::{Families, Family};
 use crate::ir::{Builder, Inst, IntPredicate, Opcode, Value};
 use crate::utils::handles::codes::Encoding;
 use crate::utils::handles::resources::Index;
@@ -44,7 +44,7 @@ impl Family {
     }
 }
 
-impl Encoding for &Choices {
+impl Encoding for &Families {
     const NAME: &'static CStr = c"resource";
 
     fn is_direct(&self, id: NodeId) -> bool {
@@ -84,7 +84,7 @@ impl Encoding for &Choices {
     }
 }
 
-impl Choices {
+impl Families {
     /// Makes the handle that a choice gives where its code names `source`.
     pub fn make_handle(&self, build: Builder, choice: NodeId, code: Value, source: Source) -> Value {
         let family = self.family(choice);
@@ -108,7 +108,7 @@ impl Choices {
     }
 }
 
-/// It recurses over the few instructions of a [`Source::Copied`].
+/// Computes a value again. It recurses over the few instructions of a [`Source::Copied`].
 fn copy(build: Builder, value: Value) -> Value {
     let Some(inst) = value.as_inst() else { return value };
     let operands: Vec<Value> = inst.operands().map(|operand| copy(build, operand)).collect();

@@ -49,8 +49,7 @@ pub fn choose_handles(session: &Session, function: Function) {
             .map(|index| choice.operand(index))
             .collect()
     };
-    let choices: Vec<Inst> =
-        cfg.insts().map(|(_, inst)| inst).filter(|&inst| is_chosen(inst.value())).collect();
+    let choices: Vec<Inst> = cfg.reachable().filter(|&inst| is_chosen(inst.value())).collect();
 
     // All places of one choice must come from one overload of `getpointer`. `None` is for any other mixture.
     let (mut getters, mut users) =
@@ -92,7 +91,8 @@ pub fn choose_handles(session: &Session, function: Function) {
 
 /// `choices` are in reverse postorder, each with one of its calls of `getpointer`.
 fn rewrite(session: &Session, cfg: &Cfg, choices: &[(Inst, Inst)]) {
-    let (module, editor) = (session.module(), session.edit(cfg.function()));
+    let module = session.module();
+    let editor = session.edit(cfg.function());
     let word = module.int_type(32);
     let getters: FxHashMap<Inst, Inst> = choices.iter().copied().collect();
     let types = |choice: Inst| [getters[&choice].operand(0).ty(), getters[&choice].operand(1).ty(), word];

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::accesses::ResourceUses;
-use super::families::{Choices, too_many};
+use super::families::{Families, too_many};
 use crate::analysis::pointer_uses::is_derived;
 use crate::dialects::handles::{self, is_handle};
 use crate::dialects::{convergence, images};
@@ -27,21 +27,23 @@ pub struct Group {
     runs_all: bool,
 }
 
-pub fn plan(uses: &ResourceUses, all: &Choices, limit: usize) -> Result<Vec<Group>> {
+pub fn plan(uses: &ResourceUses, families: &Families, limit: usize) -> Result<Vec<Group>> {
     let mut groups: Vec<Group> = Vec::new();
     for &(access, ref roots) in &uses.accesses {
-        let choices: SmallVec<[NodeId; 2]> = roots.iter().filter_map(|&root| all.choice(root)).collect();
+        let choices: SmallVec<[NodeId; 2]> = roots.iter().filter_map(|&root| families.choice(root)).collect();
         if choices.is_empty() {
             continue;
         }
-        let copies =
-            choices.iter().map(|&choice| all.sources.of(choice).len().max(1)).fold(1, usize::saturating_mul);
+        let copies = choices
+            .iter()
+            .map(|&choice| families.sources.of(choice).len().max(1))
+            .fold(1, usize::saturating_mul);
         if copies > limit {
             return Err(too_many(access, limit));
         }
         let runs_all = copies > 1 && needs_all_lanes(access);
         if runs_all {
-            check_running_all(access, &choices, all)?;
+            check_running_all(access, &choices, families)?;
         }
         let joins = |last: &&mut Group| {
             last.choices == choices && copies > 1 && !runs_all && !last.runs_all && is_mergeable(access.ty())
@@ -65,10 +67,10 @@ fn needs_all_lanes(access: Inst) -> bool {
     convergence::is_derivative(access) || (convergence::depends_on_lanes(access) && !is_plain())
 }
 
-fn check_running_all(access: Inst, choices: &[NodeId], all: &Choices) -> Result {
+fn check_running_all(access: Inst, choices: &[NodeId], families: &Families) -> Result {
     let varies = |&choice: &NodeId| {
-        all.sources.of(choice).len() > 1
-            && all.sources.of(choice).any(|source| all.family(choice).varies(source))
+        families.sources.of(choice).len() > 1
+            && families.sources.of(choice).any(|source| families.family(choice).varies(source))
     };
     let only_reads = !access.may_write() || (convergence::is_derivative(access) && !access.ty().is_void());
     let cause = match (only_reads, choices.iter().any(varies)) {
@@ -119,8 +121,9 @@ impl Group {
         (arrives && is_mergeable(last.ty()) && gap.iter().all(can_copy)).then_some(gap)
     }
 
-    pub fn emit(&self, session: &Session, uses: &ResourceUses, codes: &Codes<&Choices>) {
-        let (all, first) = (codes.encoding, self.first());
+    pub fn emit(&self, session: &Session, uses: &ResourceUses, codes: &Codes<&Families>) {
+        let families = codes.encoding;
+        let first = self.first();
         let editor = session.edit_at(first);
         let (selector, cases) = self.cases(editor.before(first), codes);
         let is_replaced = |inst: &Inst| !uses.naming.contains(inst) && !is_derived(inst.value());
@@ -132,9 +135,9 @@ impl Group {
             let build = editor.before(at);
             let mut copier = Copier { build, uses, copies: FxHashMap::default() };
             for (&choice, &source) in self.choices.iter().zip(&cases[case].sources) {
-                let old = all.value(choice);
+                let old = families.value(choice);
                 let handle =
-                    source.map(|it| all.make_handle(build, choice, codes.of(build, choice, choice), it));
+                    source.map(|it| families.make_handle(build, choice, codes.of(build, choice, choice), it));
                 copier.copies.insert(old, handle.unwrap_or(old.ty().undef()));
             }
             self.insts.iter().for_each(|&inst| copier.copy(inst));
@@ -183,7 +186,7 @@ impl Group {
     }
 
     /// Builds the selector, in which several choices are digits, and lists what it may select.
-    fn cases(&self, build: Builder, codes: &Codes<&Choices>) -> (Value, Vec<Case>) {
+    fn cases(&self, build: Builder, codes: &Codes<&Families>) -> (Value, Vec<Case>) {
         let mut selector = build.module().i32(0);
         let mut cases = vec![Case { label: 0, sources: Vec::new() }];
         for &choice in &self.choices {
@@ -212,7 +215,7 @@ impl Group {
 
 struct Case {
     label: u32,
-    /// One for each of the group's choices. A choice that is always undefined has none.
+    /// A source for each of the group's choices. A choice that is always undefined has none.
     sources: Vec<Option<Source>>,
 }
 
@@ -222,9 +225,10 @@ fn is_merged_by_members(ty: Type) -> bool {
 }
 
 fn members(build: Builder, value: Value) -> Vec<Value> {
-    match is_merged_by_members(value.ty()) {
-        true => (0..value.ty().member_count() as u32).map(|member| build.extract(value, member)).collect(),
-        false => vec![value],
+    if is_merged_by_members(value.ty()) {
+        (0..value.ty().member_count() as u32).map(|member| build.extract(value, member)).collect()
+    } else {
+        vec![value]
     }
 }
 

@@ -40,7 +40,7 @@ enum Link {
 
 impl Variables {
     pub fn find(module: Module, cfgs: &[Cfg]) -> Self {
-        let insts = || cfgs.iter().flat_map(Cfg::insts).map(|(_, inst)| inst);
+        let insts = || cfgs.iter().flat_map(Cfg::reachable);
         let declared = module.globals().chain(insts().map(Inst::value)).filter(|&value| is_private(value));
         let accessed = insts().filter_map(|inst| match inst.opcode() {
             Opcode::Load if is_handle(inst.ty()) => Some(inst.operand(0).underlying_object()),
@@ -78,8 +78,9 @@ impl Variables {
 fn variables_with_unwrapped_handles(insts: impl Iterator<Item = Inst>) -> Vec<Value> {
     let inside =
         |inst: Inst| unwrapped(inst).map(|other| if is_handle(inst.ty()) { other } else { inst.value() });
-    let (mut work, mut seen, mut holders): (Vec<Value>, _, _) =
-        (insts.filter_map(inside).collect(), FxHashSet::default(), Vec::new());
+    let mut work: Vec<Value> = insts.filter_map(inside).collect();
+    let mut seen = FxHashSet::default();
+    let mut holders = Vec::new();
     while let Some(value) = work.pop() {
         if value.as_inst().is_none() || !value.ty().is_pointer() || !seen.insert(value) {
             continue;
@@ -147,7 +148,8 @@ impl Classifier {
     }
 
     fn class(&mut self, root: Value) -> Class {
-        let (mut class, mut work) = (Class::default(), vec![Link::Pointer(root)]);
+        let mut class = Class::default();
+        let mut work = vec![Link::Pointer(root)];
         let mut foreign = None;
         while let Some(link) = work.pop() {
             match link {
@@ -164,7 +166,9 @@ impl Classifier {
                             .filter(|source| source.ty().is_pointer() && source.kind() != Kind::Undefined);
                         for source in sources {
                             let is_known = self.roots.contains(&source) || is_derived_or_chosen(source);
-                            work.extend(is_known.then_some(Link::Pointer(source)));
+                            if is_known {
+                                work.push(Link::Pointer(source));
+                            }
                             foreign = foreign.or(pointer.as_inst().filter(|_| !is_known));
                         }
                         class
@@ -220,7 +224,9 @@ impl Classifier {
             },
         };
         class.problem = class.problem.or(problem.map(|problem| (user, problem)));
-        work.extend(self.copies_bytes(user).then(|| Link::Bytes(user.block().function())));
+        if self.copies_bytes(user) {
+            work.push(Link::Bytes(user.block().function()));
+        }
     }
 
     /// Whether it holds either codes, or no handle at all.
@@ -263,7 +269,7 @@ impl Class {
     /// Removes the loads and stores that codes have replaced, and declares the variables with room for codes.
     pub fn drop_handles(&self, session: &Session) {
         for &access in self.loads.iter().chain(&self.stores) {
-            session.edit_at(access).remove(access);
+            session.remove(access);
         }
         let module = session.module();
         let mut types = SameLayout::new(module, |ty| code_type(module, ty));

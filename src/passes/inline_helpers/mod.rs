@@ -35,13 +35,14 @@ pub fn run(session: &Session, limits: &Limits) -> Result {
         return Ok(());
     }
     let graph = CallGraph::new(module);
-    let defined: Vec<Function> = module.functions().filter(|function| function.is_defined()).collect();
+    let defined: Vec<Function> = module.definitions().collect();
     let is_root = |function: &Function| {
         entries.contains(function) || graph.address_taken.contains(function) || is_kept_by_global(*function)
     };
     let (order, recursive) = graph.callees_first(defined.iter().copied().filter(is_root));
 
-    let (mut inlined, mut with_resources) = (FxHashSet::default(), FxHashSet::default());
+    let mut inlined = FxHashSet::default();
+    let mut with_resources = FxHashSet::default();
     // How many instructions a helper has once all is inlined into it.
     let mut sizes = FxHashMap::default();
     let mut inliner = Inliner::new(session, MAX_INLINED);
@@ -135,7 +136,8 @@ fn holds_resources(global: Value) -> bool {
 
 /// Each invocation has its own copy of a global, so one that only entry points use can be a slot in each.
 fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
-    let (mut work, mut functions) = (global.users(), Vec::new());
+    let mut work = global.users();
+    let mut functions = Vec::new();
     while let Some(user) = work.pop() {
         match user.owner() {
             Some(function) if entries.contains(&function) && !function.value().is_used() => {

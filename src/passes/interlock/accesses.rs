@@ -15,7 +15,7 @@ use crate::ir::{
 
 pub struct Entry {
     pub function: Function,
-    /// Its ordered accesses, and its calls that reach one. They are in program order within each block.
+    /// The function's ordered accesses, and its calls that reach one. They are in program order within each block.
     pub sites: Vec<Inst>,
     pub is_called: bool,
 }
@@ -77,7 +77,8 @@ fn owner(inst: &Inst) -> Function {
 }
 
 fn may_hold_ordered_handle(ty: Type) -> bool {
-    let (mut work, mut seen) = (vec![ty], FxHashSet::default());
+    let mut work = vec![ty];
+    let mut seen = FxHashSet::default();
     while let Some(ty) = work.pop() {
         if handles::is_handle(ty) && ordered::type_is_ordered(ty) != Some(false) {
             return true;
@@ -159,7 +160,8 @@ impl AccessFinder {
     }
 
     fn read_handle(&mut self, operand: Use) {
-        let (value, ty) = (operand.value(), operand.value().ty());
+        let value = operand.value();
+        let ty = operand.value().ty();
         if !self.holders.contains(&value) && !self.may_hold_handle(ty) {
             return;
         }
@@ -209,7 +211,8 @@ impl AccessFinder {
 
         let mut tracker = Tracker::new(session, self.queries.clone());
         for entry in entries.iter_mut().filter(|entry| may_access(&entry.function, &certain)) {
-            let (mut traced, mut gave_up) = (FxHashSet::default(), false);
+            let mut traced = FxHashSet::default();
+            let mut gave_up = false;
             if in_doubt.contains(&entry.function) {
                 let trace = tracker.by_site(entry.function);
                 for seen in trace.sightings {
@@ -233,7 +236,9 @@ impl AccessFinder {
                             true
                         }
                     };
-                    traced.extend(is_ordered.then_some(seen.site));
+                    if is_ordered {
+                        traced.insert(seen.site);
+                    }
                 }
                 gave_up = trace.skipped.iter().any(|skipped| skipped.1.is_none());
                 traced.extend(

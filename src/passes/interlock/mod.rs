@@ -26,7 +26,8 @@ fn markers_by_function(session: &Session) -> FxHashMap<Function, Vec<Inst>> {
 }
 
 pub fn run(session: &Session) -> Result {
-    let (roots, mut old) = (accesses::by_root(session)?, markers_by_function(session));
+    let roots = accesses::by_root(session)?;
+    let mut old = markers_by_function(session);
     // Only a pixel shader may hold markers, so the other roots lose theirs.
     let needless: Vec<Inst> = roots.others.iter().filter_map(|root| old.remove(root)).flatten().collect();
     let shaders: FxHashSet<Function> = roots.pixel_shaders.iter().map(|entry| entry.function).collect();
@@ -78,7 +79,7 @@ pub fn run(session: &Session) -> Result {
         }
         plan.insert(session, old, None);
     }
-    needless.into_iter().for_each(|call| session.edit_at(call).remove(call));
+    needless.into_iter().for_each(|call| session.remove(call));
     for &site in roots.exports.iter().filter_map(|export| export.sites.first()) {
         let message = "only a pixel shader can hold the interlock that this ordered access needs; \
                        link the library into one, and run gpu-interlock on that";

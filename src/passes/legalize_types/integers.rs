@@ -37,7 +37,8 @@ impl Splitter for Integers {
     fn rewrite(&self, editor: &Editor, inst: Inst, limbs_of: &dyn Fn(Value) -> Vec<Value>) -> Vec<Value> {
         use Opcode::*;
         let rules = self.0;
-        let (build, ty) = (editor.before(inst), inst.ty());
+        let build = editor.before(inst);
+        let ty = inst.ty();
         let operand =
             |index| Limbs::new(rules, build, inst.operand(index).ty(), &limbs_of(inst.operand(index)));
         let narrow = |value: Number| Limbs::new(rules, build, ty, &[value.value]).masked();
@@ -85,9 +86,12 @@ impl Splitter for Integers {
             }
             // A GEP, or a lane of a legal vector. Only an index is illegal, and its low bits say all.
             _ => {
-                let index = |number| match rules.lacks_width(inst.operand(number).ty()) {
-                    true => operand(number).only(inst.opcode() == GetElementPtr).value,
-                    false => inst.operand(number),
+                let index = |number| {
+                    if rules.lacks_width(inst.operand(number).ty()) {
+                        operand(number).only(inst.opcode() == GetElementPtr).value
+                    } else {
+                        inst.operand(number)
+                    }
                 };
                 return vec![
                     build
@@ -129,7 +133,8 @@ fn to_float(build: Builder, parts: &[Part], ty: Type) -> Value {
 
 /// The offset and the type of each piece that an integer is loaded and stored in: words, then what is left.
 fn in_memory(ty: Type) -> impl Iterator<Item = (u64, Type)> {
-    let (size, mut offset) = (bits::width_of(ty).div_ceil(8), 0);
+    let size = bits::width_of(ty).div_ceil(8);
+    let mut offset = 0;
     std::iter::from_fn(move || {
         let piece = [4, 2, 1].into_iter().find(|piece| offset + piece <= size)?;
         offset += piece;

@@ -29,7 +29,8 @@ impl<'e> Limbs<'e> {
     /// The integer that these bits hold from `start` on.
     pub fn from_bits(rules: TypeRules, build: Builder<'e>, parts: &[Part], start: i64, ty: Type) -> Self {
         let limbs = types(rules, ty).into_iter().zip(0..).map(|(limb, index)| {
-            let (size, width) = (bits::width_of(limb), bits::width_of(ty));
+            let size = bits::width_of(limb);
+            let width = bits::width_of(ty);
             bits::slice(build, parts, start + i64::from(index * size), size.min(width - index * size), limb)
         });
         Self::new(rules, build, ty, &limbs.collect::<Vec<_>>())
@@ -46,7 +47,7 @@ impl<'e> Limbs<'e> {
         parts
     }
 
-    /// Its bits, and copies of its sign up to at least this width.
+    /// The integer's bits, and copies of its sign up to at least this width.
     pub fn extended_to(&self, width: u32) -> Vec<Part> {
         let top = self.top(true);
         let sign = top.resize(top.width().max(32), true).sign_mask();
@@ -54,7 +55,7 @@ impl<'e> Limbs<'e> {
         [self.bits(), vec![Part { value: sign.value, width: sign.width() }; more as usize]].concat()
     }
 
-    /// Its lowest limb, which for a narrow integer is all of it.
+    /// The lowest limb, which for a narrow integer is all of it.
     pub fn only(&self, signed: bool) -> Number<'e> {
         if self.limbs.len() == 1 { self.top(signed) } else { self.limbs[0] }
     }
@@ -71,7 +72,8 @@ impl<'e> Limbs<'e> {
 
     /// Clears the unused bits.
     pub fn masked(mut self) -> Self {
-        let (top, spare) = (self.top(false), self.spare());
+        let top = self.top(false);
+        let spare = self.spare();
         *self.limbs.last_mut().expect("there is a limb") =
             top.with(bits::keep_low(top.build, top.value, top.width() - spare));
         self
@@ -85,7 +87,7 @@ impl<'e> Limbs<'e> {
         }
     }
 
-    /// Its unused bits are left set.
+    /// Flips every bit, the unused ones too.
     pub fn not(&self) -> Self {
         self.zip(self, |limb, _| !limb)
     }
@@ -118,7 +120,8 @@ impl<'e> Limbs<'e> {
     }
 
     pub fn shift(&self, opcode: Opcode, by: &Self) -> Self {
-        let (amount, width) = (by.only(false), bits::width_of(self.ty));
+        let amount = by.only(false);
+        let width = bits::width_of(self.ty);
         if self.limbs.len() == 1 {
             return Self {
                 rules: self.rules,

@@ -14,7 +14,7 @@ use crate::utils::formula::Number;
 enum When {
     /// For types that later phases would have to rewrite, and for bools.
     Illegal,
-    /// The same, but not for 32 bits, since the formula itself calls that form.
+    /// For illegal types whose lanes have other than 32 bits, since the formula itself calls that form.
     Not32Bits,
     /// The intrinsic works lane by lane on floats, so later phases can split it.
     Never,
@@ -226,9 +226,10 @@ fn fold<'e>(
 }
 
 fn is_true(a: Number) -> Number {
-    match a.ty().is_float() {
-        true => a.with(a.build.compare_floats(FloatPredicate::UNE, a.value, a.ty().zero())),
-        false => a.is(NE, 0),
+    if a.ty().is_float() {
+        a.with(a.build.compare_floats(FloatPredicate::UNE, a.value, a.ty().zero()))
+    } else {
+        a.is(NE, 0)
     }
 }
 
@@ -265,7 +266,7 @@ fn saturate<'e>(first: Number<'e>, [result, overflows]: [Number<'e>; 2]) -> Numb
     overflows.select(first.sign_mask() ^ !(first.constant(1) << (first.width() - 1)), result)
 }
 
-/// Its pieces of `size` bits, each with the place of its lowest bit.
+/// The number's pieces of `size` bits, each with the place of its lowest bit.
 fn pieces(a: Number, size: u32) -> impl Iterator<Item = (u32, Number)> {
     (0..a.width()).step_by(size as usize).map(move |start| (start, (a >> start).resize(32, false)))
 }
@@ -297,7 +298,8 @@ fn trailing_zeros(a: Number) -> Number {
 
 /// Shifts `kept`, and fills the gap from `other`. The count is modulo the width.
 fn funnel<'e>(kept: Number<'e>, other: Number<'e>, by: Number<'e>, shift: Opcode) -> Number<'e> {
-    let (width, back) = (kept.width(), if shift == Opcode::Shl { Opcode::LShr } else { Opcode::Shl });
+    let width = kept.width();
+    let back = if shift == Opcode::Shl { Opcode::LShr } else { Opcode::Shl };
     if width == 1 {
         return kept;
     }
@@ -341,7 +343,7 @@ fn scale<'e>(a: Number<'e>, exponent: Number<'e>) -> Number<'e> {
     [first, second, total - first - second].into_iter().fold(a, |product, step| product * power(step))
 }
 
-/// By squaring, since Vulkan's `Pow` takes no negative base. An exponent that is not a constant goes
+/// Raises a float by squaring, since Vulkan's `Pow` takes no negative base. An exponent that is not a constant goes
 /// through `Pow` of the magnitude.
 fn power<'e>(base: Number<'e>, exponent: Number<'e>) -> Number<'e> {
     let Some(constant) = exponent.value.as_signed() else {

@@ -21,8 +21,7 @@ pub trait Splitter {
 
 pub fn split(editor: &Editor, splitter: impl Splitter) {
     let cfg = Cfg::new(editor.function());
-    let insts: Vec<Inst> =
-        cfg.insts().map(|(_, inst)| inst).filter(|&inst| splitter.applies_to(inst)).collect();
+    let insts: Vec<Inst> = cfg.reachable().filter(|&inst| splitter.applies_to(inst)).collect();
     let mut known: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
     let parts_before = |known: &FxHashMap<_, Vec<_>>, at: Inst, value: Value| {
         known.get(&value).cloned().unwrap_or_else(|| splitter.take_apart(editor.before(at), value))

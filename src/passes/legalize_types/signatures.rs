@@ -92,9 +92,10 @@ impl Signatures {
                 );
             }
             for argument in function.arguments() {
-                match function.is_defined() {
-                    true => receive(session, rules, argument, start_of(function.entry())),
-                    false => retyper.set_type(argument, passed(rules, argument.ty())),
+                if function.is_defined() {
+                    receive(session, rules, argument, start_of(function.entry()))
+                } else {
+                    retyper.set_type(argument, passed(rules, argument.ty()))
                 }
             }
             retyper.set_inner_type(function.value(), new);
@@ -109,7 +110,9 @@ impl Signatures {
 
 /// Gives an argument or a call the type that it is passed in, and its users the old value back.
 fn receive(session: &Session, rules: TypeRules, value: Value, before: Inst) {
-    let (old, uses, retyper) = (value.ty(), value.uses(), session.retype());
+    let old = value.ty();
+    let uses = value.uses();
+    let retyper = session.retype();
     if passed(rules, old) != old {
         retyper.set_type(value, passed(rules, old));
         let unpacked = unpack(session.edit_at(before).before(before), value, old);
@@ -117,7 +120,7 @@ fn receive(session: &Session, rules: TypeRules, value: Value, before: Inst) {
     }
 }
 
-/// These three recurse once for each level of the type.
+/// The type that a value is passed in. This, [`pack`] and [`unpack`] recurse once for each level of the type.
 fn passed(rules: TypeRules, ty: Type) -> Type {
     if holds_illegal(rules, ty) {
         ty.map_members(|member| passed(rules, member))
@@ -134,7 +137,8 @@ fn passed(rules: TypeRules, ty: Type) -> Type {
 }
 
 fn pack(rules: TypeRules, build: Builder, value: Value) -> Value {
-    let (old, new) = (value.ty(), passed(rules, value.ty()));
+    let old = value.ty();
+    let new = passed(rules, value.ty());
     if new == old || !new.is_aggregate() {
         return if new == old { value } else { build.resize(value, new, false) };
     }

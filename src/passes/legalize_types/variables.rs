@@ -10,7 +10,7 @@ use crate::utils::same_layout::{self, SameLayout};
 pub struct Redeclarations {
     /// Each variable with its new type, and its new initializer if it has one.
     changed: Vec<(Value, Type, Option<Value>)>,
-    /// Those that keep an illegal type.
+    /// The variables that keep an illegal type.
     stuck: Vec<Value>,
 }
 

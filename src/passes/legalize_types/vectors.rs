@@ -49,7 +49,8 @@ impl Splitter for Vectors {
 
 /// The lanes of the result. `operand` gives those of an operand, by its number.
 fn rewrite(editor: &Editor, inst: Inst, operand: &dyn Fn(usize) -> Vec<Value>) -> Vec<Value> {
-    let (build, ty) = (editor.before(inst), inst.ty());
+    let build = editor.before(inst);
+    let ty = inst.ty();
     // A narrow index cannot name every lane.
     let is_lane = |index: Value, lane: u64| match index
         .ty()

@@ -8,7 +8,7 @@ use crate::ir::{Cfg, Editor, FloatPredicate, Inst, IntPredicate, Opcode, Type};
 use crate::utils::control_flow;
 use crate::utils::formula::Number;
 
-/// Says whether there was anything.
+/// Returns whether there was anything to expand.
 pub fn expand(editor: &Editor, rules: TypeRules) -> bool {
     use Opcode::*;
     let is_wide = |ty: Type| ty.integer_width().is_some() && limbs::types(rules, ty).len() > 1;
@@ -16,8 +16,7 @@ pub fn expand(editor: &Editor, rules: TypeRules) -> bool {
         matches!(inst.opcode(), UDiv | SDiv | URem | SRem | UIToFP | SIToFP | FPToUI | FPToSI | Switch)
             && computed_types(*inst).any(is_wide)
     };
-    let found: Vec<Inst> =
-        Cfg::new(editor.function()).insts().map(|(_, inst)| inst).filter(is_found).collect();
+    let found: Vec<Inst> = Cfg::new(editor.function()).reachable().filter(is_found).collect();
     // From the last, so that each split of a block has only a short tail to move.
     for &inst in found.iter().rev() {
         let first = Number { build: editor.before(inst), value: inst.operand(0) };
@@ -54,7 +53,8 @@ fn negate_if<'e>(condition: Number<'e>, a: Number<'e>) -> Number<'e> {
 
 /// The switch takes the position of the case that fits.
 fn number_cases(editor: &Editor, switch: Inst, selector: Number) {
-    let (module, targets) = (editor.module(), switch.successors().collect::<Vec<_>>());
+    let module = editor.module();
+    let targets = switch.successors().collect::<Vec<_>>();
     let positions = (1..targets.len()).map(|position| (selector.with(module.i32(position as u32)), position));
     let number = positions.clone().fold(selector.with(module.i32(0)), |others, (number, position)| {
         selector.is(EQ, selector.with(switch.case_label(position - 1))).select(number, others)
@@ -70,7 +70,8 @@ fn divide<'e>(editor: &'e Editor, inst: Inst) -> Number<'e> {
     let is_signed = matches!(inst.opcode(), Opcode::SDiv | Opcode::SRem);
     let [a, b] = [0, 1].map(|operand| at(inst, inst.operand(operand)));
     let [dividend, divisor] = [a, b].map(|operand| if is_signed { magnitude(operand) } else { operand });
-    let (width, start) = (a.width(), [dividend.value, inst.ty().zero()]);
+    let width = a.width();
+    let start = [dividend.value, inst.ty().zero()];
     let [quotient, remainder] =
         control_flow::fold(editor, inst, editor.module().i32(width), start, |latch, state| {
             let [bits, rest] = state.map(|value| at(latch, value));
@@ -95,7 +96,8 @@ fn to_float(a: Number, ty: Type) -> Number {
         return to_float(a, a.build.module().float_type()).cast(Opcode::FPTrunc, ty);
     }
     let kept = ty.bits().expect("it is a float");
-    let (mut top, mut scale) = (a, a.with(ty.splat_float(1.0)));
+    let mut top = a;
+    let mut scale = a.with(ty.splat_float(1.0));
     let steps = (0..11).rev().map(|power| 1u32 << power).filter(|step| kept - 1 + step < a.width());
     for step in steps {
         let is_long = (top >> (kept - 1 + step)).is(NE, 0);

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use rustc_hash::FxHashMap;
 
 use super::plan::{Lattice, Plan};
-use super::slots::{Access, SlotId, Table};
+use super::slots::{SlotAccess, SlotId, Table};
 use crate::ir::{Builder, Inst, IntPredicate, Offset, Opcode, Value};
 use crate::utils::handles::codes::Encoding;
 use crate::utils::handles::web::{Flow, NodeId};
@@ -52,7 +52,7 @@ impl Encoding for Indices<'_> {
 
     fn address(&mut self, build: Builder, access: Inst) -> Value {
         let module = build.module();
-        let Access { slot: id, offset, .. } = &self.plan.sites.accesses[&access];
+        let SlotAccess { slot: id, offset, .. } = &self.plan.sites.accesses[&access];
         let slot = &self.plan.sites.slots[*id];
         let Table { length, stride } = slot.table.expect("the slot is a table");
         let ty = module.int_type(32).array_of(length);

@@ -20,7 +20,7 @@ define_index_type! {
 
 pub struct Slot {
     pub alloca: Inst,
-    /// Its GEPs, casts and lifetime markers, and the loads and stores that copy its address.
+    /// The slot's GEPs, casts and lifetime markers, and the loads and stores that copy its address.
     pub helpers: Vec<Inst>,
     pub stores: SmallVec<[Inst; 2]>,
     pub is_scalar: bool,
@@ -39,7 +39,7 @@ pub struct Table {
 /// A slot whose accesses reach more cells than this in all becomes a [`Table`].
 const MAX_REACHED: usize = 65_536;
 
-pub struct Access {
+pub struct SlotAccess {
     pub slot: SlotId,
     /// The cells that it may reach, and their offsets. None in a [`Table`].
     pub cells: SmallVec<[(CellId, u64); 1]>,
@@ -51,9 +51,9 @@ pub struct HandleSites {
     pub slots: IndexVec<SlotId, Slot>,
     pub cell_count: usize,
     /// Loads, stores and lifetime markers.
-    pub accesses: FxHashMap<Inst, Access>,
+    pub accesses: FxHashMap<Inst, SlotAccess>,
     pub merges: Vec<Inst>,
-    /// Those accesses and merges, block by block and in order.
+    /// The accesses and merges, block by block and in order.
     pub events: Vec<Inst>,
 }
 
@@ -62,7 +62,8 @@ type Layout = SmallVec<[(u64, Type); 1]>;
 
 impl HandleSites {
     pub fn new(session: &Session, function: Function) -> Self {
-        let (module, mut sites) = (session.module(), Self::default());
+        let module = session.module();
+        let mut sites = Self::default();
         let mut layouts: FxHashMap<Type, Option<Layout>> = FxHashMap::default();
 
         let holds_handle = |value: Value| is_handle(value.ty());
@@ -133,7 +134,8 @@ impl HandleSites {
                         user.operand(0).ty()
                     }
                     AddressUse::Derive => {
-                        let (mut moved, mut reach) = (offset.clone(), reach);
+                        let mut moved = offset.clone();
+                        let mut reach = reach;
                         if user.opcode() == Opcode::GetElementPtr {
                             let step =
                                 module.offset_of(user.value()).ok_or((user, "an offset is not known"))?;
@@ -166,7 +168,8 @@ impl HandleSites {
             }
         }
 
-        let (mut found, mut cells_left) = (SmallVec::<[_; 4]>::new(), MAX_REACHED + accesses.len());
+        let mut found = SmallVec::<[_; 4]>::new();
+        let mut cells_left = MAX_REACHED + accesses.len();
         for (user, accessed, offset, reach) in &accesses {
             let reached = match *accessed {
                 Some(ty) => {
@@ -185,11 +188,11 @@ impl HandleSites {
             cells_left = left;
             found.push(reached.into_iter().map(cell).collect());
         }
-        let (id, cells) =
-            (self.slots.push(slot), found.into_iter().chain(std::iter::repeat_with(SmallVec::new)));
+        let id = self.slots.push(slot);
+        let cells = found.into_iter().chain(std::iter::repeat_with(SmallVec::new));
         self.accesses.extend(
             (accesses.into_iter().zip(cells))
-                .map(|((inst, _, offset, _), cells)| (inst, Access { slot: id, cells, offset })),
+                .map(|((inst, _, offset, _), cells)| (inst, SlotAccess { slot: id, cells, offset })),
         );
         self.cell_count += layout.len();
         Ok(())
@@ -242,7 +245,8 @@ fn reached(layout: &Layout, offset: &Offset, reach: Option<u64>, ty: Type) -> Op
 
 /// `None` if the type holds anything else, or too many.
 fn layout(module: Module, ty: Type) -> Option<Layout> {
-    let (mut cells, mut work) = (Layout::new(), vec![(0, ty)]);
+    let mut cells = Layout::new();
+    let mut work = vec![(0, ty)];
     while let Some((offset, ty)) = work.pop() {
         if is_handle(ty) {
             cells.push((offset, ty));

@@ -6,7 +6,7 @@
 use index_vec::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
 
-use super::slots::{Access, CellId, HandleSites};
+use super::slots::{CellId, HandleSites, SlotAccess};
 use crate::ir::{BlockId, Cfg, Inst, Lists, Opcode, Tree};
 use crate::utils::handles::web::{Flow, NodeId, Web};
 
@@ -67,14 +67,18 @@ fn place_joins(
     };
     let frontiers = std::cell::LazyCell::new(|| frontiers(cfg, dominators));
     let mut joins = Vec::new();
-    let (mut last_reached, mut last_joined) = (cfg.table(None), cfg.table(None));
+    let mut last_reached = cfg.table(None);
+    let mut last_joined = cfg.table(None);
     for cell in writers.indices().filter(needs_joins) {
         // Pairs of a block in the frontier, and one whose value flows there.
-        let (mut work, mut flows) = (writers[cell].to_vec(), Vec::new());
+        let mut work = writers[cell].to_vec();
+        let mut flows = Vec::new();
         while let Some(block) = work.pop() {
             for &to in &frontiers[block] {
                 flows.push((to, block));
-                work.extend((last_reached[to].replace(cell) != Some(cell)).then_some(to));
+                if last_reached[to].replace(cell) != Some(cell) {
+                    work.push(to);
+                }
             }
         }
         flows.sort_unstable();
@@ -116,7 +120,8 @@ fn rename(
         };
         joins[block].iter().for_each(|&(cell, join)| set(&mut current, cell, join));
         for event in &events[block] {
-            let (inst, cells) = (event.inst, &event.access.cells);
+            let inst = event.inst;
+            let cells = &event.access.cells;
             if let Some(load) = event.node {
                 let ((last, _), others) = cells.split_last().expect("an access reaches a cell");
                 let choose = |rest, &(cell, offset): &(CellId, u64)| {
@@ -148,7 +153,7 @@ fn rename(
     }
 }
 
-/// Its inputs are those of the reachable predecessors, in their order, and then those of the dead ones.
+/// A join's inputs are those of the reachable predecessors, in their order, and then those of the dead ones.
 fn add_join(web: &mut Web, cfg: &Cfg, block: BlockId) -> NodeId {
     let live = cfg.predecessors(block).iter().map(|&from| cfg.terminator(from));
     let dead =
@@ -163,7 +168,7 @@ fn add_join(web: &mut Web, cfg: &Cfg, block: BlockId) -> NodeId {
 struct Event<'s> {
     inst: Inst,
     opcode: Opcode,
-    access: &'s Access,
+    access: &'s SlotAccess,
     /// The node of a load.
     node: Option<NodeId>,
 }
@@ -177,9 +182,10 @@ impl Event<'_> {
     }
 }
 
-/// As in Cooper, Harvey and Kennedy. LLVM's iterated frontiers walk a whole subtree for each cell.
+/// Dominance frontiers, as in Cooper, Harvey and Kennedy. LLVM's iterated frontiers walk a whole subtree for each cell.
 fn frontiers(cfg: &Cfg, dominators: &Tree<BlockId>) -> Lists<BlockId, BlockId> {
-    let (mut pairs, mut last_added) = (Vec::new(), cfg.table(None));
+    let mut pairs = Vec::new();
+    let mut last_added = cfg.table(None);
     for join in cfg.ids().filter(|&block| cfg.predecessors(block).len() > 1) {
         for &from in cfg.predecessors(join) {
             let is_new = |&block: &BlockId| {

@@ -10,7 +10,8 @@ use super::mapping::Mapping;
 use super::storage::Storage;
 use crate::analysis::memory::type_facts::TypeFacts;
 use crate::analysis::memory::type_facts::{MAX_DEPTH, MAX_LEAVES};
-use crate::dialects::layout::{Kind, Layout, Packing, Rules};
+use crate::dialects::layout::{Kind, Layout, Packing};
+use crate::dialects::shapes::Rules;
 use crate::dialects::shapes::{self, Buffer, Buffers, Shape};
 use crate::ir::{Error, Module, Result, Type};
 
@@ -22,7 +23,7 @@ pub struct Declarations {
     module: Module,
     rules: Rules,
     may_need_scalar_layout: bool,
-    /// By name. It is `None` for IR that did not come straight from clang.
+    /// The source's buffers, by name. It is `None` for IR that did not come straight from clang.
     from_source: Option<FxHashMap<Option<String>, Buffer>>,
 }
 
@@ -38,7 +39,7 @@ pub struct Packed {
 }
 
 impl Declarations {
-    /// Without `rules`, it takes those that the module names, or else `dx`.
+    /// `rules` defaults to those that the module names, or else to `dx`.
     pub fn new(module: Module, rules: Option<Rules>) -> Self {
         let source: Option<Buffers> = shapes::read_note(module, shapes::BUFFERS);
         let rules = rules.or(source.as_ref().map(|source| source.rules)).unwrap_or(Rules::Dx);
@@ -114,7 +115,7 @@ impl Declarations {
         Ok(Packed { layout, declared, description, position, name: called })
     }
 
-    /// As [`Self::pack`], for a buffer that is accessed through clang's type for all of it.
+    /// Packs a buffer that is accessed through clang's type for all of it.
     pub fn pack_whole(&self, name: Option<String>, old: Type, is_uniform: bool) -> Result<(Packed, Mapping)> {
         let packed = self.pack(name, old, is_uniform, || guess::shape(self.module, old, is_uniform))?;
         let mapping = Mapping::new(self.module, old, &packed.layout).ok_or_else(|| packed.mismatch())?;

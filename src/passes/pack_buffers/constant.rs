@@ -117,10 +117,13 @@ impl ConstantBuffers {
         session.remove_named_metadata(hlsl::CONSTANT_BUFFERS);
         // clang 23 lists the handles there, so that they outlive the optimizer.
         let list = session.module().global("llvm.compiler.used");
-        list.into_iter().for_each(|list| session.remove_global(list));
+        if let Some(list) = list {
+            session.remove_global(list);
+        }
         for ConstantBuffer { handle, members } in &self.declared {
             for store in handle.uses().into_iter().map(|usage| usage.user) {
-                let (editor, creation) = (session.edit_at(store), store.operand(0).as_inst());
+                let editor = session.edit_at(store);
+                let creation = store.operand(0).as_inst();
                 editor.remove(store);
                 // The creation of an unused buffer stays, to take its turn among the back end's implicit bindings.
                 let is_replaced = members.iter().flatten().any(|&member| self.has_member(member));
@@ -138,7 +141,8 @@ impl Handles<'_> {
     pub fn relocate(&self, build: Builder, at: &Location) -> Option<Moved> {
         let Root::Variable(global) = at.root else { return None };
         let &(number, start, ref mapping) = self.all.members.get(&global)?;
-        let (Buffer { creation, packed }, module) = (&self.all.buffers[number], build.module());
+        let Buffer { creation, packed } = &self.all.buffers[number];
+        let module = build.module();
 
         // The original call may be in another function, or after the first use of a member.
         let handle_type: Type = creation.ty().with_type_parameter(packed.declared);

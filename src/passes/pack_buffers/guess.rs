@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::analysis::memory::place::Shape as Level;
+use crate::analysis::memory::place::Interior;
 use crate::dialects::layout::ROW;
 use crate::dialects::shapes::{Field, Matrix, Scalar, Shape, Struct};
 use crate::dialects::vulkan;
@@ -19,15 +19,15 @@ pub fn shape(module: Module, ty: Type, is_uniform: bool) -> Result<Shape, String
         // HLSL has no bytes. They are what clang leaves of bit-fields and of empty structs, whose sizes are lost.
         _ => Err(format!("a buffer holds {ty}, as for a bit-field or an empty struct; {WAY_OUT}")),
     };
-    Ok(match Level::of(module, ty) {
-        Level::Fields => {
+    Ok(match Interior::of(module, ty) {
+        Interior::Fields => {
             let members = ty.members().into_iter().filter(|&member| !vulkan::is_padding(member));
             let fields = members.map(|member| Ok(Field::new("", shape(module, member, is_uniform)?)));
             Shape::Struct(Rc::new(Struct { name: ty.name(), fields: fields.collect::<Result<_, String>>()? }))
         }
         _ if ty.is_vector() => Shape::Vector(scalar(ty.scalar())?, ty.lanes() as u32),
         // In a constant buffer, clang pads the elements of a real array to whole rows. So these are a matrix.
-        Level::Elements { element, count: count @ 2..=16, .. }
+        Interior::Elements { element, count: count @ 2..=16, .. }
             if is_uniform && ty.is_array() && element.bits().is_some() =>
         {
             let rows = [3, 4].into_iter().find(|rows| rows * rows == count as u32).ok_or_else(|| {
@@ -42,7 +42,7 @@ pub fn shape(module: Module, ty: Type, is_uniform: bool) -> Result<Shape, String
                 is_row_major_in_ir: false,
             })
         }
-        Level::Elements { element, count, .. } => {
+        Interior::Elements { element, count, .. } => {
             Shape::Array(Rc::new(shape(module, element, is_uniform)?), count as u32)
         }
         _ => Shape::Scalar(scalar(ty)?),
@@ -52,7 +52,10 @@ pub fn shape(module: Module, ty: Type, is_uniform: bool) -> Result<Shape, String
 /// The offset that clang gave each member of a `cbuffer`, if the source has a `packoffset`. One shows as an offset that
 /// clang's default rule would not give. That rule is not HLSL's: it aligns a vector to its whole size.
 pub fn packoffsets(module: Module, layout: Type) -> Option<Vec<u32>> {
-    let (mut offsets, mut has_packoffset, mut end, mut position) = (Vec::new(), false, 0u64, 0);
+    let mut offsets = Vec::new();
+    let mut has_packoffset = false;
+    let mut end = 0u64;
+    let mut position = 0;
     for field in layout.members() {
         let size = module.size_of(field)?;
         if !vulkan::is_padding(field) {

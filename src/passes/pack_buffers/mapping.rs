@@ -1,7 +1,7 @@
 //! Where each member of one of clang's types lies in a layout.
 
 use crate::analysis::memory::linear::Linear;
-use crate::analysis::memory::place::{Shape, Step, stored_size};
+use crate::analysis::memory::place::{Interior, Step, stored_size};
 use crate::dialects::layout::{Kind, Layout, Member};
 use crate::dialects::shapes::{Matrix, Scalar};
 use crate::dialects::vulkan;
@@ -9,7 +9,7 @@ use crate::ir::{Builder, Interval, Module, Type};
 use crate::utils::access_chains::Unplaced;
 use crate::utils::access_chains::location::{divide, evaluate, within};
 
-/// It follows clang's type, level by level.
+/// A mapping follows clang's type, level by level.
 pub enum Mapping {
     /// A scalar or a vector. Its lanes lie apart if it is a column of a matrix that the buffer holds row by row.
     Lanes {
@@ -40,14 +40,14 @@ fn is_filler(ty: Type) -> bool {
 impl Mapping {
     /// `None` if clang's type has other members than the layout. It recurses once for each level of the type.
     pub fn new(module: Module, ty: Type, layout: &Layout) -> Option<Self> {
-        match (&layout.kind, Shape::of(module, ty)) {
+        match (&layout.kind, Interior::of(module, ty)) {
             (&Kind::Vector(scalar, lanes), _) => Self::lanes(ty, scalar, lanes, scalar.bytes().into()),
-            (&Kind::Matrix(matrix, stride), Shape::Elements { element, count, .. }) => {
+            (&Kind::Matrix(matrix, stride), Interior::Elements { element, count, .. }) => {
                 Self::matrix(element, count, matrix, stride as i64)
             }
             (
                 Kind::Array { element: inner, count, stride },
-                Shape::Elements { element, count: found, .. },
+                Interior::Elements { element, count: found, .. },
             ) => {
                 let element = Box::new(Self::new(module, element, inner)?);
                 (found == u64::from(*count)).then_some(Self::Elements {
@@ -56,8 +56,9 @@ impl Mapping {
                     stride: *stride as i64,
                 })
             }
-            (Kind::Struct { members, .. }, Shape::Fields) => {
-                let (mut members, mut fields) = (members.iter().peekable(), Vec::new());
+            (Kind::Struct { members, .. }, Interior::Fields) => {
+                let mut members = members.iter().peekable();
+                let mut fields = Vec::new();
                 // How many bytes of the next member's bit-fields the fields so far hold.
                 let mut held = 0;
                 for field in ty.members() {
@@ -77,7 +78,7 @@ impl Mapping {
                         _ if is_filler(field) => {
                             let mapped = members
                                 .peek()
-                                .filter(|_| field.is_struct())
+                                .filter(|_| field.holds(Type::is_struct))
                                 .and_then(|next| Self::member(module, field, next));
                             mapped.inspect(|_| _ = members.next())
                         }
@@ -125,18 +126,19 @@ impl Mapping {
     }
 
     fn matrix(element: Type, found: u64, matrix: Matrix, stride: i64) -> Option<Self> {
-        let ((count, lanes), size) =
-            (matrix.vectors(matrix.is_row_major_in_ir), matrix.scalar.bytes().into());
+        let (count, lanes) = matrix.vectors(matrix.is_row_major_in_ir);
+        let size = matrix.scalar.bytes().into();
         let (stride, lane_stride) =
             if matrix.is_row_major == matrix.is_row_major_in_ir { (stride, size) } else { (size, stride) };
         let is_flat = !element.is_vector() && lanes > 1;
         let vector = if is_flat { element.vector_of(lanes) } else { element };
         let element = Box::new(Self::lanes(vector, matrix.scalar, lanes, lane_stride)?);
         let vectors = Self::Elements { element, count: count.into(), stride };
-        match is_flat {
-            true => (found == u64::from(count * lanes))
-                .then(|| Self::Flat { lanes: lanes.into(), vectors: Box::new(vectors) }),
-            false => (found == u64::from(count)).then_some(vectors),
+        if is_flat {
+            (found == u64::from(count * lanes))
+                .then(|| Self::Flat { lanes: lanes.into(), vectors: Box::new(vectors) })
+        } else {
+            (found == u64::from(count)).then_some(vectors)
         }
     }
 

@@ -35,7 +35,8 @@ use crate::analysis::memory::accesses::Accesses;
 use crate::analysis::memory::addresses::Object;
 use crate::analysis::memory::place::Step;
 use crate::dialects::language::Language;
-use crate::dialects::layout::{Kind, Rules};
+use crate::dialects::layout::Kind;
+use crate::dialects::shapes::Rules;
 use crate::dialects::stand_ins::STRIDE;
 use crate::dialects::{handles, shapes, vulkan};
 use crate::ir::{
@@ -49,11 +50,11 @@ use crate::utils::stand_ins;
 /// A module has this note once its buffers have their layout.
 const IS_PACKED: &CStr = c"gpu.packed";
 
-struct Plan {
+struct Repacking {
     buffers: Vec<(Packed, Mapping)>,
     /// The buffer of each handle that changes its type, and of the push constants.
     buffer_of: FxHashMap<Value, usize>,
-    /// The same by the old and the new type of a buffer's contents, for the handles that the rewrite makes.
+    /// The buffer of each pair of an old and a new type of contents, for the handles that the rewrite makes.
     by_types: FxHashMap<(Type, Type), usize>,
     push_constants: Option<Value>,
     constant: ConstantBuffers,
@@ -61,14 +62,14 @@ struct Plan {
     strides: Vec<(Inst, u64)>,
 }
 
-/// Without `rules`, it takes those that the module names, or else `dx`.
+/// `rules` defaults to those that the module names, or else to `dx`.
 pub fn run(session: &Session, rules: Option<Rules>, language: Language) -> Result {
     let module = session.module();
     if module.note(IS_PACKED).is_some() {
         return Ok(());
     }
     let declarations = Declarations::new(module, rules);
-    let plan = Plan::new(module, &declarations)?;
+    let plan = Repacking::new(module, &declarations)?;
     let mut work = Vec::new();
     for function in module.functions().filter(|&function| plan.concerns(function)) {
         plan.check_handles(function)?;
@@ -110,7 +111,7 @@ pub fn run(session: &Session, rules: Option<Rules>, language: Language) -> Resul
     Ok(())
 }
 
-impl Plan {
+impl Repacking {
     fn new(module: Module, declarations: &Declarations) -> Result<Self> {
         let mut plan = Self {
             buffers: Vec::new(),

@@ -66,7 +66,8 @@ impl Storage {
     }
 
     fn join(self, pieces: &[(u64, Piece)], size: u64, alignment: u64, is_element: bool) -> Type {
-        let (mut fields, mut end) = (Vec::new(), 0);
+        let mut fields = Vec::new();
+        let mut end = 0;
         let limits =
             pieces.iter().skip(1).map(|(start, _)| *start).chain([if size == 0 { u64::MAX } else { size }]);
         for (&(start, ref piece), limit) in pieces.iter().zip(limits) {

@@ -7,8 +7,9 @@ use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type};
 use crate::utils::bits::clamp_index;
 
 pub fn run(session: &Session, function: Function, language: Language) -> Result {
-    let (cfg, mut addresses) = (Cfg::new(function), Addresses::before_optimizer(session.module()));
-    let calls: Vec<Inst> = cfg.insts().map(|(_, inst)| inst).filter(|&inst| may_be_merged(inst)).collect();
+    let cfg = Cfg::new(function);
+    let mut addresses = Addresses::before_optimizer(session.module());
+    let calls: Vec<Inst> = cfg.reachable().filter(|&inst| may_be_merged(inst)).collect();
     let indices: Vec<(Inst, (usize, u64))> = cfg
         .insts()
         // In other languages, an index may well lead out of its array and into the next member.

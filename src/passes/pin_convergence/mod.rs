@@ -44,7 +44,7 @@ pub fn run(session: &Session, stage: Stage) -> Result {
 fn complete_tokens(session: &Session, needs_lanes: &dyn Fn(Inst) -> bool) -> Result {
     let module = session.module();
     let mut functions = Vec::new();
-    for function in module.functions().filter(|function| function.is_defined()) {
+    for function in module.definitions() {
         let cfg = Cfg::new(function);
         if let Some(loops) = SourceLoops::new(session, &cfg)? {
             functions.push((cfg, loops));

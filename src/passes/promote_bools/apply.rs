@@ -6,13 +6,14 @@ use super::constants::Constants;
 use super::convert::Converter;
 use super::inventory::Inventory;
 use super::layout::Fix;
-use super::plan::{Form, Made, Plan, Want};
+use super::plan::{Form, FunctionPlan, Made, Want};
 use super::types::Types;
 use crate::dialects::convergence::{in_place_of, start_of};
 use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
 
-pub fn apply(session: &Session, inventory: &Inventory, plans: &[Plan], fixes: &[Fix]) {
-    let (retyper, types) = (session.retype(), &inventory.types);
+pub fn apply(session: &Session, inventory: &Inventory, plans: &[FunctionPlan], fixes: &[Fix]) {
+    let retyper = session.retype();
+    let types = &inventory.types;
     name_structs(&retyper, inventory);
     for &global in inventory.globals.iter().filter(|&&global| !inventory.is_kept(global)) {
         let old = global.inner_type().expect("a global has a type");
@@ -83,7 +84,7 @@ fn name_structs(retyper: &Retyper, inventory: &Inventory) {
     }
 }
 
-/// Of a function or a call, whose signature and arguments had these types.
+/// Fits the attributes of a function or a call, given the old types of its signature and arguments.
 fn retype_attributes(
     retyper: &Retyper,
     inventory: &Inventory,
@@ -114,8 +115,9 @@ struct Body<'a> {
 }
 
 impl Body<'_> {
-    fn apply(mut self, plan: &Plan, constants: &mut Constants) {
-        let (retyper, types) = (self.retyper, &self.inventory.types);
+    fn apply(mut self, plan: &FunctionPlan, constants: &mut Constants) {
+        let retyper = self.retyper;
+        let types = &self.inventory.types;
         let old_types: FxHashMap<Use, Type> = plan
             .wants
             .iter()
@@ -208,7 +210,8 @@ impl Body<'_> {
 
     /// The promoted operand of a `zext` or `bitcast` that can take it as it is.
     fn extends_directly(&self, want: &Want) -> Option<Value> {
-        let (user, value) = (want.usage.user, want.usage.value());
+        let user = want.usage.user;
+        let value = want.usage.value();
         if user.opcode() == Opcode::BitCast && want.old.is_pointer() && !value.is_constant() {
             return Some(value);
         }
@@ -240,7 +243,8 @@ impl Body<'_> {
         if let Some(&known) = self.converted.get(&(value, want.form)) {
             return known;
         }
-        let (after, source) = (self.place_after(value), self.truncated_from(value, want.form));
+        let after = self.place_after(value);
+        let source = self.truncated_from(value, want.form);
         let converter = after.map_or_else(
             || self.converter(want.usage),
             |before| {
@@ -271,7 +275,9 @@ impl Body<'_> {
     fn truncated_from(&mut self, value: Value, wanted: Form) -> Option<Value> {
         let cast = value.as_inst().filter(|inst| inst.opcode() == Opcode::Trunc && inst.ty().is_bool())?;
         let fits = Form::plain(cast.operand(0).ty()) == wanted && !self.made.contains_key(&cast.operand(0));
-        self.spare.extend(fits.then_some(cast));
+        if fits {
+            self.spare.push(cast);
+        }
         fits.then(|| cast.operand(0))
     }
 
@@ -297,7 +303,8 @@ impl Body<'_> {
 
     /// Returns the new block's branch. Unlike LLVM's own splitting, it keeps each phi's entries in order.
     fn split_edge(&self, terminator: Inst, to: Block) -> Inst {
-        let (editor, from) = (self.editor, terminator.block());
+        let editor = self.editor;
+        let from = terminator.block();
         let between = editor.append_block("result");
         editor.move_block_after(between, from);
         for (index, _) in terminator.successors().enumerate().filter(|&(_, target)| target == to).take(1) {
@@ -315,7 +322,7 @@ impl Body<'_> {
     }
 
     /// Entries for one predecessor must be one value, but each may have been converted on its own.
-    fn unify_phi_entries(&self, plan: &Plan) {
+    fn unify_phi_entries(&self, plan: &FunctionPlan) {
         for wants in plan
             .wants
             .chunk_by(|a, b| a.usage.user == b.usage.user)
@@ -334,8 +341,9 @@ impl Body<'_> {
 
     /// Takes the last step of a GEP on its own: the packed vector has no lane to step to.
     fn split_lane_address(&self, gep: Inst, old: Type) {
-        let (at, types, operands) =
-            (self.editor.before(gep), &self.inventory.types, gep.operands().collect::<Vec<_>>());
+        let at = self.editor.before(gep);
+        let types = &self.inventory.types;
+        let operands = gep.operands().collect::<Vec<_>>();
         let (lane, path) = operands[1..].split_last().expect("it has indices");
         let vector = at.gep(types.stored(old), operands[0], path);
         let base = if vector.ty().is_vector() == gep.ty().is_vector() {

@@ -68,7 +68,8 @@ impl<'a> Constants<'a> {
     }
 
     fn rebuild(&mut self, constant: Value) -> Value {
-        let (types, ty) = (&self.inventory.types, constant.ty());
+        let types = &self.inventory.types;
+        let ty = constant.ty();
         if constant.kind() == Kind::Literal
             && constant.constant_parts().any(|wrapped| self.inventory.is_kept(wrapped))
         {
@@ -100,7 +101,8 @@ fn lane_address(
     inner: Type,
     parts: &mut Vec<Value>,
 ) -> Value {
-    let (lane, ty) = (parts.pop().expect("it has indices"), inventory.types.stored(gep.ty()));
+    let lane = parts.pop().expect("it has indices");
+    let ty = inventory.types.stored(gep.ty());
     let vector = retyper.rebuild_constant(gep, ty, Some(inventory.types.stored(inner)), parts);
     retyper.rebuild_constant(
         gep,

@@ -76,7 +76,7 @@ impl Converter<'_> {
             return bools;
         }
         if let Some(constant) =
-            bools.is_constant().then(|| self.module.widen_constant(bools, to.ty, to.is_signed)).flatten()
+            if bools.is_constant() { self.module.widen_constant(bools, to.ty, to.is_signed) } else { None }
         {
             return constant;
         }
@@ -85,7 +85,8 @@ impl Converter<'_> {
         }
         // One poisoned lane would poison all the bits.
         if self.avoids_bitcasts() {
-            let (bools, word) = (self.at.freeze(bools), self.bits_of(to.ty));
+            let bools = self.at.freeze(bools);
+            let word = self.bits_of(to.ty);
             let bits = (0..bools.ty().lanes()).fold(word.zero(), |bits, lane| {
                 let bit =
                     self.at.resize(self.at.extract_lane(bools, self.module.i32(lane as u32)), word, false);
@@ -105,7 +106,8 @@ impl Converter<'_> {
             built: Value,
             next: u64,
         }
-        let (mut stack, mut pending) = (Vec::<Level>::new(), (value, old, to));
+        let mut stack = Vec::<Level>::new();
+        let mut pending = (value, old, to);
         loop {
             let (from, old, to) = pending;
             let mut done = match () {

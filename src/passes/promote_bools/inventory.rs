@@ -12,7 +12,7 @@ enum Change {
     None,
     /// Where its old type is wanted, it can stay.
     Type,
-    /// It steps through bools, or names a global whose type changes.
+    /// The constant steps through bools, or names a global whose type changes.
     Parts,
 }
 
@@ -74,12 +74,14 @@ impl<'s> Inventory<'s> {
                 inventory.globals.push(global);
             }
         }
-        for function in module.functions().filter(|function| function.is_defined()) {
+        for function in module.definitions() {
             let mut changes = !inventory.kept.contains(&function) && inventory.holds_bool(function.value());
             for block in function.blocks() {
                 changes = block.insts().fold(changes, |changes, inst| inventory.inst_changes(inst) | changes);
             }
-            inventory.functions.extend(changes.then_some(function));
+            if changes {
+                inventory.functions.push(function);
+            }
         }
         inventory.find_unused_constants();
         inventory.refuse_impossible()?;
@@ -107,7 +109,7 @@ impl<'s> Inventory<'s> {
     /// Whether the global is a kept function, or an alias of one.
     pub fn is_kept(&self, global: Value) -> bool {
         let target = |value: &Value| {
-            (!value.is_variable() && value.as_function().is_none()).then(|| value.operands().next())?
+            if !value.is_variable() && value.as_function().is_none() { value.operands().next() } else { None }
         };
         !self.kept.is_empty()
             && std::iter::successors(Some(global), target)
@@ -145,7 +147,7 @@ impl<'s> Inventory<'s> {
         !self.options.widens_vectors && self.steps_into_bools(ty, indices)
     }
 
-    /// Of a global or a call.
+    /// Whether the types of a global or a call hold a bool.
     fn holds_bool(&mut self, value: Value) -> bool {
         let mut holds = value.inner_type().is_some_and(|ty| self.types.examine(ty));
         if self.has_typed_pointers {
@@ -158,7 +160,8 @@ impl<'s> Inventory<'s> {
     }
 
     fn inst_changes(&mut self, inst: Inst) -> bool {
-        let (opcode, ty) = (inst.opcode(), inst.ty());
+        let opcode = inst.opcode();
+        let ty = inst.ty();
         let is_affected = self.types.examine(ty);
         let mut changes = match opcode {
             Opcode::Alloca | Opcode::GetElementPtr => {
@@ -273,10 +276,12 @@ impl<'s> Inventory<'s> {
                     }
                     change => change,
                 };
-                let own = match steps_through_bools || (is_retyped && part.kind() == Kind::Global) {
-                    true => Change::Parts,
-                    false if is_retyped => Change::Type,
-                    false => Change::None,
+                let own = if steps_through_bools || (is_retyped && part.kind() == Kind::Global) {
+                    Change::Parts
+                } else if is_retyped {
+                    Change::Type
+                } else {
+                    Change::None
                 };
                 let change = part.constant_parts().map(of_part).fold(own, Change::max);
                 if is_retyped && part.kind() == Kind::Aggregate {
@@ -292,7 +297,8 @@ impl<'s> Inventory<'s> {
     fn widen(&mut self, constant: Value) {
         let is_computed =
             constant.ty().is_bool() && matches!(constant.kind(), Kind::Expression | Kind::Aggregate);
-        if let Some(carrier) = is_computed.then(|| self.types.carrier(constant.ty()).ok()).flatten()
+        if is_computed
+            && let Ok(carrier) = self.types.carrier(constant.ty())
             && self.session.module().widen_constant(constant, carrier, false).is_none()
         {
             self.stubborn = Some(constant);
@@ -300,7 +306,8 @@ impl<'s> Inventory<'s> {
     }
 
     fn refuse_impossible(&self) -> Result {
-        let (session, byte) = (self.session, self.types.unit);
+        let session = self.session;
+        let byte = self.types.unit;
         if self.globals.is_empty() && self.functions.is_empty() {
             return Ok(());
         }

@@ -36,7 +36,7 @@ impl Fix {
 
 /// An offset into an array of `object`, in both layouts.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Place {
+struct Pointee {
     object: Type,
     old: i64,
     new: i64,
@@ -50,12 +50,13 @@ struct Check<'a> {
     inventory: &'a Inventory<'a>,
     /// The types that hold a vector of several bools, and not just a pointer to one.
     widened: FxHashSet<Type>,
-    places: FxHashMap<Value, SmallVec<[Place; 1]>>,
+    places: FxHashMap<Value, SmallVec<[Pointee; 1]>>,
     fixes: Vec<Fix>,
 }
 
 pub fn check(session: &Session, inventory: &Inventory) -> Result<Vec<Fix>> {
-    let (module, mut widened) = (session.module(), FxHashSet::default());
+    let module = session.module();
+    let mut widened = FxHashSet::default();
     for &ty in inventory.types.affected() {
         if (ty.is_bool() && ty.member_count() > 1)
             || ty.members().iter().any(|member| widened.contains(member))
@@ -101,7 +102,7 @@ pub fn check(session: &Session, inventory: &Inventory) -> Result<Vec<Fix>> {
 
 impl Check<'_> {
     fn follow(&mut self, start: Value, object: Type, offset: i64) -> Result {
-        let mut work = vec![(start, Place { object, old: offset, new: offset, drift: 0 })];
+        let mut work = vec![(start, Pointee { object, old: offset, new: offset, drift: 0 })];
         while let Some((pointer, place)) = work.pop() {
             let known = self.places.entry(pointer).or_default();
             if known.len() == MAX_PLACES || known.contains(&place) {
@@ -162,7 +163,7 @@ impl Check<'_> {
         }
     }
 
-    fn step(&self, gep: Value, place: Place) -> Result<Option<Place>> {
+    fn step(&self, gep: Value, place: Pointee) -> Result<Option<Pointee>> {
         let ty = gep.inner_type().expect("a GEP has a type");
         let [Some(old), Some(new)] = [ty, self.inventory.types.stored(ty)]
             .map(|ty| self.module.offset_through(ty, gep.operands().skip(1)))
@@ -180,7 +181,7 @@ impl Check<'_> {
         }
         let drift =
             old.terms.iter().zip(&new.terms).fold(place.drift, |drift, (old, new)| drift | (old.1 ^ new.1));
-        Ok(Some(Place {
+        Ok(Some(Pointee {
             old: place.old.wrapping_add(old.constant),
             new: place.new.wrapping_add(new.constant),
             drift,
@@ -188,7 +189,7 @@ impl Check<'_> {
         }))
     }
 
-    fn access(&mut self, inst: Inst, operand: usize, place: Place) -> Result {
+    fn access(&mut self, inst: Inst, operand: usize, place: Pointee) -> Result {
         let is_widened = self.widened.contains(&place.object);
         let ty = match (inst.opcode(), operand, intrinsics::effect(inst)) {
             (Opcode::Load, ..) => inst.ty(),
@@ -221,13 +222,12 @@ impl Check<'_> {
             },
             _ => return Ok(()),
         };
-        let is_right = match self.widened.contains(&ty) {
-            true => self.holds(place, ty),
-            false => {
-                !is_widened
-                    || self.holds(place, ty)
-                    || self.module.size_of(ty).is_some_and(|size| self.keeps_plain_bytes(place, size.stored))
-            }
+        let is_right = if self.widened.contains(&ty) {
+            self.holds(place, ty)
+        } else {
+            !is_widened
+                || self.holds(place, ty)
+                || self.module.size_of(ty).is_some_and(|size| self.keeps_plain_bytes(place, size.stored))
         };
         let moved = place.new.wrapping_sub(place.old) as u64 | place.drift;
         if moved != 0 && matches!(inst.opcode(), Opcode::Load | Opcode::Store) {
@@ -244,7 +244,7 @@ impl Check<'_> {
     }
 
     /// Whether a pointer that is handed on still points at what it did.
-    fn keeps_its_target(&self, place: Place) -> bool {
+    fn keeps_its_target(&self, place: Pointee) -> bool {
         !self.widened.contains(&place.object)
             || self
                 .path(place.object, place.old)
@@ -258,16 +258,16 @@ impl Check<'_> {
     }
 
     /// The types that hold the byte at an old offset, from the outside in, each with where it starts in both layouts.
-    fn path(&self, object: Type, offset: i64) -> impl Iterator<Item = Place> {
+    fn path(&self, object: Type, offset: i64) -> impl Iterator<Item = Pointee> {
         let first = self.sizes(object).map(|(old, new)| {
             let index = offset.div_euclid(old as i64);
-            Place { object, old: index * old as i64, new: index.wrapping_mul(new as i64), drift: 0 }
+            Pointee { object, old: index * old as i64, new: index.wrapping_mul(new as i64), drift: 0 }
         });
-        std::iter::successors(first, move |&Place { object, old, new, drift }| {
+        std::iter::successors(first, move |&Pointee { object, old, new, drift }| {
             let index = self.module.member_at(object, (offset - old) as u64)?;
             let [before, after] =
                 [object, self.inventory.types.stored(object)].map(|ty| self.module.member_offset(ty, index));
-            Some(Place {
+            Some(Pointee {
                 object: object.member(index)?,
                 old: old + before? as i64,
                 new: new.wrapping_add(after? as i64),
@@ -277,7 +277,7 @@ impl Check<'_> {
     }
 
     /// Whether a `ty`, or an array of what is there, starts at this place in both layouts.
-    fn holds(&self, place: Place, ty: Type) -> bool {
+    fn holds(&self, place: Pointee, ty: Type) -> bool {
         let elements = || {
             std::iter::successors(Some(ty), |ty| {
                 ty.member(0).filter(|_| ty.is_array() || ty.member_count() == 1)
@@ -294,7 +294,7 @@ impl Check<'_> {
         (!self.widened.contains(&innermost.object)).then(|| innermost.new.wrapping_sub(innermost.old))
     }
 
-    fn keeps_plain_bytes(&self, place: Place, length: u64) -> bool {
+    fn keeps_plain_bytes(&self, place: Pointee, length: u64) -> bool {
         let expected = Some(place.new.wrapping_sub(place.old));
         // A longer access is no scalar, and is judged by its first bytes and its last.
         (0..length.min(64))
@@ -303,8 +303,8 @@ impl Check<'_> {
     }
 
     /// A copy may also cover whole members, if padding absorbs what they grow by.
-    fn keeps_bytes(&self, place: Place, length: u64) -> bool {
-        let is_whole = |found: Place| {
+    fn keeps_bytes(&self, place: Pointee, length: u64) -> bool {
+        let is_whole = |found: Pointee| {
             (found.old, found.new) == (place.old, place.new)
                 && self.sizes(found.object).is_some_and(|(old, new)| old == new && old == length)
         };

@@ -30,7 +30,7 @@ pub struct Want {
     pub form: Form,
 }
 
-pub struct Plan {
+pub struct FunctionPlan {
     pub function: Function,
     pub made: Vec<Made>,
     pub wants: Vec<Want>,
@@ -38,9 +38,9 @@ pub struct Plan {
     pub inner: Vec<(Inst, Type)>,
 }
 
-pub fn function(inventory: &Inventory, function: Function) -> Result<Plan> {
+pub fn function(inventory: &Inventory, function: Function) -> Result<FunctionPlan> {
     let types = &inventory.types;
-    let mut plan = Plan { function, made: Vec::new(), wants: Vec::new(), inner: Vec::new() };
+    let mut plan = FunctionPlan { function, made: Vec::new(), wants: Vec::new(), inner: Vec::new() };
     let is_kept = inventory.kept.contains(&function);
     for (index, value) in
         function.arguments().enumerate().filter(|(_, value)| !is_kept && types.is_affected(value.ty()))
@@ -52,7 +52,8 @@ pub fn function(inventory: &Inventory, function: Function) -> Result<Plan> {
         });
     }
     for inst in function.insts() {
-        let (value, opcode) = (inst.value(), inst.opcode());
+        let value = inst.value();
+        let opcode = inst.opcode();
         let calls_kept = inst.is_call() && inventory.calls_kept(inst);
         if inst.is_must_tail_call() {
             refuse_unlike_tail_call(inventory, inst, calls_kept != is_kept)?;
@@ -75,7 +76,8 @@ pub fn function(inventory: &Inventory, function: Function) -> Result<Plan> {
             plan.made.push(Made { value, old, form });
         }
         for (operand, value) in value.operands().enumerate() {
-            let (usage, old) = (Use { user: inst, operand }, value.ty());
+            let usage = Use { user: inst, operand };
+            let old = value.ty();
             if types.is_affected(old) || inventory.changes(value) {
                 let form = wanted(inventory, usage, calls_kept, is_kept);
                 plan.wants.push(Want { usage, old, form });
@@ -103,7 +105,7 @@ fn refuse_unlike_tail_call(inventory: &Inventory, call: Inst, keeps_only_one: bo
         .ok_or_else(|| Error::at(call, "a musttail call and its caller differ in signext"))
 }
 
-/// Of an argument, or with `None` of the result, of a call or a function.
+/// The form in which a call or a function passes an argument, or with `None` its result.
 pub fn passed(inventory: &Inventory, ty: Type, owner: Value, argument: Option<usize>) -> Form {
     // A call through an alias need not repeat its callee's attributes.
     let has_it = |callee: &Function| argument.is_none_or(|index| index < callee.arguments().len());
@@ -114,7 +116,8 @@ pub fn passed(inventory: &Inventory, ty: Type, owner: Value, argument: Option<us
 }
 
 fn made(inventory: &Inventory, inst: Inst, calls_kept: bool) -> Form {
-    let (types, old) = (&inventory.types, inst.ty());
+    let types = &inventory.types;
+    let old = inst.ty();
     Form::plain(match inst.opcode() {
         _ if calls_kept => old,
         Opcode::InsertValue | Opcode::BitCast if inventory.is_fixed(inst.value()) => old,
@@ -132,7 +135,9 @@ fn made(inventory: &Inventory, inst: Inst, calls_kept: bool) -> Form {
 }
 
 fn wanted(inventory: &Inventory, usage: Use, calls_kept: bool, in_kept: bool) -> Form {
-    let (types, Use { user, operand }, old) = (&inventory.types, usage, usage.value().ty());
+    let types = &inventory.types;
+    let Use { user, operand } = usage;
+    let old = usage.value().ty();
     let is_argument = operand < user.argument_count();
     Form::plain(match (user.opcode(), operand) {
         _ if calls_kept && (is_argument || operand + 1 == user.operand_count()) => old,

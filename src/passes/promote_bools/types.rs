@@ -20,7 +20,7 @@ pub struct Types {
     pub unit: Type,
     widens_vectors: bool,
     holds_bool: FxHashMap<Type, bool>,
-    /// Those that do, each after its subtypes, unless a cycle leads through a struct.
+    /// The types that hold a bool, each after its subtypes, unless a cycle leads through a struct.
     affected: Vec<Type>,
     stored: FxHashMap<Type, Type>,
     /// The parameters of target types, which do not change.
@@ -46,16 +46,22 @@ impl Types {
         if let Some(&known) = self.holds_bool.get(&ty) {
             return known;
         }
-        let (mut order, mut parents) = (Vec::new(), FxHashMap::<Type, Vec<Type>>::default());
-        let (mut stack, mut found) = (vec![(ty, false)], Vec::new());
+        let mut order = Vec::new();
+        let mut parents = FxHashMap::<Type, Vec<Type>>::default();
+        let mut stack = vec![(ty, false)];
+        let mut found = Vec::new();
         while let Some((ty, is_done)) = stack.pop() {
             if is_done {
                 order.push(ty);
             } else if let Some(&known) = self.holds_bool.get(&ty) {
-                found.extend(known.then_some(ty));
+                if known {
+                    found.push(ty);
+                }
             } else {
                 self.holds_bool.insert(ty, ty.is_bool());
-                found.extend(ty.is_bool().then_some(ty));
+                if ty.is_bool() {
+                    found.push(ty);
+                }
                 stack.push((ty, true));
                 self.parameters.extend(ty.type_parameters());
                 for subtype in ty.subtypes() {
@@ -79,7 +85,8 @@ impl Types {
 
     /// The type in memory, or why it has none. `ty` is a bool.
     pub fn carrier(&self, ty: Type) -> Result<Type, &'static str> {
-        let (module, byte) = (self.module, self.module.int_type(8));
+        let module = self.module;
+        let byte = self.module.int_type(8);
         if ty.is_vector() && self.widens_vectors {
             return Ok(ty.with_subtypes(&[byte]));
         }

@@ -19,7 +19,7 @@ struct Region {
     inside: Vec<(BlockId, Inst, Need)>,
 }
 
-struct Finder<'a> {
+struct RegionFinder<'a> {
     cfg: &'a Cfg,
     ray_calls: &'a RayCalls,
     dominators: Tree<BlockId>,
@@ -37,7 +37,7 @@ pub fn place(
 ) -> Result<Placed> {
     let cycles =
         if policy.stays_in_loops { session.cycle_headers(cfg)? } else { session.outermost_cycles(cfg) };
-    let finder = Finder {
+    let finder = RegionFinder {
         cfg,
         ray_calls,
         dominators: session.dominators(cfg),
@@ -66,7 +66,8 @@ pub fn place(
     }
 
     // Outer regions first: they may hold the inner ones.
-    let (mut placed, mut taken) = (Placed::default(), FxHashSet::default());
+    let mut placed = Placed::default();
+    let mut taken = FxHashSet::default();
     for region in regions.into_iter().rev() {
         if region.inside.iter().any(|call| taken.contains(&call.1)) {
             continue;
@@ -89,7 +90,7 @@ pub fn place(
     Ok(placed)
 }
 
-impl Finder<'_> {
+impl RegionFinder<'_> {
     /// The closest two blocks around `calls` that always run equally often: the first dominates the second, the
     /// second post-dominates the first, and neither is in an inner loop of the scope.
     fn control_equivalent(&self, calls: &[(BlockId, Inst)], scope: Option<BlockId>) -> Option<Region> {
@@ -129,8 +130,8 @@ impl Finder<'_> {
             let (check, release) = cut_points::enclose(session, self.cfg, calls);
             self.between(check, release, None).expect("cut points are on no cycle")
         };
-        let (region, can_return) =
-            (enclose(calls), self.cfg.reaching(cut_points::returning_blocks(self.cfg)));
+        let region = enclose(calls);
+        let can_return = self.cfg.reaching(cut_points::returning_blocks(self.cfg));
         if region.inside.iter().all(|call| can_return[call.0]) {
             return region;
         }
@@ -157,7 +158,9 @@ impl Finder<'_> {
             Some(Point::Entering(_, block)) => (None, Some(block)),
             _ => (None, None),
         };
-        let (mut inside, mut work, mut seen) = (Vec::new(), vec![first], FxHashSet::from_iter([first]));
+        let mut inside = Vec::new();
+        let mut work = vec![first];
+        let mut seen = FxHashSet::from_iter([first]);
         while let Some(block) = work.pop() {
             let insts = self
                 .cfg
@@ -180,7 +183,9 @@ impl Finder<'_> {
                 if Some(to) == scope {
                     return None;
                 }
-                work.extend((Some(to) != end_block && seen.insert(to)).then_some(to));
+                if Some(to) != end_block && seen.insert(to) {
+                    work.push(to);
+                }
             }
         }
         Some(Region { check, release, inside })

@@ -42,7 +42,8 @@ fn may_have_dropped_a_pair(cfg: &Cfg, ray_calls: &RayCalls, policy: Policy) -> b
         cfg.reaching(cfg.ids().filter(|&block| ray_calls.needs[block].iter().any(is_covered)));
     cfg.ids().any(|block| {
         let needs = &ray_calls.needs[block];
-        let (first, last) = (needs.iter().position(is_covered), needs.iter().rposition(is_covered));
+        let first = needs.iter().position(is_covered);
+        let last = needs.iter().rposition(is_covered);
         // With `no-divergent`, a pair may reach well past its last covered call.
         let may_end_held = (!policy.divergent && cfg.len() > 1)
             || cfg.successors(block).iter().any(|&to| leads_to_covered[to]);

@@ -29,7 +29,9 @@ impl RayCalls {
         let calls: Vec<(BlockId, Inst)> = calls.filter(|call| call.1.is_call()).collect();
         let other_users =
             if policy.covers_lifetime { other_users(session, cfg, &calls) } else { FxHashSet::default() };
-        let (mut needs, mut operations, mut markers) = (Vec::new(), Vec::new(), Vec::new());
+        let mut needs = Vec::new();
+        let mut operations = Vec::new();
+        let mut markers = Vec::new();
         for (block, call) in calls {
             if let Some(operation) = rays::operation(call) {
                 operations.push((block, call, operation));

@@ -74,8 +74,12 @@ pub fn place(cfg: &Cfg, ray_calls: &RayCalls, scopes: &Scopes, policy: Policy) -
             (starts[block].index() + 1..).map(Position::new).zip(&ray_calls.needs[block])
         {
             if need == Need::Held && is_held(position) {
-                placed.points.extend((!is_held(position - 1)).then_some((Point::Before(call), true)));
-                placed.points.extend((!is_held(position + 1)).then(|| (Point::after(call), false)));
+                if !is_held(position - 1) {
+                    placed.points.push((Point::Before(call), true));
+                }
+                if !is_held(position + 1) {
+                    placed.points.push((Point::after(call), false));
+                }
             }
         }
     }
@@ -89,7 +93,8 @@ fn flood(
     edges: &[&Lists<Position, Position>],
     open: impl Fn(Position) -> bool,
 ) -> IndexVec<Position, bool> {
-    let (mut reached, mut work) = (index_vec![false; count], seeds.to_vec());
+    let mut reached = index_vec![false; count];
+    let mut work = seeds.to_vec();
     while let Some(position) = work.pop() {
         if open(position) && !std::mem::replace(&mut reached[position], true) {
             work.extend(edges.iter().flat_map(|edges| &edges[position]));

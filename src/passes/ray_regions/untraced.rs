@@ -65,7 +65,7 @@ fn allocations(
 
 struct Search<'a> {
     cfg: &'a Cfg,
-    /// By allocation.
+    /// The traces of each allocation.
     traces: FxHashMap<Inst, Vec<Inst>>,
     visits_left: usize,
     /// For each allocation, what may trace it, or `None` if code that we do not see may.
@@ -81,7 +81,8 @@ impl Search<'_> {
                 .then(|| own.into_iter().collect())
         });
         let Some(traces) = traces else { return true };
-        let (mut work, mut seen) = (vec![(block, proceed)], FxHashSet::default());
+        let mut work = vec![(block, proceed)];
+        let mut seen = FxHashSet::default();
         while let Some((block, last)) = work.pop().filter(|_| !traces.is_empty()) {
             if self.visits_left == 0 {
                 return true;
@@ -103,7 +104,8 @@ impl Search<'_> {
 
 /// Whether the query, or memory that holds it, gets to another function, which may trace it.
 fn is_handed_out(allocation: Inst) -> bool {
-    let (mut work, mut seen) = (vec![allocation.value()], FxHashSet::default());
+    let mut work = vec![allocation.value()];
+    let mut seen = FxHashSet::default();
     while let Some(value) = work.pop() {
         if value.ty().is_pointer() && value.as_inst().is_none() {
             return true;
@@ -119,7 +121,9 @@ fn is_handed_out(allocation: Inst) -> bool {
                 return true;
             }
             let next = if user.opcode() == Store { user.operand(1) } else { user.value() };
-            work.extend((!user.is_call() && seen.insert(next)).then_some(next));
+            if !user.is_call() && seen.insert(next) {
+                work.push(next);
+            }
         }
     }
     false

@@ -17,7 +17,8 @@ const ATTRIBUTE: &str = "enable-maximal-reconvergence";
 /// Without the `extension`, an entry point that needs it gets a warning instead.
 pub fn run(session: &Session, extension: bool) -> Result {
     let module = session.module();
-    let (entries, graph) = (marked_entry_points(module), CallGraph::new(module));
+    let entries = marked_entry_points(module);
+    let graph = CallGraph::new(module);
     let has_asked = |entry: &Function| entry.attribute(ATTRIBUTE).is_some_and(|value| value == "true");
     if let Some(&entry) = entries.iter().find(|entry| has_asked(entry) && !extension) {
         return Err(Error::at(

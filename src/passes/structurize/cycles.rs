@@ -10,7 +10,8 @@ use crate::ir::{Block, BlockId, Cfg, Session, Tree};
 /// Cuts the region out of an irreducible function without dead blocks. The edges that leave it are led through
 /// one new block, which is the last of the region.
 pub fn isolate(session: &Session, cfg: &Cfg) -> Cfg {
-    let (dominators, post_dominators) = (session.dominators(cfg), session.post_dominators(cfg));
+    let dominators = session.dominators(cfg);
+    let post_dominators = session.post_dominators(cfg);
     let Region { entry, exit, is_inside } = Region::find(cfg, &dominators, &post_dominators);
     let is_member = |&block: &BlockId| block == entry || is_inside[block];
     let inside = cfg.ids().filter(|&block| is_inside[block]);
@@ -37,7 +38,9 @@ impl Region {
     /// and the exit the post-dominator tree, so this takes linear time.
     fn find(cfg: &Cfg, dominators: &Tree<BlockId>, post_dominators: &Tree<BlockId>) -> Self {
         let mut work: Vec<BlockId> = cfg.irreducible_targets(dominators).collect();
-        let (mut entry, mut exit, mut is_inside) = (work[0], Some(work[0]), cfg.table(false));
+        let mut entry = work[0];
+        let mut exit = Some(work[0]);
+        let mut is_inside = cfg.table(false);
         let is_above = |tree: &Tree<BlockId>, outer, inner| outer != inner && tree.contains(outer, inner);
         while let Some(block) = work.pop() {
             if std::mem::replace(&mut is_inside[block], true) {

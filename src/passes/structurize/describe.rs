@@ -24,22 +24,27 @@ impl BlockFacts {
     /// The function must have passed [`refuse_unsupported`].
     pub fn new(session: &Session, cfg: &Cfg, dominators: &Tree<BlockId>) -> Self {
         let convergence = Convergence::new(cfg.function());
-        let (hints, annotations) = (Hints::new(session.module()), Annotations::new(session.module()));
-        let (mut blocks, mut calls, mut instruction_count) = (Vec::with_capacity(cfg.len()), Vec::new(), 0);
+        let hints = Hints::new(session.module());
+        let annotations = Annotations::new(session.module());
+        let mut blocks = Vec::with_capacity(cfg.len());
+        let mut calls = Vec::new();
+        let mut instruction_count = 0;
         for block in cfg.ids() {
             let terminator = cfg.terminator(block);
-            let mut info = BlockInfo::new(match cfg.exit() == Some(block) {
-                true => Terminator::Return,
-                false => terminator_kind(terminator).expect("others were refused"),
+            let mut info = BlockInfo::new(if cfg.exit() == Some(block) {
+                Terminator::Return
+            } else {
+                terminator_kind(terminator).expect("others were refused")
             });
             let insts = cfg.block(block).insts().inspect(|_| instruction_count += 1);
             for call in insts.filter(|&inst| convergence.is_convergent(inst)) {
                 calls.push((block, call));
                 // Only a block with a back edge can become a continue target, where a barrier may not be.
                 let may_continue = cfg.successors(block).iter().any(|&to| to <= block);
-                info.convergence = info.convergence.max(match may_continue && is_barrier(call) {
-                    true => gpu_structurize::Convergence::Barrier,
-                    false => gpu_structurize::Convergence::Convergent,
+                info.convergence = info.convergence.max(if may_continue && is_barrier(call) {
+                    gpu_structurize::Convergence::Barrier
+                } else {
+                    gpu_structurize::Convergence::Convergent
                 });
             }
             if cfg.successors(block).len() > 1 {

@@ -121,7 +121,8 @@ fn structurize_cycles(session: &Session, function: Function, options: Options) -
     if !is_irreducible(session, function) {
         return Ok(());
     }
-    let (cfg, annotations) = (Cfg::new(function), Annotations::new(session.module()));
+    let cfg = Cfg::new(function);
+    let annotations = Annotations::new(session.module());
     let annotated = function.blocks().any(|block| annotations.are_on(block));
     // A token can tie code after the region to a loop in it, and labels must be unique in the function.
     if annotated || function.insts().any(|inst| token_kind(inst).is_some()) {

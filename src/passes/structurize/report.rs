@@ -8,7 +8,9 @@ use super::{Input, Values};
 use crate::ir::{Namer, Remark};
 
 pub fn remarks(input: &Input, structure: &Structure, values: &Values) {
-    let (Input { session, cfg, .. }, plan, nest) = (input, structure.plan(), structure.loop_nest());
+    let Input { session, cfg, .. } = input;
+    let plan = structure.plan();
+    let nest = structure.loop_nest();
     let summary = || {
         let count =
             |wanted: fn(&Node) -> bool| plan.order.iter().filter(|&&node| wanted(&plan.nodes[node])).count();

@@ -27,7 +27,8 @@ impl Restrictions {
     /// What the type is or holds that no phi may, in words.
     pub fn of(&self, ty: Type) -> Option<&'static str> {
         *self.known.borrow_mut().entry(ty).or_insert_with(|| {
-            let (mut work, mut seen) = (vec![ty], FxHashSet::default());
+            let mut work = vec![ty];
+            let mut seen = FxHashSet::default();
             while let Some(ty) = work.pop() {
                 if ty.is_token() {
                     return Some("token");

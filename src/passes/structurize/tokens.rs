@@ -112,7 +112,8 @@ impl TokenStacks {
     /// The highest token that both stacks hold.
     fn shared_top(&self, mut a: Option<Inst>, mut b: Option<Inst>) -> Option<Inst> {
         while a != b {
-            let (of_a, of_b) = (self.entry(a), self.entry(b));
+            let of_a = self.entry(a);
+            let of_b = self.entry(b);
             if of_a.height < of_b.height {
                 (a, b) = (b, a);
             } else if of_a.height > of_b.height {

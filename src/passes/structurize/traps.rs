@@ -8,7 +8,7 @@ use crate::utils::inliner::Inliner;
 
 const MAX_INLINED: usize = 1_000_000;
 
-/// Says whether the function may have changed.
+/// Returns whether the function may have changed.
 pub fn end_lanes(session: &Session, function: Function, form: Form) -> Result<bool> {
     let Some(traps) = Traps::below(function) else { return Ok(false) };
     let leads_to_trap = |inst: &Inst| is_trap(*inst) || traps.is_hidden_by(*inst);

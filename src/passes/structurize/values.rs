@@ -38,8 +38,9 @@ impl<'a> IrValues<'a> {
         let kind = |ty| self.restrictions.of(ty).unwrap_or("value");
         match error {
             ValueError::CannotCopy { value, block } => {
-                let (kind, name, block) =
-                    (kind(value.ty()), session.name_of(value), session.name_of(cfg.block(block)));
+                let kind = kind(value.ty());
+                let name = session.name_of(value);
+                let block = session.name_of(cfg.block(block));
                 let mnemonic = inst(value).mnemonic();
                 Error::at(
                     inst(value),
@@ -49,7 +50,8 @@ impl<'a> IrValues<'a> {
                 )
             }
             ValueError::SecondPhi { phi } => {
-                let (kind, name) = (kind(phi.ty()), session.name_of(phi));
+                let kind = kind(phi.ty());
+                let name = session.name_of(phi);
                 Error::at(
                     inst(phi),
                     format!("{kind} {name} is a phi of different values, and would need a second one"),
@@ -165,7 +167,8 @@ impl Ssa for IrValues<'_> {
 impl Spill for IrValues<'_> {
     fn spill_phis(&mut self, block: BlockId, phis: &[Value]) {
         let Input { session, cfg, .. } = self.input;
-        let (editor, start) = (session.edit(cfg.function()), start_of(cfg.block(block)));
+        let editor = session.edit(cfg.function());
+        let start = start_of(cfg.block(block));
         // All loads come before all stores, also in a block that branches to itself.
         let slot_and_load = |phi: &Value| {
             let slot = editor.before(start_of(cfg.function().entry())).alloca(phi.ty(), c"carried");

@@ -13,16 +13,16 @@ use crate::utils::merges::{self, Parts, Split};
 
 const NAMES: [&std::ffi::CStr; 4] = [c"object", c"offset", c"element", c"binding"];
 // A pointer that a phi or a select chooses is described by four integers. These are their positions.
-/// Which object it points into, by its number.
+/// The number of the object that the pointer is into.
 const OBJECT: usize = 0;
-/// How many bytes into it.
+/// The offset into that object, in bytes.
 const OFFSET: usize = 1;
 /// The index of a resource's element.
 const ELEMENT: usize = 2;
 /// The index into an array of resources.
 const BINDING: usize = 3;
 
-/// All four are built for every choice. Those that no access needs are swept away later.
+/// The four integers of every choice. Any that no access needs are swept away later.
 pub struct Carried<'a> {
     accesses: &'a Accesses,
     integers: Split,
@@ -57,7 +57,8 @@ impl<'a> Carried<'a> {
         if step == 0 {
             return phase.into();
         }
-        let (bytes, phase) = (self.integers[&choice.value()][OFFSET], phase.rem_euclid(step));
+        let bytes = self.integers[&choice.value()][OFFSET];
+        let phase = phase.rem_euclid(step);
         let from_phase = build.binary(Opcode::Sub, bytes, bytes.ty().constant(phase as u64));
         let steps = match step.count_ones() {
             1 => build.binary(Opcode::AShr, from_phase, bytes.ty().constant(step.trailing_zeros().into())),

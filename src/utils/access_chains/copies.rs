@@ -4,7 +4,7 @@ use super::emitter::Emitter;
 use super::location::{Location, Root, evaluate};
 use super::request::Request;
 use crate::analysis::memory::linear::{Linear, gcd};
-use crate::analysis::memory::place::{Next, Shape, Step, field_span, stored_size};
+use crate::analysis::memory::place::{Interior, Next, Step, field_span, stored_size};
 use crate::ir::{Inst, IntPredicate, Interval, Opcode, Type, Value};
 use crate::utils::bits::{self, Part};
 use crate::utils::control_flow;
@@ -13,7 +13,7 @@ use crate::utils::control_flow;
 const MAX_UNROLLED: u64 = 16;
 
 #[derive(Clone)]
-enum Source {
+enum Origin {
     Memory(Location),
     Byte(Value),
 }
@@ -21,15 +21,15 @@ enum Source {
 #[derive(Clone)]
 struct Transfer {
     to: Location,
-    from: Source,
+    from: Origin,
     original: Inst,
 }
 
 impl Transfer {
-    fn new(to: Location, from: Source, original: Inst) -> Self {
+    fn new(to: Location, from: Origin, original: Inst) -> Self {
         let mut transfer = Self { to, from, original };
         transfer.to.place.may_hit_padding = true;
-        if let Source::Memory(from) = &mut transfer.from {
+        if let Origin::Memory(from) = &mut transfer.from {
             from.place.may_hit_padding = true;
         }
         transfer
@@ -38,8 +38,8 @@ impl Transfer {
     fn advanced(&self, by: &Linear) -> Self {
         let advance = |location: &Location| location.with(location.place.at(location.place.offset.plus(by)));
         let from = match &self.from {
-            Source::Memory(from) => Source::Memory(advance(from)),
-            byte @ Source::Byte(_) => byte.clone(),
+            Origin::Memory(from) => Origin::Memory(advance(from)),
+            byte @ Origin::Byte(_) => byte.clone(),
         };
         Self { to: advance(&self.to), from, original: self.original }
     }
@@ -48,7 +48,7 @@ impl Transfer {
 impl Emitter<'_> {
     pub(super) fn fill(&self, at: Inst, original: Inst, to: Location, byte: Value, length: &Linear) {
         let chunk = gcd([length.step(), length.constant]);
-        self.in_chunks(at, &Transfer::new(to, Source::Byte(byte), original), length, chunk, None);
+        self.in_chunks(at, &Transfer::new(to, Origin::Byte(byte), original), length, chunk, None);
     }
 
     pub(super) fn copy(
@@ -59,11 +59,11 @@ impl Emitter<'_> {
         length: &Linear,
         may_overlap: bool,
     ) {
-        let distance = may_overlap.then(|| self.distance(&to, &from)).flatten();
+        let distance = if may_overlap { self.distance(&to, &from) } else { None };
         let distances = distance.iter().flat_map(|distance| [distance.step(), distance.constant]);
         // Two chunks that are a multiple of their size apart are the same bytes, or share none.
         let chunk = gcd([length.step(), length.constant].into_iter().chain(distances));
-        self.in_chunks(at, &Transfer::new(to, Source::Memory(from), original), length, chunk, distance);
+        self.in_chunks(at, &Transfer::new(to, Origin::Memory(from), original), length, chunk, distance);
     }
 
     /// How far the destination lies after the source, if the two may be one object.
@@ -75,9 +75,9 @@ impl Emitter<'_> {
         };
         let from_start = |location: &Location| match (
             location.place.steps.first(),
-            Shape::of(self.module, location.declared),
+            Interior::of(self.module, location.declared),
         ) {
-            (Some(Step::Element(index)), Shape::Elements { stride, .. }) => {
+            (Some(Step::Element(index)), Interior::Elements { stride, .. }) => {
                 index.times(stride).plus(&location.place.offset)
             }
             _ => location.place.offset.clone(),
@@ -101,7 +101,8 @@ impl Emitter<'_> {
         if count.as_constant() == Some(1) {
             return self.transfer(at, transfer, chunk);
         }
-        let (build, zero) = (self.editor.before(at), self.module.i32(0));
+        let build = self.editor.before(at);
+        let zero = self.module.i32(0);
         let range = Interval { least: 0, most: count.as_constant().map_or(i64::MAX, |count| count - 1) };
         let backwards =
             distance.map(|distance| build.compare(IntPredicate::SGT, evaluate(build, &distance), zero, c""));
@@ -126,19 +127,20 @@ impl Emitter<'_> {
                 other => break other,
             }
         };
-        let (size, start) = (stored_size(self.module, place.ty), place.offset.as_constant());
-        match (next, Shape::of(self.module, place.ty), start) {
+        let size = stored_size(self.module, place.ty);
+        let start = place.offset.as_constant();
+        match (next, Interior::of(self.module, place.ty), start) {
             (Next::Nowhere, ..) => {}
             (_, _, Some(0)) if !place.ty.is_aggregate() && length >= size => {
                 self.transfer_value(at, transfer, place.ty)
             }
-            (_, Shape::Fields, Some(start)) => {
+            (_, Interior::Fields, Some(start)) => {
                 for field in 0..place.ty.member_count() {
                     let (begin, end) = field_span(self.module, place.ty, field);
                     self.transfer_part(at, transfer, (begin - start).max(0), (end - start).min(length));
                 }
             }
-            (Next::Straddles, Shape::Elements { element, stride, .. }, _)
+            (Next::Straddles, Interior::Elements { element, stride, .. }, _)
                 if place.offset.step() % stride == 0 =>
             {
                 let length = start.map_or(length, |start| length.min(size - start));
@@ -174,11 +176,11 @@ impl Emitter<'_> {
 
     fn transfer_value(&self, at: Inst, transfer: &Transfer, ty: Type) {
         let value = match &transfer.from {
-            Source::Memory(from) => {
+            Origin::Memory(from) => {
                 self.access(at, from, Request::Load(ty, transfer.original)).expect("loads give values")
             }
-            Source::Byte(byte) if byte.is_zero() => ty.zero(),
-            &Source::Byte(byte) => {
+            Origin::Byte(byte) if byte.is_zero() => ty.zero(),
+            &Origin::Byte(byte) => {
                 let build = self.editor.before(at);
                 let bytes = vec![Part::of(build, byte); stored_size(self.module, ty.scalar()) as usize];
                 build.splat(bits::reinterpret(build, &bytes, 0, ty.scalar()), ty)

@@ -22,7 +22,7 @@ pub type Moved = Result<Location, Unplaced>;
 pub enum Unplaced {
     /// Each lane has its own.
     ByLane,
-    /// It only filled a gap.
+    /// The member only filled a gap.
     Dropped,
 }
 
@@ -98,7 +98,8 @@ impl Emitter<'_> {
         };
         let alternatives = &self.accesses.choices.of[&choice].alternatives;
         let case = |at: Inst, index: usize| {
-            let (build, alternative) = (self.editor.before(at), &alternatives[index]);
+            let build = self.editor.before(at);
+            let alternative = &alternatives[index];
             let offset = self.carried.offset(build, choice, alternative).plus(&address.offset);
             body(at, self.carried.locate(build, choice, alternative, offset))
         };

@@ -26,7 +26,8 @@ struct Leaf {
 
 impl Emitter<'_> {
     pub(super) fn access_leaf(&self, build: Builder, at: &Location, request: Request) -> Option<Value> {
-        let (leaf, declared) = (self.leaf(build, at), at.place.ty);
+        let leaf = self.leaf(build, at);
+        let declared = at.place.ty;
         let is_whole = stored_size(self.module, declared) == stored_size(self.module, request.ty());
         // For an access of part of the leaf, the position of its lowest bit.
         let shift = |bits: Value| build.resize(evaluate(build, &at.place.offset.times(8)), bits.ty(), false);
@@ -44,8 +45,8 @@ impl Emitter<'_> {
                 let placed = |bits| build.binary(Opcode::Shl, convert(build, bits, word), shift(word.zero()));
                 let covered =
                     self.module.int_type(8 * stored_size(self.module, value.ty()) as u32).all_ones();
-                let (mask, new) =
-                    (build.binary(Opcode::Xor, placed(covered), word.all_ones()), placed(value));
+                let mask = build.binary(Opcode::Xor, placed(covered), word.all_ones());
+                let new = placed(value);
                 // Other invocations may own the rest of the word.
                 if let Some(scope) = leaf.pointer.ty().address_space().and_then(vulkan::shared_within) {
                     if leaf.ty.integer_width() == Some(32) && !at.is_texel() {
@@ -97,7 +98,8 @@ impl Emitter<'_> {
         }
 
         let zero = self.module.i32(0);
-        let (mut source, mut indices) = (ty, vec![zero]);
+        let mut source = ty;
+        let mut indices = vec![zero];
         let chain = |source, pointer, indices: &[Value]| match indices.len() {
             1 => pointer,
             _ => build.access_chain(source, pointer, indices),

@@ -1,7 +1,7 @@
 //! Where an access goes, and how its indices are computed.
 
 use crate::analysis::memory::linear::Linear;
-use crate::analysis::memory::place::{Place, Shape, Step, field_span};
+use crate::analysis::memory::place::{Interior, Place, Step, field_span};
 use crate::dialects::language::Language;
 use crate::dialects::vulkan;
 use crate::ir::{Builder, Function, Inst, Interval, Module, Opcode, Type, Value};
@@ -49,8 +49,8 @@ impl Location {
         offset: Linear,
     ) -> Self {
         let whole = Place::new(module, declared, Linear::default());
-        let place = match Shape::of(module, declared) {
-            Shape::Elements { element, stride, .. } => {
+        let place = match Interior::of(module, declared) {
+            Interior::Elements { element, stride, .. } => {
                 let index = Linear::of(index, Interval::ALL);
                 let (elements, rest) = offset.divide(stride);
                 // In HLSL, terms with smaller steps index something inside the element, and so stay there.

@@ -4,18 +4,19 @@ use super::emitter::{Emitter, Unplaced};
 use super::location::{Location, divide, evaluate};
 use super::request::Request;
 use crate::analysis::memory::linear::{Linear, gcd};
-use crate::analysis::memory::place::{Next, Shape, field_span, stored_size};
+use crate::analysis::memory::place::{Interior, Next, field_span, stored_size};
 use crate::ir::{Inst, IntPredicate, Interval, Type, Value};
 use crate::utils::bits::{self, Part};
 use crate::utils::control_flow;
 
 impl Emitter<'_> {
-    /// It recurses once for each level of a type, and [`MAX_DEPTH`](crate::analysis::memory::type_facts::MAX_DEPTH) bounds those.
+    /// Builds an access, and gives its result. It recurses once for each level of a type, which `MAX_DEPTH` bounds.
     pub(super) fn access(&self, at: Inst, to: &Location, request: Request) -> Option<Value> {
         if request.ty().is_aggregate() {
             return self.split_members(at, to, request);
         }
-        let (build, place) = (self.editor.before(at), &to.place);
+        let build = self.editor.before(at);
+        let place = &to.place;
         let nothing = || request.result().map(Type::undef);
         match place.next(self.module, stored_size(self.module, request.ty())) {
             Next::Arrived if to.has_moved => self.access_leaf(build, to, request),
@@ -29,7 +30,9 @@ impl Emitter<'_> {
                 None => self.access_leaf(build, to, request),
             },
             Next::Nowhere => nothing(),
-            Next::Straddles if matches!(Shape::of(self.module, request.ty()), Shape::Elements { .. }) => {
+            Next::Straddles
+                if matches!(Interior::of(self.module, request.ty()), Interior::Elements { .. }) =>
+            {
                 self.split_members(at, to, request)
             }
             Next::Straddles => self.split_bytes(at, to, request),
@@ -68,11 +71,13 @@ impl Emitter<'_> {
 
     /// Accesses each field, element or lane on its own.
     fn split_members(&self, at: Inst, to: &Location, request: Request) -> Option<Value> {
-        let (ty, build) = (request.ty(), self.editor.before(at));
+        let ty = request.ty();
+        let build = self.editor.before(at);
         let mut whole = request.result().map(Type::undef);
         for index in 0..ty.member_count() {
             let start = self.module.member_offset(ty, index).expect("the member exists");
-            let (to, lane) = (to.shifted(start as i64), self.module.i32(index as u32));
+            let to = to.shifted(start as i64);
+            let lane = self.module.i32(index as u32);
             let piece = match request {
                 Request::Load(_, like) => Request::Load(ty.member(index).expect("the member exists"), like),
                 Request::Store(value, like) if ty.is_vector() => {
@@ -81,9 +86,12 @@ impl Emitter<'_> {
                 Request::Store(value, like) => Request::Store(build.extract(value, index as u32), like),
                 Request::Atomic(..) => unreachable!("an atomic is known to fit its member"),
             };
-            whole = whole.zip(self.access(at, &to, piece)).map(|(whole, member)| match ty.is_vector() {
-                true => build.insert_lane(whole, lane, member),
-                false => build.insert(whole, index as u32, member),
+            whole = whole.zip(self.access(at, &to, piece)).map(|(whole, member)| {
+                if ty.is_vector() {
+                    build.insert_lane(whole, lane, member)
+                } else {
+                    build.insert(whole, index as u32, member)
+                }
             });
         }
         whole
@@ -91,7 +99,8 @@ impl Emitter<'_> {
 
     /// Accesses the low and the high bytes of a number on their own.
     fn split_bytes(&self, at: Inst, to: &Location, request: Request) -> Option<Value> {
-        let (size, build) = (stored_size(self.module, request.ty()) as u32, self.editor.before(at));
+        let size = stored_size(self.module, request.ty()) as u32;
+        let build = self.editor.before(at);
         let low = size.next_power_of_two() / 2;
         let halves = [(0, low), (low, size - low)]
             .map(|(start, size)| (i64::from(start), self.module.int_type(size * 8)));

@@ -20,7 +20,7 @@ define_index_type! {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Identity {
     callee: Option<Function>,
-    /// By argument. A library's global stands in the place of what is loaded from it.
+    /// The constant of each argument. A library's global stands in the place of what is loaded from it.
     constants: SmallVec<[Option<Value>; 5]>,
     inner: Option<ResourceId>,
 }
@@ -33,7 +33,7 @@ pub struct Index {
 
 pub struct Resources {
     module: Module,
-    /// Each with the first call that was seen to make it.
+    /// Each resource, with the first call that was seen to make it.
     known: IndexVec<ResourceId, (Identity, Inst)>,
     ids: FxHashMap<Identity, ResourceId>,
     /// Operands that are constants only by way of the tracker, as at `-O0`.
@@ -137,8 +137,8 @@ impl Resources {
         let held = global.inner_type().filter(|_| {
             global.is_variable() && *self.read_only.entry(global).or_insert_with(|| is_never_written(global))
         })?;
-        let (is_array, size) =
-            (held.is_array() && held.member(0) == Some(load.ty()), self.module.size_of(load.ty())?.allocated);
+        let is_array = held.is_array() && held.member(0) == Some(load.ty());
+        let size = self.module.size_of(load.ty())?.allocated;
         let value = match offset.terms[..] {
             [] if offset.constant == 0 && (is_array || held == load.ty()) => self.module.i32(0),
             [] if is_array && (offset.constant as u64).checked_rem(size) == Some(0) => {
@@ -177,7 +177,8 @@ impl Resources {
 
     /// Whether [`Self::make`] can mark the index as non-uniform.
     pub fn can_mark(&self, resource: ResourceId) -> bool {
-        let (call, index) = (self.example(resource), self.module.int_type(32));
+        let call = self.example(resource);
+        let index = self.module.int_type(32);
         self.flag(call).is_some()
             || self.module.can_declare(handles::non_uniform_marker(call), index.function_of(&[index]))
     }

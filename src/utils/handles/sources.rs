@@ -13,7 +13,7 @@ use crate::ir::{Inst, Value};
 /// One resource that a choice can give, and how to name it again.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// It is created from its binding, at any index.
+    /// The handle is created from its binding, at any index.
     Bound(ResourceId),
     /// This instruction is copied. It depends on nothing but constants and arguments.
     Copied(Inst),

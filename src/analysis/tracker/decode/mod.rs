@@ -94,7 +94,8 @@ impl Decoder<'_, '_> {
 
         let moves = self.phi_moves(&cfg);
         for id in cfg.ids() {
-            let (start, is_on_cycle) = (body.steps.len(), cycles[id].is_some());
+            let start = body.steps.len();
+            let is_on_cycle = cycles[id].is_some();
             cfg.block(id).insts().for_each(|inst| self.instruction(inst, is_on_cycle, &mut body));
             let terminator = cfg.terminator(id);
             let decides = (terminator.is_branch() || terminator.opcode() == Opcode::Switch)
@@ -149,7 +150,8 @@ impl Decoder<'_, '_> {
     }
 
     fn operand(&mut self, value: Value) -> Operand {
-        let (ty, size) = (value.ty(), self.program.size(value.ty()));
+        let ty = value.ty();
+        let size = self.program.size(value.ty());
         let input = match value.kind() {
             Kind::Inst | Kind::Argument => Input::Register(self.register(value)),
             Kind::Other => Input::Constant(Bytes::default()),
@@ -183,7 +185,8 @@ impl Decoder<'_, '_> {
             let operand = self.operand(self.program.queries[query].operand.value());
             body.steps.push(Step { inst, action: Action::Observe(query, operand), result: None, size: 0 });
         }
-        let (value, size) = (inst.value(), self.program.size(inst.ty()));
+        let value = inst.value();
+        let size = self.program.size(inst.ty());
         let action = match inst.opcode() {
             _ if inst.is_branch() => return,
             Opcode::Phi | Opcode::Switch | Opcode::Return | Opcode::Unreachable | Opcode::Fence => return,

@@ -20,7 +20,8 @@ impl Decoder<'_, '_> {
                 .take(2)
                 .skip(usize::from(opcode == Opcode::Select))
                 .all(|operand| is_plain(operand.ty()));
-        all_plain.then(|| self.exactly(opcode, value)).flatten().unwrap_or_else(|| {
+        let exact = if all_plain { self.exactly(opcode, value) } else { None };
+        exact.unwrap_or_else(|| {
             Compute::Unknown(
                 value.operands().map(|operand| self.operand(operand)).collect(),
                 Reason::computed_by(opcode),
@@ -28,7 +29,7 @@ impl Decoder<'_, '_> {
         })
     }
 
-    /// Without this, a chain of `insertvalue` would copy all cells at each link.
+    /// Reuses the aggregate's cells. Otherwise a chain of `insertvalue` would copy all cells at each link.
     pub(super) fn insert_in_place(&mut self, inst: Inst) -> Option<Action> {
         let link = |inst: Inst| Some(inst).filter(|inst| inst.opcode() == Opcode::InsertValue);
         let whole = link(link(inst)?.operand(0).as_inst()?)?;
@@ -46,7 +47,8 @@ impl Decoder<'_, '_> {
 
     fn exactly(&mut self, opcode: Opcode, value: Value) -> Option<Compute> {
         use Opcode::*;
-        let (ty, first) = (value.ty(), value.operands().next()?);
+        let ty = value.ty();
+        let first = value.operands().next()?;
         let size = self.program.size(ty);
         let is_scalar = ty.is_number();
         Some(match opcode {
@@ -93,7 +95,8 @@ impl Decoder<'_, '_> {
             ExtractElement => Compute::ExtractLane(self.operands(value)),
             InsertElement => Compute::InsertLane(self.operands(value)),
             ShuffleVector => {
-                let (inputs, lanes) = (self.operands::<2>(value), first.ty().member_count() as u32);
+                let inputs = self.operands::<2>(value);
+                let lanes = first.ty().member_count() as u32;
                 let size = self.program.size(ty.scalar());
                 let piece = |(lane, taken): (u32, Option<u32>)| {
                     taken.map(|taken| Piece {
@@ -124,7 +127,8 @@ impl Decoder<'_, '_> {
     }
 
     pub(super) fn fold(&mut self, constant: Value) -> Bytes {
-        let (ty, size) = (constant.ty(), self.program.size(constant.ty()));
+        let ty = constant.ty();
+        let size = self.program.size(constant.ty());
         let is_zero = constant.is_zero() && (ty.is_pointer() || ty.member_count() > 0);
         if let Some(number) = constant.as_integer().or(is_zero.then_some(0)) {
             return Bytes::of(self.program.facts.atom(Atom::Int(number)), size);
@@ -159,9 +163,10 @@ impl Decoder<'_, '_> {
         let mut position = 0;
         for &index in path {
             let member = ty.member(index.into())?;
-            position += match ty.is_vector() {
-                true => u64::from(self.program.size(member)) * u64::from(index),
-                false => self.program.session.module().member_offset(ty, index.into())?,
+            position += if ty.is_vector() {
+                u64::from(self.program.size(member)) * u64::from(index)
+            } else {
+                self.program.session.module().member_offset(ty, index.into())?
             };
             ty = member;
         }

@@ -15,8 +15,8 @@ impl Run<'_, '_> {
         let block = &body.blocks[id];
         if let Some(returned) = &block.returns {
             let value = returned.as_ref().map(|operand| self.value(operand)).unwrap_or_default();
-            let (frame, facts) =
-                (self.stack.last_mut().expect("a function is running"), &mut self.program.facts);
+            let frame = self.stack.last_mut().expect("a function is running");
+            let facts = &mut self.program.facts;
             frame.result = frame.result.join(facts, &value);
             arrive(&mut frame.exit, &self.memory, facts);
         }
@@ -61,7 +61,8 @@ impl Run<'_, '_> {
 
     fn go_back(&mut self, edge: &Edge) {
         let values: SmallVec<[Bytes; 2]> = edge.phis.iter().map(|(_, operand)| self.value(operand)).collect();
-        let (frame, facts) = (self.stack.last_mut().expect("a function is running"), &mut self.program.facts);
+        let frame = self.stack.last_mut().expect("a function is running");
+        let facts = &mut self.program.facts;
         let Some(arrival) = &mut frame.arrivals[edge.to] else {
             // A folded branch has left this entry of an irreducible cycle to be reached only from behind.
             (self.options.takes_all_edges, self.is_stable) = (true, false);
@@ -83,7 +84,8 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn add_carried(&mut self, block: BlockId) {
-        let (frame, facts) = (self.stack.last_mut().expect("a function is running"), &mut self.program.facts);
+        let frame = self.stack.last_mut().expect("a function is running");
+        let facts = &mut self.program.facts;
         let Some(carried) = self.contexts[frame.context].carried.get(&block) else { return };
         for (&register, value) in &carried.values {
             frame.registers[register] = frame.registers[register].join(facts, value);

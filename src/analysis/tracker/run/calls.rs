@@ -88,9 +88,10 @@ impl Run<'_, '_> {
         let makes_copies = self.stack.len() > 1 || self.contexts[context].recursion.is_some();
         for (register, parameter) in body.parameters.iter().enumerate().filter(|_| makes_copies) {
             let Some(slot) = parameter.copy else { continue };
-            let (size, width) = (Some(body.slots[slot].size), parameter.size);
-            let (original, copy) =
-                (self.frame().registers[register].clone(), self.address(slot, parameter.source.space, width));
+            let size = Some(body.slots[slot].size);
+            let width = parameter.size;
+            let original = self.frame().registers[register].clone();
+            let copy = self.address(slot, parameter.source.space, width);
             let [from, to] = [&original, &copy]
                 .map(|address| Pointer { fact: address.scalar(&mut self.program.facts, width), width });
             let bytes = self.access().load(from, size);
@@ -106,7 +107,8 @@ impl Run<'_, '_> {
         if let Some(exit) = frame.exit {
             self.memory = exit.joined;
         }
-        let (context, facts) = (&mut self.contexts[frame.context], &mut self.program.facts);
+        let context = &mut self.contexts[frame.context];
+        let facts = &mut self.program.facts;
         if let Some(recursion) = &mut context.recursion {
             // An outer call's copy of these comes back through `entered`, in `recurse`.
             frame
@@ -141,7 +143,8 @@ impl Run<'_, '_> {
                 (frame.entered, self.is_stable) = (self.memory.clone(), false);
             }
         }
-        let (frame, facts) = (&self.stack[depth], &mut self.program.facts);
+        let frame = &self.stack[depth];
+        let facts = &mut self.program.facts;
         let context = &mut self.contexts[frame.context];
         context.is_reentered = true;
         let carried = context.carried.entry(Cfg::ENTRY).or_default();

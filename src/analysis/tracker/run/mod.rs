@@ -47,7 +47,7 @@ struct Carried {
 /// A function under one chain of call sites.
 struct Context {
     first_slot: SlotId,
-    /// By the block that it is carried to. Recursive calls are carried to the entry.
+    /// What back edges carry, by their target. Recursive calls are carried to the entry.
     carried: FxHashMap<BlockId, Carried>,
     /// For a recursive function: what its calls return, as register 0, and what they leave in memory.
     recursion: Option<Carried>,
@@ -60,7 +60,7 @@ struct Context {
 #[derive(Clone)]
 struct Arrival {
     joined: Memory,
-    /// That of the last edge, which the next is likely to differ little from.
+    /// The memory of the last edge, which the next is likely to differ little from.
     last: Memory,
 }
 
@@ -85,7 +85,7 @@ pub struct Run<'t, 's> {
     program: &'t mut Program<'s>,
     options: Options,
     contexts: IndexVec<ContextId, Context>,
-    /// By the caller and its step. `None` where the allowance was spent.
+    /// The context of each call, by the caller and its step. `None` where the allowance was spent.
     children: FxHashMap<(ContextId, usize), Option<ContextId>>,
     slots: Slots,
 
@@ -165,7 +165,8 @@ impl<'t, 's> Run<'t, 's> {
     }
 
     fn root_arguments(&mut self, root: Function, context: ContextId) -> Vec<Bytes> {
-        let (body, recursive) = (self.program.body(root), self.contexts[context].carried.get(&Cfg::ENTRY));
+        let body = self.program.body(root);
+        let recursive = self.contexts[context].carried.get(&Cfg::ENTRY);
         let facts = &mut self.program.facts;
         let argument = |(register, &Parameter { source, size, .. }): (Register, &Parameter)| {
             if self.options.unknown_caller {
@@ -233,7 +234,9 @@ impl<'t, 's> Run<'t, 's> {
     /// Runs to the end of the block, or into a call.
     fn advance(&mut self) {
         let Frame { body, block, step, .. } = self.frame();
-        let (body, block, step) = (body.clone(), *block, *step);
+        let body = body.clone();
+        let block = *block;
+        let step = *step;
         for step in &body.steps[step..body.blocks[block].steps.end] {
             self.program.facts.steps += 1;
             let Some(result) = self.execute(step) else { return };
@@ -255,8 +258,8 @@ impl<'t, 's> Run<'t, 's> {
         match &step.action {
             Action::Compute(compute) => return Some(self.machine().compute(compute, step.size)),
             Action::Insert { whole, at, member } => {
-                let (bytes, mut whole) =
-                    (self.value(member), std::mem::take(&mut self.frame().registers[*whole]));
+                let bytes = self.value(member);
+                let mut whole = std::mem::take(&mut self.frame().registers[*whole]);
                 whole.overwrite(&mut self.program.facts, *at, &bytes, member.size);
                 return Some(whole);
             }
@@ -272,20 +275,23 @@ impl<'t, 's> Run<'t, 's> {
                 });
             }
             Action::Store(operands) => {
-                let (value, pointer) = (self.value(&operands[0]), self.pointer(&operands[1]));
+                let value = self.value(&operands[0]);
+                let pointer = self.pointer(&operands[1]);
                 self.access().store(pointer, &value, Some(operands[0].size));
             }
             Action::Copy(operands) => {
-                let (to, from, length) =
-                    (self.pointer(&operands[0]), self.pointer(&operands[1]), self.length(&operands[2]));
+                let to = self.pointer(&operands[0]);
+                let from = self.pointer(&operands[1]);
+                let length = self.length(&operands[2]);
                 if length != Some(0) {
                     let bytes = self.access().load(from, length);
                     self.access().store(to, &bytes, length);
                 }
             }
             Action::Fill(operands) => {
-                let (to, byte, length) =
-                    (self.pointer(&operands[0]), self.machine().int(&operands[1]), self.length(&operands[2]));
+                let to = self.pointer(&operands[0]);
+                let byte = self.machine().int(&operands[1]);
+                let length = self.length(&operands[2]);
                 if length != Some(0) {
                     self.access().fill(to, byte, length);
                 }
@@ -325,7 +331,7 @@ impl Context {
 }
 
 impl Carried {
-    /// Says whether it added a possibility.
+    /// Returns whether the register has gained a possible value.
     fn add_value(&mut self, facts: &mut Facts, register: Register, value: &Bytes) -> bool {
         let old = self.values.entry(register).or_default();
         let new = old.join(facts, value);

@@ -10,7 +10,7 @@ use crate::ir::{Error, Result};
 
 #[derive(Default)]
 pub struct BindingOptions {
-    /// Of two for one class and space, the later counts.
+    /// Of two shifts for one class and space, the later counts.
     pub shifts: Vec<Shift>,
     /// Whether the shifts also move a resource that has no `register`.
     pub shifts_implicit: bool,
@@ -34,7 +34,7 @@ pub struct Binding {
     pub number: u32,
 }
 
-/// By the names of the resources.
+/// The binding of each resource and counter, by the resource's name.
 #[derive(Default)]
 pub struct Bindings<'a> {
     pub resources: FxHashMap<&'a str, Binding>,
@@ -73,7 +73,8 @@ impl BindingOptions {
 
     /// The binding that the source or a flag names.
     fn explicit(&self, resource: &Resource) -> Result<Option<Binding>> {
-        let (declaration, set) = (&resource.declaration, self.set_of(resource));
+        let declaration = &resource.declaration;
+        let set = self.set_of(resource);
         let attributes = &declaration.attributes;
         if declaration.name == GLOBALS {
             return Ok(self.globals);
@@ -115,13 +116,14 @@ impl<'a> Bindings<'a> {
         let mut implicit = Vec::new();
         for (resource, is_counter) in all {
             let set = options.set_of(resource);
-            let binding = match is_counter {
-                true => resource
+            let binding = if is_counter {
+                resource
                     .declaration
                     .attributes
                     .number("vk::counter_binding")
-                    .map(|number| Binding { set, number }),
-                false => options.explicit(resource)?,
+                    .map(|number| Binding { set, number })
+            } else {
+                options.explicit(resource)?
             };
             match binding {
                 Some(binding) => bindings.take(resource, is_counter, binding),

@@ -2,34 +2,23 @@
 //!
 //! The one that clang builds knows few system values, loses `out` parameters, and counts locations unlike dxc.
 
-use gpu_spirv_fixups::Variable;
 use gpu_spirv_fixups::spirv::ExecutionMode;
 
 use super::Options;
 use super::signature::{Signature, memory_type};
-use super::stage_variables::convert;
+use super::stage_variables::{Wrapper, convert};
 use super::system_values::Point;
 use crate::dialects::shapes::Scalar;
 use crate::dialects::{convergence, kernels, vulkan};
-use crate::front_ends::hlsl::source::{Entry, Source};
-use crate::ir::{Builder, Error, Function, Inst, Result, Session, Type, Value};
+use crate::front_ends::hlsl::source::{Entry, TranslationUnit};
+use crate::ir::{Error, Function, Inst, Result, Session, Type, Value};
 use crate::utils::stand_ins;
 use crate::utils::tidy::sweep;
 
 /// The entry point that `gpu-clang` gives clang. It passes the user's function to one that has no body.
 const PLACEHOLDER: &str = "__gpu_entry";
 
-pub struct Wrapper<'a> {
-    pub session: &'a Session,
-    pub options: &'a Options,
-    pub build: Builder<'a>,
-    /// The memory of each parameter, and then of the result.
-    pub slots: Vec<Value>,
-    pub variables: Vec<Variable>,
-    pub modes: Vec<ExecutionMode>,
-}
-
-pub fn build_all(session: &Session, source: &Source, options: &Options) -> Result {
+pub fn build_all(session: &Session, source: &TranslationUnit, options: &Options) -> Result {
     let module = session.module();
     for wrapper in module.functions().filter(|&it| kernels::marks_itself(it)).collect::<Vec<Function>>() {
         let name = wrapper.name();
@@ -78,7 +67,8 @@ fn build(
     entry: &Entry,
     options: &Options,
 ) -> Result {
-    let (module, result) = (session.module(), &entry.result);
+    let module = session.module();
+    let result = &entry.result;
     let refuse =
         |problem: &str| Err(Error::in_source(&result.position, format!("'{}' {problem}", result.name)));
     let (entering, leaving) = match function.attribute("hlsl.shader").as_deref() {
@@ -91,7 +81,8 @@ fn build(
             );
         }
     };
-    let (mut inputs, mut outputs) = (Signature::new(module, entering), Signature::new(module, leaving));
+    let mut inputs = Signature::new(module, entering);
+    let mut outputs = Signature::new(module, leaving);
     if callee.signature().subtypes()[0] != module.void_type() || result.shape.has_data() {
         outputs.add(result, entry.parameters.len())?;
     }
@@ -135,10 +126,12 @@ fn build(
 
     let Wrapper { variables, mut modes, .. } = wrapper;
     if entering == Point::PixelIn {
-        modes.extend(result.attributes.has("earlydepthstencil").then_some(ExecutionMode::EarlyFragmentTests));
-        modes.extend(
-            result.attributes.has("vk::post_depth_coverage").then_some(ExecutionMode::PostDepthCoverage),
-        );
+        if result.attributes.has("earlydepthstencil") {
+            modes.push(ExecutionMode::EarlyFragmentTests);
+        }
+        if result.attributes.has("vk::post_depth_coverage") {
+            modes.push(ExecutionMode::PostDepthCoverage);
+        }
     }
     stand_ins::add_fixups(session, |fixups| {
         fixups.variables.extend(variables);
@@ -150,7 +143,8 @@ fn build(
 impl Wrapper<'_> {
     /// `None` if the callee's arguments are not one for each parameter, after one for the result if that is in memory.
     fn call(&self, function: Function, callee: Function) -> Option<()> {
-        let (build, module) = (self.build, self.build.module());
+        let build = self.build;
+        let module = self.build.module();
         let (&result, parameters) = self.slots.split_last()?;
         let slots = match callee.arguments().len().checked_sub(parameters.len())? {
             0 => parameters.to_vec(),

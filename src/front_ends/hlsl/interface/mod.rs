@@ -22,9 +22,9 @@ use gpu_spirv_fixups::Constant;
 
 pub use self::bindings::{Binding, BindingOptions, Shift};
 use super::repairs;
-use super::source::{self, Problem, Source};
+use super::source::{self, Problem, TranslationUnit};
 use crate::analysis::calls::CallGraph;
-use crate::dialects::layout::Rules;
+use crate::dialects::shapes::Rules;
 use crate::dialects::shapes::Shape;
 use crate::dialects::{hlsl, kernels, triple};
 use crate::ir::{Error, Function, Result, Session};
@@ -35,7 +35,7 @@ use crate::utils::stand_ins;
 #[derive(Default)]
 pub struct Options {
     pub layout: Option<Rules>,
-    /// Such as `1.3`. clang itself knows only 1.5 and 1.6.
+    /// The version of SPIR-V, such as `1.3`. clang itself knows only 1.5 and 1.6.
     pub spirv_version: Option<String>,
     pub bindings: BindingOptions,
     pub entry_name: Option<String>,
@@ -104,7 +104,7 @@ pub fn run(session: &Session, options: &Options) -> Result {
     Ok(())
 }
 
-fn refuse(source: &Source, counts: impl Fn(Option<&str>) -> bool) -> Result {
+fn refuse(source: &TranslationUnit, counts: impl Fn(Option<&str>) -> bool) -> Result {
     match source.problems.iter().find(|problem| counts(problem.scope.as_deref())) {
         Some(Problem { position, message, .. }) => Err(Error::in_source(position, message)),
         None => Ok(()),

@@ -9,18 +9,18 @@ use super::Options;
 use super::bindings::{Binding, Bindings};
 use super::signature::row_shape;
 use crate::dialects::handles::{self, Creation};
-use crate::dialects::layout::Rules;
+use crate::dialects::shapes::Rules;
 use crate::dialects::shapes::{self, Buffer, Buffers, Scalar, Shape};
 use crate::dialects::{hlsl, ordered, vulkan};
 use crate::front_ends::hlsl::repairs;
-use crate::front_ends::hlsl::source::{Declaration, Resource, Source};
+use crate::front_ends::hlsl::source::{Declaration, Resource, TranslationUnit};
 use crate::ir::{Error, Function, Inst, Result, Session, Type, Value};
 use crate::utils::stand_ins;
 
 const COUNTER_FROM_BINDING: &str = "llvm.spv.resource.counterhandlefrombinding";
 
 /// Gives the names of the resources that the shader uses.
-pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxHashSet<String>> {
+pub fn bind(session: &Session, source: &TranslationUnit, options: &Options) -> Result<FxHashSet<String>> {
     let module = session.module();
     let unused_buffers: Vec<Value> = (hlsl::constant_buffers(module).into_iter())
         .filter(|buffer| !buffer.members.iter().flatten().any(|member| member.is_used()))
@@ -77,7 +77,9 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
             variable.counter = Some(format!("{name}.counter"));
         }
         variables.push(variable);
-        coherent.extend(resource.declaration.attributes.has("globallycoherent").then_some(handle));
+        if resource.declaration.attributes.has("globallycoherent") {
+            coherent.push(handle);
+        }
         if let Some(calls) = counters.get(name) {
             let Binding { set, number } = bindings.counters[name.as_str()];
             for &counter in calls {
@@ -93,7 +95,8 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
             // The back end misreads either number if it equals the length of some array.
             let decorations =
                 vec![vec![Decoration::DescriptorSet as u32, set], vec![Decoration::Binding as u32, number]];
-            let (symbol, name) = (Some(format!("{name}.counter")), Some(format!("counter.var.{name}")));
+            let symbol = Some(format!("{name}.counter"));
+            let name = Some(format!("counter.var.{name}"));
             variables.push(Variable { symbol, name, decorations, ..Default::default() });
         }
         for &creation in &creations[name] {
@@ -118,7 +121,8 @@ pub fn bind(session: &Session, source: &Source, options: &Options) -> Result<FxH
             position: pushed.position.clone(),
         });
     }
-    let (rules, is_chosen) = (options.layout.unwrap_or(Rules::Dx), options.layout.is_some());
+    let rules = options.layout.unwrap_or(Rules::Dx);
+    let is_chosen = options.layout.is_some();
     stand_ins::write_note(session, shapes::BUFFERS, &Buffers { rules, is_chosen, buffers });
     stand_ins::add_fixups(session, |fixups| fixups.variables.extend(variables));
     Ok(used)
@@ -133,7 +137,8 @@ fn rebind(
     numbers: [u32; 2],
     first: usize,
 ) -> Inst {
-    let (module, editor) = (session.module(), session.edit_at(call));
+    let module = session.module();
+    let editor = session.edit_at(call);
     let mut arguments: Vec<Value> = call.arguments().collect();
     arguments.splice(first..first + 2, numbers.map(|number| module.i32(number)));
     let bound = editor.before(call).call(editor.intrinsic(intrinsic, overloads), &arguments);
@@ -156,9 +161,11 @@ fn descriptor_kind(resource: &Resource) -> &'static str {
 }
 
 fn check_names_and_bindings(session: &Session, resources: &[&Resource], bindings: &Bindings) -> Result {
-    let (mut names, mut first_at) = (FxHashSet::default(), FxHashMap::default());
+    let mut names = FxHashSet::default();
+    let mut first_at = FxHashMap::default();
     for &resource in resources {
-        let (name, position) = (&resource.declaration.name, &resource.declaration.position);
+        let name = &resource.declaration.name;
+        let position = &resource.declaration.position;
         if !names.insert(name) {
             let message = format!(
                 "two resources are named '{name}', and the back end would make them one; rename either"
@@ -209,23 +216,25 @@ fn type_name(shape: &Shape) -> String {
 }
 
 fn buffer(resource: &Resource) -> Option<Buffer> {
-    let (declaration, class) = (&resource.declaration, &resource.class);
+    let declaration = &resource.declaration;
+    let class = &resource.class;
     let block = match descriptor_kind(resource) {
         _ if class == "cbuffer" => format!("type.{}", declaration.name),
         _ if class.ends_with("ByteAddressBuffer") => format!("type.{class}"),
         "uniform buffer" | "storage buffer" => format!("type.{class}.{}", type_name(&declaration.shape)),
         _ => return None,
     };
-    let (name, position) = (Some(declaration.name.clone()), declaration.position.clone());
+    let name = Some(declaration.name.clone());
+    let position = declaration.position.clone();
     Some(Buffer { name, block, contents: declaration.shape.clone(), position })
 }
 
 fn describe(resource: &Resource, handle: Type) -> Result<Variable> {
     let attributes = &resource.declaration.attributes;
     let mut variable = Variable { symbol: Some(resource.declaration.name.clone()), ..Default::default() };
-    variable
-        .decorations
-        .extend(attributes.has("globallycoherent").then(|| vec![Decoration::Coherent as u32]));
+    if attributes.has("globallycoherent") {
+        variable.decorations.push(vec![Decoration::Coherent as u32]);
+    }
     if vulkan::channel_type(handle).is_none() {
         return Ok(variable);
     }

@@ -14,18 +14,18 @@ pub struct Signal {
     pub semantic: String,
     pub index: u32,
     pub shape: Shape,
-    /// Its own, and those of the structs and the parameter around it.
+    /// The signal's own attributes, and those of the structs and the parameter around it.
     pub attributes: Attributes,
     pub position: String,
     /// The parameter that holds it, or for the result the count of parameters.
     pub holder: usize,
     /// In bytes, from the start of that.
     pub offset: u64,
-    pub place: Place,
+    pub place: Assignment,
 }
 
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum Assignment {
     Location(u32),
     BuiltIn(&'static SystemValue),
 }
@@ -163,7 +163,8 @@ impl Signature {
                 "has no semantic; give it one, or if it is uniform, declare it outside the entry point",
             );
         };
-        let (index, capitals) = (*next, text.to_ascii_uppercase());
+        let index = *next;
+        let capitals = text.to_ascii_uppercase();
         *next = next.saturating_add(row_count(shape));
         if self.signals.iter().any(|other| other.index == index && other.semantic.eq_ignore_ascii_case(text))
         {
@@ -175,15 +176,17 @@ impl Signature {
         let is_plain = self.point != Point::ComputeIn
             && (!capitals.starts_with("SV_") || PASSED_ON.contains(&&*capitals));
         let place = match SystemValue::find(asked.unwrap_or(&capitals), self.point) {
-            Some(value) => Place::BuiltIn(value),
-            None if asked.is_none() && (is_target || is_plain) => Place::Location(index),
+            Some(value) => Assignment::BuiltIn(value),
+            None if asked.is_none() && (is_target || is_plain) => Assignment::Location(index),
             None => {
                 let way =
                     if matches!(self.point, Point::VertexOut | Point::PixelOut) { "output" } else { "input" };
                 return refuse(&format!("is {}, which is no {way} of this stage", asked.unwrap_or(text)));
             }
         };
-        let (semantic, shape, position) = (text.clone(), shape.clone(), position.clone());
+        let semantic = text.clone();
+        let shape = shape.clone();
+        let position = position.clone();
         self.signals.push(Signal { semantic, index, shape, attributes, position, holder, offset, place });
         Ok(())
     }
@@ -191,12 +194,13 @@ impl Signature {
     /// Either all signals name their locations, or none does. `SV_TargetN` is at N unless it names another.
     pub fn assign_locations(&mut self, sorts_semantics: bool) -> Result {
         let mut located: Vec<&mut Signal> =
-            self.signals.iter_mut().filter(|it| matches!(it.place, Place::Location(_))).collect();
+            self.signals.iter_mut().filter(|it| matches!(it.place, Assignment::Location(_))).collect();
         if sorts_semantics {
             located.sort_by_key(|signal| signal.name());
         }
         let is_explicit = located.iter().any(|signal| signal.attributes.has("vk::location"));
-        let (mut next, mut taken) = (0, Vec::new());
+        let mut next = 0;
+        let mut taken = Vec::new();
         for signal in located {
             let refuse = |problem: &str| {
                 Err(Error::in_source(&signal.position, format!("{} {problem}", signal.name())))
@@ -217,14 +221,14 @@ impl Signature {
                 return refuse(&format!("shares location {first} or the next with another; move either"));
             }
             taken.push((first, next, blend_source));
-            signal.place = Place::Location(first);
+            signal.place = Assignment::Location(first);
         }
         Ok(())
     }
 }
 
 impl Signal {
-    /// Such as `TEXCOORD1`. The index 0 is left out.
+    /// The semantic as it is written, such as `TEXCOORD1`. The index 0 is left out.
     pub fn name(&self) -> String {
         if self.index == 0 { self.semantic.clone() } else { format!("{}{}", self.semantic, self.index) }
     }

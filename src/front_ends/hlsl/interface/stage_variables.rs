@@ -3,13 +3,13 @@
 use gpu_spirv_fixups::spirv::{BuiltIn, Capability, Decoration, ExecutionMode};
 use gpu_spirv_fixups::{self as fixups, Variable};
 
-use super::entry::Wrapper;
-use super::signature::{Place, Signal, dimensions, row_shape, rows};
+use super::Options;
+use super::signature::{Assignment, Signal, dimensions, row_shape, rows};
 use super::system_values::{Form, Point, SystemValue};
 use crate::dialects::layout::{describe_matrix, describe_vector};
 use crate::dialects::shapes::{Scalar, Shape, stored_type};
 use crate::dialects::vulkan;
-use crate::ir::{Builder, Error, IntPredicate, Module, Opcode, Result, Type, Value};
+use crate::ir::{Builder, Error, IntPredicate, Module, Opcode, Result, Session, Type, Value};
 
 const INTERPOLATIONS: [(&str, Decoration); 4] = [
     ("nointerpolation", Decoration::Flat),
@@ -47,16 +47,26 @@ pub fn convert(build: Builder, value: Value, from: Scalar, to: Scalar, ty: Type)
     }
 }
 
+pub struct Wrapper<'a> {
+    pub session: &'a Session,
+    pub options: &'a Options,
+    pub build: Builder<'a>,
+    /// The memory of each parameter, and then of the result.
+    pub slots: Vec<Value>,
+    pub variables: Vec<Variable>,
+    pub modes: Vec<ExecutionMode>,
+}
+
 impl Wrapper<'_> {
     pub fn copy(&mut self, signals: &[Signal], point: Point, is_input: bool) -> Result {
         let mut done: Vec<BuiltIn> = Vec::new();
         for signal in signals {
             match signal.place {
-                Place::Location(location) => self.copy_located(signal, location, point, is_input),
-                Place::BuiltIn(value) if done.contains(&value.built_in) => {}
-                Place::BuiltIn(value) => {
+                Assignment::Location(location) => self.copy_located(signal, location, point, is_input),
+                Assignment::BuiltIn(value) if done.contains(&value.built_in) => {}
+                Assignment::BuiltIn(value) => {
                     done.push(value.built_in);
-                    let is_same = |other: &&Signal| matches!(other.place, Place::BuiltIn(it) if it.built_in == value.built_in);
+                    let is_same = |other: &&Signal| matches!(other.place, Assignment::BuiltIn(it) if it.built_in == value.built_in);
                     let mut all: Vec<&Signal> = signals.iter().filter(is_same).collect();
                     all.sort_by_key(|signal| signal.index);
                     self.copy_built_in(value, &all, is_input)?;
@@ -86,7 +96,8 @@ impl Wrapper<'_> {
     }
 
     fn copy_located(&mut self, signal: &Signal, location: u32, point: Point, is_input: bool) {
-        let (build, module) = (self.build, self.build.module());
+        let build = self.build;
+        let module = self.build.module();
         let (scalar, lanes) = row_shape(&signal.shape).expect("a signal holds numbers");
         let lane = stored_type(module, scalar);
         let row_type = if lanes == 1 { lane } else { lane.vector_of(lanes) };
@@ -98,11 +109,13 @@ impl Wrapper<'_> {
         if matches!(point, Point::VertexOut | Point::PixelIn) {
             let is_flat = !matches!(scalar, Scalar::Float(16 | 32));
             for (modifier, decoration) in INTERPOLATIONS.into_iter().filter(|_| !is_flat) {
-                description
-                    .decorations
-                    .extend(signal.attributes.has(modifier).then(|| vec![decoration as u32]));
+                if signal.attributes.has(modifier) {
+                    description.decorations.push(vec![decoration as u32]);
+                }
             }
-            decorations.extend((is_flat && is_input).then(|| vec![Decoration::Flat as u32]));
+            if is_flat && is_input {
+                decorations.push(vec![Decoration::Flat as u32]);
+            }
         }
         description
             .decorations
@@ -128,7 +141,8 @@ impl Wrapper<'_> {
     }
 
     fn copy_built_in(&mut self, value: &SystemValue, signals: &[&Signal], is_input: bool) -> Result {
-        let (build, module) = (self.build, self.build.module());
+        let build = self.build;
+        let module = self.build.module();
         let cells_of = |signal: &Signal| -> Vec<(Scalar, (Value, Type))> {
             let (scalar, _) = row_shape(&signal.shape).expect("a signal holds numbers");
             let offsets = rows(module, &signal.shape).into_iter().flat_map(|row| row.offsets);
@@ -148,7 +162,9 @@ impl Wrapper<'_> {
             ));
         }
         self.modes.extend(value.mode);
-        self.modes.extend((value.built_in == BuiltIn::FragDepth).then_some(ExecutionMode::DepthReplacing));
+        if value.built_in == BuiltIn::FragDepth {
+            self.modes.push(ExecutionMode::DepthReplacing);
+        }
 
         if is_input {
             let lanes = self.read_built_in(value, count, Some(last));
@@ -176,7 +192,8 @@ impl Wrapper<'_> {
     }
 
     fn read_built_in(&mut self, value: &SystemValue, count: u32, signal: Option<&Signal>) -> Vec<Value> {
-        let (build, module) = (self.build, self.build.module());
+        let build = self.build;
+        let module = self.build.module();
         let ty = register_type(module, value.scalar);
         match value.form {
             Form::Intrinsic(name, 1) => {
@@ -241,8 +258,8 @@ impl Wrapper<'_> {
         if let Some(variable) = known.and_then(|symbol| self.build.module().global(symbol)) {
             return (variable, ty);
         }
-        let (mut description, mut decorations) =
-            (self.reflect(signal), vec![vec![Decoration::BuiltIn as u32, built_in as u32]]);
+        let mut description = self.reflect(signal);
+        let mut decorations = vec![vec![Decoration::BuiltIn as u32, built_in as u32]];
         // The back end gives up on a decoration whose capability it does not know.
         if let Some(capability) = value.capability {
             description.decorations = std::mem::take(&mut decorations);

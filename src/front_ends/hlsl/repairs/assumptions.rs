@@ -31,7 +31,7 @@ pub fn forbid_library_calls(session: &Session) -> Result {
 /// With dxc, integers wrap, and infinity and NaN are values like any other. Drivers do their own fast math.
 pub fn drop_all(session: &Session) -> Result {
     // clang 22 assumes that the index of a matrix is in range.
-    session.module().calls_of("llvm.assume").into_iter().for_each(|call| session.edit_at(call).remove(call));
+    session.module().calls_of("llvm.assume").into_iter().for_each(|call| session.remove(call));
     for function in session.module().functions().filter(|function| !function.name_starts_with("llvm.")) {
         session.drop_assumptions(function);
         // An address stays inside its object, which the passes on pointers rely on.
@@ -55,7 +55,8 @@ pub fn drop_all(session: &Session) -> Result {
 pub fn hide_divisions(session: &Session) -> Result {
     for division in session.module().insts() {
         let Some((_, prefix)) = DIVISIONS.iter().find(|row| row.0 == division.opcode()) else { continue };
-        let (editor, operands) = (session.edit_at(division), [division.operand(0), division.operand(1)]);
+        let editor = session.edit_at(division);
+        let operands = [division.operand(0), division.operand(1)];
         if !is_safe_divisor(operands[1]) {
             let callee = stand_ins::declare(&editor, prefix, division.ty(), &operands, Memory::None);
             editor.replace(division, editor.before(division).call(callee, &operands).value());
@@ -69,9 +70,10 @@ fn is_safe_divisor(divisor: Value) -> bool {
     let is_safe = |lane: Option<Value>| {
         lane.and_then(Value::as_signed).is_some_and(|number| number != 0 && number != -1)
     };
-    match divisor.ty().is_vector() {
-        true => (0..divisor.ty().lanes()).all(|lane| is_safe(divisor.member(lane))),
-        false => is_safe(Some(divisor)),
+    if divisor.ty().is_vector() {
+        (0..divisor.ty().lanes()).all(|lane| is_safe(divisor.member(lane)))
+    } else {
+        is_safe(Some(divisor))
     }
 }
 
@@ -123,7 +125,8 @@ fn is_open(index: Value) -> bool {
 
 /// No size and no alignment changes.
 pub fn narrow_data_layout(session: &Session) -> Result {
-    let (module, layout) = (session.module(), session.module().data_layout());
+    let module = session.module();
+    let layout = session.module().data_layout();
     if module.note(DATA_LAYOUT).is_none()
         && !layout.is_empty()
         && !layout.split('-').any(|part| part.starts_with('p'))

@@ -9,7 +9,7 @@ use super::{header, texels};
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::vulkan;
 use crate::ir::{AtomicRMWBinOp, Builder, Error, Inst, Opcode, Result, Session, Value};
-use crate::utils::stand_ins::Instruction;
+use crate::utils::stand_ins::instruction;
 
 const OPERATIONS: [(Op, AtomicRMWBinOp); 9] = [
     (Op::AtomicExchange, AtomicRMWBinOp::Xchg),
@@ -73,7 +73,8 @@ fn destination(build: Builder, value: Value) -> Option<(Value, Vec<Inst>)> {
 }
 
 fn atomic(build: Builder, call: Inst, opcode: Op, pointer: Value, values: &[Value]) -> Result<Value> {
-    let (module, object) = (build.module(), pointer.underlying_object());
+    let module = build.module();
+    let object = pointer.underlying_object();
     let scope = pointer
         .ty()
         .address_space()
@@ -89,14 +90,7 @@ fn atomic(build: Builder, call: Inst, opcode: Op, pointer: Value, values: &[Valu
         let head = [texel.operand(0), texel.operand(1), module.i32(Scope::Device as u32)];
         // There is one relaxed order for each value.
         let operands = [&head[..], &vec![module.i32(0); values.len()], values].concat();
-        return Ok(Instruction {
-            opcode,
-            effect: Effect::Writes,
-            result: call.ty(),
-            operands: &operands,
-            literals: 0,
-        }
-        .build(build));
+        return Ok(instruction(build, opcode, Effect::Writes, call.ty(), &operands, 0));
     }
     // Only an exchange takes a float, and does not look at it.
     let word = module.int_type(call.ty().bits().unwrap_or(32));

@@ -105,7 +105,7 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
     let is_kept = |value: Value| {
         !value.is_constant() && value.uses().iter().any(|it| it.user.operands().any(|it| kept.contains(&it)))
     };
-    for function in module.functions().filter(|function| function.is_defined()) {
+    for function in module.definitions() {
         let holds_changed = |ty: Type| ty.holds(|member| types.contains_key(&member));
         let calls = function.insts().filter(|inst| inst.is_call() && !handles::is_resource_intrinsic(*inst));
         let passed = calls.flat_map(|call| call.arguments().chain([call.value()]));
@@ -120,22 +120,25 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
         retype(session, &session.edit(function), new_type_of, new_type);
     }
     for call in base_pointers {
-        let (editor, handle) = (session.edit_at(call), call.operand(0));
+        let editor = session.edit_at(call);
+        let handle = call.operand(0);
         let getter = vulkan::get_pointer(&editor, call.ty(), handle.ty());
         editor.replace(call, editor.before(call).call(getter, &[handle, module.i32(0)]).value());
     }
     free_pointers(session)
 }
 
-/// It recurses once for each level of the type.
+/// Applies `types` at any depth. It recurses once for each level of the type.
 fn replace_in(ty: Type, types: &FxHashMap<Type, Type>) -> Type {
     types.get(&ty).copied().unwrap_or_else(|| ty.map_members(|member| replace_in(member, types)))
 }
 
 /// Has a call on a `ByteAddressBuffer` take an index of a word, or turn a count of words into bytes.
 fn count_in_words(session: &Session, call: Inst) {
-    let (module, editor) = (session.module(), session.edit_at(call));
-    let (two, after) = (module.i32(2), editor.before(call.next().expect("a block does not end in a call")));
+    let module = session.module();
+    let editor = session.edit_at(call);
+    let two = module.i32(2);
+    let after = editor.before(call.next().expect("a block does not end in a call"));
     let uses = call.value().uses();
     let result = if vulkan::is_get_pointer(call) {
         let offset = call.operand(1);

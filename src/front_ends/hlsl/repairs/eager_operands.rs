@@ -25,7 +25,7 @@ pub fn hoist(session: &Session) {
 }
 
 /// The blocks that compute one operand, from `first` to `last`.
-struct Operand {
+struct LazyOperand {
     first: Block,
     last: Block,
     /// The block that ends in the operator's first branch.
@@ -36,9 +36,10 @@ fn next_operand(
     session: &Session,
     function: Function,
     needs_lanes: &impl Fn(Inst) -> bool,
-) -> Option<Operand> {
+) -> Option<LazyOperand> {
     let cfg = Cfg::new(function);
-    let (dominators, post_dominators) = (session.dominators(&cfg), session.post_dominators(&cfg));
+    let dominators = session.dominators(&cfg);
+    let post_dominators = session.post_dominators(&cfg);
     for join in cfg.ids().filter(|&block| cfg.block(block).phis().next().is_some()) {
         let fork = dominators.parent(join)?;
         for &last in cfg.predecessors(join).iter().filter(|&&from| cfg.successors(from).len() == 1) {
@@ -47,7 +48,7 @@ fn next_operand(
             let Some(first) = inside.last() else { continue };
             let mut blocks = dominators.span(first).map(|position| dominators.preorder()[position as usize]);
             if blocks.any(|block| cfg.block(block).insts().any(needs_lanes)) {
-                return Some(Operand {
+                return Some(LazyOperand {
                     first: cfg.block(first),
                     last: cfg.block(last),
                     fork: cfg.block(fork),
@@ -58,7 +59,7 @@ fn next_operand(
     None
 }
 
-impl Operand {
+impl LazyOperand {
     fn hoist(self, session: &Session) {
         let editor = session.edit(self.fork.function());
         // The operand's branch to the join stays behind, as a block of its own.

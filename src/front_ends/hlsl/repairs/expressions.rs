@@ -4,8 +4,7 @@ use crate::ir::{Inst, IntPredicate, Opcode, Result, Session, Value};
 
 fn each(session: &Session, opcode: Opcode, repair: fn(&Session, Inst)) -> Result {
     // A repair may remove instructions of other kinds.
-    let found: Vec<Inst> =
-        session.module().insts().into_iter().filter(|inst| inst.opcode() == opcode).collect();
+    let found: Vec<Inst> = session.module().insts_of(opcode);
     found.into_iter().for_each(|inst| repair(session, inst));
     Ok(())
 }
@@ -56,15 +55,19 @@ fn repair_constructor(session: &Session, first: Inst) {
     };
     let steps: Vec<Inst> = std::iter::successors(next(&first), next).skip(1).collect();
     let rebuilt = steps.split_first().and_then(|(&start, rest)| {
-        let (count, mut last) = (start.ty().lanes() as usize, start);
-        let lanes_of = |before: Inst, part: Value| match is_taken_for_vector(part) {
-            true => vec![editor.before(before).compare(
-                IntPredicate::NE,
-                part.first_operand(),
-                part.first_operand().ty().zero(),
-                c"",
-            )],
-            false => editor.before(before).lanes(part),
+        let count = start.ty().lanes() as usize;
+        let mut last = start;
+        let lanes_of = |before: Inst, part: Value| {
+            if is_taken_for_vector(part) {
+                vec![editor.before(before).compare(
+                    IntPredicate::NE,
+                    part.first_operand(),
+                    part.first_operand().ty().zero(),
+                    c"",
+                )]
+            } else {
+                editor.before(before).lanes(part)
+            }
         };
         let position = start
             .mask()
@@ -100,8 +103,7 @@ fn repair_constructor(session: &Session, first: Inst) {
 fn repair_comparison(session: &Session, widened: Inst) {
     let truth = widened.operand(0);
     if widened.ty().is_vector() && matches!(truth.opcode(), Some(Opcode::ICmp | Opcode::FCmp)) {
-        let editor = session.edit_at(widened);
-        editor.replace(widened, editor.before(widened).cast(Opcode::ZExt, truth, widened.ty()));
+        session.replace(widened, |build| build.cast(Opcode::ZExt, truth, widened.ty()));
     }
 }
 
@@ -175,8 +177,10 @@ fn repair_guard(session: &Session, call: Inst) {
         return;
     };
     let Some(flag) = call.argument(0).filter(|flag| flag.is_variable()) else { return };
-    let (module, editor) = (session.module(), session.edit_at(call));
-    let (word, build) = (module.int_type(32), editor.before(call));
+    let module = session.module();
+    let editor = session.edit_at(call);
+    let word = module.int_type(32);
+    let build = editor.before(call);
     session.retype().set_inner_type(flag, word);
     session.set_initializer(flag, word.zero());
     if callee.return_type().is_void() {

@@ -26,7 +26,9 @@ pub fn remove_annotations(session: &Session) -> Result {
         }
     }
     let list = module.global("llvm.global.annotations");
-    list.into_iter().for_each(|list| session.remove_global(list));
+    if let Some(list) = list {
+        session.remove_global(list);
+    }
     Ok(())
 }
 
@@ -36,7 +38,8 @@ pub fn declare_stand_ins(session: &Session) -> Result {
     for effect in Effect::ALL {
         let prefix = mangled(effect.name());
         for call in module.calls_of(&prefix) {
-            let (editor, arguments) = (session.edit_at(call), call.arguments().collect::<Vec<Value>>());
+            let editor = session.edit_at(call);
+            let arguments = call.arguments().collect::<Vec<Value>>();
             let new =
                 stand_ins::call(editor.before(call), effect, call.ty(), &arguments, call.convergence_token());
             editor.replace(call, new.value());

@@ -1,14 +1,15 @@
 //! Repairs of matrices, which clang keeps in registers as one vector of all their numbers, column by column.
 
 use crate::analysis::memory::addresses::{Addresses, Base};
-use crate::analysis::memory::place::{Place, Shape};
+use crate::analysis::memory::place::{Interior, Place};
 use crate::dialects::vulkan;
 use crate::ir::{Builder, Error, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::utils::formula::Number;
 
 const MULTIPLY: &str = "llvm.matrix.multiply";
 
 /// The columns of a matrix in memory, or its rows.
-struct Vectors {
+struct Columns {
     ty: Type,
     stride: u64,
     count: u64,
@@ -21,17 +22,16 @@ pub fn multiply_elements(session: &Session) {
     for call in session.module().calls_of(MULTIPLY) {
         let function = call.block().function();
         if !function.name_starts_with("_ZN4hlsl") && call.operand(0).ty() == call.operand(1).ty() {
-            let editor = session.edit(function);
-            editor.replace(call, times(editor.before(call), call.operand(0), call.operand(1)));
+            session.replace(call, |build| (Number { build, value: call.operand(0) } * call.operand(1)).value);
         }
     }
 }
 
 #[cfg(with_vulkan)]
 pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::source::Truncation]) {
-    for shuffle in session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::ShuffleVector)
-    {
-        let (matrix, editor) = (shuffle.operand(0), || session.edit_at(shuffle));
+    for shuffle in session.module().insts_of(Opcode::ShuffleVector) {
+        let matrix = shuffle.operand(0);
+        let editor = || session.edit_at(shuffle);
         let mut fitting = casts.iter().filter(|cast| u64::from(cast.lanes()) == matrix.ty().lanes());
         if let Some(cast) = fitting.find(|cast| shuffle.mask().flatten().eq(cast.emitted())) {
             let editor = editor();
@@ -40,22 +40,13 @@ pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::s
     }
 }
 
-fn times(build: Builder, a: Value, b: Value) -> Value {
-    build.binary(if a.ty().scalar().is_float() { Opcode::FMul } else { Opcode::Mul }, a, b)
-}
-
-fn sum(build: Builder, terms: impl Iterator<Item = Value>) -> Value {
-    let add = |a: Value, b: Value| {
-        build.binary(if a.ty().scalar().is_float() { Opcode::FAdd } else { Opcode::Add }, a, b)
-    };
-    terms.reduce(add).expect("a matrix is not empty")
-}
-
 pub fn expand_intrinsics(session: &Session) -> Result {
     let size =
         |call: Inst, argument: usize| call.integer_argument(argument).expect("it is an immediate") as u32;
     for call in session.module().calls_of("llvm.matrix.transpose") {
-        let (editor, rows, columns) = (session.edit_at(call), size(call, 1), size(call, 2));
+        let editor = session.edit_at(call);
+        let rows = size(call, 1);
+        let columns = size(call, 2);
         let lanes = (0..rows).flat_map(|row| (0..columns).map(move |column| column * rows + row));
         editor.replace(call, editor.before(call).shuffle(call.operand(0), lanes));
     }
@@ -83,13 +74,11 @@ fn multiply(build: Builder, left: Value, right: Value, [rows, inner, columns]: [
             continue;
         }
         let term = |(k, factor): (u32, u32)| {
-            times(
-                build,
-                build.shuffle(left, k * rows..(k + 1) * rows),
-                build.shuffle(right, (0..rows).map(|_| factor)),
-            )
+            Number { build, value: build.shuffle(left, k * rows..(k + 1) * rows) }
+                * build.shuffle(right, (0..rows).map(|_| factor))
         };
-        lanes.extend(build.lanes(sum(build, (0..).zip(factors).map(term))));
+        let sum = (0..).zip(factors).map(term).reduce(|a, b| a + b).expect("a matrix is not empty");
+        lanes.extend(build.lanes(sum.value));
     }
     build.vector(&lanes)
 }
@@ -115,7 +104,8 @@ pub fn access_by_vectors(session: &Session) -> Result {
     });
     for (inst, pointer, vectors) in candidates.collect::<Vec<_>>() {
         let editor = session.edit_at(inst);
-        let (build, lanes) = (editor.before(inst), vectors.ty.lanes());
+        let build = editor.before(inst);
+        let lanes = vectors.ty.lanes();
         let place = |number: u64| build.offset(pointer, number * vectors.stride, vectors.ty);
         let mark = |access: Inst| {
             editor.set_alignment(
@@ -169,14 +159,14 @@ pub fn access_by_vectors(session: &Session) -> Result {
 }
 
 /// The matrix that starts at a place, if `flat` is all of its numbers and more than one of its vectors.
-fn matrix_at(module: Module, place: Place, flat: Type) -> Option<Vectors> {
-    place.descent(module).find_map(|place| match Shape::of(module, place.ty) {
-        Shape::Elements { element, stride, count }
+fn matrix_at(module: Module, place: Place, flat: Type) -> Option<Columns> {
+    place.descent(module).find_map(|place| match Interior::of(module, place.ty) {
+        Interior::Elements { element, stride, count }
             if element.is_vector() && element.scalar() == flat.scalar() =>
         {
             let is_whole =
                 count > 1 && count * element.lanes() == flat.lanes() && place.offset.as_constant() == Some(0);
-            is_whole.then_some(Vectors { ty: element, stride: stride as u64, count })
+            is_whole.then_some(Columns { ty: element, stride: stride as u64, count })
         }
         _ => None,
     })

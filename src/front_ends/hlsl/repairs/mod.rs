@@ -28,214 +28,84 @@ use crate::dialects::language::Stage;
 use crate::ir::{Result, Session};
 use crate::utils::quirks::{self, Quirk};
 
-const EMITTED: &[Quirk] = &[
-    Quirk {
-        name: "indexed-bools",
-        versions: 22..=23,
-        fault: "An indexed lane of a bool vector goes into another as a whole word",
-        answer: expressions::repair_inserted_bools,
-    },
-    Quirk {
-        name: "invalid-instructions",
-        versions: 22..=22,
-        fault: "A swizzle of a matrix's row, and some casts of structs, are invalid IR",
-        answer: refusals::check,
-    },
-    Quirk {
-        name: "row-components",
-        versions: 23..=23,
-        fault: "One component of a matrix's row is a vector of one, which is then used as a scalar",
-        answer: scalars::unwrap_components,
-    },
-    Quirk {
-        name: "bool-sums",
-        versions: 22..=23,
-        fault: "A sum or a difference of bools has one bit",
-        answer: scalars::widen_bool_sums,
-    },
-    Quirk {
-        name: "field-numbers",
-        versions: 22..=22,
-        fault: "The fields of a struct in a cbuffer are numbered without its padding",
-        answer: variables::renumber_fields,
-    },
-    Quirk {
-        name: "inout-lifetimes",
-        versions: 22..=22,
-        fault: "An inout argument is copied into its slot before the slot's lifetime starts",
-        answer: variables::remove_late_lifetimes,
-    },
-    Quirk {
-        name: "vector-comparisons",
-        versions: 22..=23,
-        fault: "A comparison of vectors gives -1 for true, and ?: reads the sign of its condition",
-        answer: expressions::repair_comparisons,
-    },
-    Quirk {
-        name: "stored-bools",
-        versions: 22..=23,
-        fault: "Only the lowest bit of a stored bool is read",
-        answer: expressions::repair_stored_bools,
-    },
-    Quirk {
-        name: "matrix-element-stores",
-        versions: 22..=22,
-        fault: "A store of a matrix's element or row rewrites the whole matrix",
-        answer: expressions::repair_element_stores,
-    },
-    Quirk {
-        name: "static-guards",
-        versions: 22..=23,
-        fault: "A local static that is computed calls C++'s library",
-        answer: expressions::repair_guards,
-    },
-    Quirk {
-        name: "c-library",
-        versions: 22..=23,
-        fault: "The optimizer may call C's library, as tanf for sin / cos",
-        answer: assumptions::forbid_library_calls,
-    },
-    Quirk {
-        name: "undefined-arithmetic",
-        versions: 22..=23,
-        fault: "An overflow, an infinity, a NaN and an endless loop are undefined, as in C++ with fast math",
-        answer: assumptions::drop_all,
-    },
-    Quirk {
-        name: "library-constructors",
-        versions: 22..=23,
-        fault: "A library lists its constructors, though each entry point calls them",
-        answer: variables::unlist_constructors,
-    },
-    Quirk {
-        name: "texel-channels",
-        versions: 22..=23,
-        fault: "Only the call of operator[] says how many channels a texel has, and inlining loses that",
-        answer: texels::note_channels,
-    },
-    Quirk {
-        name: "missing-attributes",
-        versions: 22..=23,
-        fault: "Attributes and modifiers of dxc are unknown, so gpu-clang makes annotations of them",
-        answer: header::remove_annotations,
-    },
-    Quirk {
-        name: "missing-instructions",
-        versions: 23..=23,
-        fault: "Most textures and some intrinsics are unknown, so gpu-clang's header names their instructions",
-        answer: header::declare_stand_ins,
-    },
-];
+const EMITTED: &[Quirk] = quirks::table! {
+    "indexed-bools", 22..=23, expressions::repair_inserted_bools,
+        "An indexed lane of a bool vector goes into another as a whole word";
+    "invalid-instructions", 22..=22, refusals::check,
+        "A swizzle of a matrix's row, and some casts of structs, are invalid IR";
+    "row-components", 23..=23, scalars::unwrap_components,
+        "One component of a matrix's row is a vector of one, which is then used as a scalar";
+    "bool-sums", 22..=23, scalars::widen_bool_sums,
+        "A sum or a difference of bools has one bit";
+    "field-numbers", 22..=22, variables::renumber_fields,
+        "The fields of a struct in a cbuffer are numbered without its padding";
+    "inout-lifetimes", 22..=22, variables::remove_late_lifetimes,
+        "An inout argument is copied into its slot before the slot's lifetime starts";
+    "vector-comparisons", 22..=23, expressions::repair_comparisons,
+        "A comparison of vectors gives -1 for true, and ?: reads the sign of its condition";
+    "stored-bools", 22..=23, expressions::repair_stored_bools,
+        "Only the lowest bit of a stored bool is read";
+    "matrix-element-stores", 22..=22, expressions::repair_element_stores,
+        "A store of a matrix's element or row rewrites the whole matrix";
+    "static-guards", 22..=23, expressions::repair_guards,
+        "A local static that is computed calls C++'s library";
+    "c-library", 22..=23, assumptions::forbid_library_calls,
+        "The optimizer may call C's library, as tanf for sin / cos";
+    "undefined-arithmetic", 22..=23, assumptions::drop_all,
+        "An overflow, an infinity, a NaN and an endless loop are undefined, as in C++ with fast math";
+    "library-constructors", 22..=23, variables::unlist_constructors,
+        "A library lists its constructors, though each entry point calls them";
+    "texel-channels", 22..=23, texels::note_channels,
+        "Only the call of operator[] says how many channels a texel has, and inlining loses that";
+    "missing-attributes", 22..=23, header::remove_annotations,
+        "Attributes and modifiers of dxc are unknown, so gpu-clang makes annotations of them";
+    "missing-instructions", 23..=23, header::declare_stand_ins,
+        "Most textures and some intrinsics are unknown, so gpu-clang's header names their instructions";
+};
 
-const AT_ANY_STAGE: &[Quirk] = &[
-    Quirk {
-        name: "groupshared-initializer",
-        versions: 14..=23,
-        fault: "groupshared memory has an initializer of zeros, or is only declared",
-        answer: variables::undefine_group_shared,
-    },
-    Quirk {
-        name: "static-groupshared",
-        versions: 14..=22,
-        fault: "The barrier is nosync, so accesses of a static groupshared variable move across it",
-        answer: variables::externalize_group_shared,
-    },
-    Quirk {
-        name: "internal-cbuffers",
-        versions: 23..=23,
-        fault: "A cbuffer's handle is internal, and so looks like a variable that a shader keeps a resource in",
-        answer: variables::externalize_constant_buffers,
-    },
-    Quirk {
-        name: "bool-slots",
-        versions: 14..=23,
-        fault: "The slot of an out bool4 has 4 bits, and is accessed as 4 words",
-        answer: variables::widen_bool_slots,
-    },
-    Quirk {
-        name: "stride",
-        versions: 14..=23,
-        fault: "GetDimensions gives the stride in LLVM's layout, and as 64 bits",
-        answer: buffers::ask_for_strides,
-    },
-    Quirk {
-        name: "ordered-classes",
-        versions: 14..=23,
-        fault: "Only a class's name says that a resource is rasterizer-ordered",
-        answer: buffers::mark_ordered,
-    },
-    Quirk {
-        name: "convergent-pointers",
-        versions: 23..=23,
-        fault: "A pointer into a resource is convergent, so it cannot be computed again",
-        answer: buffers::free_pointers,
-    },
-];
+const AT_ANY_STAGE: &[Quirk] = quirks::table! {
+    "groupshared-initializer", 14..=23, variables::undefine_group_shared,
+        "groupshared memory has an initializer of zeros, or is only declared";
+    "static-groupshared", 14..=22, variables::externalize_group_shared,
+        "The barrier is nosync, so accesses of a static groupshared variable move across it";
+    "internal-cbuffers", 23..=23, variables::externalize_constant_buffers,
+        "A cbuffer's handle is internal, and so looks like a variable that a shader keeps a resource in";
+    "bool-slots", 14..=23, variables::widen_bool_slots,
+        "The slot of an out bool4 has 4 bits, and is accessed as 4 words";
+    "stride", 14..=23, buffers::ask_for_strides,
+        "GetDimensions gives the stride in LLVM's layout, and as 64 bits";
+    "ordered-classes", 14..=23, buffers::mark_ordered,
+        "Only a class's name says that a resource is rasterizer-ordered";
+    "convergent-pointers", 23..=23, buffers::free_pointers,
+        "A pointer into a resource is convergent, so it cannot be computed again";
+};
 
-const INLINED: &[Quirk] = &[
-    Quirk {
-        name: "atomics",
-        versions: 23..=23,
-        fault: "Most atomics are unknown, and the two others get semantics that Vulkan forbids",
-        answer: atomics::lower,
-    },
-    Quirk {
-        name: "texel-pointers",
-        versions: 22..=23,
-        fault: "A texel is accessed through a pointer, which Vulkan has only for atomics",
-        answer: texels::lower,
-    },
-    Quirk {
-        name: "byte-buffers",
-        versions: 23..=23,
-        fault: "A ByteAddressBuffer is an array of bytes, and a ConstantBuffer has a pointer of its own kind",
-        answer: buffers::use_one_kind_of_pointer,
-    },
-    Quirk {
-        name: "padded-matrices",
-        versions: 23..=23,
-        fault: "A matrix is loaded as one vector, also where its columns are padded to whole rows",
-        answer: matrices::access_by_vectors,
-    },
-    Quirk {
-        name: "matrix-intrinsics",
-        versions: 23..=23,
-        fault: "mul and transpose are intrinsics on vectors of up to 16 lanes",
-        answer: matrices::expand_intrinsics,
-    },
-    Quirk {
-        name: "undefined-division",
-        versions: 22..=23,
-        fault: "A division by zero is undefined, so it proves that the divisor is not zero",
-        answer: assumptions::hide_divisions,
-    },
-    Quirk {
-        name: "undefined-values",
-        versions: 22..=23,
-        fault: "A read past an array or a vector, and a float that no integer holds, poison all that follows",
-        answer: assumptions::define_values,
-    },
-    Quirk {
-        name: "waterfalls",
-        versions: 22..=23,
-        fault: "Nothing keeps the access of a waterfall loop in the round where its index is uniform",
-        answer: waterfalls::mark_indices,
-    },
-    Quirk {
-        name: "wide-indices",
-        versions: 22..=23,
-        fault: "The data layout has integers and indices of 64 bits, which the optimizer then prefers",
-        answer: assumptions::narrow_data_layout,
-    },
-];
+const INLINED: &[Quirk] = quirks::table! {
+    "atomics", 23..=23, atomics::lower,
+        "Most atomics are unknown, and the two others get semantics that Vulkan forbids";
+    "texel-pointers", 22..=23, texels::lower,
+        "A texel is accessed through a pointer, which Vulkan has only for atomics";
+    "byte-buffers", 23..=23, buffers::use_one_kind_of_pointer,
+        "A ByteAddressBuffer is an array of bytes, and a ConstantBuffer has a pointer of its own kind";
+    "padded-matrices", 23..=23, matrices::access_by_vectors,
+        "A matrix is loaded as one vector, also where its columns are padded to whole rows";
+    "matrix-intrinsics", 23..=23, matrices::expand_intrinsics,
+        "mul and transpose are intrinsics on vectors of up to 16 lanes";
+    "undefined-division", 22..=23, assumptions::hide_divisions,
+        "A division by zero is undefined, so it proves that the divisor is not zero";
+    "undefined-values", 22..=23, assumptions::define_values,
+        "A read past an array or a vector, and a float that no integer holds, poison all that follows";
+    "waterfalls", 22..=23, waterfalls::mark_indices,
+        "Nothing keeps the access of a waterfall loop in the round where its index is uniform";
+    "wide-indices", 22..=23, assumptions::narrow_data_layout,
+        "The data layout has integers and indices of 64 bits, which the optimizer then prefers";
+};
 
-const STRUCTURED: &[Quirk] = &[Quirk {
-    name: "pointers-without-tokens",
-    versions: 23..=23,
-    fault: "A pointer into a resource needs a convergence token if any other call has one",
+const STRUCTURED: &[Quirk] = quirks::table! {
     // LLVM makes `getpointer` convergent again when it reads a module.
-    answer: crate::back_ends::spirv::remove_tokens,
-}];
+    "pointers-without-tokens", 23..=23, crate::back_ends::spirv::remove_tokens,
+        "A pointer into a resource needs a convergence token if any other call has one";
+};
 
 pub const TABLES: [&[Quirk]; 4] = [EMITTED, AT_ANY_STAGE, INLINED, STRUCTURED];
 

@@ -102,12 +102,13 @@ pub fn widen_bool_sums(session: &Session) -> Result {
 
 fn widen_sums_of(session: &Session, function: Function) {
     use Opcode::*;
-    let insts: Vec<Inst> = Cfg::new(function).insts().map(|(_, inst)| inst).collect();
+    let insts: Vec<Inst> = Cfg::new(function).reachable().collect();
     let editor = session.edit(function);
     // The integer behind each bool that stands for one.
     let mut numbers: FxHashMap<Value, Value> = FxHashMap::default();
     for inst in insts.into_iter().filter(|inst| inst.operand_count() > 0 && inst.operand(0).ty().is_bool()) {
-        let (build, ty) = (editor.before(inst), inst.operand(0).ty());
+        let build = editor.before(inst);
+        let ty = inst.operand(0).ty();
         let takes_number = inst.operands().any(|operand| numbers.contains_key(&operand));
         let number = |index: usize| {
             let operand = inst.operand(index);

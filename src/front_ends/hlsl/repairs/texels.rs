@@ -9,7 +9,7 @@ use crate::dialects::pattern::{self, Pattern::Named};
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::{shapes, vulkan};
 use crate::ir::{Builder, Error, Inst, Opcode, Result, Session, Type, Value};
-use crate::utils::stand_ins::Instruction;
+use crate::utils::stand_ins::instruction;
 
 /// The attribute of a `getpointer` that says how many channels its texel has, from one to four.
 const CHANNELS: [&str; 4] = ["gpu-channels-1", "gpu-channels-2", "gpu-channels-3", "gpu-channels-4"];
@@ -105,8 +105,8 @@ impl Texel<'_> {
 
     /// The type of a channel in the source, and in the image, where it has at least 32 bits.
     fn channel_types(&self) -> (Type, Type) {
-        let (module, own) =
-            (self.build.module(), vulkan::channel_type(self.image().ty()).expect("it is an image"));
+        let module = self.build.module();
+        let own = vulkan::channel_type(self.image().ty()).expect("it is an image");
         match own.bits() {
             Some(16) if own.is_float() => (own, module.float_type()),
             Some(16) => (own, module.int_type(32)),
@@ -115,7 +115,8 @@ impl Texel<'_> {
     }
 
     fn channel_at(&self, gep: Inst) -> Value {
-        let (build, word) = (self.build, self.build.module().int_type(32));
+        let build = self.build;
+        let word = self.build.module().int_type(32);
         let offset = build.module().offset_of(gep.value()).expect("it steps through numbers");
         let bytes = self.channel_types().0.bits().map_or(4, |bits| u64::from(bits / 8));
         offset.terms.iter().fold(word.constant(offset.constant as u64 / bytes), |sum, &(index, scale)| {
@@ -127,19 +128,21 @@ impl Texel<'_> {
 
     /// All four channels, as the source's type.
     fn read(&self) -> Value {
-        let (module, (own, stored), image) = (self.build.module(), self.channel_types(), self.image().ty());
+        let module = self.build.module();
+        let (own, stored) = self.channel_types();
+        let image = self.image().ty();
         let mut operands = vec![self.image(), self.pointer.operand(1)];
-        let (opcode, effect) = match vulkan::is_sampled(image) {
-            true => (Op::ImageFetch, Effect::Pure),
-            false => (Op::ImageRead, if self.is_volatile { Effect::Writes } else { Effect::Reads }),
+        let (opcode, effect) = if vulkan::is_sampled(image) {
+            (Op::ImageFetch, Effect::Pure)
+        } else {
+            (Op::ImageRead, if self.is_volatile { Effect::Writes } else { Effect::Reads })
         };
         if opcode == Op::ImageFetch && !vulkan::is_typed_buffer(image) {
             operands.extend([module.i32(ImageOperands::LOD.bits()), module.i32(0)]);
         }
-        let texel =
-            Instruction { opcode, effect, result: stored.vector_of(4), operands: &operands, literals: 0b100 };
+        let texel = instruction(self.build, opcode, effect, stored.vector_of(4), &operands, 0b100);
         let narrow = if own.is_float() { Opcode::FPTrunc } else { Opcode::Trunc };
-        self.build.cast(narrow, texel.build(self.build), own.vector_of(4))
+        self.build.cast(narrow, texel, own.vector_of(4))
     }
 
     fn channel(&self, first: Value, lane: u64) -> Value {
@@ -155,7 +158,9 @@ impl Texel<'_> {
 
     /// A write sets all channels, so a store to some reads the others first.
     fn store(&self, first: Value, value: Value) {
-        let (build, (own, stored), count) = (self.build, self.channel_types(), channels(self.pointer));
+        let build = self.build;
+        let (own, stored) = self.channel_types();
+        let count = channels(self.pointer);
         let mut lanes = build.lanes(value);
         // clang 22 promises 16 bytes for a `float3`, which has no format.
         let may_be_three = lanes.len() == 3 && !vulkan::has_format(self.image().ty());
@@ -171,18 +176,12 @@ impl Texel<'_> {
         }
         let texel = if lanes.len() == 1 { lanes[0] } else { build.vector(&lanes) };
         let wide = texel.ty().with_scalar(stored);
-        let texel = match own.is_float() {
-            true => build.cast(Opcode::FPExt, texel, wide),
-            false => build.resize(texel, wide, self.image().ty().name() == "spirv.SignedImage"),
+        let texel = if own.is_float() {
+            build.cast(Opcode::FPExt, texel, wide)
+        } else {
+            build.resize(texel, wide, self.image().ty().name() == "spirv.SignedImage")
         };
-        let (result, operands) = (build.module().void_type(), [self.image(), self.pointer.operand(1), texel]);
-        Instruction {
-            opcode: Op::ImageWrite,
-            effect: Effect::Writes,
-            result,
-            operands: &operands,
-            literals: 0,
-        }
-        .build(build);
+        let operands = [self.image(), self.pointer.operand(1), texel];
+        instruction(build, Op::ImageWrite, Effect::Writes, build.module().void_type(), &operands, 0);
     }
 }

@@ -36,7 +36,7 @@ pub fn externalize_group_shared(session: &Session) -> Result {
     Ok(())
 }
 
-/// This is the form that clang 22 gives them.
+/// Gives the handles of constant buffers the linkage that they have with clang 22.
 pub fn externalize_constant_buffers(session: &Session) -> Result {
     let handles = hlsl::constant_buffers(session.module()).into_iter().map(|buffer| buffer.handle);
     handles.filter(|handle| handle.is_internal()).for_each(|handle| session.externalize(handle));
@@ -54,7 +54,7 @@ pub fn unlist_constructors(session: &Session) -> Result {
 }
 
 pub fn widen_bool_slots(session: &Session) -> Result {
-    let slots = session.module().insts().into_iter().filter(|inst| inst.opcode() == Opcode::Alloca);
+    let slots = session.module().insts_of(Opcode::Alloca).into_iter();
     slots.for_each(|slot| repair_bool_slot(session, slot));
     Ok(())
 }
@@ -122,7 +122,8 @@ pub fn remove_late_lifetimes(session: &Session) -> Result {
 /// optimizer that the value is undefined.
 fn repair_lifetimes(session: &Session, function: Function) {
     let is_marker = |inst: Inst| intrinsics::effect(inst) == Some(Effect::Lifetime);
-    let (mut used, mut late) = (FxHashSet::default(), Vec::new());
+    let mut used = FxHashSet::default();
+    let mut late = Vec::new();
     for inst in function.insts() {
         for slot in inst.operands().filter(|operand| operand.opcode() == Some(Opcode::Alloca)) {
             let starts = is_marker(inst)

@@ -14,7 +14,7 @@ use crate::ir::{Cfg, Function, Inst, IntPredicate, Result, Session, Value};
 
 /// Marks each index that comes from such a comparison as non-uniform.
 pub fn mark_indices(session: &Session) -> Result {
-    for function in session.module().functions().filter(|function| function.is_defined()) {
+    for function in session.module().definitions() {
         let served = served_values(session, function);
         let creations = function.insts().filter(|_| !served.is_empty()).filter_map(|inst| {
             match handles::creation(inst)? {
@@ -47,8 +47,8 @@ fn served_values(session: &Session, function: Function) -> FxHashSet<Value> {
     let users = operations.flat_map(|(_, operation)| operation.value().uses()).map(|usage| usage.user);
     let is_equality = |test: &Inst| matches!(test.predicate(), Some(IntPredicate::EQ | IntPredicate::NE));
     let tests = users.filter(|test| is_equality(test) && !test.operands().any(Value::is_constant));
-    let (mut served, mut work) =
-        (FxHashSet::default(), tests.flat_map(Inst::operands).collect::<Vec<Value>>());
+    let mut served = FxHashSet::default();
+    let mut work = tests.flat_map(Inst::operands).collect::<Vec<Value>>();
     while let Some(value) = work.pop() {
         if served.insert(value) {
             work.extend(value.uses().into_iter().map(|usage| usage.user.value()));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::attributes::Attribute;
 use super::types::{PAST_LIMITS, name_of};
-use super::{Problem, Source};
+use super::{Problem, TranslationUnit};
 use crate::dialects::shapes::{Field, Shape};
 use crate::ir::LLVM_VERSION;
 use crate::ir::clang::{Node, Tree, Unit};
@@ -49,7 +49,7 @@ pub fn takes_room(shape: &Shape) -> bool {
     shape.has_data() || too_large(shape).is_some()
 }
 
-pub fn run(source: &mut Source, trees: &[Tree], unit: Unit) {
+pub fn run(source: &mut TranslationUnit, trees: &[Tree], unit: Unit) {
     let ignored: FxHashSet<usize> = unit.with_ignored_attributes().iter().copied().collect();
     for node in trees.iter().flat_map(|tree| tree.root().descendants()) {
         note_widths(source, node);
@@ -90,7 +90,8 @@ pub fn run(source: &mut Source, trees: &[Tree], unit: Unit) {
             })
         };
         if let Some(problem) = too_large(&declaration.shape).or_else(misplaced).or_else(misordered) {
-            let (position, scope) = (declaration.position.clone(), Some(declaration.name.clone()));
+            let position = declaration.position.clone();
+            let scope = Some(declaration.name.clone());
             source.problems.push(Problem {
                 position,
                 message: format!("{} holds {problem}", declaration.name),
@@ -100,7 +101,7 @@ pub fn run(source: &mut Source, trees: &[Tree], unit: Unit) {
     }
 }
 
-fn note_widths(source: &mut Source, node: Node) {
+fn note_widths(source: &mut TranslationUnit, node: Node) {
     // `sizeof` has 64 bits, and so has the length of an array.
     if !node.kind().ends_with("Decl") && !node.kind().ends_with("Expr")
         || node.kind() == "UnaryExprOrTypeTraitExpr"

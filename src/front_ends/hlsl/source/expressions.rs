@@ -8,7 +8,7 @@ use super::syntax::{
     callee, is_function, is_initialized, is_matrix, is_operator, matrix_size, type_of, without_casts,
 };
 use super::types::name_of;
-use super::{Problem, Source, checks, truncations};
+use super::{Problem, TranslationUnit, checks, truncations};
 use crate::ir::LLVM_VERSION;
 use crate::ir::clang::{Node, Tree};
 
@@ -107,7 +107,7 @@ const FAULTS: &[Fault] = &[
     },
 ];
 
-pub fn run(source: &mut Source, trees: &[Tree]) {
+pub fn run(source: &mut TranslationUnit, trees: &[Tree]) {
     let nodes = || trees.iter().flat_map(|tree| tree.root().descendants());
     let mut context = Context {
         has_header: source.has_header,
@@ -189,9 +189,12 @@ impl Context<'_> {
         const FUNCTIONS: [&str; 7] = ["ddx", "ddy", "fwidth", "WaveActive", "WavePrefix", "WaveRead", "Quad"];
         let is_method = node.kind() == "MemberExpr" && METHODS.iter().any(|name| node.text().contains(name));
         is_method
-            || callee(node).is_some_and(|(name, function)| match self.functions.contains(&function) {
-                true => self.lane_users.contains(&function),
-                false => FUNCTIONS.iter().any(|start| name.starts_with(start)),
+            || callee(node).is_some_and(|(name, function)| {
+                if self.functions.contains(&function) {
+                    self.lane_users.contains(&function)
+                } else {
+                    FUNCTIONS.iter().any(|start| name.starts_with(start))
+                }
             })
     }
 

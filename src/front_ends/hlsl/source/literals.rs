@@ -28,7 +28,7 @@ pub struct Literal {
 /// The type that dxc gives an expression, where that matters here.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Typing {
-    /// It holds only literals, and has no type yet.
+    /// The expression holds only literals, and has no type yet.
     Open,
     /// An integer of 16 bits, by the name of its type.
     Narrow(&'static str),
@@ -37,24 +37,24 @@ enum Typing {
 
 pub fn find(root: Node) -> Vec<Literal> {
     let nodes: Vec<Node> = root.descendants().collect();
-    let mut finder = Finder::default();
+    let mut typer = Typer::default();
     // Operands come before their operators.
     for &node in nodes.iter().rev() {
-        let typing = finder.typing_from_operands(node);
-        finder.typings.insert(node.identity(), typing);
-        finder.visit_wide_use(node);
-        finder.visit_signed_use(node);
+        let typing = typer.typing_from_operands(node);
+        typer.typings.insert(node.identity(), typing);
+        typer.visit_wide_use(node);
+        typer.visit_signed_use(node);
     }
-    finder.found
+    typer.found
 }
 
 #[derive(Default)]
-struct Finder {
+struct Typer {
     typings: FxHashMap<usize, Typing>,
     found: Vec<Literal>,
 }
 
-impl Finder {
+impl Typer {
     fn typing(&self, node: Node) -> Typing {
         self.typings.get(&node.identity()).copied().unwrap_or(Typing::Other)
     }

@@ -25,12 +25,12 @@ use crate::ir::clang::Unit;
 use crate::ir::{PREPROCESSED, Session};
 
 thread_local! {
-    static LAST: RefCell<Option<Source>> = const { RefCell::new(None) };
+    static LAST: RefCell<Option<TranslationUnit>> = const { RefCell::new(None) };
 }
 
 #[derive(Default)]
-pub struct Source {
-    /// In the order of their declarations, which decides on implicit bindings.
+pub struct TranslationUnit {
+    /// The resources in the order of their declarations, which decides on implicit bindings.
     pub resources: Vec<Resource>,
     pub push_constants: Option<Declaration>,
     pub constants: Vec<Declaration>,
@@ -42,7 +42,7 @@ pub struct Source {
     pub widths: Vec<u32>,
     /// Whether the language is older than HLSL 2021, and so evaluates all operands of `?:`, `&&` and `||`.
     pub is_eager: bool,
-    /// Those that have another type before HLSL 202x.
+    /// The literals that have another type before HLSL 202x.
     pub literals: Vec<literals::Literal>,
     pub truncations: Vec<Truncation>,
     /// What cannot be compiled rightly.
@@ -54,7 +54,7 @@ pub struct Source {
 pub struct Declaration {
     pub name: String,
     pub shape: Shape,
-    /// Those of its struct, or of the struct that it is an array of.
+    /// The fields of its struct, or of the struct that it is an array of.
     pub fields: Rc<[Declaration]>,
     pub attributes: Attributes,
     /// `file:line:column`.
@@ -65,7 +65,7 @@ pub struct Declaration {
 pub struct Resource {
     /// The shape is that of a buffer's contents, or of a texel.
     pub declaration: Declaration,
-    /// Such as `RWTexture2D`, or `cbuffer`.
+    /// HLSL's name for its kind, such as `RWTexture2D`, or `cbuffer`.
     pub class: String,
     /// As dxc names its type for reflection, such as `texture2d:<float4>`.
     pub spelling: String,
@@ -91,9 +91,9 @@ pub fn remember(unit: Unit) {
     let source = std::panic::catch_unwind(|| reader::read(unit)).unwrap_or_else(|_| {
         let message =
             "internal error in reading the source; please report it with the message above".to_owned();
-        Some(Source {
+        Some(TranslationUnit {
             problems: vec![Problem { position: "<source>".to_owned(), message, scope: None }],
-            ..Source::default()
+            ..TranslationUnit::default()
         })
     });
     LAST.set(source);
@@ -115,6 +115,6 @@ pub fn leave_notes(session: &Session) {
     }
 }
 
-pub fn take() -> Option<Source> {
+pub fn take() -> Option<TranslationUnit> {
     LAST.take()
 }

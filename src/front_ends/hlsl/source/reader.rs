@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::{Attribute, Attributes};
 use super::types::{Types, add_field, spelling};
-use super::{Declaration, Entry, Resource, Source, checks, expressions, literals};
+use super::{Declaration, Entry, Resource, TranslationUnit, checks, expressions, literals};
 use crate::dialects::shapes::{Shape, Struct};
 use crate::ir::clang::{Node, Tree, Unit};
 
@@ -15,7 +15,7 @@ pub const GLOBALS: &str = "$Globals";
 
 #[derive(Default)]
 struct Reader {
-    source: Source,
+    source: TranslationUnit,
     types: Types,
     /// The members of [`GLOBALS`], and the place of that among the resources.
     globals: Vec<Declaration>,
@@ -23,7 +23,7 @@ struct Reader {
 }
 
 /// `None` if the source declares nothing, or is no HLSL.
-pub fn read(unit: Unit) -> Option<Source> {
+pub fn read(unit: Unit) -> Option<TranslationUnit> {
     let trees: Vec<Tree> = unit.declarations().collect();
     let mut reader = Reader::default();
     reader.types.is_ir_row_major = checks::has_row_major_flag();

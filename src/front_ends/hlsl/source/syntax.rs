@@ -26,7 +26,8 @@ pub fn matrix_size(node: Node) -> Option<[u32; 2]> {
         .filter(|(before, after)| !before.contains(['<', '(']) && !after.contains(['[', '(']))?;
     let (inside, _) = inside.1.split_once('>')?;
     let mut numbers = inside.rsplit(", ").map(str::parse);
-    let (columns, rows) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
+    let columns = numbers.next()?.ok()?;
+    let rows = numbers.next()?.ok()?;
     Some([rows, columns])
 }
 

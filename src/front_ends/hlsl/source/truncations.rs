@@ -1,7 +1,7 @@
 //! Lists the casts to a smaller matrix, for their repair.
 
 use super::syntax::matrix_size;
-use super::{Problem, Source};
+use super::{Problem, TranslationUnit};
 use crate::ir::clang::Node;
 
 /// A cast to a smaller matrix, which clang 22 emits as if matrices were kept row by row.
@@ -31,7 +31,7 @@ impl Truncation {
 }
 
 /// The IR shows only the lanes. Where those could also be a swizzle's, or another cast's, there is no repair.
-pub fn note(source: &mut Source, cast: Node, problem: impl Fn(&str) -> Problem) {
+pub fn note(source: &mut TranslationUnit, cast: Node, problem: impl Fn(&str) -> Problem) {
     let from = cast
         .children()
         .last()

@@ -99,13 +99,15 @@ impl Types {
             }
             _ => self.read(tree.root(), order),
         };
-        let (name, position) = (name_of(node).to_owned(), node.position());
+        let name = name_of(node).to_owned();
+        let position = node.position();
         (Declaration { name, shape: ty.shape.clone(), fields: ty.fields.clone(), attributes, position }, ty)
     }
 
     /// `order` says whether a matrix is declared as row-major. It recurses once for each level of the type.
     fn read(&mut self, mut node: Node, mut order: Option<bool>) -> Type {
-        let (mut typedefs, mut order_in_ir) = (Vec::new(), None);
+        let mut typedefs = Vec::new();
+        let mut order_in_ir = None;
         loop {
             let count =
                 || node.text().rsplit('\'').next()?.split_whitespace().find_map(|word| word.parse().ok());
@@ -218,7 +220,10 @@ impl Types {
             };
         }
 
-        let (mut declarations, mut members, mut size, mut depth) = (Vec::new(), Vec::new(), 1, 1);
+        let mut declarations = Vec::new();
+        let mut members = Vec::new();
+        let mut size = 1;
+        let mut depth = 1;
         for base in record.children().filter(|child| matches!(child.kind(), "public" | "private")) {
             let Type { shape, fields, size: base_size, depth: base_depth, .. } = self.base(base);
             (size, depth) = (size + base_size, depth.max(base_depth + 1));
@@ -271,7 +276,8 @@ fn order_of_typedefs(typedefs: &[Node]) -> Option<bool> {
 /// The parts of `matrix<float, 3, 4>`. The dump has no line for the element.
 fn matrix_parts(node: Node) -> Option<(Scalar, u32, u32)> {
     let mut parts = spelling(node).strip_prefix("matrix<")?.strip_suffix('>')?.rsplitn(3, ", ");
-    let (columns, rows): (u32, u32) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+    let columns: u32 = parts.next()?.parse().ok()?;
+    let rows: u32 = parts.next()?.parse().ok()?;
     Some((scalar(parts.next()?, || Some(node.width()? / (rows * columns)))?, rows, columns))
 }
 

@@ -12,7 +12,8 @@ use crate::utils::structure::{write, write_call};
 
 impl Rewriter<'_> {
     pub(super) fn declare(&self, annotations: &Annotations) {
-        let (options, hints) = (self.input.options, Hints::new(self.editor.module()));
+        let options = self.input.options;
+        let hints = Hints::new(self.editor.module());
         let mut headers: Vec<(Block, Merge<Block>)> = Vec::new();
         let in_ir = |merge: Merge<NodeId>| merge.map(|node| self.blocks[node].top);
         for &id in &self.plan.order {

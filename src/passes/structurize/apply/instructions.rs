@@ -33,8 +33,8 @@ impl Rewriter<'_> {
         // A node's copies are consecutive, and keep their order.
         let mut start: Option<(NodeId, Inst)> = None;
         for added in &self.values.added {
-            let (blocks, name) =
-                (self.blocks[added.node], if added.is_selector { c"goal" } else { c"carried" });
+            let blocks = self.blocks[added.node];
+            let name = if added.is_selector { c"goal" } else { c"carried" };
             let operand = |index: usize| made.get(added.operands[index]);
             let value = added.is_used.then(|| match added.operation {
                 Operation::Phi => editor.add_phi(blocks.top, added.ty, added.operands.len(), name).value(),
@@ -100,7 +100,8 @@ impl Rewriter<'_> {
         // Only debug records still use these.
         self.values.aliases.iter().for_each(|&(phi, value)| self.editor.replace(inst(phi), value));
         for &(phi, added) in &self.values.moved {
-            let (phi, moved) = (inst(phi), made.inst(added));
+            let phi = inst(phi);
+            let moved = made.inst(added);
             if !phi.value().with_name(<[u8]>::is_empty) {
                 self.editor.take_name(moved, phi);
             }

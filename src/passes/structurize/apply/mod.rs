@@ -38,7 +38,8 @@ struct Rewriter<'a> {
 
 /// `annotated` says that the function carries an older structure.
 pub fn apply<'a>(input: &'a Input, structure: &'a Structure, values: &'a Values<'a>, annotated: bool) {
-    let (cfg, annotations) = (input.cfg, Annotations::new(input.session.module()));
+    let cfg = input.cfg;
+    let annotations = Annotations::new(input.session.module());
     let plan = structure.plan();
     let avoids_bool_phis = !matches!(Target::of(input.session.module()), Target::Vulkan | Target::Dxil)
         && input.options.extent != Extent::IrreducibleCycles
@@ -79,9 +80,11 @@ fn bool_phis(function: Function) -> impl Iterator<Item = Inst> {
 impl Rewriter<'_> {
     /// Makes the new blocks and puts all in order. Returns the new ones.
     fn arrange_blocks(&mut self) -> Vec<Block> {
-        let (mut added, mut previous) = (Vec::new(), None::<Block>);
+        let mut added = Vec::new();
+        let mut previous = None::<Block>;
         for &id in &self.plan.order {
-            let (node, editor) = (&self.plan.nodes[id], &self.editor);
+            let node = &self.plan.nodes[id];
+            let editor = &self.editor;
             let near = self.input.cfg.block(node.near);
             let top = match node.role {
                 Role::Block => near,
@@ -110,7 +113,9 @@ impl Rewriter<'_> {
                 {
                     editor.move_block_after(block, previous);
                 }
-                added.extend((block != near).then_some(block));
+                if block != near {
+                    added.push(block);
+                }
             }
             self.blocks[id] = Halves { top, bottom };
         }

@@ -13,7 +13,8 @@ impl Rewriter<'_> {
     pub(super) fn write_terminators(&self, made: &NewValues) {
         let mut guards = self.values.guards.iter();
         for &id in &self.plan.order {
-            let (node, block) = (&self.plan.nodes[id], self.blocks[id].bottom);
+            let node = &self.plan.nodes[id];
+            let block = self.blocks[id].bottom;
             if node.role == Role::Block {
                 self.redirect(block.terminator(), node);
                 if node.is_switch {
@@ -66,7 +67,8 @@ impl Rewriter<'_> {
 
     /// Computes a guard's condition.
     fn test(&self, guard: NodeId, condition: Condition<Value>, made: &NewValues) -> Value {
-        let (module, selector) = (self.editor.module(), made.get(condition.operand()));
+        let module = self.editor.module();
+        let selector = made.get(condition.operand());
         let near = self.input.cfg.terminator(self.plan.nodes[guard].near);
         let at = self.editor.at_end(self.blocks[guard].bottom).like(near);
         match condition {

@@ -4,7 +4,7 @@ use super::intrinsics::is_one_of;
 use super::pattern;
 use super::pattern::Pattern::{self, Named, Prefix};
 pub use super::tables::hlsl::SPV_LANE_COUNT as LANE_COUNT;
-use crate::ir::{Editor, Function, Inst, LLVM_VERSION, Type};
+use crate::ir::{Editor, Function, Inst, LLVM_VERSION, Type, Value};
 
 /// The address space of `groupshared` variables.
 pub const WORKGROUP: u32 = 3;
@@ -184,4 +184,10 @@ pub fn has_vector_length(lanes: u64) -> bool {
 
 fn has_name(ty: Type, names: &[&str]) -> bool {
     !ty.is_struct() && ty.with_name(|name| names.iter().any(|known| known.as_bytes() == name))
+}
+
+/// Whether a variable is a constant buffer or the push constants. Its language says what its layout is, so only
+/// `gpu-pack-buffers` may give it another type.
+pub fn is_block(variable: Value) -> bool {
+    matches!(variable.ty().address_space(), Some(UNIFORM | PUSH_CONSTANT))
 }

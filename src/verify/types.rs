@@ -5,20 +5,24 @@ use rustc_hash::FxHashSet;
 use crate::dialects::triple::Target;
 use crate::dialects::types::{TypeRules, computed_types, is_narrow_access};
 use crate::dialects::vulkan;
-use crate::ir::{Cfg, Error, FloatPredicate, Function, Inst, IntPredicate, Opcode, Result, Type};
+use crate::ir::{Cfg, Error, FloatPredicate, Function, Inst, IntPredicate, Opcode, Result, Type, Value};
 
 pub fn verify(rules: TypeRules, function: Function) -> Result {
-    problem(rules, function).map_or(Ok(()), |(inst, problem)| Err(Error::at(inst, problem)))
+    match problem(rules, function, vulkan::is_block) {
+        Some((inst, problem)) => Err(Error::at(inst, problem)),
+        None => Ok(()),
+    }
 }
 
-pub fn problem(rules: TypeRules, function: Function) -> Option<(Inst, String)> {
+/// The first instruction that the target lacks. A variable that `is_exempt` may have any type.
+pub fn problem(rules: TypeRules, function: Function, is_exempt: fn(Value) -> bool) -> Option<(Inst, String)> {
     let mut seen = FxHashSet::default();
     Cfg::new(function).insts().find_map(|(_, inst)| {
         let values = || inst.operands().chain([inst.value()]);
         let variables =
             values().filter(|value| value.is_variable() || value.opcode() == Some(Opcode::Alloca));
         let is_plain_memory = |ty: Type| matches!(ty.integer_width(), Some(8 | 16 | 64));
-        let mut held = variables.filter_map(|variable| variable.inner_type());
+        let mut held = variables.filter(|&variable| !is_exempt(variable)).filter_map(Value::inner_type);
         let in_memory =
             held.find(|&ty| seen.insert(ty) && ty.holds(|ty| is_lacking(rules, ty) && !is_plain_memory(ty)));
         let computed = computed_types(inst)

@@ -64,7 +64,7 @@ impl Checker<'_> {
         let own = cfg.insts().find_map(|(_, inst)| Some((inst, self.inst_problem(inst)?)));
         own.or_else(|| self.irreducible_cycle(&cfg))
             .or_else(|| {
-                types::problem(TypeRules::of(function.module()), function)
+                types::problem(TypeRules::of(function.module()), function, |_| false)
                     .map(with("use scalars and vectors of up to 4 lanes and 64 bits, and simpler operations"))
             })
             .or_else(|| {

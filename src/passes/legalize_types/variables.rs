@@ -47,11 +47,7 @@ impl Redeclarations {
             .functions()
             .flat_map(|function| function.insts())
             .filter(|inst| inst.opcode() == Opcode::Alloca);
-        // The layout of these is HLSL's to say, and `gpu-pack-buffers` gives them their types.
-        let is_buffer = |global: &Value| {
-            matches!(global.ty().address_space(), Some(vulkan::UNIFORM | vulkan::PUSH_CONSTANT))
-        };
-        let globals = module.globals().filter(|global| global.is_variable() && !is_buffer(global));
+        let globals = module.globals().filter(|&global| global.is_variable() && !vulkan::is_block(global));
         let mut types = SameLayout::new(module, |ty| legal_storage(module, rules, ty));
 
         let mut plan = Self::default();

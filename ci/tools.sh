@@ -41,7 +41,7 @@ need_files() {
   local scratch
   scratch=$(mktemp -d)
   say "copying $3 from $2 to $1"
-  (cd "$scratch" && { apt-get download -qq "$2" || { apt_update && apt-get download -qq "$2"; }; }) >&2 ||
+  (cd "$scratch" && { apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$2" || { apt_update && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$2"; }; }) >&2 ||
     die "$2 is missing: copy its $3 to $1"
   dpkg-deb --extract "$scratch"/*.deb "$scratch"
   mkdir -p "$(dirname "$1")"
@@ -187,6 +187,7 @@ use_llvm() {
 build_runner() {
   (($1 >= 22)) || return 0
   use_clang_tools "$1"
+  use_libclc
   cargo build --quiet --example run-shader "${cargo_options[@]}"
 }
 
@@ -210,7 +211,15 @@ build_plugin() {
     build "$plugin" "the plugin for LLVM $("$llvm/bin/llvm-config" --version)" "${cargo_options[@]}"
 }
 
-install_validator() { [[ -x $validator ]] || from_conda spirv spirv-tools; }
+install_validator() { [[ -x $target/tools/spirv/bin/spirv-val ]] || from_conda spirv spirv-tools; }
+
+# Kernels take their math functions from libclc. This build of it is portable IR.
+install_libclc() { need_files "$target/tools/libclc" libclc-22 usr/lib/clc; }
+
+use_libclc() {
+  [[ -n ${GPU_LEGALIZE_LIBCLC:-} || -d $target/tools/libclc ]] || locked install_libclc
+  export GPU_LEGALIZE_LIBCLC=${GPU_LEGALIZE_LIBCLC:-$target/tools/libclc/nvptx64--.bc}
+}
 
 install_hlsl_22() { [[ -f $headers/hlsl.h ]] || copy_hlsl_headers 22.1.8 "$headers"; }
 

@@ -7,9 +7,14 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+#endif
 
 using namespace llvm;
 
@@ -97,6 +102,48 @@ void gpuLowerSwitches(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValu
   });
 }
 
+#if LLVM_VERSION_MAJOR >= 22
+/// Turns each invoke into a call, and removes dead blocks.
+void gpuDropUnwinding(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {
+  editCopy(*Analyses, function(F), Retired, [&](Function &Copy) {
+    for (BasicBlock &Block : Copy)
+      if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
+        changeToCall(Invoke);
+    EliminateUnreachableBlocks(Copy);
+    return true;
+  });
+  function(F).setPersonalityFn(nullptr);
+}
+
+void gpuScalarize(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {
+  ScalarizerPass Pass;
+  Pass.setScalarizeLoadStore(true);
+  editCopy(*Analyses, function(F), Retired,
+           [&](Function &Copy) { return !Pass.run(Copy, *Analyses).areAllPreserved(); });
+}
+
+/// Gives a new `void ()` function the body, the name and the debug information of this one.
+LLVMValueRef gpuMoveBody(LLVMValueRef F) {
+  Function &Old = function(F);
+  Function *New = Function::Create(FunctionType::get(Old.getReturnType(), /*isVarArg=*/false),
+                                   GlobalValue::ExternalLinkage, "", Old.getParent());
+  New->takeName(&Old);
+  New->setSubprogram(Old.getSubprogram());
+  New->splice(New->end(), &Old);
+  for (Argument &A : Old.args())
+    A.replaceAllUsesWith(PoisonValue::get(A.getType()));
+  return wrap(New);
+}
+
+/// Frees the atomic.
+void gpuMakePlain(LLVMValueRef Atomic) {
+  if (auto *Update = dyn_cast<AtomicRMWInst>(unwrap(Atomic)))
+    lowerAtomicRMWInst(Update);
+  else
+    lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(Atomic));
+}
+#endif
+
 /// Turns the constant expressions that use a global into instructions. They stay, without users.
 void gpuExpandConstantUsers([[maybe_unused]] LLVMValueRef G) {
 #if LLVM_VERSION_MAJOR >= 19
@@ -105,15 +152,17 @@ void gpuExpandConstantUsers([[maybe_unused]] LLVMValueRef G) {
 #endif
 }
 
-/// Takes a function or a variable out of its module. Constants may use it until gpuFree frees it.
+/// Takes a global out of its module. Constants may use it until gpuFree frees it.
 void gpuRetireGlobal(FunctionAnalysisManager *Analyses, LLVMValueRef G, GpuValues Retired) {
   auto *Global = unwrap<GlobalValue>(G);
   if (auto *F = dyn_cast<Function>(Global)) {
     Analyses->clear(*F, F->getName());
     retireBody(*F, Retired);
     F->dropAllReferences();
+  } else if (auto *Variable = dyn_cast<GlobalVariable>(Global)) {
+    Variable->dropAllReferences();
   } else {
-    cast<GlobalVariable>(Global)->dropAllReferences();
+    Global->dropAllReferences();
   }
   Global->replaceUsesWithIf(UndefValue::get(Global->getType()),
                             [](Use &U) { return isa<Instruction>(U.getUser()); });

@@ -1,5 +1,6 @@
 //! The optional passes of the host that the plugin keeps from running, where no legalization can undo their work.
 
+use crate::dialects::convergence::ADDED_TOKENS;
 use crate::dialects::triple::Target;
 use crate::ir::Block;
 
@@ -21,6 +22,7 @@ const VETOES: &[Veto] = &[
 
 /// Whether the host is to skip this pass on the loop that has this preheader.
 pub fn skips(pass: &[u8], preheader: Block) -> bool {
+    let function = preheader.function();
     VETOES.iter().any(|veto| veto.pass.as_bytes() == pass && (veto.applies)(preheader))
-        && matches!(Target::of(preheader.function().module()), Target::Vulkan | Target::Dxil)
+        && (matches!(Target::of(function.module()), Target::Vulkan | Target::Dxil) || function.attribute(ADDED_TOKENS).is_some())
 }

@@ -5,8 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{dxil, igc};
 use crate::ir::{Function, Module};
 
-/// `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
-const CALLING_CONVENTIONS: &[u32] = &[71, 76, 91];
+pub const SPIR_KERNEL: u32 = 76;
+/// With `ptx_kernel` and `amdgpu_kernel`.
+const CALLING_CONVENTIONS: &[u32] = &[SPIR_KERNEL, 71, 91];
 /// How a triple ends that names another stage.
 #[rustfmt::skip]
 const OTHER_STAGES: &[&str] = &[
@@ -56,4 +57,12 @@ pub fn required_lanes(function: Function) -> Option<u64> {
     };
     let by_dxil = || dxil::wave_sizes(function).and_then(|(least, most)| exact(least, most));
     by_opencl().or_else(by_hlsl).or_else(by_dxil).or_else(|| igc::forced_lanes(function))
+}
+
+/// The size that `reqd_work_group_size` fixes.
+#[cfg(with_vulkan)]
+pub fn required_size(kernel: Function) -> Option<[u32; 3]> {
+    let sizes = kernel.metadata("reqd_work_group_size")?;
+    let size = |dimension: usize| u32::try_from(sizes.get(dimension)?.as_integer()?).ok();
+    Some([size(0)?, size(1)?, size(2)?])
 }

@@ -130,3 +130,8 @@ pub fn is_narrow_access(rules: TypeRules, inst: Inst) -> bool {
         _ => false,
     }
 }
+
+#[cfg(with_vulkan)]
+pub fn has_vector_of_pointers(inst: Inst) -> bool {
+    computed_types(inst).any(|ty| ty.is_vector() && ty.scalar().is_pointer())
+}

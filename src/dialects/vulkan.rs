@@ -11,6 +11,8 @@ pub const WORKGROUP: u32 = 3;
 /// The address spaces of a stage's inputs and outputs.
 pub const INPUT: u32 = 7;
 pub const OUTPUT: u32 = 8;
+/// The address space of the globals that each invocation has its own copy of.
+pub const PRIVATE: u32 = 10;
 /// The address space of structured buffers. Those of the other buffers follow it.
 pub const STORAGE_BUFFER: u32 = 11;
 /// The address space of constant buffers.
@@ -46,7 +48,7 @@ const UNIFORM_CALLS: &[Pattern] = &[
 const INTRINSICS: &[&str] = &[
     "abs", "smin", "smax", "umin", "umax", "scmp", "ucmp", "uadd.with.overflow", "usub.with.overflow", "umul.with.overflow",
     "sqrt", "fabs", "floor", "ceil", "trunc", "rint", "nearbyint", "roundeven", "lround", "llround", "fma", "fmuladd",
-    "minnum", "maxnum", "minimum", "maximum", "is.fpclass", "vector.reduce", "arithmetic.fence",
+    "minnum", "maxnum", "is.fpclass", "vector.reduce", "arithmetic.fence",
     "memcpy", "memmove", "memset", "trap", "debugtrap", "is.constant", "objectsize", "donothing", "sideeffect", "fake.use",
     "dbg", "lifetime", "invariant", "annotation", "var.annotation", "ptr.annotation", "assume", "expect",
     "experimental.convergence", "experimental.noalias.scope.decl",

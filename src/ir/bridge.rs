@@ -359,3 +359,16 @@ pub struct ParsedSource {
     pub ignored_count: usize,
     pub has_matrix_pragma: [bool; 2],
 }
+
+#[cfg(with_vulkan)]
+#[allow(improper_ctypes, reason = "C++ only hands a sink's buffer back to Rust")]
+unsafe extern "C" {
+    // Functions.cpp
+    pub fn gpuDropUnwinding(analyses: *mut c_void, function: LLVMValueRef, retired: Values);
+    pub fn gpuScalarize(analyses: *mut c_void, function: LLVMValueRef, retired: Values);
+    pub fn gpuMoveBody(function: LLVMValueRef) -> LLVMValueRef;
+    pub fn gpuMakePlain(atomic: LLVMValueRef);
+
+    // Library.cpp
+    pub fn gpuLinkLibrary(module: LLVMModuleRef, path: Text, wanted: *const LLVMValueRef, count: usize, retired: Values, problem: Sink);
+}

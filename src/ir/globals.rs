@@ -67,9 +67,9 @@ impl Session {
         unsafe { LLVMSetLinkage(global.0, LLVMLinkage::LLVMInternalLinkage) }
     }
 
-    /// Removes a function or a variable. Any use that is left becomes `undef`.
+    /// Any use that is left becomes `undef`.
     pub fn remove_global(&self, global: Value) {
-        assert!((global.is_variable() || global.as_function().is_some()) && global.is_in_module());
+        assert!(global.is_in_module());
         self.changed.set(true);
         // SAFETY: the manager and the global are live.
         unsafe {

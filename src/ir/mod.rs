@@ -25,6 +25,8 @@ mod facts;
 mod function;
 mod globals;
 mod inst;
+#[cfg(with_vulkan)]
+mod kernels;
 mod layout;
 mod metadata;
 mod module;

@@ -5,6 +5,8 @@ pub mod drop_tokens;
 pub mod inline_helpers;
 pub mod interlock;
 pub mod legalize_types;
+#[cfg(with_vulkan)]
+pub mod lower_kernels;
 pub mod lower_pointers;
 pub mod normalize_handles;
 pub mod pack_buffers;

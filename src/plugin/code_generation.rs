@@ -3,12 +3,12 @@
 use std::ffi::{c_int, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use gpu_spirv_fixups::Fixups;
+use gpu_spirv_fixups::{Binary, Fixups};
 
 use super::host;
 use super::pipelines::{self, Linking};
 use super::runner::{INTERNAL_ERROR, Instance, Runner, Scope};
-use crate::back_ends::spirv::extensions;
+use crate::back_ends::spirv::{extensions, opencl};
 use crate::dialects::structure::Annotations;
 use crate::dialects::triple::{self, Target};
 use crate::ir::{BackEnd, Error, Result};
@@ -55,13 +55,14 @@ fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
     if module.has_errors() {
         return true;
     }
-    if target != Target::Vulkan || !matches!(file_type, ASSEMBLY | OBJECT) {
+    let has_fixups = target == Target::Vulkan || (triple::is_spirv(module) && opencl::needs_fixups(module));
+    if !has_fixups || !matches!(file_type, ASSEMBLY | OBJECT) {
         return false;
     }
     let fixups = Fixups { version: triple::spirv_version(module), ..stand_ins::fixups(module) };
     // SAFETY: no handle is held across it.
     let Some(object) = (unsafe { back_end.emit_object() }) else { return false };
-    match fixups.apply(&object) {
+    match if target == Target::Vulkan { fixups.apply(&object) } else { Binary::for_opencl(&object) } {
         _ if module.has_errors() => {}
         Ok(binary) if file_type == ASSEMBLY => back_end.write(binary.text().as_bytes()),
         Ok(binary) => back_end.write(&binary.bytes()),

@@ -16,6 +16,8 @@ mod entry;
 #[cfg(with_vulkan)]
 mod hlsl_options;
 mod host;
+#[cfg(with_vulkan)]
+mod kernel_options;
 mod options;
 mod parameters;
 #[allow(unsafe_code)]

@@ -8,6 +8,8 @@ use crate::dialects::structure::Form;
 use crate::dialects::triple::Target;
 use crate::front_ends::{language_of, stage_of};
 use crate::passes::dispatch_resources::DEFAULT_LIMIT;
+#[cfg(with_vulkan)]
+use crate::passes::lower_kernels;
 use crate::passes::normalize_handles::Conflicts;
 use crate::passes::structurize::{self, Extent};
 use crate::passes::{Failures, promote_bools};
@@ -24,8 +26,8 @@ pub fn prepare(run: &Runner, target: Target) {
     let stage = stage_of(run.module());
     match target {
         Target::Vulkan => prepare_vulkan(run, language, stage),
-        Target::Dxil => run.pin_convergence(stage),
-        Target::OpenCl | Target::Amdgpu | Target::Other => {}
+        Target::Dxil | Target::OpenCl | Target::Amdgpu => run.pin_convergence(stage),
+        Target::Other => {}
     }
 }
 
@@ -34,16 +36,31 @@ pub fn legalize(run: &Runner, target: Target, linking: Linking) {
         Target::Vulkan => legalize_vulkan(run, language_of(run.module()), stage_of(run.module())),
         Target::Dxil => legalize_dxil(run),
         Target::OpenCl => legalize_opencl(run, linking),
-        // The back end structurizes by itself, and does that badly only for irreducible cycles.
-        Target::Amdgpu => run.structurize(structurize::Options {
-            extent: Extent::IrreducibleCycles,
-            ..structurize::Options::new(Form::Strict)
-        }),
+        Target::Amdgpu => legalize_amdgpu(run),
         Target::Other => legalize_for_any(run, linking),
     }
 }
 
+/// At [`Stage::Emitted`] it stops where the optimizer is to run.
+#[cfg(with_vulkan)]
+pub fn lower_kernels(run: &Runner, stage: Stage, options: &lower_kernels::Options) {
+    if !lower_kernels::has_work(run.module(), options) {
+        return;
+    }
+    run.open_kernels(options);
+    if stage != Stage::Emitted {
+        // Each image and sampler must name its argument.
+        run.resolve_resources(&Default::default());
+        run.dispatch_resources(DEFAULT_LIMIT);
+        run.close_kernels(options);
+    }
+}
+
 fn prepare_vulkan(run: &Runner, language: Language, stage: Stage) {
+    #[cfg(with_vulkan)]
+    if language != Language::Hlsl && Target::of(run.module()) == Target::Vulkan {
+        lower_kernels(run, Stage::Emitted, &Default::default());
+    }
     // The repairs and the pins rely on the instructions and the loops that the front end has emitted.
     if language == Language::Hlsl {
         run.repair_hlsl(stage);
@@ -64,6 +81,10 @@ fn prepare_vulkan(run: &Runner, language: Language, stage: Stage) {
 fn legalize_vulkan(run: &Runner, language: Language, stage: Stage) {
     if language == Language::Hlsl {
         run.repair_hlsl(stage);
+    }
+    #[cfg(with_vulkan)]
+    if language != Language::Hlsl && Target::of(run.module()) == Target::Vulkan {
+        lower_kernels(run, Stage::Optimized, &Default::default());
     }
     run.inline_helpers();
     // Handles of one resource merge by their index. Only the rest need a switch.
@@ -95,11 +116,23 @@ fn legalize_dxil(run: &Runner) {
     run.structurize(structurize::Options::new(Form::Metadata));
 }
 
+fn legalize_amdgpu(run: &Runner) {
+    run.drop_tokens();
+    // The back end structurizes by itself, and does that badly only for irreducible cycles.
+    run.structurize(structurize::Options { extent: Extent::IrreducibleCycles, ..structurize::Options::new(Form::Strict) });
+}
+
 fn legalize_opencl(run: &Runner, linking: Linking) {
+    run.drop_tokens();
     // An image with one source needs no switch.
     run.resolve_resources(&Default::default());
     run.dispatch_resources(DEFAULT_LIMIT);
     run.promote_bools(&bool_options(linking));
+    // A repair may leave casts that the back end gets wrong in turn.
+    #[cfg(with_vulkan)]
+    if crate::dialects::triple::is_spirv(run.module()) {
+        run.repair_for_opencl();
+    }
     run.legalize_types(back_ends::type_rules, Failures::Leave);
     run.place_ray_regions(Default::default());
 }

@@ -28,6 +28,16 @@ impl Runner {
         self.on_module(c"gpu-hlsl-interface", |session| interface::run(session, &options()?));
     }
 
+    #[cfg(with_vulkan)]
+    pub fn open_kernels(&self, options: &lower_kernels::Options) {
+        self.on_module(c"gpu-lower-kernels", |session| lower_kernels::open(session, options));
+    }
+
+    #[cfg(with_vulkan)]
+    pub fn close_kernels(&self, options: &lower_kernels::Options) {
+        self.on_module(c"gpu-lower-kernels", |session| lower_kernels::close(session, options));
+    }
+
     pub fn pin_convergence(&self, stage: Stage) {
         self.on_module(c"gpu-pin-convergence", |session| pin_convergence::run(session, stage));
     }
@@ -126,6 +136,11 @@ impl Runner {
 
     pub fn verify_vulkan(&self) {
         self.on_module(c"verify<gpu-vulkan>", verify::vulkan::verify);
+    }
+
+    #[cfg(with_vulkan)]
+    pub fn repair_for_opencl(&self) {
+        self.on_module(c"gpu-prepare-back-end", spirv::opencl::repair);
     }
 
     pub fn prepare_back_end(&self, only_interlock: bool) {

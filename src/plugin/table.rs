@@ -8,6 +8,8 @@ use super::pipelines::{self, Linking};
 use super::runner::{Runner, Scope};
 use crate::analysis::{resources, structure};
 use crate::back_ends::spirv;
+#[cfg(with_vulkan)]
+use crate::dialects::language::Stage;
 use crate::dialects::shapes::Rules;
 use crate::dialects::triple::Target;
 use crate::dialects::types;
@@ -155,6 +157,16 @@ pub const PASSES: &[Pass] = &[
         parameters: &[flag("strict"), WIDTHS, LANES],
         job: Job::Transform(Scope::Module, |run, arguments| {
             run.legalize_types(|module| type_rules(module, arguments), failures(arguments))
+        }),
+    },
+    #[cfg(with_vulkan)]
+    Pass {
+        name: c"gpu-lower-kernels",
+        summary: "Makes each kernel, of any language, a Vulkan entry point with clspv's interface",
+        parameters: super::kernel_options::PARAMETERS,
+        job: Job::Transform(Scope::Pipeline, |run, arguments| {
+            let stage = if arguments.get("stage") == Some("emitted") { Stage::Emitted } else { Stage::Optimized };
+            pipelines::lower_kernels(run, stage, &super::kernel_options::read(arguments))
         }),
     },
     Pass {
@@ -313,7 +325,7 @@ pub const PASSES: &[Pass] = &[
         summary: "Lists the faults of this LLVM that the plugin answers, on standard output",
         parameters: &[],
         job: Job::InspectModule(|_, _| {
-            let rows = repairs::TABLES.into_iter().chain([spirv::QUIRKS]).flat_map(quirks::active);
+            let rows = repairs::TABLES.iter().chain(spirv::TABLES).copied().flat_map(quirks::active);
             print(&rows.map(|quirk| format!("{:<27}{}\n", quirk.name, quirk.fault)).collect::<String>())
         }),
     },

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Not, Shl, Shr, Sub};
 
-use crate::ir::{Builder, IntPredicate, Opcode, Type, Value};
+use crate::ir::{Builder, FloatPredicate, IntPredicate, Opcode, Type, Value};
 
 /// An integer, a floating-point number or a vector of either. `>>` shifts zeros in.
 #[derive(Clone, Copy)]
@@ -11,7 +11,7 @@ pub struct Number<'e> {
     pub value: Value,
 }
 
-/// The other side of an operator: a number, or an integer constant that takes its type from this side.
+/// The other side of an operator: a number, or a constant that takes its type from this side.
 pub trait Operand {
     fn of_type(self, ty: Type) -> Value;
 }
@@ -31,6 +31,12 @@ impl Operand for Value {
 impl Operand for u32 {
     fn of_type(self, ty: Type) -> Value {
         ty.splat(self.into())
+    }
+}
+
+impl Operand for f64 {
+    fn of_type(self, ty: Type) -> Value {
+        ty.splat_float(self)
     }
 }
 
@@ -94,6 +100,34 @@ impl Number<'_> {
 
     pub fn is(self, predicate: IntPredicate, other: impl Operand) -> Self {
         self.with(self.build.compare(predicate, self.value, other.of_type(self.ty()), c""))
+    }
+
+    pub fn compare(self, predicate: FloatPredicate, other: impl Operand) -> Self {
+        self.with(self.build.compare_floats(predicate, self.value, other.of_type(self.ty())))
+    }
+
+    /// This integer where the predicate holds, and else the other. With `ULT`, that is the lesser.
+    pub fn pick(self, predicate: IntPredicate, other: impl Operand) -> Self {
+        let other = self.with(other.of_type(self.ty()));
+        self.is(predicate, other).select(self, other)
+    }
+
+    /// The same bits as integers.
+    pub fn to_bits(self) -> Self {
+        self.cast(Opcode::BitCast, self.ty().with_scalar(self.ty().integer(self.width())))
+    }
+
+    pub fn magnitude(self) -> Self {
+        self.call("llvm.fabs")
+    }
+
+    /// How many bits a floating-point number's fraction has, and the bias of its exponent.
+    pub fn float_format(self) -> (u32, u32) {
+        match self.width() {
+            16 => (10, 15),
+            32 => (23, 127),
+            _ => (52, 1023),
+        }
     }
 
     /// Picks `yes` where this bool is true.

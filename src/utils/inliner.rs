@@ -3,6 +3,9 @@
 use crate::analysis::calls::followed_callee;
 use crate::ir::{Error, Function, Inst, Result, Session};
 
+/// So many instructions take about 1 GB.
+pub const MAX_INLINED: usize = 5_000_000;
+
 pub struct Inliner<'a> {
     session: &'a Session,
     /// How many instructions it may add in all. Inlining doubles with each level of helpers that call another twice.

@@ -126,7 +126,7 @@ impl Checker<'_> {
             Opcode::Call if inst.callee().is_none() => {
                 "a shader cannot call through a pointer or run assembly; name the function"
             }
-            Opcode::Call if inst.callee().is_some_and(|it| !it.is_defined() && it.value().is_hidden()) => {
+            Opcode::Call if inst.callee().is_some_and(lacks_body) => {
                 let callee = inst.callee()?;
                 let name = callee.demangled_name().unwrap_or_else(|| callee.name());
                 return Some(format!("it calls '{name}', which has no body; define it in this file"));
@@ -164,4 +164,11 @@ impl Checker<'_> {
             format!("two resources are named '{name}', and the back end would make them one; rename either")
         })
     }
+}
+
+/// Only a library may import a function. An intrinsic, a stand-in or a builtin of the back end needs no body.
+fn lacks_body(callee: Function) -> bool {
+    let name = callee.name();
+    let is_built_in = ["llvm.", "gpu.", "spirv.", "__hlsl_"].iter().any(|prefix| name.starts_with(prefix)) || name.contains("__spirv_");
+    !callee.is_defined() && (callee.value().is_hidden() || !(is_built_in || triple::is_library(callee.module())))
 }

@@ -256,17 +256,7 @@ impl Compilation<'_> {
             Some("layout=dx" | "layout=scalar") => "--scalar-block-layout",
             _ => "--relax-block-layout",
         };
-        let mut validator = Command::new(&self.tools.validator);
-        let done = validator.args(["--target-env", self.options.environment.0, layout]).arg(module).output();
-        let done = done
-            .map_err(|error| format!("cannot run {}: {error}; -Vd does without it", self.tools.validator))?;
-        if done.status.success() {
-            return Ok(());
-        }
-        Err(format!(
-            "spirv-val command failed; please report this shader:\n{}",
-            String::from_utf8_lossy(&done.stderr).trim_end()
-        ))
+        self.tools.validate(module, &["--target-env", self.options.environment.0, layout])
     }
 
     fn output_of(&self, clang: &mut Command) -> Result<Output> {

@@ -11,12 +11,14 @@
 //! | [`tokens`], [`respell`] | spell a few words of the preprocessed source as clang can read them |
 //! | [`literals`] | gives literals the types that they have before HLSL 202x |
 //! | [`header`] | supplies the types and intrinsics that clang lacks |
+//! | [`kernels`] | compiles kernels, under `--vulkan` |
 //! | [`outputs`] | writes the files that were asked for |
 
 #![forbid(unsafe_code)]
 
 mod compile;
 mod header;
+mod kernels;
 mod literals;
 mod options;
 mod outputs;
@@ -24,6 +26,7 @@ mod respell;
 mod tokens;
 
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use options::Options;
@@ -47,6 +50,18 @@ impl Tools {
         let mut clang = Command::new(&self.clang);
         clang.args(["--driver-mode=dxc", "-Xclang", &format!("-isystem{}", self.headers)]);
         clang
+    }
+
+    fn validate(&self, module: &Path, flags: &[&str]) -> Result {
+        let done = Command::new(&self.validator).args(flags).arg(module).output();
+        let done = done.map_err(|error| format!("cannot run {}: {error}", self.validator))?;
+        if done.status.success() {
+            return Ok(());
+        }
+        Err(format!(
+            "spirv-val command failed; please report this shader:\n{}",
+            String::from_utf8_lossy(&done.stderr).trim_end()
+        ))
     }
 
     fn plugin_flags(&self) -> [String; 2] {
@@ -80,6 +95,9 @@ fn run() -> Result {
     let replace_process = |clang: &mut Command| Err(format!("cannot run {}: {}", tools.clang, clang.exec()));
 
     let expanded = options::expand_files(words.iter().cloned())?;
+    if expanded.iter().any(|word| word == "--vulkan") {
+        return kernels::run(&tools, &expanded);
+    }
     if !options::has_profile(&expanded) {
         let plugin = [
             "--start-no-unused-arguments",

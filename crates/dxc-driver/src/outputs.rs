@@ -24,11 +24,14 @@ pub fn with_all_or_none(options: &Options, compile: impl FnOnce() -> Result) -> 
     if let Some(messages) = &outputs.messages {
         write(Some(messages), b"")?;
     }
-    compile().inspect_err(|_| {
-        let plain =
-            files.into_iter().flatten().filter(|file| file.symlink_metadata().is_ok_and(|it| it.is_file()));
-        plain.for_each(|file| drop(fs::remove_file(file)));
-    })
+    compile().inspect_err(|_| files.into_iter().flatten().for_each(|file| remove(file)))
+}
+
+/// Removes a plain file, and leaves a link or a device.
+pub fn remove(file: &Path) {
+    if file.symlink_metadata().is_ok_and(|it| it.is_file()) {
+        let _ = fs::remove_file(file);
+    }
 }
 
 /// Without a path, or with `-`, it writes to standard output.

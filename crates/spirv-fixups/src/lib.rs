@@ -11,6 +11,7 @@
 //! | `non_uniform` | What depends on a non-uniform index is decorated. |
 //! | `memory` | Barriers and atomics get the semantics that Vulkan allows. |
 //! | `versions` | The module is spelled for an older SPIR-V, if that is asked for. |
+//! | `kernels` | Kernels get the sizes that the host chooses, and their reflection. |
 //! | `unused` | What nothing uses goes. |
 //! | `entry_points` | Each entry point lists its own variables, and gets its execution modes. |
 //! | `capabilities` | The module asks for what it needs, and for no more. |
@@ -19,9 +20,11 @@
 
 #[cfg(feature = "apply")]
 mod apply;
+mod kernels;
 
 #[cfg(feature = "apply")]
 pub use apply::Binary;
+pub use kernels::{Argument, DescriptorKind, Kernel, Passed, SAMPLER_SET, WORK_DIMENSIONS};
 use serde::{Deserialize, Serialize};
 pub use spirv;
 
@@ -39,6 +42,7 @@ pub use spirv;
 /// - A sparse sample or fetch gives only a bool, which says whether its texels are resident.
 /// - An atomic may take an image and a coordinate in place of its pointer.
 /// - `OpAtomicCompareExchange` may take only its two values. The `OpAtomicExchange` of its result then gives it the rest.
+/// - `OpSpecConstant` takes an id, and gives that specialization constant of a kernel.
 /// - `OpCopyObject` marks its operand as a non-uniform index.
 /// - The first operand of `OpLine` is an index into [`Fixups::files`].
 pub const STAND_IN: &str = "gpu.spirv.";
@@ -46,6 +50,7 @@ pub const STAND_IN: &str = "gpu.spirv.";
 pub const GLSL_OPCODES: u32 = 0x1_0000;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Fixups {
     /// The minor version of SPIR-V to write, if it is older than the module's.
     pub version: Option<u8>,
@@ -56,7 +61,12 @@ pub struct Fixups {
     pub modes: Vec<(String, u32)>,
     /// Whether to keep the driver from contracting or reordering floating-point arithmetic.
     pub precise: bool,
+    /// Whether the driver must keep infinities, NaNs and the sign of zero.
+    pub keeps_special_values: bool,
     pub files: Vec<String>,
+    pub kernels: Vec<Kernel>,
+    /// OpenCL's flags for each sampler that the host is to make, in the order of their bindings.
+    pub samplers: Vec<u32>,
 }
 
 /// What to say about a global variable, if the module uses it.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::addresses::{self, Address, Addresses, Base, Object};
-use super::choices::{Choices, MAX_OBJECTS};
+use super::choices::{self, Choices, MAX_OBJECTS};
 use super::linear::Linear;
 use super::place::{Interior, Next, Place, stored_size};
 use super::type_facts::{MAX_DEPTH, MAX_LEAVES, TypeFacts};
@@ -191,10 +191,23 @@ impl AccessFinder<'_> {
             offset =
                 way.map_or(offset.clone(), |way| offset.shifted(way.phase).plus(&any_multiple(way.step)));
         }
-        let mut work = vec![Place::new(module, object.ty(), offset)];
+        let in_any_element = match object {
+            Object::Resource(_, contents) if contents.is_array() => module
+                .member_offset(contents, 1)
+                .map(|stride| Place::new(module, contents, offset.plus(&any_multiple(stride as i64)))),
+            _ => None,
+        };
+        let mut starts = [Place::new(module, object.ty(), offset)].into_iter().chain(in_any_element);
+        !object.is_texel() && starts.any(|start| self.arrives_at(start, ty, &any_multiple))
+    }
+
+    /// Whether every way down from a place ends at a member of type `ty`.
+    fn arrives_at(&self, start: Place, ty: Type, any_multiple: &dyn Fn(i64) -> Linear) -> bool {
+        let module = self.session.module();
+        let mut work = vec![start];
         while let Some(place) = work.pop() {
             match (place.next(module, stored_size(module, ty)), Interior::of(module, place.ty)) {
-                (Next::Arrived, _) if place.ty == ty && !object.is_texel() => {}
+                (Next::Arrived, _) if place.ty == ty => {}
                 (Next::Enter(inner), _) => work.push(inner),
                 (Next::Choose(fields), _) => {
                     work.extend(fields.iter().map(|&field| place.enter_field(module, field)))
@@ -241,6 +254,7 @@ impl AccessFinder<'_> {
         let [left, right] = [0, 1].map(|operand| self.addresses.of(inst.operand(operand)));
         match (&self.found.objects(&left)[..], &self.found.objects(&right)[..]) {
             ([a @ Object::Variable(..)], [b]) if a == b => self.add(inst, left, Operation::Compare(right)),
+            (&[a], &[b]) if choices::are_one_buffer(a, b) => self.add(inst, left, Operation::Compare(right)),
             _ => Err("it compares pointers that may not be into one variable".to_owned()),
         }
     }

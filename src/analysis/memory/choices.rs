@@ -153,6 +153,13 @@ pub fn binding(call: Inst) -> Option<(Inst, usize)> {
     is_fixed.then_some((creation, index))
 }
 
+/// Whether both are elements of one structured buffer.
+pub fn are_one_buffer(a: Object, b: Object) -> bool {
+    let Object::Resource(call, contents) = a else { return false };
+    let is_fixed = binding(call).is_none_or(|(creation, index)| creation.operand(index).is_constant());
+    contents.is_array() && !a.is_texel() && is_fixed && identity(a).is_some_and(|own| Some(own) == identity(b))
+}
+
 /// What two objects must share to be one, apart from run-time indices. `None` if the object cannot be
 /// named again further on, because its handle can neither be made again nor is sure to dominate.
 fn identity(object: Object) -> Option<Vec<Option<Value>>> {

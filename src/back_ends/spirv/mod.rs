@@ -7,6 +7,8 @@
 pub mod extensions;
 mod helpers;
 mod instructions;
+#[cfg(with_vulkan)]
+pub mod opencl;
 pub mod operations;
 mod push_constants;
 mod switches;
@@ -19,9 +21,18 @@ pub use values::remove_tokens;
 use crate::ir::{Result, Session};
 use crate::utils::quirks::{self, Quirk};
 
-pub const QUIRKS: &[Quirk] = quirks::table! {
+/// The quirks for Vulkan, and those for OpenCL.
+pub const TABLES: &[&[Quirk]] = &[
+    QUIRKS,
+    #[cfg(with_vulkan)]
+    opencl::QUIRKS,
+];
+
+const QUIRKS: &[Quirk] = quirks::table! {
     "empty-constructors", 14..=23, values::remove_empty_constructors,
         "It exports a library's empty list of constructors";
+    "undefined-members", 22..=23, values::zero_undefined_members,
+        "It gives an undefined array in a constant the wrong type";
     "optnone", 14..=23, values::remove_optnone,
         "Under optnone, it leaves handles in stack slots";
     "tokens", 14..=23, values::remove_tokens,

@@ -4,7 +4,12 @@ use crate::dialects::intrinsics::is_one_of;
 use crate::ir::{FloatPredicate, Inst, Opcode};
 use crate::passes::legalize_types::{inner_cast, reads_sign_bits};
 
-const EVERYWHERE: &[&str] = &["sadd.with.overflow", "ssub.with.overflow", "smul.with.overflow"];
+#[rustfmt::skip]
+const EVERYWHERE: &[&str] = &[
+    "sadd.with.overflow", "ssub.with.overflow", "smul.with.overflow", "smul.fix.sat", "umul.fix.sat", "sshl.sat", "ushl.sat",
+];
+/// The back end lacks these. For `minimum` and `maximum` it emits instructions that lose a NaN.
+const IN_SPIRV: &[&str] = &["fptosi.sat", "fptoui.sat", "minimumnum", "maximumnum", "minimum", "maximum"];
 /// OpenCL has these, or lowers them well, for its own types.
 const IN_SHADERS: &[&str] =
     &["uadd.sat", "usub.sat", "sadd.sat", "ssub.sat", "bswap", "ctlz", "cttz", "fshl", "fshr"];
@@ -14,6 +19,8 @@ const ON_VULKAN: &[&str] = &[
     "assume", "expect", "spv.dot4add", "spv.sdot", "spv.udot",
     "copysign", "canonicalize", "round", "powi", "lround", "llround", "ldexp", "exp10",
 ];
+/// OpenCL has the first only by an extension, and not every runtime links the instruction that the second becomes.
+const ON_OPENCL: &[&str] = &["bitreverse", "umul.with.overflow"];
 /// Vulkan has these for 32 bits only.
 const BIT_COUNTS: &[&str] =
     &["ctpop", "bitreverse", "spv.firstbituhigh", "spv.firstbitshigh", "spv.firstbitlow"];
@@ -28,12 +35,17 @@ pub fn lacks_in_shaders(inst: Inst) -> bool {
 
 /// The back end hands OpenCL's `all` and `any` of integers to instructions that take bools.
 pub fn lacks_for_opencl(inst: Inst) -> bool {
-    lacks_everywhere(inst) || is_folded_wrongly(inst) || reads_sign_bits(inst)
+    lacks_everywhere(inst)
+        || is_one_of(inst, IN_SPIRV)
+        || is_one_of(inst, ON_OPENCL)
+        || is_folded_wrongly(inst)
+        || reads_sign_bits(inst)
 }
 
 pub fn lacks_for_vulkan(inst: Inst) -> bool {
     let bits = || inst.operand(0).ty().scalar().bits();
     lacks_in_shaders(inst)
+        || is_one_of(inst, IN_SPIRV)
         || is_one_of(inst, ON_VULKAN)
         || (is_one_of(inst, BIT_COUNTS) && bits() != Some(32))
         || (is_one_of(inst, &["log10"]) && bits() == Some(16))

@@ -3,10 +3,10 @@
 use gpu_spirv_fixups::GLSL_OPCODES;
 use gpu_spirv_fixups::spirv::GlslStd450Op;
 
-use crate::dialects::convergence;
+use crate::dialects::{convergence, vulkan};
 use crate::dialects::handles::is_handle;
 use crate::dialects::stand_ins::Effect;
-use crate::ir::{Function, Kind, Opcode, Result, Session, Value};
+use crate::ir::{Function, Kind, Opcode, Result, Session, Type, Value};
 use crate::utils::{stand_ins, tokens};
 
 pub fn remove_empty_constructors(session: &Session) -> Result {
@@ -14,6 +14,15 @@ pub fn remove_empty_constructors(session: &Session) -> Result {
     let empty = list.filter(|list| list.inner_type().is_some_and(|list| list.member_count() == 0));
     if let Some(list) = empty {
         session.remove_global(list);
+    }
+    Ok(())
+}
+
+pub fn zero_undefined_members(session: &Session) -> Result {
+    for variable in session.module().globals() {
+        let Some(old) = variable.initializer().filter(|it| it.kind() == Kind::Aggregate && !it.ty().holds(is_handle)) else { continue };
+        let is_plain = |ty: Type| ty.is_aggregate() && !ty.holds(vulkan::is_padding);
+        session.set_initializer(variable, map_undefined(old, &|ty| if is_plain(ty) { ty.zero() } else { ty.undef() }));
     }
     Ok(())
 }
@@ -118,12 +127,16 @@ pub fn avoid_poison_and_fma(session: &Session) -> Result {
     Ok(())
 }
 
-/// The constant with `undef` for `poison`. It recurses once for each level of the type.
 fn without_poison(value: Value) -> Value {
+    map_undefined(value, &Type::undef)
+}
+
+/// Replaces each `undef` and `poison` in a constant. It recurses once for each level of the type.
+fn map_undefined(value: Value, map: &dyn Fn(Type) -> Value) -> Value {
     match value.kind() {
-        Kind::Undefined => value.ty().undef(),
+        Kind::Undefined => map(value.ty()),
         Kind::Aggregate => {
-            value.ty().aggregate(&value.operands().map(without_poison).collect::<Vec<Value>>())
+            value.ty().aggregate(&value.operands().map(|it| map_undefined(it, map)).collect::<Vec<Value>>())
         }
         _ => value,
     }

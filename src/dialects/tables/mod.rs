@@ -2,6 +2,7 @@
 //!
 //! Passes do not read these tables. They ask by topic, as in [`super::convergence`] and [`super::handles`].
 
+mod amdgpu;
 pub mod dxil;
 pub mod hlsl;
 mod igc;
@@ -11,7 +12,7 @@ mod spirv_builtins;
 
 use schema::Dialect;
 
-const ALL: [&Dialect; 5] = [&dxil::TABLE, &hlsl::TABLE, &igc::TABLE, &opencl::TABLE, &spirv_builtins::TABLE];
+const ALL: [&Dialect; 6] = [&amdgpu::TABLE, &dxil::TABLE, &hlsl::TABLE, &igc::TABLE, &opencl::TABLE, &spirv_builtins::TABLE];
 
 /// The rows of one column, in all dialects. No two dialects name the same call.
 pub fn rows<Row: 'static>(

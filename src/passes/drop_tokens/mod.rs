@@ -1,4 +1,4 @@
-//! `gpu-drop-tokens`: takes out the tokens that `gpu-pin-convergence` added, since DXIL has none.
+//! `gpu-drop-tokens`: takes out the tokens that `gpu-pin-convergence` added, since DXIL and OpenCL have none.
 //!
 //! Without its token, an operation belongs to the cycles that it is on. `gpu-structurize<form=strict>` gives
 //! each loop one exit, after all that the loop holds, and so puts the operation on the loop's cycle.

@@ -12,11 +12,8 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::dialects::handles::is_handle;
 use crate::dialects::{convergence, kernels, triple};
 use crate::ir::{Error, Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
-use crate::utils::inliner::Inliner;
+use crate::utils::inliner::{Inliner, MAX_INLINED};
 use crate::utils::tidy::sweep;
-
-/// So many instructions take about 1 GB.
-const MAX_INLINED: usize = 5_000_000;
 
 /// What the back end can be given.
 pub struct Limits {

@@ -5,6 +5,7 @@ use IntPredicate::*;
 use When::*;
 
 use crate::dialects::pattern::{self, Pattern};
+use crate::dialects::triple::Target;
 use crate::dialects::types::{TypeRules, computed_types};
 use crate::ir::{Editor, FloatPredicate, Inst, IntPredicate, Opcode, Value};
 use crate::utils::formula::Number;
@@ -37,10 +38,10 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "expect", Illegal, |[a, _, ..], _| [a];
 
     "abs", Illegal, |[a, _], _| [(a ^ a.sign_mask()) - a.sign_mask()];
-    "smin", Illegal, |[a, b], _| [pick(SLT, a, b)];
-    "smax", Illegal, |[a, b], _| [pick(SGT, a, b)];
-    "umin", Illegal, |[a, b], _| [pick(ULT, a, b)];
-    "umax", Illegal, |[a, b], _| [pick(UGT, a, b)];
+    "smin", Illegal, |[a, b], _| [a.pick(SLT, b)];
+    "smax", Illegal, |[a, b], _| [a.pick(SGT, b)];
+    "umin", Illegal, |[a, b], _| [a.pick(ULT, b)];
+    "umax", Illegal, |[a, b], _| [a.pick(UGT, b)];
     "scmp", Illegal, |[a, b], call| [order([SGT, SLT], a, b, call)];
     "ucmp", Illegal, |[a, b], call| [order([UGT, ULT], a, b, call)];
 
@@ -50,13 +51,19 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "sadd.with.overflow", Illegal, |[a, b], _| checked_sum(a, b);
     "ssub.with.overflow", Illegal, |[a, b], _| checked_difference(a, b);
     "smul.with.overflow", Illegal, |[a, b], _| checked_product(a, b, true);
-    "uadd.sat", Illegal, |[a, b], _| [a + pick(ULT, b, !a)];
-    "usub.sat", Illegal, |[a, b], _| [a - pick(ULT, a, b)];
+    "uadd.sat", Illegal, |[a, b], _| [a + b.pick(ULT, !a)];
+    "usub.sat", Illegal, |[a, b], _| [a - a.pick(ULT, b)];
     "sadd.sat", Illegal, |[a, b], _| [saturate(a, checked_sum(a, b))];
     "ssub.sat", Illegal, |[a, b], _| [saturate(a, checked_difference(a, b))];
+    "umul.fix.sat", Illegal, |[a, b, _], call| [saturating_product(a, b, call, false)];
+    "smul.fix.sat", Illegal, |[a, b, _], call| [saturating_product(a, b, call, true)];
+    "ushl.sat", Illegal, |[a, by], _| [((a << by) >> by).is(EQ, a).select(a << by, a.ones())];
+    "sshl.sat", Illegal, |[a, by], _| [saturate(a, [a << by, (a << by).apply(Opcode::AShr, by).is(NE, a)])];
+    "fptoui.sat", Illegal, |[a], call| [saturating_cast(a, call, false)];
+    "fptosi.sat", Illegal, |[a], call| [saturating_cast(a, call, true)];
 
     "ctpop", Not32Bits, |[a], _| [count_ones(a)];
-    "bitreverse", Not32Bits, |[a], _| [reverse(a, 32, |word| word.call("llvm.bitreverse"))];
+    "bitreverse", Not32Bits, |[a], _| [reverse_bits(a)];
     "bswap", Illegal, |[a], _| [reverse(a, 8, |byte| byte)];
     "ctlz", Illegal, |[a, _], _| [count_ones(!smear(a))];
     "cttz", Illegal, |[a, _], _| [trailing_zeros(a)];
@@ -69,6 +76,10 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "spv.dot4add.u8packed", Illegal, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::LShr)];
 
     "copysign", Never, |[a, b], _| [copy_sign(a, b)];
+    "minimumnum", Never, |[a, b], _| [extreme(a, b, FloatPredicate::OLT, false)];
+    "maximumnum", Never, |[a, b], _| [extreme(a, b, FloatPredicate::OGT, false)];
+    "minimum", Never, |[a, b], _| [extreme(a, b, FloatPredicate::OLT, true)];
+    "maximum", Never, |[a, b], _| [extreme(a, b, FloatPredicate::OGT, true)];
     "canonicalize", Never, |[a], _| [a];
     "round", Never, |[a], _| [round(a)];
     "powi", Never, |[a, n], _| [power(a, n)];
@@ -83,10 +94,10 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "vector.reduce.and", Illegal, |[a], _| [fold(a.lanes(), |a, b| a & b)];
     "vector.reduce.or", Illegal, |[a], _| [fold(a.lanes(), |a, b| a | b)];
     "vector.reduce.xor", Illegal, |[a], _| [fold(a.lanes(), |a, b| a ^ b)];
-    "vector.reduce.smin", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(SLT, a, b))];
-    "vector.reduce.smax", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(SGT, a, b))];
-    "vector.reduce.umin", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(ULT, a, b))];
-    "vector.reduce.umax", Illegal, |[a], _| [fold(a.lanes(), |a, b| pick(UGT, a, b))];
+    "vector.reduce.smin", Illegal, |[a], _| [fold(a.lanes(), |a, b| a.pick(SLT, b))];
+    "vector.reduce.smax", Illegal, |[a], _| [fold(a.lanes(), |a, b| a.pick(SGT, b))];
+    "vector.reduce.umin", Illegal, |[a], _| [fold(a.lanes(), |a, b| a.pick(ULT, b))];
+    "vector.reduce.umax", Illegal, |[a], _| [fold(a.lanes(), |a, b| a.pick(UGT, b))];
     "vector.reduce.fadd", Illegal, |[first, a], _| [a.lanes().fold(first, |a, b| a + b)];
     "vector.reduce.fmul", Illegal, |[first, a], _| [a.lanes().fold(first, |a, b| a * b)];
     "spv.any", Illegal, |[a], _| [fold(a.lanes().map(is_true), |a, b| a | b)];
@@ -213,7 +224,7 @@ fn in_32_bits<'e>(operands: &[Number<'e>], inst: Inst) -> Vec<Number<'e>> {
 }
 
 fn is_ordered<'e>(operands: &[Number<'e>], inst: Inst) -> Vec<Number<'e>> {
-    let is_number = |&a: &Number<'e>| a.with(a.build.compare_floats(FloatPredicate::OEQ, a.value, a.value));
+    let is_number = |&a: &Number<'e>| a.compare(FloatPredicate::OEQ, a);
     let both = fold(operands.iter().map(is_number), |a, b| a & b);
     vec![if inst.float_predicate() == Some(FloatPredicate::ORD) { both } else { !both }]
 }
@@ -227,14 +238,10 @@ fn fold<'e>(
 
 fn is_true(a: Number) -> Number {
     if a.ty().is_float() {
-        a.with(a.build.compare_floats(FloatPredicate::UNE, a.value, a.ty().zero()))
+        a.compare(FloatPredicate::UNE, 0.0)
     } else {
         a.is(NE, 0)
     }
-}
-
-fn pick<'e>(predicate: IntPredicate, a: Number<'e>, b: Number<'e>) -> Number<'e> {
-    a.is(predicate, b).select(a, b)
 }
 
 /// 1, 0 or -1.
@@ -266,6 +273,38 @@ fn saturate<'e>(first: Number<'e>, [result, overflows]: [Number<'e>; 2]) -> Numb
     overflows.select(first.sign_mask() ^ !(first.constant(1) << (first.width() - 1)), result)
 }
 
+/// A product of fixed-point numbers, whose third argument says how many bits their fractions have.
+fn saturating_product<'e>(a: Number<'e>, b: Number<'e>, call: Inst, signed: bool) -> Number<'e> {
+    let double = (2 * a.width()).max(32);
+    let fraction_bits = call.integer_argument(2).expect("it is a constant") as u32;
+    let shift = if signed { Opcode::AShr } else { Opcode::LShr };
+    let exact = (a.resize(double, signed) * b.resize(double, signed)).apply(shift, fraction_bits);
+    let product = exact.resize(a.width(), signed);
+    let overflows = product.resize(double, signed).is(NE, exact);
+    if signed { saturate(a ^ b, [product, overflows]) } else { overflows.select(a.ones(), product) }
+}
+
+/// A NaN gives 0, and a number out of range the nearest integer.
+fn saturating_cast(a: Number, call: Inst, signed: bool) -> Number {
+    let cast = a.cast(if signed { Opcode::FPToSI } else { Opcode::FPToUI }, call.ty());
+    let most = cast.ones() >> u32::from(signed);
+    let limit = 2f64.powi((cast.width() - u32::from(signed)) as i32);
+    let not_above = a.compare(FloatPredicate::OGE, limit).select(most, cast);
+    if !signed {
+        return a.compare(FloatPredicate::OGT, 0.0).select(not_above, cast.constant(0));
+    }
+    let inside = a.compare(FloatPredicate::OLE, -limit).select(!most, not_above);
+    a.compare(FloatPredicate::OEQ, a).select(inside, cast.constant(0))
+}
+
+/// The lesser or the greater number, where -0 is less than 0. A NaN wins only if it `spreads`.
+fn extreme<'e>(a: Number<'e>, b: Number<'e>, predicate: FloatPredicate, spreads: bool) -> Number<'e> {
+    let decided_by_nan = if spreads { a } else { b };
+    let has_sign = a.to_bits().is(if predicate == FloatPredicate::OLT { SLT } else { SGE }, 0);
+    let wins = a.compare(predicate, b) | (a.compare(FloatPredicate::OEQ, b) & has_sign);
+    (wins | decided_by_nan.compare(FloatPredicate::UNE, decided_by_nan)).select(a, b)
+}
+
 /// The number's pieces of `size` bits, each with the place of its lowest bit.
 fn pieces(a: Number, size: u32) -> impl Iterator<Item = (u32, Number)> {
     (0..a.width()).step_by(size as usize).map(move |start| (start, (a >> start).resize(32, false)))
@@ -285,6 +324,17 @@ fn reverse<'e>(a: Number<'e>, size: u32, turn: fn(Number<'e>) -> Number<'e>) -> 
         }
     });
     fold(moved, |a, b| a | b)
+}
+
+/// Only Vulkan and DXIL have an instruction, and only for 32 bits.
+fn reverse_bits(a: Number) -> Number {
+    if Target::of(a.build.module()) != Target::OpenCl {
+        return reverse(a, 32, |word| word.call("llvm.bitreverse"));
+    }
+    reverse(a, 32, |word| {
+        let steps = [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)];
+        steps.into_iter().fold(word, |word, (by, low): (u32, u32)| ((word & low) << by) | ((word >> by) & low))
+    })
 }
 
 /// Sets every bit below the highest one.
@@ -313,29 +363,22 @@ fn dot_of_bytes<'e>(sum: Number<'e>, a: Number<'e>, b: Number<'e>, extend: Opcod
 }
 
 fn copy_sign<'e>(magnitude: Number<'e>, sign: Number<'e>) -> Number<'e> {
-    let bits = |a: Number<'e>| a.cast(Opcode::BitCast, a.ty().with_scalar(a.ty().integer(a.width())));
-    let top = bits(sign).constant(1) << (sign.width() - 1);
-    ((bits(magnitude) & !top) | (bits(sign) & top)).cast(Opcode::BitCast, sign.ty())
+    let top = sign.to_bits().constant(1) << (sign.width() - 1);
+    ((magnitude.to_bits() & !top) | (sign.to_bits() & top)).cast(Opcode::BitCast, sign.ty())
 }
 
 /// Vulkan's `Round` may take a half either way, and LLVM's takes it away from zero.
 fn round(a: Number) -> Number {
     let whole = a.call("llvm.trunc");
-    let is_far =
-        a.build.compare_floats(FloatPredicate::OGE, (a - whole).call("llvm.fabs").value, a.float(0.5).value);
-    a.with(is_far).select(whole + copy_sign(a.float(1.0), a), whole)
+    (a - whole).magnitude().compare(FloatPredicate::OGE, 0.5).select(whole + copy_sign(a.float(1.0), a), whole)
 }
 
 /// Multiplies by three powers of two in turn, since one alone may be out of range where the result is not.
 fn scale<'e>(a: Number<'e>, exponent: Number<'e>) -> Number<'e> {
-    let (bias, fraction) = match a.width() {
-        16 => (15, 10),
-        32 => (127, 23),
-        _ => (1023, 52),
-    };
+    let (fraction, bias) = a.float_format();
     let wide = exponent.resize(exponent.width().max(32), true);
     let most = wide.constant(3 * (bias - 1));
-    let total = pick(SGT, pick(SLT, wide, most), wide.constant(0) - most).resize(32, true);
+    let total = wide.pick(SLT, most).pick(SGT, wide.constant(0) - most).resize(32, true);
     let first = total.apply(Opcode::SDiv, 3);
     let second = (total - first).apply(Opcode::SDiv, 2);
     let power =

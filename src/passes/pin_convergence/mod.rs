@@ -7,7 +7,7 @@
 //!
 //! To one lane this loop computes nothing, so the optimizer deletes it, and then the sum is over all lanes.
 //! Two things prevent that. A convergence token ties the sum to the loop; clang emits those for SPIR-V, and
-//! this pass adds them for DXIL. And a call of `llvm.sideeffect` keeps the loop, and the order of its exits.
+//! this pass adds them for the other targets. And a call of `llvm.sideeffect` keeps the loop, and the order of its exits.
 
 use rustc_hash::FxHashSet;
 
@@ -22,13 +22,19 @@ use crate::utils::tokens;
 pub fn run(session: &Session, stage: Stage) -> Result {
     let module = session.module();
     let operations = module.functions().filter(|function| !function.is_defined()).flat_map(Function::calls);
-    let operations: Vec<Inst> = operations.filter(|&call| convergence::depends_on_lanes(call)).collect();
+    let mut operations: Vec<Inst> = operations.filter(|&call| convergence::depends_on_lanes(call)).collect();
+    let is_kernel = matches!(Target::of(module), Target::OpenCl | Target::Amdgpu);
+    if is_kernel {
+        declare_convergent(session, &operations);
+        operations.retain(|&call| is_wave_operation_of_kernel(call));
+    }
     if operations.is_empty() || !module.knows_intrinsic(convergence::LOOP) {
         return Ok(());
     }
     let holders = CallGraph::new(module).with_callers(operations.iter().map(|call| call.block().function()));
+    let is_operation = if is_kernel { is_wave_operation_of_kernel } else { convergence::depends_on_lanes };
     let needs_lanes = |inst: Inst| {
-        convergence::depends_on_lanes(inst) || inst.callee().is_some_and(|callee| holders.contains(&callee))
+        is_operation(inst) || inst.callee().is_some_and(|callee| holders.contains(&callee))
     };
     if stage == Stage::Emitted {
         complete_tokens(session, &needs_lanes)?;
@@ -38,6 +44,21 @@ pub fn run(session: &Session, stage: Stage) -> Result {
         .filter(|function| holders.contains(function))
         .for_each(|function| pin_loops(session, function, &needs_lanes));
     Ok(())
+}
+
+/// clang calls every builtin of OpenCL `convergent`, so there the attribute counts only on an intrinsic.
+fn is_wave_operation_of_kernel(call: Inst) -> bool {
+    convergence::is_wave_operation(call)
+        && (convergence::is_known_convergent(call) || call.callee().is_some_and(|it| it.name_starts_with("llvm.")))
+}
+
+/// Keeps the optimizer from copying an operation that its front end has not marked, or a call of a helper that holds one.
+fn declare_convergent(session: &Session, operations: &[Inst]) {
+    let unmarked = operations.iter().filter(|call| !call.has_convergent_attribute());
+    let callers = CallGraph::new(session.module()).with_callers(unmarked.clone().map(|call| call.block().function()));
+    for function in unmarked.filter_map(|call| call.callee()).chain(callers) {
+        session.edit(function).add_attribute(function, "convergent");
+    }
 }
 
 /// Makes derivatives convergent, and gives tokens to the convergent calls that lack one.
@@ -61,7 +82,7 @@ fn complete_tokens(session: &Session, needs_lanes: &dyn Fn(Inst) -> bool) -> Res
         cfg.insts().any(|(block, inst)| loops.innermost[block].is_some() && needs_lanes(inst))
     };
     // LLVM inlines only between functions that agree on having tokens, so all get them or none.
-    let adds_tokens = Target::of(module) == Target::Dxil
+    let adds_tokens = matches!(Target::of(module), Target::Dxil | Target::OpenCl | Target::Amdgpu)
         && module.function(convergence::ENTRY).is_none()
         && functions.iter().any(in_loop);
 

@@ -46,9 +46,16 @@ impl<'a> Carried<'a> {
         self.integers[&choice.value()][OBJECT]
     }
 
-    /// The whole offset of an address into its object.
+    /// The whole offset of an address into its one variable or structured buffer.
     pub fn bytes(&self, build: Builder, address: &Address) -> Value {
-        bytes(&self.integers, build, address)
+        let within = bytes(&self.integers, build, address);
+        let [Object::Resource(call, contents)] = self.accesses.objects(address)[..] else { return within };
+        let element = match address.base {
+            Base::Choice(choice) => self.integers[&choice.value()][ELEMENT],
+            _ => call.operand(1),
+        };
+        let stride = build.module().member_offset(contents, 1).expect("its elements have a size");
+        build.binary(Opcode::Add, build.binary(Opcode::Mul, element, element.ty().constant(stride)), within)
     }
 
     /// The offset of the chosen pointer, on the paths where it points into this alternative's object.

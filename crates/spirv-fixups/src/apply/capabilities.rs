@@ -28,6 +28,7 @@ const EXTENSIONS: &[(&str, u8, &[Capability])] = &[
     ("SPV_KHR_16bit_storage", 3, &[
         StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16, StorageInputOutput16,
     ]),
+    ("SPV_KHR_8bit_storage", 5, &[StorageBuffer8BitAccess]),
     ("SPV_EXT_descriptor_indexing", 5, &[
         ShaderNonUniform, RuntimeDescriptorArray, InputAttachmentArrayDynamicIndexing,
         UniformTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayDynamicIndexing,
@@ -106,6 +107,10 @@ pub fn declare(spirv: &mut Editor) {
             spirv.module.extensions.push(Instruction::new(Op::Extension, None, None, operands));
         }
     }
+    if !spirv.reflection.is_empty() && spirv.version() < 6 {
+        let operands = vec![Operand::LiteralString("SPV_KHR_non_semantic_info".to_owned())];
+        spirv.module.extensions.push(Instruction::new(Op::Extension, None, None, operands));
+    }
     for &(name, built_in, decorations) in FOR_REFLECTION {
         let is_used = |&decoration: &Decoration| {
             spirv.module.annotations.iter().any(|inst| has_decoration(inst, decoration))
@@ -165,19 +170,21 @@ fn of_global(spirv: &Editor, global: &Instruction) -> Vec<Capability> {
         (Op::Variable, _) => {
             let (class, ty) = spirv.variable(id).expect("it is a variable");
             let unbounded = (spirv.opcode(ty) == Op::TypeRuntimeArray).then_some(RuntimeDescriptorArray);
-            let is_narrow = |&part: &Word| {
-                matches!(spirv.opcode(part), Op::TypeInt | Op::TypeFloat)
-                    && spirv.global(part).is_some_and(|ty| ty.operands[0] == Operand::LiteralBit32(16))
+            let parts = reachable(vec![ty], |part| spirv.global(part));
+            let holds = |bits: u32| {
+                let numbers = parts.iter().filter(|&&part| matches!(spirv.opcode(part), Op::TypeInt | Op::TypeFloat));
+                numbers.filter_map(|&part| spirv.global(part)).any(|ty| ty.operands[0] == Operand::LiteralBit32(bits))
             };
+            let bytes = (class == StorageClass::StorageBuffer && holds(8)).then_some(StorageBuffer8BitAccess);
             let narrow = match class {
-                _ if !reachable(vec![ty], |part| spirv.global(part)).iter().any(is_narrow) => None,
+                _ if !holds(16) => None,
                 StorageClass::StorageBuffer => Some(StorageBuffer16BitAccess),
                 StorageClass::Uniform => Some(UniformAndStorageBuffer16BitAccess),
                 StorageClass::PushConstant => Some(StoragePushConstant16),
                 StorageClass::Input | StorageClass::Output => Some(StorageInputOutput16),
                 _ => None,
             };
-            unbounded.into_iter().chain(narrow).collect()
+            unbounded.into_iter().chain(bytes).chain(narrow).collect()
         }
         _ => Vec::new(),
     }

@@ -11,6 +11,8 @@ pub struct Editor {
     pub module: dr::Module,
     /// The debug information outside functions, which comes after all other globals.
     pub debug_info: Vec<Instruction>,
+    /// The instructions that describe kernels, which come after all functions.
+    pub reflection: Vec<Instruction>,
     globals: FxHashMap<Word, Instruction>,
     /// The id of each global, by its words without that id.
     shared: FxHashMap<Vec<Word>, Word>,
@@ -21,7 +23,9 @@ pub struct Editor {
 struct Reader {
     loader: Loader,
     debug_info: Vec<Instruction>,
+    reflection: Vec<Instruction>,
     has_seen_function: bool,
+    is_in_function: bool,
 }
 
 impl Consumer for Reader {
@@ -39,9 +43,9 @@ impl Consumer for Reader {
 
     fn consume_instruction(&mut self, inst: Instruction) -> ParseAction {
         self.has_seen_function |= inst.class.opcode == Op::Function;
-        if !self.has_seen_function && matches!(inst.class.opcode, Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
-        {
-            self.debug_info.push(inst);
+        self.is_in_function = (self.is_in_function || inst.class.opcode == Op::Function) && inst.class.opcode != Op::FunctionEnd;
+        if !self.is_in_function && matches!(inst.class.opcode, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
+            if self.has_seen_function { &mut self.reflection } else { &mut self.debug_info }.push(inst);
             return ParseAction::Continue;
         }
         self.loader.consume_instruction(inst)
@@ -91,7 +95,7 @@ impl Editor {
         let globals = || module.types_global_values.iter().filter_map(|inst| Some((inst.result_id?, inst)));
         let shared = globals().map(|(id, inst)| (key(inst), id)).collect();
         let globals = globals().map(|(id, inst)| (id, inst.clone())).collect();
-        Ok(Self { module, debug_info: reader.debug_info, globals, shared })
+        Ok(Self { module, debug_info: reader.debug_info, reflection: reader.reflection, globals, shared })
     }
 
     pub fn whole_module(&self) -> dr::Module {
@@ -101,7 +105,8 @@ impl Editor {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        self.whole_module().assemble().into_iter().flat_map(u32::to_le_bytes).collect()
+        let words = self.whole_module().assemble().into_iter().chain(self.reflection.iter().flat_map(Assemble::assemble));
+        words.flat_map(u32::to_le_bytes).collect()
     }
 
     /// The minor version of SPIR-V.
@@ -138,6 +143,12 @@ impl Editor {
     pub fn variable(&self, id: Word) -> Option<(StorageClass, Word)> {
         let variable = self.global(id).filter(|inst| inst.class.opcode == Op::Variable)?;
         Some((variable.operands[0].unwrap_storage_class(), self.inner(variable.result_type?)))
+    }
+
+    pub fn variable_named(&self, name: &str, class: StorageClass) -> Option<Word> {
+        let name = Operand::LiteralString(name.to_owned());
+        let named = self.module.debug_names.iter().filter(|inst| inst.operands[1] == name).map(|inst| id_at(inst, 0));
+        named.into_iter().find(|&named| self.variable(named).is_some_and(|variable| variable.0 == class))
     }
 
     /// The value of an integer constant.

@@ -4,8 +4,10 @@ mod capabilities;
 mod editor;
 mod entry_points;
 mod images;
+mod kernels;
 mod memory;
 mod non_uniform;
+mod opencl;
 mod poison;
 mod stand_ins;
 mod text;
@@ -38,7 +40,11 @@ impl Fixups {
             memory::forbid_contraction(&mut spirv);
         }
         entry_points::complete(&mut spirv, &self.modes)?;
+        kernels::declare(&mut spirv, self)?;
         unused::remove_globals(&mut spirv);
+        if self.keeps_special_values {
+            kernels::keep_special_values(&mut spirv);
+        }
         capabilities::declare(&mut spirv);
         Ok(Binary(spirv))
     }
@@ -48,6 +54,13 @@ impl Binary {
     /// Reads a module without editing it.
     pub fn read(binary: &[u8]) -> Result<Self> {
         Editor::read(binary).map(Self)
+    }
+
+    /// Reads a module for OpenCL, and corrects the alignments of its slots and the queries of its images.
+    pub fn for_opencl(binary: &[u8]) -> Result<Self> {
+        let mut spirv = Editor::read(binary)?;
+        opencl::correct(&mut spirv)?;
+        Ok(Self(spirv))
     }
 
     pub fn bytes(&self) -> Vec<u8> {

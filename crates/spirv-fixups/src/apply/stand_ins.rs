@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Result;
 use super::editor::{Editor, has_decoration, id, id_at, is_atomic, literal};
-use super::{images, types};
+use super::{images, kernels, types};
 use crate::{Descriptor, Fixups, GLSL_OPCODES, STAND_IN};
 
 const GLSL: &str = "GLSL.std.450";
@@ -48,6 +48,10 @@ pub fn replace(spirv: &mut Editor, fixups: &Fixups) -> Result<Vec<Word>> {
         let mut inst = decode(code.spirv, &call).ok_or("a stand-in names no instruction")?;
         match inst.class.opcode {
             Op::CopyObject => non_uniform.extend(inst.result_id),
+            Op::SpecConstant => {
+                let constant = kernels::specialization_constant(code.spirv, inst.operands[0].unwrap_literal_bit32());
+                inst = Instruction::new(Op::CopyObject, inst.result_type, inst.result_id, vec![id(constant)]);
+            }
             // It has only its two values. The exchange that takes its result has the pointer.
             Op::AtomicCompareExchange if inst.operands.len() == 2 => {
                 comparisons.insert(inst.result_id.unwrap_or(0), inst.operands);
@@ -99,12 +103,7 @@ fn decode(spirv: &mut Editor, call: &Instruction) -> Option<Instruction> {
 }
 
 fn variable(spirv: &mut Editor, descriptor: &Descriptor, handle: Word) -> Word {
-    let name = Operand::LiteralString(descriptor.symbol.clone());
-    let named =
-        spirv.module.debug_names.iter().filter(|inst| inst.operands[1] == name).map(|inst| id_at(inst, 0));
-    if let Some(known) =
-        named.into_iter().find(|&it| matches!(spirv.variable(it), Some((StorageClass::UniformConstant, _))))
-    {
+    if let Some(known) = spirv.variable_named(&descriptor.symbol, StorageClass::UniformConstant) {
         return known;
     }
     let held = descriptor.count.map_or(handle, |count| types::array(spirv, handle, count));

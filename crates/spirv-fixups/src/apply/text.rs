@@ -13,8 +13,13 @@ pub fn disassemble(spirv: &Editor) -> String {
         let constant = spirv.global(result.parse().ok()?)?;
         Some(format!("%{result} = OpConstant %{} {}", constant.result_type?, special_float(spirv, constant)?))
     };
-    let text = spirv.whole_module().disassemble();
-    text.lines().map(|line| corrected(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    // rspirv complains, on standard error, of the import of a set that it does not know.
+    let mut module = spirv.whole_module();
+    let is_unknown = |import: &mut Instruction| import.operands[0].unwrap_literal_string().starts_with("NonSemantic.");
+    let imports: String = module.ext_inst_imports.extract_if(.., is_unknown).map(|it| it.disassemble() + "\n").collect();
+    let text = module.disassemble().replacen("OpMemoryModel", &format!("{imports}OpMemoryModel"), 1);
+    let lines = text.lines().map(|line| corrected(line).unwrap_or_else(|| line.to_owned()));
+    lines.chain(spirv.reflection.iter().map(Disassemble::disassemble)).map(|line| line + "\n").collect()
 }
 
 /// The text of a constant that is a half, an infinity or a NaN.

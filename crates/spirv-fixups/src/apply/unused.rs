@@ -1,7 +1,7 @@
 //! Removes what nothing uses, since a type or a variable may make a demand on the device by being declared.
 
-use rspirv::dr::Instruction;
-use rspirv::spirv::{Decoration, Op, Word};
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{BuiltIn, Decoration, Op, Word};
 use rustc_hash::FxHashSet;
 
 use super::editor::{Editor, has_decoration, id_at, is_access_chain, used_ids};
@@ -28,9 +28,10 @@ pub fn remove_instructions(spirv: &mut Editor) {
 pub fn remove_globals(spirv: &mut Editor) {
     let module = &spirv.module;
     let is_offered = |inst: &&Instruction| {
+        inst.operands.contains(&Operand::BuiltIn(BuiltIn::WorkgroupSize)) ||
         has_decoration(inst, Decoration::SpecId) || has_decoration(inst, Decoration::LinkageAttributes)
     };
-    let users = (spirv.code().chain(&spirv.debug_info))
+    let users = (spirv.code().chain(&spirv.debug_info).chain(&spirv.reflection))
         .chain(module.entry_points.iter().chain(&module.execution_modes))
         .chain(module.annotations.iter().filter(is_offered));
     let live = reachable(users.flat_map(used_ids).collect(), |id| spirv.global(id));

@@ -1,0 +1,162 @@
+//! What it takes to turn another target's kernels into Vulkan's entry points. Only a module pass may use this.
+
+use std::ffi::CString;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::{LLVMAtomicRMWBinOp, LLVMLinkage};
+
+use super::bridge::{self, Sink, Text, Values};
+use super::{AtomicRMWBinOp, Editor, Function, Inst, Module, Opcode, Session, Type, Value};
+
+impl Session {
+    /// Gives bodies to those of the declarations that the bitcode at `path` defines. All of them are replaced.
+    pub fn link(&self, path: &str, wanted: &[Function]) -> Result<(), String> {
+        assert!(wanted.iter().all(|function| !function.is_defined() && function.value().is_in_module()));
+        self.changed.set(true);
+        let raw: Vec<_> = wanted.iter().map(|function| function.raw()).collect();
+        let retired = &mut self.retired.borrow_mut();
+        let mut problem = String::new();
+        // SAFETY: the module and the declarations are live.
+        unsafe {
+            let sink = Sink::new(&mut problem);
+            bridge::gpuLinkLibrary(self.module().0, Text::new(path), raw.as_ptr(), raw.len(), Values::new(retired), sink);
+        }
+        if problem.is_empty() { Ok(()) } else { Err(problem) }
+    }
+
+    /// Turns each `invoke` into a call, and removes dead blocks. All blocks of the function may be new afterwards.
+    pub fn drop_unwinding(&self, function: Function) {
+        self.changed.set(true);
+        // SAFETY: the manager and the function are live.
+        unsafe { bridge::gpuDropUnwinding(self.analyses, function.raw(), Values::new(&mut self.retired.borrow_mut())) }
+    }
+
+    /// Runs LLVM's scalarizer, on loads and stores too. All blocks of the function may be new afterwards.
+    pub fn scalarize(&self, function: Function) {
+        self.changed.set(true);
+        // SAFETY: the manager and the function are live.
+        unsafe { bridge::gpuScalarize(self.analyses, function.raw(), Values::new(&mut self.retired.borrow_mut())) }
+    }
+
+    /// Moves the body and the name into a function without arguments or attributes, and removes the old one.
+    pub fn drop_signature(&self, function: Function) -> Function {
+        assert!(function.return_type().is_void() && function.arguments().all(|argument| !argument.is_used()));
+        // SAFETY: the function is live, and its body needs nothing of its signature.
+        let new = Function::new(unsafe { bridge::gpuMoveBody(function.raw()) }).expect("LLVM made it");
+        self.remove_global(function.value());
+        new
+    }
+
+    pub fn set_calling_convention(&self, function: Function, convention: u32) {
+        self.changed.set(true);
+        // SAFETY: the function is live.
+        unsafe { LLVMSetFunctionCallConv(function.raw(), convention) }
+    }
+
+    pub fn set_triple(&self, triple: &str) {
+        let triple = CString::new(triple).expect("a triple holds no NUL");
+        self.changed.set(true);
+        // SAFETY: the module is live.
+        unsafe { LLVMSetTarget(self.module().0, triple.as_ptr()) }
+    }
+
+    /// Adds a variable that only this module sees.
+    pub fn add_variable(&self, name: &str, initializer: Value, address_space: u32) -> Value {
+        // SAFETY: the module and the type are live, and so is the variable that LLVM adds.
+        let variable = unsafe {
+            let variable = LLVMAddGlobalInAddressSpace(self.module().0, initializer.ty().0, c"".as_ptr(), address_space);
+            LLVMSetLinkage(variable, LLVMLinkage::LLVMInternalLinkage);
+            Value(variable)
+        };
+        self.rename(variable, name);
+        self.set_initializer(variable, initializer);
+        variable
+    }
+
+    /// Adds a constant that holds the text and a NUL.
+    pub fn add_text(&self, text: &str) -> Value {
+        let byte = self.module().int_type(8);
+        let letters: Vec<Value> = text.bytes().chain([0]).map(|letter| byte.constant(letter.into())).collect();
+        let variable = self.add_variable(".str", byte.array_of(letters.len() as u64).aggregate(&letters), 0);
+        // SAFETY: it is a live variable.
+        unsafe { LLVMSetGlobalConstant(variable.0, 1) };
+        variable
+    }
+}
+
+impl Editor<'_> {
+    /// Replaces an `atomicrmw` or a `cmpxchg` by a load and a store.
+    pub fn make_plain(&self, atomic: Inst) {
+        assert!(matches!(atomic.opcode(), Opcode::AtomicRMW | Opcode::AtomicCmpXchg));
+        // LLVM frees what it replaces, so it gets a copy.
+        let copy = self.before(atomic).unnamed_copy(atomic);
+        self.replace(atomic, copy.value());
+        // SAFETY: it is a live atomic, and the only handle to it ends here.
+        unsafe { bridge::gpuMakePlain(copy.raw()) }
+    }
+
+    pub fn set_scope(&self, atomic: Inst, scope: &str) {
+        assert!(matches!(atomic.opcode(), Opcode::AtomicRMW | Opcode::AtomicCmpXchg));
+        // SAFETY: it is a live atomic.
+        unsafe { bridge::gpuSetSyncScope(atomic.raw(), Text::new(scope)) }
+    }
+}
+
+impl Inst {
+    /// The operation of an `atomicrmw`, if SPIR-V's core has an instruction for it.
+    pub fn core_update(self) -> Option<AtomicRMWBinOp> {
+        use LLVMAtomicRMWBinOp::*;
+        // SAFETY: it is a live `atomicrmw`.
+        let operation = (self.opcode() == Opcode::AtomicRMW).then(|| unsafe { LLVMGetAtomicRMWBinOp(self.raw()) })?;
+        (operation != LLVMAtomicRMWBinOpNand && operation as u32 <= LLVMAtomicRMWBinOpUMin as u32).then(|| operation.into())
+    }
+
+    /// Whether it is an atomic that orders other accesses too.
+    pub fn is_ordering(self) -> bool {
+        use inkwell::llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
+        // SAFETY: it is a live atomic of the kind that each getter takes.
+        let order = || unsafe {
+            if self.opcode() == Opcode::AtomicCmpXchg { LLVMGetCmpXchgSuccessOrdering(self.raw()) } else { LLVMGetOrdering(self.raw()) }
+        };
+        self.opcode() == Opcode::Fence || (self.is_atomic() && order() as u32 > LLVMAtomicOrderingMonotonic as u32)
+    }
+}
+
+impl Value {
+    /// An attribute of a call's or a function's argument, such as `align`. One that has no number gives 0.
+    pub fn argument_attribute(self, argument: usize, name: &str) -> Option<u64> {
+        assert!(self.as_function().is_some() || self.as_inst().is_some_and(Inst::is_call));
+        let index = argument as u32 + 1;
+        // SAFETY: it is a live function or call, and the pointer and length span `name`.
+        unsafe {
+            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            let attribute = match self.as_inst() {
+                Some(_) => LLVMGetCallSiteEnumAttribute(self.0, index, kind),
+                None => LLVMGetEnumAttributeAtIndex(self.0, index, kind),
+            };
+            (!attribute.is_null()).then(|| LLVMGetEnumAttributeValue(attribute))
+        }
+    }
+
+    pub fn is_thread_local(self) -> bool {
+        // SAFETY: it is a live variable.
+        self.is_variable() && unsafe { LLVMIsThreadLocal(self.0) != 0 }
+    }
+}
+
+impl Module {
+    /// `target("name", types..., numbers...)`.
+    pub fn target_type(self, name: &std::ffi::CStr, types: &[Type], numbers: &[u32]) -> Type {
+        // SAFETY: the context and the types are live, `Type` is transparent, and LLVM only reads the arrays.
+        Type(unsafe {
+            LLVMTargetExtTypeInContext(
+                self.context(),
+                name.as_ptr(),
+                types.as_ptr().cast_mut().cast(),
+                types.len() as u32,
+                numbers.as_ptr().cast_mut(),
+                numbers.len() as u32,
+            )
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! The builtins that become plain instructions: those that depend on the device, on `size_t` or on address spaces.
+
+mod atomics;
+mod copies;
+mod vectors;
+pub mod work_items;
+
+use super::barriers;
+use crate::dialects::opencl::Builtin;
+use crate::ir::{Builder, Function, Inst, Session, Value};
+use crate::utils::conversions;
+
+/// What takes the place of a call.
+enum Lowered {
+    Value(Value),
+    Nothing,
+}
+
+/// Builds what a call does, or gives `None` and builds nothing if the call is not of its family.
+type Family = fn(Builder, &Builtin) -> Option<Lowered>;
+
+const FAMILIES: [Family; 7] =
+    [atomics::lower, copies::asynchronous, copies::compare, vectors::access, vectors::choose, vectors::to_halves, convert];
+
+pub fn lower(session: &Session, kernel: Function) {
+    let editor = session.edit(kernel);
+    // From the last call, so that a block that is split has only a short tail to move.
+    for call in kernel.insts().filter(|inst| inst.is_call()).collect::<Vec<Inst>>().into_iter().rev() {
+        let build = editor.before(call);
+        let by_family = || Builtin::of(call).and_then(|builtin| FAMILIES.iter().find_map(|it| it(build, &builtin)));
+        match work_items::lower(build, call).map(Lowered::Value).or_else(by_family) {
+            Some(Lowered::Value(result)) => editor.replace(call, result),
+            Some(Lowered::Nothing) => editor.remove(call),
+            // Another language need not know that the optimizer must not copy a barrier.
+            None if barriers::is_builtin(call) => editor.add_attribute(call, "convergent"),
+            None => {}
+        }
+    }
+}
+
+fn convert(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+    conversions::is_between_integers(builtin).then(|| Lowered::Value(conversions::between_integers(build, builtin)))
+}

@@ -1,0 +1,250 @@
+//! Corrects Vulkan's arithmetic where it is looser than OpenCL's or IEEE 754's.
+//!
+//! | Operation | Vulkan promises | The source needs |
+//! |---|---|---|
+//! | `fma` | a product and a sum, each rounded | one rounding, which libclc counts on |
+//! | division | 2.5 ulp of a float, for a divisor below 2^126 | with `!fpmath`, 2.5 ulp for all; else the nearest number |
+//! | square root | 4.5 ulp of a float | with `!fpmath`, 3 ulp; else the nearest number |
+//!
+//! Sums and products are exact to half an ulp, so each correction is made of those. Each long one is a function.
+
+use FloatPredicate::*;
+use gpu_spirv_fixups::GLSL_OPCODES;
+use gpu_spirv_fixups::spirv::GlslStd450Op as Glsl;
+
+use crate::dialects::intrinsics::is_one_of;
+use crate::dialects::opencl::Builtin;
+use crate::dialects::stand_ins::Effect;
+use crate::ir::{Builder, FloatPredicate, Function, Inst, IntPredicate, Opcode, Session, Type, Value};
+use crate::utils::formula::Number;
+use crate::utils::stand_ins;
+
+type Formula = for<'e> fn(&Session, &[Number<'e>]) -> Number<'e>;
+
+/// The builtins of floats for which the device's own instruction will do.
+const NATIVE: &[(&str, usize, Formula)] = &[
+    ("native_cos", 1, |_, x| x[0].call("llvm.cos")),
+    ("native_divide", 2, |_, x| x[0].apply(Opcode::FDiv, x[1])),
+    ("native_exp", 1, |_, x| x[0].call("llvm.exp")),
+    ("native_exp10", 1, |_, x| x[0].call("llvm.exp10")),
+    ("native_exp2", 1, |_, x| x[0].call("llvm.exp2")),
+    ("native_log", 1, |_, x| x[0].call("llvm.log")),
+    ("native_log10", 1, |_, x| x[0].call("llvm.log10")),
+    ("native_log2", 1, |_, x| x[0].call("llvm.log2")),
+    ("native_powr", 2, |_, x| (x[0].call("llvm.log2") * x[1]).call("llvm.exp2")),
+    ("native_recip", 1, |_, x| x[0].float(1.0).apply(Opcode::FDiv, x[0])),
+    ("native_rsqrt", 1, |_, x| inverse_root(x[0])),
+    ("native_sin", 1, |_, x| x[0].call("llvm.sin")),
+    ("native_sqrt", 1, |_, x| x[0].call("llvm.sqrt")),
+    ("native_tan", 1, |_, x| x[0].call("llvm.tan")),
+    // Vulkan's has OpenCL's 2 ulp, but only for positive numbers.
+    ("rsqrt", 1, |_, x| {
+        let at_zero = (x[0].to_bits() | x[0].float(f64::INFINITY).to_bits()).cast(Opcode::BitCast, x[0].ty());
+        x[0].compare(OGT, 0.0).select(inverse_root(x[0]), x[0].compare(OEQ, 0.0).select(at_zero, x[0].float(f64::NAN)))
+    }),
+];
+
+fn native(builtin: &Builtin) -> Option<Formula> {
+    let call = builtin.call;
+    let &(_, count, formula) = NATIVE.iter().find(|row| row.0 == builtin.name)?;
+    let has_floats = call.ty().scalar().is_float() && call.ty().scalar().bits() == Some(32);
+    (has_floats && call.argument_count() == count && call.arguments().all(|it| it.ty() == call.ty())).then_some(formula)
+}
+
+pub fn is_native(builtin: &Builtin) -> bool {
+    native(builtin).is_some()
+}
+
+pub fn lower(session: &Session, kernel: Function, is_precise: bool) {
+    let fpmath = session.module().metadata_kind("fpmath");
+    let editor = session.edit(kernel);
+    for inst in kernel.insts().filter(|inst| inst.ty().scalar().is_float()).collect::<Vec<Inst>>() {
+        let is_loose = inst.metadata(fpmath).is_some() || inst.ty().scalar().bits() == Some(16);
+        let formula: Formula = match Builtin::of(inst).as_ref().and_then(native) {
+            Some(formula) => formula,
+            None if !is_precise => continue,
+            None if inst.opcode() == Opcode::FDiv && is_loose => |_, x| close_quotient(x[0], x[1]),
+            None if inst.opcode() == Opcode::FDiv => |session, x| call(session, "divide", x, nearest_quotient),
+            None if is_one_of(inst, &["sqrt"]) && is_loose => |_, x| close_root(x[0]),
+            None if is_one_of(inst, &["sqrt"]) => |session, x| call(session, "sqrt", x, nearest_root),
+            None if is_one_of(inst, &["fma"]) => |session, x| fma(session, x[0], x[1], x[2]),
+            None => continue,
+        };
+        editor.replace(inst, by_lane(session, editor.before(inst), inst, formula));
+    }
+}
+
+/// Halves are computed as floats.
+fn by_lane(session: &Session, build: Builder, inst: Inst, formula: Formula) -> Value {
+    let scalar = inst.ty().scalar();
+    let is_half = scalar.bits() == Some(16);
+    let count = if inst.is_call() { inst.argument_count() } else { 2 };
+    let operands: Vec<Vec<Value>> = inst.operands().take(count).map(|operand| build.lanes(operand)).collect();
+    let of_lane = |lane: usize| {
+        let numbers = operands.iter().map(|lanes| Number { build, value: lanes[lane] });
+        let widened = numbers.map(|it| if is_half { it.cast(Opcode::FPExt, build.module().float_type()) } else { it });
+        let result = formula(session, &widened.collect::<Vec<Number>>());
+        if is_half { result.cast(Opcode::FPTrunc, scalar).value } else { result.value }
+    };
+    let results: Vec<Value> = (0..inst.ty().lanes() as usize).map(of_lane).collect();
+    if inst.ty().is_vector() { build.vector(&results) } else { results[0] }
+}
+
+/// Calls the function that computes `formula` for this type, and defines it if it is new.
+fn call<'e>(session: &Session, name: &str, arguments: &[Number<'e>], formula: Formula) -> Number<'e> {
+    let first = arguments[0];
+    let parameters: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
+    let name = format!("gpu.{name}.f{}", first.width());
+    let function = first.build.editor().declare(&name, first.ty().function_of(&parameters), &["nounwind"]);
+    if !function.is_defined() {
+        let editor = session.edit(function);
+        let build = editor.at_end(editor.append_block(""));
+        let parameters: Vec<Number> = function.arguments().map(|value| Number { build, value }).collect();
+        build.ret(Some(formula(session, &parameters).value));
+        session.internalize(function.value());
+    }
+    first.with(first.build.call(function, &arguments.iter().map(|it| it.value).collect::<Vec<Value>>()).value())
+}
+
+fn fma<'e>(session: &Session, a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
+    call(session, "fma", &[a, b, c], |_, x| fused(x[0], x[1], x[2]))
+}
+
+fn inverse_root(x: Number) -> Number {
+    let head = [GLSL_OPCODES + Glsl::InverseSqrt as u32, 0].map(|number| x.build.module().i32(number));
+    x.with(stand_ins::call(x.build, Effect::Pure, x.ty(), &[head[0], head[1], x.value], None).value())
+}
+
+/// The number of significant bits, and the least and the greatest exponent of a normal number.
+fn format(x: Number) -> (i32, i32, i32) {
+    let (fraction_bits, bias) = x.float_format();
+    (fraction_bits as i32 + 1, 1 - bias as i32, bias as i32)
+}
+
+fn power_of_two(exponent: i32) -> f64 {
+    2f64.powi(exponent)
+}
+
+/// 2^`exponent` where the condition holds, and 1 elsewhere.
+fn scale_if<'e>(condition: Number<'e>, like: Number<'e>, exponent: i32) -> Number<'e> {
+    condition.select(like.float(power_of_two(exponent)), like.float(1.0))
+}
+
+fn is_finite_and_not_zero(x: Number) -> Number {
+    x.magnitude().compare(OLT, f64::INFINITY) & x.compare(ONE, 0.0)
+}
+
+/// The number that is this many ulp further from zero.
+fn step<'e>(x: Number<'e>, by: Number<'e>) -> Number<'e> {
+    (x.to_bits() + by).cast(Opcode::BitCast, x.ty())
+}
+
+/// 1 if the two have the same sign, and else -1.
+fn direction<'e>(a: Number<'e>, b: Number<'e>) -> Number<'e> {
+    (a.to_bits() ^ b.to_bits()).sign_mask() | 1
+}
+
+/// Knuth's sum and its rounding error.
+fn two_sum<'e>(a: Number<'e>, b: Number<'e>) -> (Number<'e>, Number<'e>) {
+    let sum = a + b;
+    let of_b = sum - a;
+    (sum, (a - (sum - of_b)) + (b - of_b))
+}
+
+/// Dekker's product and its rounding error. Each factor is cut into halves whose products are exact.
+fn two_product<'e>(a: Number<'e>, b: Number<'e>) -> (Number<'e>, Number<'e>) {
+    let halves = |x: Number<'e>| {
+        let low_bits = (format(x).0 as u32).div_ceil(2);
+        let high = (((x.to_bits() + (1 << (low_bits - 1))) >> low_bits) << low_bits).cast(Opcode::BitCast, x.ty());
+        (high, x - high)
+    };
+    let (a_high, a_low) = halves(a);
+    let (b_high, b_low) = halves(b);
+    let product = a * b;
+    (product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low)
+}
+
+/// `a * b + c` with one rounding, by Boldo and Melquiond's rounding to odd.
+fn fused<'e>(a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
+    let (precision, least, most) = format(a);
+    let is_a_larger = a.magnitude().compare(OGT, b.magnitude());
+    let large = is_a_larger.select(a, b);
+    let small = is_a_larger.select(b, a);
+
+    // No part may overflow or become subnormal, so the factors move toward each other, and the whole toward 1.
+    let are_far = large.magnitude().compare(OGT, small.magnitude() * a.float(power_of_two(2 * precision + 12)));
+    let rough = (a * b).magnitude();
+    let is_tiny = rough.compare(OLT, power_of_two(least + 2 * precision + 2))
+        & c.magnitude().compare(OLT, power_of_two(least + 4 * precision));
+    let is_huge = rough.compare(OGT, power_of_two(most - 2)) | c.magnitude().compare(OGT, power_of_two(most - 2));
+    let up = scale_if(is_tiny, a, 3 * precision);
+    let down = scale_if(is_huge, a, -3);
+    let large = large * scale_if(are_far, a, -precision - 6) * down;
+    let small = small * scale_if(are_far, a, precision + 6) * up;
+
+    let (product, product_error) = two_product(large, small);
+    let (sum, sum_error) = two_sum(product, c * up * down);
+    let (errors, lost) = two_sum(product_error, sum_error);
+    let must_move = lost.compare(ONE, 0.0) & (errors.to_bits() & 1).is(IntPredicate::EQ, 0);
+    let result = sum + must_move.select(step(errors, direction(errors, lost)), errors);
+
+    // The plain sum has the right sign of zero, and the right infinity or NaN, unless only its product overflows.
+    let result = is_finite_and_not_zero(result).select(result, sum) * scale_if(is_tiny, a, -3 * precision) * scale_if(is_huge, a, 3);
+    let only_c_is_infinite = c.magnitude().compare(OEQ, f64::INFINITY)
+        & large.magnitude().compare(OLT, f64::INFINITY)
+        & small.compare(OEQ, small);
+    only_c_is_infinite.select(c, result)
+}
+
+fn close_quotient<'e>(a: Number<'e>, b: Number<'e>) -> Number<'e> {
+    let scale = scale_if(b.magnitude().compare(OGT, power_of_two(format(b).2 - 1)), b, -2);
+    a.apply(Opcode::FDiv, b * scale) * scale
+}
+
+/// One step of Newton's method halves the error of the division, and squares that of the root.
+fn close_root(x: Number) -> Number {
+    let root = x.call("llvm.sqrt");
+    let refined = (root + x.apply(Opcode::FDiv, root)) * x.float(0.5);
+    x.compare(OLT, 0.0).select(x.float(f64::NAN), is_finite_and_not_zero(root).select(refined, root))
+}
+
+/// Each correction gains the 22 bits that Vulkan promises.
+fn corrections(x: Number) -> std::ops::Range<i32> {
+    0..format(x).0 / 22
+}
+
+/// Whether a remainder of `x` could be subnormal, and by which power of two to lift `x` then.
+fn lift(x: Number) -> (Number, i32) {
+    let (precision, least, _) = format(x);
+    (x.magnitude().compare(OLT, power_of_two(least + 2 * precision + 2)), 4 * precision)
+}
+
+fn nearest_quotient<'e>(session: &Session, operands: &[Number<'e>]) -> Number<'e> {
+    let (is_tiny, exponent) = lift(operands[0]);
+    let a = operands[0] * scale_if(is_tiny, operands[0], exponent);
+    let b = operands[1];
+    let remainder = |quotient: Number<'e>| fma(session, quotient * a.float(-1.0), b, a);
+    let rough = close_quotient(a, b);
+    let close = corrections(a).fold(rough, |quotient, _| quotient + close_quotient(remainder(quotient), b));
+    // The exact quotient lies between `close` and a neighbour, and never halfway.
+    let left = remainder(close);
+    let neighbour = step(close, direction(left, a));
+    let nearest = remainder(neighbour).magnitude().compare(OLT, left.magnitude()).select(neighbour, close);
+    let is_plain = is_finite_and_not_zero(rough) & is_finite_and_not_zero(close);
+    is_plain.select(nearest, rough) * scale_if(is_tiny, a, -exponent)
+}
+
+fn nearest_root<'e>(session: &Session, operands: &[Number<'e>]) -> Number<'e> {
+    let (is_tiny, exponent) = lift(operands[0]);
+    let x = operands[0] * scale_if(is_tiny, operands[0], exponent);
+    let remainder = |a: Number<'e>, b: Number<'e>| fma(session, a * x.float(-1.0), b, x);
+    let rough = x.call("llvm.sqrt");
+    let close = corrections(x).fold(rough, |root, _| root + remainder(root, root).apply(Opcode::FDiv, root + root));
+    // Tuckerman's test: a root is the nearest if `x` lies between its products with its two neighbours.
+    let above = step(close, x.to_bits().constant(1));
+    let below = step(close, x.to_bits().ones());
+    let nearest = remainder(close, below).compare(OLE, 0.0).select(below, close);
+    let nearest = remainder(close, above).compare(OGT, 0.0).select(above, nearest);
+    let root = is_finite_and_not_zero(rough).select(nearest, rough) * scale_if(is_tiny, x, -exponent / 2);
+    operands[0].compare(OLT, 0.0).select(x.float(f64::NAN), root)
+}

@@ -1,11 +1,9 @@
 //! Draws a scene with a vertex and a pixel shader.
 
-use std::slice::from_ref;
-
 use ash::prelude::VkResult;
 use ash::vk;
 
-use crate::resources::{COLOR, DEPTH, Descriptor, Image, LAYOUT, Recorder};
+use crate::resources::{COLOR, DEPTH, Image, LAYOUT, Recorder};
 use crate::scene::{Kind, Scene};
 use crate::vulkan::Gpu;
 
@@ -19,7 +17,8 @@ pub fn draw(gpu: &Gpu, scene: &Scene, shaders: [&[u8]; 2]) -> VkResult<Vec<Vec<f
     let mut results = Vec::new();
     gpu.submit(|commands| {
         let recorder = Recorder { gpu, commands };
-        let (layout, set) = bind_resources(&recorder, scene)?;
+        let (layout, set) = recorder.bind(scene.resources.iter().map(|resource| recorder.descriptor(resource)))?;
+        let layout = gpu.pipeline_layout(&[layout])?;
         let formats = (0..scene.targets).map(|_| COLOR).chain(scene.depth.then_some(DEPTH));
         let images = formats.map(|format| recorder.image(Kind::Plane, format, [width, height, 1, 1], 1));
         let images = images.collect::<VkResult<Vec<Image>>>()?;
@@ -74,25 +73,6 @@ pub fn draw(gpu: &Gpu, scene: &Scene, shaders: [&[u8]; 2]) -> VkResult<Vec<Vec<f
         .into_iter()
         .map(|(mapped, count)| unsafe { std::slice::from_raw_parts(mapped, count) }.to_vec())
         .collect())
-}
-
-fn bind_resources(recorder: &Recorder, scene: &Scene) -> VkResult<(vk::PipelineLayout, vk::DescriptorSet)> {
-    let descriptors =
-        scene.resources.iter().map(|resource| recorder.descriptor(resource)).collect::<VkResult<Vec<_>>>()?;
-    let bindings = (0..).zip(&descriptors).map(|(binding, (kind, _))| (binding, *kind, 1));
-    let (layout, set) = recorder.gpu.descriptor_set(bindings)?;
-    let writes = Vec::from_iter((0..).zip(&descriptors).map(|(binding, (kind, descriptor))| {
-        let write =
-            vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(*kind);
-        match descriptor {
-            Descriptor::Buffer(buffer) => write.buffer_info(from_ref(buffer)),
-            Descriptor::Image(image) => write.image_info(from_ref(image)),
-            Descriptor::Texels(view) => write.texel_buffer_view(from_ref(view)),
-        }
-    }));
-    // SAFETY: as in `draw`.
-    unsafe { recorder.gpu.device.update_descriptor_sets(&writes, &[]) };
-    Ok((layout, set))
 }
 
 fn pipeline(

@@ -1,5 +1,7 @@
 //! Makes the buffers, images and samplers of a scene. They last until the process ends.
 
+use std::slice::from_ref;
+
 use ash::prelude::VkResult;
 use ash::vk;
 
@@ -86,6 +88,7 @@ impl Recorder<'_> {
         };
         let (aspect, target) = match format {
             DEPTH => (vk::ImageAspectFlags::DEPTH, Usage::DEPTH_STENCIL_ATTACHMENT),
+            _ if kind == Kind::Plane => (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT | Usage::STORAGE),
             _ => (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT),
         };
         let ([width, height, depth, layers], is_cube) = (size, matches!(kind, Kind::Cube | Kind::CubeArray));
@@ -182,6 +185,26 @@ impl Recorder<'_> {
         unsafe { self.gpu.device.create_sampler(&description, None) }
     }
 
+    /// A set that has these descriptors, from binding 0 on, and its layout.
+    pub fn bind(
+        &self,
+        descriptors: impl Iterator<Item = VkResult<(vk::DescriptorType, Descriptor)>>,
+    ) -> VkResult<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
+        let descriptors = descriptors.collect::<VkResult<Vec<_>>>()?;
+        let (layout, set) = self.gpu.descriptor_set((0..).zip(&descriptors).map(|(binding, it)| (binding, it.0, 1)))?;
+        let writes = Vec::from_iter((0..).zip(&descriptors).map(|(binding, (ty, descriptor))| {
+            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(*ty);
+            match descriptor {
+                Descriptor::Buffer(buffer) => write.buffer_info(from_ref(buffer)),
+                Descriptor::Image(image) => write.image_info(from_ref(image)),
+                Descriptor::Texels(view) => write.texel_buffer_view(from_ref(view)),
+            }
+        }));
+        // SAFETY: as in `barrier`.
+        unsafe { self.gpu.device.update_descriptor_sets(&writes, &[]) };
+        Ok((layout, set))
+    }
+
     pub fn descriptor(&self, resource: &Resource) -> VkResult<(vk::DescriptorType, Descriptor)> {
         use vk::DescriptorType as Type;
         let whole = |numbers| {
@@ -193,6 +216,9 @@ impl Recorder<'_> {
         Ok(match resource {
             Resource::Uniform(numbers) => (Type::UNIFORM_BUFFER, Descriptor::Buffer(whole(numbers)?)),
             Resource::Storage(numbers) => (Type::STORAGE_BUFFER, Descriptor::Buffer(whole(numbers)?)),
+            Resource::Words(words) => {
+                return self.descriptor(&Resource::Storage(words.iter().copied().map(f32::from_bits).collect()));
+            }
             Resource::Texture(texture) => {
                 (Type::SAMPLED_IMAGE, Descriptor::Image(image.image_view(self.texture(texture)?.view)))
             }

@@ -38,6 +38,8 @@ pub struct Attribute {
 pub enum Resource {
     Uniform(Vec<f32>),
     Storage(Vec<f32>),
+    /// A storage buffer of integers.
+    Words(Vec<u32>),
     /// A texel buffer with one channel.
     Texels(Vec<f32>),
     Texture(Texture),

@@ -1,7 +1,7 @@
 //! A Vulkan device, which runs one shader whose buffers are all in set 0. All that it makes lasts until the process ends.
 
 use std::collections::BTreeMap;
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
 
 use ash::prelude::VkResult;
@@ -16,6 +16,13 @@ pub struct Buffer {
     pub binding: u32,
     pub kind: vk::DescriptorType,
     pub words: Vec<u32>,
+}
+
+/// Which compute shader of a module to run.
+pub struct Entry {
+    pub name: CString,
+    /// The id and the value of each specialization constant.
+    pub constants: Vec<[u32; 2]>,
 }
 
 pub struct Gpu {
@@ -94,11 +101,12 @@ impl Gpu {
         }
     }
 
-    /// Runs `main` in this many workgroups, and leaves what it wrote in the buffers. The SPIR-V must be valid.
+    /// Runs the shader in this many workgroups, and leaves what it wrote in the buffers. The SPIR-V must be valid.
     /// With a vertex shader, it is a pixel shader, and each group is a point.
     pub fn run(
         &self,
         spirv: &[u8],
+        entry: &Entry,
         vertex: Option<&[u8]>,
         groups: u32,
         buffers: &mut [Buffer],
@@ -114,6 +122,7 @@ impl Gpu {
         let (layout, set) = self.descriptor_set(
             arrays.iter().map(|(&binding, (kind, all))| (binding, *kind, all.len() as u32)),
         )?;
+        let layout = self.pipeline_layout(&[layout])?;
         let writes = Vec::from_iter(arrays.iter().map(|(&binding, (kind, elements))| {
             vk::WriteDescriptorSet::default()
                 .dst_set(set)
@@ -123,7 +132,7 @@ impl Gpu {
         }));
         let (point, pipeline) = match vertex {
             Some(vertex) => (vk::PipelineBindPoint::GRAPHICS, self.point_pipeline(vertex, spirv, layout)?),
-            None => (vk::PipelineBindPoint::COMPUTE, self.compute_pipeline(spirv, layout)?),
+            None => (vk::PipelineBindPoint::COMPUTE, self.compute_pipeline(spirv, entry, layout)?),
         };
         let device = &self.device;
         // SAFETY: as in `open`; each mapping spans its buffer's words, and is read only once the device is done.
@@ -175,11 +184,11 @@ impl Gpu {
         }
     }
 
-    /// A set with these bindings, each with its kind and its count, and a layout that has it as set 0.
+    /// A set with these bindings, each with its kind and its count, and its layout.
     pub fn descriptor_set(
         &self,
         bindings: impl Iterator<Item = (u32, vk::DescriptorType, u32)>,
-    ) -> VkResult<(vk::PipelineLayout, vk::DescriptorSet)> {
+    ) -> VkResult<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
         let (bindings, sizes): (Vec<_>, Vec<_>) = bindings
             .map(|(binding, ty, descriptor_count)| {
                 let layout = vk::DescriptorSetLayoutBinding::default()
@@ -198,10 +207,6 @@ impl Gpu {
                 &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
                 None,
             )?];
-            let layout = device.create_pipeline_layout(
-                &vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts),
-                None,
-            )?;
             let pool = device.create_descriptor_pool(
                 &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
                 None,
@@ -209,8 +214,13 @@ impl Gpu {
             let sets = device.allocate_descriptor_sets(
                 &vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts),
             )?;
-            Ok((layout, sets[0]))
+            Ok((layouts[0], sets[0]))
         }
+    }
+
+    pub fn pipeline_layout(&self, sets: &[vk::DescriptorSetLayout]) -> VkResult<vk::PipelineLayout> {
+        // SAFETY: as in `open`.
+        unsafe { self.device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(sets), None) }
     }
 
     pub fn stage(
@@ -227,9 +237,13 @@ impl Gpu {
         Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(shader).name(c"main"))
     }
 
-    fn compute_pipeline(&self, spirv: &[u8], layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
+    pub fn compute_pipeline(&self, spirv: &[u8], entry: &Entry, layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
+        let place = |(index, &[constant_id, _]): (u32, &[u32; 2])| vk::SpecializationMapEntry { constant_id, offset: 4 * index, size: 4 };
+        let places = Vec::from_iter((0..).zip(&entry.constants).map(place));
+        let values = Vec::from_iter(entry.constants.iter().flat_map(|[_, value]| value.to_ne_bytes()));
+        let constants = vk::SpecializationInfo::default().map_entries(&places).data(&values);
         let description = vk::ComputePipelineCreateInfo::default()
-            .stage(self.stage(vk::ShaderStageFlags::COMPUTE, spirv)?)
+            .stage(self.stage(vk::ShaderStageFlags::COMPUTE, spirv)?.name(&entry.name).specialization_info(&constants))
             .layout(layout);
         // SAFETY: as in `open`.
         let pipelines =

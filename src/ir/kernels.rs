@@ -53,11 +53,12 @@ impl Session {
         unsafe { LLVMSetFunctionCallConv(function.raw(), convention) }
     }
 
+    /// The module's assembly, which was for the old target, goes.
     pub fn set_triple(&self, triple: &str) {
         let triple = CString::new(triple).expect("a triple holds no NUL");
         self.changed.set(true);
         // SAFETY: the module is live.
-        unsafe { LLVMSetTarget(self.module().0, triple.as_ptr()) }
+        unsafe { LLVMSetTarget(self.module().0, triple.as_ptr()); LLVMSetModuleInlineAsm2(self.module().0, c"".as_ptr(), 0); }
     }
 
     /// Adds a variable that only this module sees.

@@ -121,6 +121,11 @@ impl Number<'_> {
         self.call("llvm.fabs")
     }
 
+    pub fn with_sign_of(self, other: Self) -> Self {
+        let top = self.to_bits().constant(1) << (self.width() - 1);
+        ((self.to_bits() & !top) | (other.to_bits() & top)).cast(Opcode::BitCast, self.ty())
+    }
+
     /// How many bits a floating-point number's fraction has, and the bias of its exponent.
     pub fn float_format(self) -> (u32, u32) {
         match self.width() {

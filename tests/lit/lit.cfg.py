@@ -30,7 +30,7 @@ for folder, _, names in [] if has_opt else os.walk(config.test_source_root):
                 config.excludes.append(name)
 config.environment["LLVM_VERSION"] = str(version)
 config.environment["GPU_LEGALIZE_CHECK"] = "1"
-PASSED_ON = "HOME CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME LLVM_PREFIX"
+PASSED_ON = "HOME CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME LLVM_PREFIX GPU_LEGALIZE_LIBCLC"
 for name in f"{PASSED_ON} HLSL_HEADERS VK_ICD_FILENAMES LP_NATIVE_VECTOR_WIDTH".split():
     if name in os.environ:
         config.environment[name] = os.environ[name]
@@ -55,6 +55,7 @@ with_plugin = f"-Xclang -fpass-plugin={shlex.quote(plugin)}"
 spirv = "-spirv -fspv-target-env=vulkan1.3"
 config.substitutions += [
     ("%gpu-clang", shlex.quote(os.path.join(root, "gpu-clang")) + " -spirv"),
+    ("%kernels", shlex.quote(os.path.join(root, "gpu-clang")) + " --vulkan"),
     ("%stock-hlsl", f"{dxc} {spirv}"),
     ("%hlsl", f"{dxc} {spirv} {with_plugin}"),
     ("%dxil", f"{dxc} -Vd {with_plugin} -Xclang -emit-llvm"),

@@ -8,6 +8,8 @@ mod handles;
 mod hlsl;
 #[cfg(with_vulkan)]
 mod intrinsics;
+#[cfg(with_vulkan)]
+mod kernels;
 mod limits;
 mod pointers;
 mod real_programs;

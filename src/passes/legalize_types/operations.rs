@@ -75,7 +75,7 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "spv.dot4add.i8packed", Illegal, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::AShr)];
     "spv.dot4add.u8packed", Illegal, |[sum, a, b], _| [dot_of_bytes(sum, a, b, Opcode::LShr)];
 
-    "copysign", Never, |[a, b], _| [copy_sign(a, b)];
+    "copysign", Never, |[a, b], _| [a.with_sign_of(b)];
     "minimumnum", Never, |[a, b], _| [extreme(a, b, FloatPredicate::OLT, false)];
     "maximumnum", Never, |[a, b], _| [extreme(a, b, FloatPredicate::OGT, false)];
     "minimum", Never, |[a, b], _| [extreme(a, b, FloatPredicate::OLT, true)];
@@ -362,15 +362,10 @@ fn dot_of_bytes<'e>(sum: Number<'e>, a: Number<'e>, b: Number<'e>, extend: Opcod
     (0..4).fold(sum, |sum, index| sum + byte(a, index) * byte(b, index))
 }
 
-fn copy_sign<'e>(magnitude: Number<'e>, sign: Number<'e>) -> Number<'e> {
-    let top = sign.to_bits().constant(1) << (sign.width() - 1);
-    ((magnitude.to_bits() & !top) | (sign.to_bits() & top)).cast(Opcode::BitCast, sign.ty())
-}
-
 /// Vulkan's `Round` may take a half either way, and LLVM's takes it away from zero.
 fn round(a: Number) -> Number {
     let whole = a.call("llvm.trunc");
-    (a - whole).magnitude().compare(FloatPredicate::OGE, 0.5).select(whole + copy_sign(a.float(1.0), a), whole)
+    (a - whole).magnitude().compare(FloatPredicate::OGE, 0.5).select(whole + a.float(1.0).with_sign_of(a), whole)
 }
 
 /// Multiplies by three powers of two in turn, since one alone may be out of range where the result is not.
@@ -393,7 +388,7 @@ fn power<'e>(base: Number<'e>, exponent: Number<'e>) -> Number<'e> {
         let scalar = exponent.cast(Opcode::SIToFP, base.ty().scalar()).value;
         let splat = base.build.splat(scalar, base.ty());
         let magnitude = base.with(base.build.intrinsic("llvm.pow", &[base.call("llvm.fabs").value, splat]));
-        let signed = (exponent & 1).is(NE, 0).select(copy_sign(magnitude, base), magnitude);
+        let signed = (exponent & 1).is(NE, 0).select(magnitude.with_sign_of(base), magnitude);
         return exponent.is(EQ, 0).select(base.float(1.0), signed);
     };
     let squares = std::iter::successors(Some((base, constant.unsigned_abs())), |&(square, rest)| {

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::{barriers, images, precision};
 use crate::dialects::opencl::{Builtin, is_numeric};
-use crate::ir::{Builder, Error, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Error, FloatPredicate, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::utils::formula::Number;
 
 /// What C and LLVM's intrinsics have under OpenCL's name, and Vulkan only with less precision or not at all.
 #[rustfmt::skip]
@@ -33,6 +34,7 @@ pub fn link(session: &Session, kernels: &[Function], path: &str, sought: &mut Fx
         }
     }
     for builtin in insts().into_iter().filter_map(Builtin::of).filter(is_from_library) {
+        limit_exponent(session, &builtin);
         adapt(session, &builtin);
     }
     let calls = insts().into_iter().filter_map(Builtin::of).filter(is_from_library).map(|builtin| builtin.call);
@@ -90,6 +92,24 @@ fn call(build: Builder, name: &str, result: Type, arguments: &[Value]) -> Value 
     // A name that the module has with another signature is left to be reported as a function without a body.
     let name = if build.module().can_declare(name, signature) { name.to_owned() } else { format!("{name}.other") };
     build.call(build.editor().declare(&name, signature, &[]), arguments).value()
+}
+
+/// libclc's power of doubles is arbitrary where its logarithm is beyond 2^53. A smaller exponent overflows or underflows
+/// as well. It keeps the sign, the parity and the fraction.
+fn limit_exponent(session: &Session, builtin: &Builtin) {
+    let call = builtin.call;
+    let is_double: fn(Type) -> bool = |ty| ty.scalar().is_float() && ty.scalar().bits() == Some(64);
+    if !matches!(&*builtin.name, "pow" | "powr") || !builtin.takes(&[is_double, is_double]) {
+        return;
+    }
+    let editor = session.edit_at(call);
+    let [base, exponent] = [0, 1].map(|operand| Number { build: editor.before(call), value: call.operand(operand) });
+    let is_near_one = (base.magnitude() - base.float(1.0)).magnitude().compare(FloatPredicate::OLT, 2f64.powi(-20));
+    let limit = is_near_one.select(base.float(2f64.powi(64)), base.float(2f64.powi(32)));
+    let size = exponent.magnitude();
+    let is_beyond = size.compare(FloatPredicate::OGT, limit) & size.compare(FloatPredicate::OLT, f64::INFINITY);
+    let rest = size - (size * base.float(0.5)).call("llvm.trunc") * base.float(2.0);
+    editor.set_operand(call, 1, is_beyond.select((limit + rest).with_sign_of(exponent), exponent).value);
 }
 
 /// Replaces a call with generic pointers by one with private pointers, and one with halves by one with floats.

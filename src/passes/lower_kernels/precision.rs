@@ -5,6 +5,7 @@
 //! | `fma` | a product and a sum, each rounded | one rounding, which libclc counts on |
 //! | division | 2.5 ulp of a float, for a divisor below 2^126 | with `!fpmath`, 2.5 ulp for all; else the nearest number |
 //! | square root | 4.5 ulp of a float | with `!fpmath`, 3 ulp; else the nearest number |
+//! | rounding a double to a whole number | the right one, which lavapipe misses past 2^24 | the same, which `sin` counts on |
 //!
 //! Sums and products are exact to half an ulp, so each correction is made of those. Each long one is a function.
 
@@ -59,19 +60,52 @@ pub fn lower(session: &Session, kernel: Function, is_precise: bool) {
     let fpmath = session.module().metadata_kind("fpmath");
     let editor = session.edit(kernel);
     for inst in kernel.insts().filter(|inst| inst.ty().scalar().is_float()).collect::<Vec<Inst>>() {
-        let is_loose = inst.metadata(fpmath).is_some() || inst.ty().scalar().bits() == Some(16);
-        let formula: Formula = match Builtin::of(inst).as_ref().and_then(native) {
-            Some(formula) => formula,
-            None if !is_precise => continue,
-            None if inst.opcode() == Opcode::FDiv && is_loose => |_, x| close_quotient(x[0], x[1]),
-            None if inst.opcode() == Opcode::FDiv => |session, x| call(session, "divide", x, nearest_quotient),
-            None if is_one_of(inst, &["sqrt"]) && is_loose => |_, x| close_root(x[0]),
-            None if is_one_of(inst, &["sqrt"]) => |session, x| call(session, "sqrt", x, nearest_root),
-            None if is_one_of(inst, &["fma"]) => |session, x| fma(session, x[0], x[1], x[2]),
-            None => continue,
-        };
+        let native = Builtin::of(inst).as_ref().and_then(native);
+        let corrected = || correction(inst, inst.metadata(fpmath).is_some()).filter(|_| is_precise);
+        let Some(formula) = native.or_else(|| rounding(inst)).or_else(corrected) else { continue };
         editor.replace(inst, by_lane(session, editor.before(inst), inst, formula));
     }
+}
+
+fn correction(inst: Inst, has_tolerance: bool) -> Option<Formula> {
+    let is_loose = has_tolerance || inst.ty().scalar().bits() == Some(16);
+    Some(match inst.opcode() {
+        Opcode::FDiv if is_loose => |_, x| close_quotient(x[0], x[1]),
+        Opcode::FDiv => |session, x| call(session, "divide", x, nearest_quotient),
+        _ if is_one_of(inst, &["sqrt"]) && is_loose => |_, x| close_root(x[0]),
+        _ if is_one_of(inst, &["sqrt"]) => |session, x| call(session, "sqrt", x, nearest_root),
+        _ if is_one_of(inst, &["fma"]) => |session, x| fma(session, x[0], x[1], x[2]),
+        _ => return None,
+    })
+}
+
+fn rounding(inst: Inst) -> Option<Formula> {
+    let formulas: [(&[&str], Formula); 5] = [
+        (&["rint", "nearbyint", "roundeven"], |_, x| nearest_whole(x[0].magnitude()).with_sign_of(x[0])),
+        (&["trunc"], |_, x| whole_below(x[0].magnitude()).with_sign_of(x[0])),
+        (&["floor"], |_, x| whole_beside(x[0], x[0].compare(OLT, 0.0))),
+        (&["ceil"], |_, x| whole_beside(x[0], x[0].compare(OGT, 0.0))),
+        (&["round"], |_, x| whole_beside(x[0], (x[0].magnitude() - whole_below(x[0].magnitude())).compare(OGE, 0.5))),
+    ];
+    let is_double = inst.ty().scalar().bits() == Some(64);
+    formulas.into_iter().find(|(names, _)| is_double && is_one_of(inst, names)).map(|row| row.1)
+}
+
+/// For a double that is not negative. From 2^52 on, each is whole.
+fn nearest_whole(x: Number) -> Number {
+    let limit = x.float(power_of_two(52));
+    x.compare(OLT, limit).select(x + limit - limit, x)
+}
+
+fn whole_below(x: Number) -> Number {
+    let nearest = nearest_whole(x);
+    nearest.compare(OGT, x).select(nearest - x.float(1.0), nearest)
+}
+
+/// The whole number toward zero, or where `goes_away` holds the one away from zero.
+fn whole_beside<'e>(x: Number<'e>, goes_away: Number<'e>) -> Number<'e> {
+    let below = whole_below(x.magnitude());
+    (goes_away & below.compare(OLT, x.magnitude())).select(below + x.float(1.0), below).with_sign_of(x)
 }
 
 /// Halves are computed as floats.
@@ -190,6 +224,8 @@ fn fused<'e>(a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
 
     // The plain sum has the right sign of zero, and the right infinity or NaN, unless only its product overflows.
     let result = is_finite_and_not_zero(result).select(result, sum) * scale_if(is_tiny, a, -3 * precision) * scale_if(is_huge, a, 3);
+    // A product that underflows has a sign too.
+    let result = (c.compare(OEQ, 0.0) & a.compare(ONE, 0.0) & b.compare(ONE, 0.0)).select(a * b, result);
     let only_c_is_infinite = c.magnitude().compare(OEQ, f64::INFINITY)
         & large.magnitude().compare(OLT, f64::INFINITY)
         & small.compare(OEQ, small);

@@ -67,8 +67,13 @@ pub fn compile_with(mut compiler: Command, source: &str, options: &[&str]) -> Re
 
 /// Leaves what the shader wrote in the buffers.
 pub fn dispatch(spirv: &[u8], groups: u32, buffers: &mut [Buffer]) -> Result<(), String> {
+    dispatch_with(spirv, &[], groups, buffers)
+}
+
+/// The options are those of `run-shader`.
+pub fn dispatch_with(spirv: &[u8], options: &[&str], groups: u32, buffers: &mut [Buffer]) -> Result<(), String> {
     let mut runner = Command::new(Path::new(&*PLUGIN).with_file_name("examples/run-shader"));
-    runner.args(["/dev/stdin", "--groups", &groups.to_string()]);
+    runner.args(["/dev/stdin", "--groups", &groups.to_string()]).args(options);
     for Buffer { binding, is_uniform, words } in buffers.iter() {
         runner.arg(if *is_uniform { "--uniform" } else { "--storage" });
         runner.args([binding].into_iter().chain(words).map(u32::to_string));

@@ -1,6 +1,7 @@
 //! The builtins that become plain instructions: those that depend on the device, on `size_t` or on address spaces.
 
 mod atomics;
+mod conversions;
 mod copies;
 mod vectors;
 pub mod work_items;
@@ -8,7 +9,6 @@ pub mod work_items;
 use super::barriers;
 use crate::dialects::opencl::Builtin;
 use crate::ir::{Builder, Function, Inst, Session, Value};
-use crate::utils::conversions;
 
 /// What takes the place of a call.
 enum Lowered {
@@ -19,8 +19,8 @@ enum Lowered {
 /// Builds what a call does, or gives `None` and builds nothing if the call is not of its family.
 type Family = fn(Builder, &Builtin) -> Option<Lowered>;
 
-const FAMILIES: [Family; 7] =
-    [atomics::lower, copies::asynchronous, copies::compare, vectors::access, vectors::choose, vectors::to_halves, convert];
+const FAMILIES: [Family; 6] =
+    [atomics::lower, copies::asynchronous, copies::compare, vectors::access, vectors::choose, conversions::lower];
 
 pub fn lower(session: &Session, kernel: Function) {
     let editor = session.edit(kernel);
@@ -36,8 +36,4 @@ pub fn lower(session: &Session, kernel: Function) {
             None => {}
         }
     }
-}
-
-fn convert(build: Builder, builtin: &Builtin) -> Option<Lowered> {
-    conversions::is_between_integers(builtin).then(|| Lowered::Value(conversions::between_integers(build, builtin)))
 }

@@ -1,7 +1,7 @@
-//! The builtins that load, store, pick and convert lanes.
+//! The builtins that load, store and pick lanes.
 
 use super::Lowered;
-use crate::dialects::opencl::{self, Builtin, Rounding, VectorAccess, is_numeric};
+use crate::dialects::opencl::{Builtin, VectorAccess, is_numeric};
 use crate::ir::{Builder, IntPredicate, Opcode, Value};
 use crate::utils::conversions;
 use crate::utils::formula::Number;
@@ -62,21 +62,4 @@ fn pick_lane<'e>(lanes: &[Number<'e>], index: Number<'e>) -> Number<'e> {
     }
     let (low, high) = lanes.split_at(lanes.len() / 2);
     (index & low.len() as u32).is(IntPredicate::NE, 0).select(pick_lane(high, index), pick_lane(low, index))
-}
-
-/// `convert_halfN`. An integer that a float cannot hold exactly is too large for a half anyway.
-pub fn to_halves(build: Builder, builtin: &Builtin) -> Option<Lowered> {
-    let ty = builtin.call.ty();
-    if !builtin.name.starts_with("convert_half") || !builtin.takes(&[is_numeric]) || ty.scalar().bits() != Some(16) {
-        return None;
-    }
-    let source = Number { build, value: builtin.call.operand(0) };
-    let floats = ty.with_scalar(build.module().float_type());
-    let real = match (source.ty().scalar().is_float(), source.width()) {
-        (true, 16) => return Some(Lowered::Value(source.value)),
-        (true, _) => source,
-        (false, _) => source.cast(if builtin.is_unsigned(0) { Opcode::UIToFP } else { Opcode::SIToFP }, floats),
-    };
-    let rounding = opencl::split_rounding(&builtin.name).1.unwrap_or(Rounding::ToNearestEven);
-    Some(Lowered::Value(conversions::to_half(real, rounding).cast(Opcode::BitCast, ty).value))
 }

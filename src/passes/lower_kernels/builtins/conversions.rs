@@ -1,0 +1,68 @@
+//! OpenCL's `convert_*`. Only one between a double and a float is left to the library.
+
+use super::Lowered;
+use crate::dialects::opencl::{self, Builtin, Rounding, is_numeric};
+use crate::ir::{Builder, IntPredicate, Opcode, Type};
+use crate::utils::conversions;
+use crate::utils::formula::Number;
+
+pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+    let ty = builtin.call.ty();
+    if !builtin.name.starts_with("convert_") || !builtin.takes(&[is_numeric]) || !is_numeric(ty) {
+        return None;
+    }
+    let source = Number { build, value: builtin.call.operand(0) };
+    let rounding = opencl::split_rounding(&builtin.name).1;
+    let is_signed = !builtin.is_unsigned(0);
+    let result = match (source.ty().scalar().is_float(), ty.scalar().is_float()) {
+        _ if source.ty().lanes() != ty.lanes() => return None,
+        (false, false) => source.with(conversions::between_integers(build, builtin)),
+        (true, false) => to_integer(source, ty, !builtin.name.starts_with("convert_u"), builtin.name.contains("_sat"), rounding),
+        (true, true) if source.ty() == ty => source,
+        (is_float, true) if ty.scalar().bits() == Some(16) => {
+            // An integer that a float cannot hold exactly is too large for a half anyway.
+            let real = if is_float { source } else { to_float(source, ty.with_scalar(build.module().float_type()), is_signed, None) };
+            conversions::to_half(real, rounding.unwrap_or(Rounding::ToNearestEven)).cast(Opcode::BitCast, ty)
+        }
+        (false, true) => to_float(source, ty, is_signed, rounding),
+        (true, true) => return None,
+    };
+    Some(Lowered::Value(result.value))
+}
+
+fn to_integer(source: Number, ty: Type, is_signed: bool, saturates: bool, rounding: Option<Rounding>) -> Number {
+    let whole = match rounding {
+        Some(Rounding::ToNearestEven) => source.call("llvm.roundeven"),
+        Some(Rounding::Up) => source.call("llvm.ceil"),
+        Some(Rounding::Down) => source.call("llvm.floor"),
+        Some(Rounding::TowardZero) | None => source,
+    };
+    if !saturates {
+        // Out of range, OpenCL gives some number, and LLVM poison.
+        return whole.with(whole.build.freeze(whole.cast(if is_signed { Opcode::FPToSI } else { Opcode::FPToUI }, ty).value));
+    }
+    let intrinsic = whole.build.editor().intrinsic(if is_signed { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" }, &[ty, whole.ty()]);
+    whole.with(whole.build.call(intrinsic, &[whole.value]).value())
+}
+
+/// For a directed rounding, the bits that the float cannot hold are cleared first, so that the cast is exact.
+fn to_float(source: Number, ty: Type, is_signed: bool, rounding: Option<Rounding>) -> Number {
+    let precision = source.with(ty.zero()).float_format().0 + 1;
+    let Some(rounding) = rounding.filter(|&it| it != Rounding::ToNearestEven && source.width() > precision) else {
+        return source.cast(if is_signed { Opcode::SIToFP } else { Opcode::UIToFP }, ty);
+    };
+    let sign = if is_signed { source.sign_mask() } else { source.constant(0) };
+    let magnitude = (source ^ sign) - sign;
+    let build = source.build;
+    let zeros = source.with(build.intrinsic("llvm.ctlz", &[(magnitude | 1).value, build.module().bool(false)]));
+    let dropped = magnitude & ((source.ones() >> zeros) >> precision);
+    let is_negative = sign.is(IntPredicate::NE, 0);
+    let goes_away = match rounding {
+        Rounding::Up => dropped.is(IntPredicate::NE, 0) & !is_negative,
+        Rounding::Down => dropped.is(IntPredicate::NE, 0) & is_negative,
+        _ => is_negative & 0,
+    };
+    let bits = (magnitude - dropped).cast(Opcode::UIToFP, ty).to_bits();
+    let width = bits.width();
+    ((bits + goes_away.resize(width, false)) | (is_negative.resize(width, false) << (width - 1))).cast(Opcode::BitCast, ty)
+}

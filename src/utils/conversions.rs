@@ -1,4 +1,4 @@
-//! Formulas for OpenCL C's conversions between integers, and to and from the bits of a half.
+//! Formulas for OpenCL C's conversions between integers, and between floating-point formats.
 
 use IntPredicate::*;
 
@@ -35,9 +35,12 @@ pub fn between_integers(build: Builder, builtin: &Builtin) -> Value {
     number.resize(width, from_signed).value
 }
 
-/// The bits of the half that a float or a double rounds to. A device's own conversion may round as it likes.
-pub fn to_half(number: Number, rounding: Rounding) -> Number {
+/// The bits of the half or the float, by its `width`, that a wider number rounds to. A device's own conversion may round
+/// as it likes.
+pub fn narrow(number: Number, width: u32, rounding: Rounding) -> Number {
     let (fraction_bits, bias) = number.float_format();
+    let (kept_bits, new_bias) = number.with(number.build.module().float_of_width(width).zero()).float_format();
+    let infinity = (2 * new_bias + 1) << kept_bits;
     let bits = number.to_bits();
     let one = bits.constant(1);
     let is_negative = bits.is(SLT, 0);
@@ -45,26 +48,26 @@ pub fn to_half(number: Number, rounding: Rounding) -> Number {
     let fraction = bits & ((one << fraction_bits) - 1);
     let significand = fraction | (exponent.pick(ULT, 1) << fraction_bits);
 
-    // Below the least exponent of a half, more bits are dropped.
-    let least = bias - 14;
-    let shift = (bits.constant(least + fraction_bits - 10) - exponent.pick(ULT, least)).pick(ULT, fraction_bits + 2);
-    let truncated = ((exponent.pick(UGT, least) - least) << 10) + (significand >> shift);
+    // Below the least exponent of the narrow format, more bits are dropped.
+    let least = bias - new_bias + 1;
+    let shift = (bits.constant(least + fraction_bits - kept_bits) - exponent.pick(ULT, least)).pick(ULT, fraction_bits + 2);
+    let truncated = ((exponent.pick(UGT, least) - least) << kept_bits) + (significand >> shift);
     let dropped = significand & ((one << shift) - 1);
     let finite = match rounding {
         Rounding::ToNearestEven => {
             let goes_up = (dropped + (truncated & 1)).is(UGT, one << (shift - 1));
-            goes_up.select(truncated + 1, truncated).pick(ULT, 0x7c00)
+            goes_up.select(truncated + 1, truncated).pick(ULT, infinity)
         }
-        Rounding::TowardZero => truncated.pick(ULT, 0x7bff),
+        Rounding::TowardZero => truncated.pick(ULT, infinity - 1),
         Rounding::Up | Rounding::Down => {
-            let away = (truncated + dropped.pick(ULT, 1)).pick(ULT, 0x7c00);
+            let away = (truncated + dropped.pick(ULT, 1)).pick(ULT, infinity);
             let goes_away = if rounding == Rounding::Down { is_negative } else { !is_negative };
-            goes_away.select(away, truncated.pick(ULT, 0x7bff))
+            goes_away.select(away, truncated.pick(ULT, infinity - 1))
         }
     };
-    let special = fraction.is(EQ, 0).select(bits.constant(0x7c00), bits.constant(0x7e00));
+    let special = fraction.is(EQ, 0).select(bits.constant(infinity), bits.constant(infinity | 1 << (kept_bits - 1)));
     let magnitude = exponent.is(EQ, 2 * bias + 1).select(special, finite);
-    is_negative.select(magnitude | 0x8000, magnitude).resize(16, false)
+    is_negative.select(magnitude | 1 << (width - 1), magnitude).resize(width, false)
 }
 
 /// The float that the bits of a half stand for. A device's own conversion may flush subnormal halves.

@@ -80,6 +80,19 @@ KERNEL(structs_and_unions) {
   OWN[2] = particle.total >> particle.tag;
 }
 
+typedef struct __attribute__((packed)) {
+  uchar kind;
+  uint size;
+  ushort flags;
+} Header;
+
+KERNEL(packed_structs) {
+  global const Header *headers = (global const Header *)in;
+  global Header *own = (global Header *)OWN + 1;
+  *own = headers[in[get_global_id(0)] % 32];
+  own[1].size = own->size * own->flags;
+}
+
 static void swap(uint *a, uint *b) {
   uint old = *a;
   *a = *b;

@@ -43,6 +43,7 @@ const CALLS: &[(&str, &str, &[&str])] = &[
         "T @(<5 x T> %v)",
         &["i32"],
     ),
+    ("experimental.cttz.elts", "i32 @(<5 x T> %v, i1 false)", &["i32"]),
     ("vector.reduce.fadd vector.reduce.fmul", "T @(T %c, <5 x T> %v)", &["float"]),
 ];
 

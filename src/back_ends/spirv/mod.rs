@@ -44,7 +44,7 @@ const QUIRKS: &[Quirk] = quirks::table! {
     "signed-remainder", 22..=23, values::expand_remainders,
         "It emits OpSRem, which is undefined for a negative number without maintenance8";
     "face-forward", 22..=23, values::hide_products,
-        "It makes a FaceForward of a select whose operands have other types";
+        "It makes a FaceForward of a select that is none, or crashes on it";
     "flags", 22..=23, values::drop_flags,
         "It asks for extensions to keep the fast-math flags and nsw";
     "poison", 23..=23, values::avoid_poison_and_fma,

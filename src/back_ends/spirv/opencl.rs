@@ -10,6 +10,8 @@ use crate::utils::{aggregates, conversions};
 pub const QUIRKS: &[Quirk] = quirks::table! {
     "integer-conversions", 22..=23, convert_integers,
         "It takes the wrong sign for a convert_* between integers, and gives it a rounding mode";
+    "idle-conversions", 22..=23, skip_conversions,
+        "It emits an OpFConvert for a convert_* to the same type";
     "vector-accesses", 22..=23, point_at_lanes,
         "It steps by three in vloada_half3, and passes a pointer to a whole array to vload";
     "copy-stride", 22..=23, spell_strides,
@@ -47,6 +49,12 @@ fn convert_integers(session: &Session) -> Result {
     for builtin in builtins(session).filter(conversions::is_between_integers) {
         session.replace(builtin.call, |build| conversions::between_integers(build, &builtin));
     }
+    Ok(())
+}
+
+fn skip_conversions(session: &Session) -> Result {
+    let is_idle = |it: &Builtin| it.name.starts_with("convert_") && it.call.argument(0).map(Value::ty) == Some(it.call.ty());
+    builtins(session).filter(is_idle).for_each(|Builtin { call, .. }| session.replace(call, |_| call.operand(0)));
     Ok(())
 }
 

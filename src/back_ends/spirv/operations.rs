@@ -7,6 +7,7 @@ use crate::passes::legalize_types::{inner_cast, reads_sign_bits};
 #[rustfmt::skip]
 const EVERYWHERE: &[&str] = &[
     "sadd.with.overflow", "ssub.with.overflow", "smul.with.overflow", "smul.fix.sat", "umul.fix.sat", "sshl.sat", "ushl.sat",
+    "experimental.cttz.elts",
 ];
 /// The back end lacks these. For `minimum` and `maximum` it emits instructions that lose a NaN.
 const IN_SPIRV: &[&str] = &["fptosi.sat", "fptoui.sat", "minimumnum", "maximumnum", "minimum", "maximum"];

@@ -59,7 +59,7 @@ pub fn expand_remainders(session: &Session) -> Result {
     Ok(())
 }
 
-/// The back end makes a `FaceForward` of `dot(a, b) < 0 ? c : -c`, whatever the type of `c`. It sees no product in a sum with 0.
+/// The back end makes a `FaceForward` of `dot(a, b) < 0 ? c : -c`, whatever the type of `c`, and crashes if that is a constant. It sees no product in a sum with 0.
 pub fn hide_products(session: &Session) -> Result {
     for select in session
         .module()
@@ -75,7 +75,7 @@ pub fn hide_products(session: &Session) -> Result {
         {
             let is_product = product.opcode() == Opcode::FMul
                 || product.callee().is_some_and(|it| it.name_starts_with("llvm.spv.fdot"));
-            if is_product && test.operand(1 - index).is_constant() && product.operand(0).ty() != select.ty() {
+            if is_product && test.operand(1 - index).is_constant() {
                 let editor = session.edit_at(select);
                 editor.set_operand(
                     test,

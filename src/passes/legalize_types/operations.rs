@@ -100,6 +100,7 @@ const INTRINSICS: &[(Pattern, (When, Expansion))] = intrinsics! {
     "vector.reduce.umax", Illegal, |[a], _| [fold(a.lanes(), |a, b| a.pick(UGT, b))];
     "vector.reduce.fadd", Illegal, |[first, a], _| [a.lanes().fold(first, |a, b| a + b)];
     "vector.reduce.fmul", Illegal, |[first, a], _| [a.lanes().fold(first, |a, b| a * b)];
+    "experimental.cttz.elts", Illegal, |[a, _], call| [first_true(a, call)];
     "spv.any", Illegal, |[a], _| [fold(a.lanes().map(is_true), |a, b| a | b)];
     "spv.all", Illegal, |[a], _| [fold(a.lanes().map(is_true), |a, b| a & b)];
     "spv.fdot", Illegal, |[a, b], _| [fold((a * b).lanes(), |a, b| a + b)];
@@ -242,6 +243,13 @@ fn is_true(a: Number) -> Number {
     } else {
         a.is(NE, 0)
     }
+}
+
+/// The index of the first lane that is not zero, or else the count of lanes.
+fn first_true(a: Number, call: Inst) -> Number {
+    let index = |lane: usize| a.with(call.ty().constant(lane as u64));
+    let lanes: Vec<Number> = a.lanes().collect();
+    lanes.iter().enumerate().rfold(index(lanes.len()), |later, (lane, &it)| is_true(it).select(index(lane), later))
 }
 
 /// 1, 0 or -1.

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{barriers, images, precision};
-use crate::dialects::opencl::{Builtin, is_numeric};
+use crate::dialects::opencl::Builtin;
 use crate::ir::{Builder, Error, FloatPredicate, Function, Inst, Opcode, Result, Session, Type, Value};
 use crate::utils::formula::Number;
 
@@ -133,7 +133,7 @@ fn adapt(session: &Session, builtin: &Builtin) {
         let name = mangled.replace(GENERIC_POINTER, "P");
         let name = if widens { name.replace(HALF, "f") } else { name };
         // A test of a vector gives lanes as wide as its operand's.
-        let is_test = is_numeric(old.ty()) && old.ty().is_vector() && !builtin.name.starts_with("convert_");
+        let is_test = old.ty().is_vector();
         if widens && is_half(old.ty()) {
             build.cast(Opcode::FPTrunc, call(build, &name, old.ty().with_scalar(float), &arguments), old.ty())
         } else if widens && is_test {

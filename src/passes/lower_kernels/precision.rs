@@ -233,7 +233,12 @@ fn fused<'e>(a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
 }
 
 fn close_quotient<'e>(a: Number<'e>, b: Number<'e>) -> Number<'e> {
-    let scale = scale_if(b.magnitude().compare(OGT, power_of_two(format(b).2 - 1)), b, -2);
+    // Without their signs, the bits compare as the numbers do, and those of a constant fold.
+    let is_huge = (b.to_bits() << 1).is(IntPredicate::UGT, b.float(power_of_two(format(b).2 - 1)).to_bits() << 1);
+    if is_huge.value.is_zero() {
+        return a.apply(Opcode::FDiv, b);
+    }
+    let scale = scale_if(is_huge, b, -2);
     a.apply(Opcode::FDiv, b * scale) * scale
 }
 

@@ -150,6 +150,14 @@ fn conversions_of_floats_in_every_form() {
         let stored = move |row, result| is_same(half(result), round_to_half(read(row), rounding));
         tests.push((format!("(vstore_half{rounding}({source}, 0, (half *)h), h[0])"), Box::new(stored)));
     }
+    for rounding in ROUNDINGS {
+        let model = move |row: [u64; 3], result| {
+            let number = f64::from_bits(row[1]);
+            let unit = f64::from_bits(row[1] & 0x7ff << 52) * f64::from(f32::EPSILON);
+            is_same(float(result), if number.is_normal() { round(number / unit, rounding) * unit } else { number })
+        };
+        tests.push((format!("BITS(convert_float{rounding}(D(b)))"), Box::new(model)));
+    }
     let loaded = |row: [u64; 3], result| is_same(float(result), half(row[2] & 0xffff));
     tests.push(("(h[0] = c, BITS(vload_half(0, (half *)h)))".to_owned(), Box::new(loaded)));
     let row = |rng: &mut Rng| {

@@ -121,7 +121,8 @@ fn csmith_programs_keep_their_checksums() {
     let mut compared = 0;
     for mut rng in cases("csmith kernels", 6) {
         let mut csmith = Command::new("sh");
-        let options = "--max-funcs 3 --max-array-dim 2 --max-array-len-per-dim 4 --no-argc --no-volatiles";
+        // In a packed struct, csmith would take the address of a member and forget that it is not aligned.
+        let options = "--no-packed-struct --max-funcs 3 --max-array-dim 2 --max-array-len-per-dim 4 --no-argc --no-volatiles";
         csmith.args(["-c", &format!("cd \"$0\" && exec csmith {options} --seed {}", rng.u32(..))]).arg(folder.path());
         let program = text(&mut csmith, "").replace("#include \"csmith.h\"", CSMITH);
         let source = format!("{program}\n#undef main\nvoid run(uint32_t *out) {{ program(); *out = checksum; }}");

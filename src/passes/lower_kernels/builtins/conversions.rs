@@ -1,4 +1,4 @@
-//! OpenCL's `convert_*`. Only one between a double and a float is left to the library.
+//! OpenCL's `convert_*`.
 
 use super::Lowered;
 use crate::dialects::opencl::{self, Builtin, Rounding, is_numeric};
@@ -22,10 +22,14 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
         (is_float, true) if ty.scalar().bits() == Some(16) => {
             // An integer that a float cannot hold exactly is too large for a half anyway.
             let real = if is_float { source } else { to_float(source, ty.with_scalar(build.module().float_type()), is_signed, None) };
-            conversions::to_half(real, rounding.unwrap_or(Rounding::ToNearestEven)).cast(Opcode::BitCast, ty)
+            conversions::narrow(real, 16, rounding.unwrap_or(Rounding::ToNearestEven)).cast(Opcode::BitCast, ty)
         }
         (false, true) => to_float(source, ty, is_signed, rounding),
-        (true, true) => return None,
+        (true, true) if Some(source.width()) < ty.scalar().bits() => source.cast(Opcode::FPExt, ty),
+        (true, true) => match rounding {
+            None | Some(Rounding::ToNearestEven) => source.cast(Opcode::FPTrunc, ty),
+            Some(directed) => conversions::narrow(source, 32, directed).cast(Opcode::BitCast, ty),
+        },
     };
     Some(Lowered::Value(result.value))
 }

@@ -19,8 +19,8 @@ enum Lowered {
 /// Builds what a call does, or gives `None` and builds nothing if the call is not of its family.
 type Family = fn(Builder, &Builtin) -> Option<Lowered>;
 
-const FAMILIES: [Family; 6] =
-    [atomics::lower, copies::asynchronous, copies::compare, vectors::access, vectors::choose, conversions::lower];
+const FAMILIES: [Family; 7] =
+    [atomics::lower, copies::asynchronous, copies::compare, vectors::access, vectors::choose, vectors::bound, conversions::lower];
 
 pub fn lower(session: &Session, kernel: Function) {
     let editor = session.edit(kernel);

@@ -17,7 +17,7 @@ pub fn access(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let pointers = (0..access.lanes).map(|index| build.gep(lane, start, &[build.module().i32(index)]));
     if access.is_store {
         let value = Number { build, value: call.operand(0) };
-        let stored = if access.converts { conversions::to_half(value, access.rounding) } else { value };
+        let stored = if access.converts { conversions::narrow(value, 16, access.rounding) } else { value };
         for (lane, pointer) in stored.lanes().zip(pointers) {
             build.store(lane.value, pointer);
         }
@@ -53,6 +53,24 @@ pub fn choose(build: Builder, builtin: &Builtin) -> Option<Lowered> {
         _ => return None,
     };
     Some(Lowered::Value(result))
+}
+
+/// The least and the greatest of floats. libclc's would order the two zeros, which OpenCL does not ask and Vulkan does not do.
+pub fn bound(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+    let ty = builtin.call.ty();
+    let arguments: Vec<Value> = builtin.call.arguments().collect();
+    if !ty.scalar().is_float() || arguments.iter().any(|it| ![ty, ty.scalar()].contains(&it.ty())) {
+        return None;
+    }
+    let apply = |intrinsic: &str, operands: [Value; 2]| {
+        build.intrinsic(intrinsic, &operands.map(|it| if it.ty() == ty { it } else { build.splat(it, ty) }))
+    };
+    Some(Lowered::Value(match (&*builtin.name, &arguments[..]) {
+        ("fmin" | "min", &[a, b]) => apply("llvm.minnum", [a, b]),
+        ("fmax" | "max", &[a, b]) => apply("llvm.maxnum", [a, b]),
+        ("clamp", &[a, least, most]) => apply("llvm.minnum", [apply("llvm.maxnum", [a, least]), most]),
+        _ => return None,
+    }))
 }
 
 /// Each bit of the index halves the lanes. Bits beyond those do not count.

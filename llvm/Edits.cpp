@@ -137,7 +137,8 @@ LLVMBasicBlockRef gpuSplitPredecessors(LLVMBasicBlockRef B, LLVMBasicBlockRef *F
 
 /// Lets debuggers find a slot's variable in the values that are stored there.
 /// Declarations that are instructions go to `Obsolete`, for the caller to retire.
-void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Count, GpuValues Obsolete) {
+void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Count,
+                       GpuValues Obsolete) {
   if (!unwrap(Slot)->isUsedByMetadata())
     return;
   DIBuilder Builder(*instruction(Slot)->getModule());

@@ -17,7 +17,8 @@ pub fn draw(gpu: &Gpu, scene: &Scene, shaders: [&[u8]; 2]) -> VkResult<Vec<Vec<f
     let mut results = Vec::new();
     gpu.submit(|commands| {
         let recorder = Recorder { gpu, commands };
-        let (layout, set) = recorder.bind(scene.resources.iter().map(|resource| recorder.descriptor(resource)))?;
+        let (layout, set) =
+            recorder.bind(scene.resources.iter().map(|resource| recorder.descriptor(resource)))?;
         let layout = gpu.pipeline_layout(&[layout])?;
         let formats = (0..scene.targets).map(|_| COLOR).chain(scene.depth.then_some(DEPTH));
         let images = formats.map(|format| recorder.image(Kind::Plane, format, [width, height, 1, 1], 1));

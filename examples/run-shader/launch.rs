@@ -52,7 +52,13 @@ pub fn launch(gpu: &Gpu, launch: &Launch, entry: &Entry, spirv: &[u8]) -> VkResu
             gpu.device.cmd_bind_descriptor_sets(commands, COMPUTE, layout, 0, &sets, &[]);
             gpu.device.cmd_dispatch(commands, x, y, z);
             recorder.barrier(&[]);
-            gpu.device.cmd_copy_image_to_buffer(commands, target.handle, LAYOUT, buffer, &[target.level(0, [width, height, 1])]);
+            gpu.device.cmd_copy_image_to_buffer(
+                commands,
+                target.handle,
+                LAYOUT,
+                buffer,
+                &[target.level(0, [width, height, 1])],
+            );
         }
         Ok(())
     })?;

@@ -54,7 +54,9 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
-    if (buffers.is_empty() && scene.is_none() && images.is_none()) || buffers.iter().any(|buffer| buffer.words.is_empty()) {
+    if (buffers.is_empty() && scene.is_none() && images.is_none())
+        || buffers.iter().any(|buffer| buffer.words.is_empty())
+    {
         return Err(USAGE.into());
     }
 

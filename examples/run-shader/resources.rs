@@ -88,7 +88,9 @@ impl Recorder<'_> {
         };
         let (aspect, target) = match format {
             DEPTH => (vk::ImageAspectFlags::DEPTH, Usage::DEPTH_STENCIL_ATTACHMENT),
-            _ if kind == Kind::Plane => (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT | Usage::STORAGE),
+            _ if kind == Kind::Plane => {
+                (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT | Usage::STORAGE)
+            }
             _ => (vk::ImageAspectFlags::COLOR, Usage::COLOR_ATTACHMENT),
         };
         let ([width, height, depth, layers], is_cube) = (size, matches!(kind, Kind::Cube | Kind::CubeArray));
@@ -191,9 +193,11 @@ impl Recorder<'_> {
         descriptors: impl Iterator<Item = VkResult<(vk::DescriptorType, Descriptor)>>,
     ) -> VkResult<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
         let descriptors = descriptors.collect::<VkResult<Vec<_>>>()?;
-        let (layout, set) = self.gpu.descriptor_set((0..).zip(&descriptors).map(|(binding, it)| (binding, it.0, 1)))?;
+        let (layout, set) =
+            self.gpu.descriptor_set((0..).zip(&descriptors).map(|(binding, it)| (binding, it.0, 1)))?;
         let writes = Vec::from_iter((0..).zip(&descriptors).map(|(binding, (ty, descriptor))| {
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(*ty);
+            let write =
+                vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).descriptor_type(*ty);
             match descriptor {
                 Descriptor::Buffer(buffer) => write.buffer_info(from_ref(buffer)),
                 Descriptor::Image(image) => write.image_info(from_ref(image)),
@@ -217,7 +221,8 @@ impl Recorder<'_> {
             Resource::Uniform(numbers) => (Type::UNIFORM_BUFFER, Descriptor::Buffer(whole(numbers)?)),
             Resource::Storage(numbers) => (Type::STORAGE_BUFFER, Descriptor::Buffer(whole(numbers)?)),
             Resource::Words(words) => {
-                return self.descriptor(&Resource::Storage(words.iter().copied().map(f32::from_bits).collect()));
+                return self
+                    .descriptor(&Resource::Storage(words.iter().copied().map(f32::from_bits).collect()));
             }
             Resource::Texture(texture) => {
                 (Type::SAMPLED_IMAGE, Descriptor::Image(image.image_view(self.texture(texture)?.view)))

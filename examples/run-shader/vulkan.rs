@@ -220,7 +220,10 @@ impl Gpu {
 
     pub fn pipeline_layout(&self, sets: &[vk::DescriptorSetLayout]) -> VkResult<vk::PipelineLayout> {
         // SAFETY: as in `open`.
-        unsafe { self.device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(sets), None) }
+        unsafe {
+            self.device
+                .create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(sets), None)
+        }
     }
 
     pub fn stage(
@@ -237,13 +240,26 @@ impl Gpu {
         Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(shader).name(c"main"))
     }
 
-    pub fn compute_pipeline(&self, spirv: &[u8], entry: &Entry, layout: vk::PipelineLayout) -> VkResult<vk::Pipeline> {
-        let place = |(index, &[constant_id, _]): (u32, &[u32; 2])| vk::SpecializationMapEntry { constant_id, offset: 4 * index, size: 4 };
+    pub fn compute_pipeline(
+        &self,
+        spirv: &[u8],
+        entry: &Entry,
+        layout: vk::PipelineLayout,
+    ) -> VkResult<vk::Pipeline> {
+        let place = |(index, &[constant_id, _]): (u32, &[u32; 2])| vk::SpecializationMapEntry {
+            constant_id,
+            offset: 4 * index,
+            size: 4,
+        };
         let places = Vec::from_iter((0..).zip(&entry.constants).map(place));
         let values = Vec::from_iter(entry.constants.iter().flat_map(|[_, value]| value.to_ne_bytes()));
         let constants = vk::SpecializationInfo::default().map_entries(&places).data(&values);
         let description = vk::ComputePipelineCreateInfo::default()
-            .stage(self.stage(vk::ShaderStageFlags::COMPUTE, spirv)?.name(&entry.name).specialization_info(&constants))
+            .stage(
+                self.stage(vk::ShaderStageFlags::COMPUTE, spirv)?
+                    .name(&entry.name)
+                    .specialization_info(&constants),
+            )
             .layout(layout);
         // SAFETY: as in `open`.
         let pipelines =

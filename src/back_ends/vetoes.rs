@@ -24,5 +24,6 @@ const VETOES: &[Veto] = &[
 pub fn skips(pass: &[u8], preheader: Block) -> bool {
     let function = preheader.function();
     VETOES.iter().any(|veto| veto.pass.as_bytes() == pass && (veto.applies)(preheader))
-        && (matches!(Target::of(function.module()), Target::Vulkan | Target::Dxil) || function.attribute(ADDED_TOKENS).is_some())
+        && (matches!(Target::of(function.module()), Target::Vulkan | Target::Dxil)
+            || function.attribute(ADDED_TOKENS).is_some())
 }

@@ -20,7 +20,8 @@ pub enum Rounding {
 
 impl Builtin {
     pub fn of(call: Inst) -> Option<Self> {
-        let callee = call.callee().filter(|callee| !callee.is_defined() && !callee.name_starts_with("llvm."))?;
+        let callee =
+            call.callee().filter(|callee| !callee.is_defined() && !callee.name_starts_with("llvm."))?;
         Some(Self { call, name: callee.demangled_name().unwrap_or_else(|| callee.name()) })
     }
 
@@ -32,7 +33,8 @@ impl Builtin {
 
     /// Whether the call has an argument for each test, and no more, and each has a type that passes.
     pub fn takes(&self, tests: &[fn(Type) -> bool]) -> bool {
-        self.call.argument_count() == tests.len() && self.call.arguments().zip(tests).all(|(it, test)| test(it.ty()))
+        self.call.argument_count() == tests.len()
+            && self.call.arguments().zip(tests).all(|(it, test)| test(it.ty()))
     }
 }
 
@@ -53,7 +55,9 @@ pub fn is_numeric(ty: Type) -> bool {
 pub fn split_rounding(name: &str) -> (&str, Option<Rounding>) {
     use Rounding::*;
     let suffixes = [("_rte", ToNearestEven), ("_rtz", TowardZero), ("_rtp", Up), ("_rtn", Down)];
-    let split = suffixes.into_iter().find_map(|(suffix, rounding)| Some((name.strip_suffix(suffix)?, Some(rounding))));
+    let split = suffixes
+        .into_iter()
+        .find_map(|(suffix, rounding)| Some((name.strip_suffix(suffix)?, Some(rounding))));
     split.unwrap_or((name, None))
 }
 
@@ -116,7 +120,8 @@ mod tests {
 
     #[test]
     fn only_the_aligned_access_of_three_halves_skips_a_fourth() {
-        let shape = |name| VectorAccess::named(name).map(|it| (it.is_store, it.converts, it.lanes, it.stride));
+        let shape =
+            |name| VectorAccess::named(name).map(|it| (it.is_store, it.converts, it.lanes, it.stride));
         assert_eq!(shape("vloada_half3"), Some((false, true, 3, 4)));
         assert_eq!(shape("vstore_half3_rtz"), Some((true, true, 3, 3)));
         assert_eq!(shape("vload3"), Some((false, false, 3, 3)));

@@ -27,7 +27,9 @@ pub fn stage_of(module: Module) -> Stage {
 /// A front end keeps each argument in a slot, and no optimizer leaves one that is only loaded and stored whole.
 fn is_unoptimized_kernel(module: Module) -> bool {
     let keeps_argument = |store: Inst| {
-        let is_whole = |usage: &Use| matches!((usage.user.opcode(), usage.operand), (Opcode::Load, _) | (Opcode::Store, 1));
+        let is_whole = |usage: &Use| {
+            matches!((usage.user.opcode(), usage.operand), (Opcode::Load, _) | (Opcode::Store, 1))
+        };
         store.opcode() == Opcode::Store
             && !store.is_volatile()
             && store.operand(0).kind() == Kind::Argument

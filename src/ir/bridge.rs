@@ -370,5 +370,12 @@ unsafe extern "C" {
     pub fn gpuMakePlain(atomic: LLVMValueRef);
 
     // Library.cpp
-    pub fn gpuLinkLibrary(module: LLVMModuleRef, path: Text, wanted: *const LLVMValueRef, count: usize, retired: Values, problem: Sink);
+    pub fn gpuLinkLibrary(
+        module: LLVMModuleRef,
+        path: Text,
+        wanted: *const LLVMValueRef,
+        count: usize,
+        retired: Values,
+        problem: Sink,
+    );
 }

@@ -19,7 +19,14 @@ impl Session {
         // SAFETY: the module and the declarations are live.
         unsafe {
             let sink = Sink::new(&mut problem);
-            bridge::gpuLinkLibrary(self.module().0, Text::new(path), raw.as_ptr(), raw.len(), Values::new(retired), sink);
+            bridge::gpuLinkLibrary(
+                self.module().0,
+                Text::new(path),
+                raw.as_ptr(),
+                raw.len(),
+                Values::new(retired),
+                sink,
+            );
         }
         if problem.is_empty() { Ok(()) } else { Err(problem) }
     }
@@ -28,14 +35,22 @@ impl Session {
     pub fn drop_unwinding(&self, function: Function) {
         self.changed.set(true);
         // SAFETY: the manager and the function are live.
-        unsafe { bridge::gpuDropUnwinding(self.analyses, function.raw(), Values::new(&mut self.retired.borrow_mut())) }
+        unsafe {
+            bridge::gpuDropUnwinding(
+                self.analyses,
+                function.raw(),
+                Values::new(&mut self.retired.borrow_mut()),
+            )
+        }
     }
 
     /// Runs LLVM's scalarizer, on loads and stores too. All blocks of the function may be new afterwards.
     pub fn scalarize(&self, function: Function) {
         self.changed.set(true);
         // SAFETY: the manager and the function are live.
-        unsafe { bridge::gpuScalarize(self.analyses, function.raw(), Values::new(&mut self.retired.borrow_mut())) }
+        unsafe {
+            bridge::gpuScalarize(self.analyses, function.raw(), Values::new(&mut self.retired.borrow_mut()))
+        }
     }
 
     /// Moves the body and the name into a function without arguments or attributes, and removes the old one.
@@ -58,14 +73,18 @@ impl Session {
         let triple = CString::new(triple).expect("a triple holds no NUL");
         self.changed.set(true);
         // SAFETY: the module is live.
-        unsafe { LLVMSetTarget(self.module().0, triple.as_ptr()); LLVMSetModuleInlineAsm2(self.module().0, c"".as_ptr(), 0); }
+        unsafe {
+            LLVMSetTarget(self.module().0, triple.as_ptr());
+            LLVMSetModuleInlineAsm2(self.module().0, c"".as_ptr(), 0);
+        }
     }
 
     /// Adds a variable that only this module sees.
     pub fn add_variable(&self, name: &str, initializer: Value, address_space: u32) -> Value {
         // SAFETY: the module and the type are live, and so is the variable that LLVM adds.
         let variable = unsafe {
-            let variable = LLVMAddGlobalInAddressSpace(self.module().0, initializer.ty().0, c"".as_ptr(), address_space);
+            let variable =
+                LLVMAddGlobalInAddressSpace(self.module().0, initializer.ty().0, c"".as_ptr(), address_space);
             LLVMSetLinkage(variable, LLVMLinkage::LLVMInternalLinkage);
             Value(variable)
         };
@@ -77,7 +96,8 @@ impl Session {
     /// Adds a constant that holds the text and a NUL.
     pub fn add_text(&self, text: &str) -> Value {
         let byte = self.module().int_type(8);
-        let letters: Vec<Value> = text.bytes().chain([0]).map(|letter| byte.constant(letter.into())).collect();
+        let letters: Vec<Value> =
+            text.bytes().chain([0]).map(|letter| byte.constant(letter.into())).collect();
         let variable = self.add_variable(".str", byte.array_of(letters.len() as u64).aggregate(&letters), 0);
         // SAFETY: it is a live variable.
         unsafe { LLVMSetGlobalConstant(variable.0, 1) };
@@ -108,8 +128,10 @@ impl Inst {
     pub fn core_update(self) -> Option<AtomicRMWBinOp> {
         use LLVMAtomicRMWBinOp::*;
         // SAFETY: it is a live `atomicrmw`.
-        let operation = (self.opcode() == Opcode::AtomicRMW).then(|| unsafe { LLVMGetAtomicRMWBinOp(self.raw()) })?;
-        (operation != LLVMAtomicRMWBinOpNand && operation as u32 <= LLVMAtomicRMWBinOpUMin as u32).then(|| operation.into())
+        let operation =
+            (self.opcode() == Opcode::AtomicRMW).then(|| unsafe { LLVMGetAtomicRMWBinOp(self.raw()) })?;
+        (operation != LLVMAtomicRMWBinOpNand && operation as u32 <= LLVMAtomicRMWBinOpUMin as u32)
+            .then(|| operation.into())
     }
 
     /// Whether it is an atomic that orders other accesses too.
@@ -117,9 +139,14 @@ impl Inst {
         use inkwell::llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
         // SAFETY: it is a live atomic of the kind that each getter takes.
         let order = || unsafe {
-            if self.opcode() == Opcode::AtomicCmpXchg { LLVMGetCmpXchgSuccessOrdering(self.raw()) } else { LLVMGetOrdering(self.raw()) }
+            if self.opcode() == Opcode::AtomicCmpXchg {
+                LLVMGetCmpXchgSuccessOrdering(self.raw())
+            } else {
+                LLVMGetOrdering(self.raw())
+            }
         };
-        self.opcode() == Opcode::Fence || (self.is_atomic() && order() as u32 > LLVMAtomicOrderingMonotonic as u32)
+        self.opcode() == Opcode::Fence
+            || (self.is_atomic() && order() as u32 > LLVMAtomicOrderingMonotonic as u32)
     }
 }
 

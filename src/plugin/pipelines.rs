@@ -119,7 +119,10 @@ fn legalize_dxil(run: &Runner) {
 fn legalize_amdgpu(run: &Runner) {
     run.drop_tokens();
     // The back end structurizes by itself, and does that badly only for irreducible cycles.
-    run.structurize(structurize::Options { extent: Extent::IrreducibleCycles, ..structurize::Options::new(Form::Strict) });
+    run.structurize(structurize::Options {
+        extent: Extent::IrreducibleCycles,
+        ..structurize::Options::new(Form::Strict)
+    });
 }
 
 fn legalize_opencl(run: &Runner, linking: Linking) {

@@ -165,7 +165,8 @@ pub const PASSES: &[Pass] = &[
         summary: "Makes each kernel, of any language, a Vulkan entry point with clspv's interface",
         parameters: super::kernel_options::PARAMETERS,
         job: Job::Transform(Scope::Pipeline, |run, arguments| {
-            let stage = if arguments.get("stage") == Some("emitted") { Stage::Emitted } else { Stage::Optimized };
+            let stage =
+                if arguments.get("stage") == Some("emitted") { Stage::Emitted } else { Stage::Optimized };
             pipelines::lower_kernels(run, stage, &super::kernel_options::read(arguments))
         }),
     },

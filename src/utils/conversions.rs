@@ -39,7 +39,8 @@ pub fn between_integers(build: Builder, builtin: &Builtin) -> Value {
 /// as it likes.
 pub fn narrow(number: Number, width: u32, rounding: Rounding) -> Number {
     let (fraction_bits, bias) = number.float_format();
-    let (kept_bits, new_bias) = number.with(number.build.module().float_of_width(width).zero()).float_format();
+    let (kept_bits, new_bias) =
+        number.with(number.build.module().float_of_width(width).zero()).float_format();
     let infinity = (2 * new_bias + 1) << kept_bits;
     let bits = number.to_bits();
     let one = bits.constant(1);
@@ -50,7 +51,8 @@ pub fn narrow(number: Number, width: u32, rounding: Rounding) -> Number {
 
     // Below the least exponent of the narrow format, more bits are dropped.
     let least = bias - new_bias + 1;
-    let shift = (bits.constant(least + fraction_bits - kept_bits) - exponent.pick(ULT, least)).pick(ULT, fraction_bits + 2);
+    let shift = (bits.constant(least + fraction_bits - kept_bits) - exponent.pick(ULT, least))
+        .pick(ULT, fraction_bits + 2);
     let truncated = ((exponent.pick(UGT, least) - least) << kept_bits) + (significand >> shift);
     let dropped = significand & ((one << shift) - 1);
     let finite = match rounding {
@@ -65,7 +67,8 @@ pub fn narrow(number: Number, width: u32, rounding: Rounding) -> Number {
             goes_away.select(away, truncated.pick(ULT, infinity - 1))
         }
     };
-    let special = fraction.is(EQ, 0).select(bits.constant(infinity), bits.constant(infinity | 1 << (kept_bits - 1)));
+    let special =
+        fraction.is(EQ, 0).select(bits.constant(infinity), bits.constant(infinity | 1 << (kept_bits - 1)));
     let magnitude = exponent.is(EQ, 2 * bias + 1).select(special, finite);
     is_negative.select(magnitude | 1 << (width - 1), magnitude).resize(width, false)
 }

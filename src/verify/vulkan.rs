@@ -169,6 +169,8 @@ impl Checker<'_> {
 /// Only a library may import a function. An intrinsic, a stand-in or a builtin of the back end needs no body.
 fn lacks_body(callee: Function) -> bool {
     let name = callee.name();
-    let is_built_in = ["llvm.", "gpu.", "spirv.", "__hlsl_"].iter().any(|prefix| name.starts_with(prefix)) || name.contains("__spirv_");
-    !callee.is_defined() && (callee.value().is_hidden() || !(is_built_in || triple::is_library(callee.module())))
+    let is_built_in = ["llvm.", "gpu.", "spirv.", "__hlsl_"].iter().any(|prefix| name.starts_with(prefix))
+        || name.contains("__spirv_");
+    !callee.is_defined()
+        && (callee.value().is_hidden() || !(is_built_in || triple::is_library(callee.module())))
 }

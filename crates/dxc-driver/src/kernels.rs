@@ -32,7 +32,8 @@ const FOR_OPENCL: [&str; 9] = [
 /// The options of OpenCL that do without its limits of precision.
 const RELAXED: [&str; 2] = ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"];
 /// clang's options whose value is the next word.
-const WITH_VALUE: [&str; 10] = ["-D", "-I", "-U", "-include", "-isystem", "-Xclang", "-mllvm", "-MF", "-MT", "-x"];
+const WITH_VALUE: [&str; 10] =
+    ["-D", "-I", "-U", "-include", "-isystem", "-Xclang", "-mllvm", "-MF", "-MT", "-x"];
 
 struct Line {
     input: PathBuf,
@@ -61,11 +62,15 @@ impl Line {
                 _ if word.starts_with("--kernel=") => parameters.push(word[2..].to_owned()),
                 _ if WITH_VALUE.contains(&word.as_str()) => for_clang.extend([word.clone(), value()?]),
                 _ if word.starts_with('-') => for_clang.push(word.clone()),
-                _ if input.is_some() => return Err(format!("--vulkan compiles one file, and '{word}' is a second")),
+                _ if input.is_some() => {
+                    return Err(format!("--vulkan compiles one file, and '{word}' is a second"));
+                }
                 _ => input = Some(word.into()),
             }
         }
-        if let Some(parameter) = parameters.iter().find(|parameter| parameter.contains([';', '<', '>', '(', ')', ','])) {
+        if let Some(parameter) =
+            parameters.iter().find(|parameter| parameter.contains([';', '<', '>', '(', ')', ',']))
+        {
             return Err(format!("--{parameter} is no name of a kernel; give the name that it has in the IR"));
         }
         let has = |flag: &str| words.iter().any(|word| word == flag);
@@ -83,8 +88,17 @@ impl Line {
             (_, true) => "spvasm",
             _ => "spv",
         };
-        let output = output.unwrap_or_else(|| Path::new(input.file_name().unwrap_or_default()).with_extension(extension));
-        Ok(Self { input, output, parameters, level, is_text: has("-S"), emits_ir: has("-emit-llvm"), for_clang })
+        let output = output
+            .unwrap_or_else(|| Path::new(input.file_name().unwrap_or_default()).with_extension(extension));
+        Ok(Self {
+            input,
+            output,
+            parameters,
+            level,
+            is_text: has("-S"),
+            emits_ir: has("-emit-llvm"),
+            for_clang,
+        })
     }
 }
 
@@ -93,7 +107,10 @@ pub fn run(tools: &Tools, words: &[String]) -> Result {
     if tools.version < 22 {
         return Err("--vulkan needs LLVM 22 or later; set LLVM_VERSION".to_owned());
     }
-    let input = line.input.canonicalize().map_err(|error| format!("cannot read {}: {error}", line.input.display()))?;
+    let input = line
+        .input
+        .canonicalize()
+        .map_err(|error| format!("cannot read {}: {error}", line.input.display()))?;
     if line.output.canonicalize().is_ok_and(|output| output == input) {
         return Err(format!("{} is both the source and an output", line.input.display()));
     }
@@ -106,14 +123,23 @@ fn compile(tools: &Tools, line: &Line) -> Result {
     let lowered = scratch.path().join("lowered.bc");
     let clang = |triple: &str| {
         let mut clang = Command::new(&tools.clang);
-        clang.args(["-target", triple, "-fno-crash-diagnostics", "-Qunused-arguments", "-Wno-override-module"]);
+        clang.args([
+            "-target",
+            triple,
+            "-fno-crash-diagnostics",
+            "-Qunused-arguments",
+            "-Wno-override-module",
+        ]);
         clang.arg(format!("-fpass-plugin={}", tools.plugin));
         clang
     };
     // The first run optimizes and lowers the kernels in the data layout that they were written for.
     let mut first = clang(WITHOUT_BACK_END);
     let parameters = line.parameters.join(";");
-    let passes = format!("gpu-lower-kernels<stage=emitted;strict;{parameters}>,default<{}>,gpu-lower-kernels<{parameters}>", line.level);
+    let passes = format!(
+        "gpu-lower-kernels<stage=emitted;strict;{parameters}>,default<{}>,gpu-lower-kernels<{parameters}>",
+        line.level
+    );
     if !line.input.extension().is_some_and(|extension| extension == "ll" || extension == "bc") {
         first.args(FOR_OPENCL);
     }
@@ -131,11 +157,15 @@ fn compile(tools: &Tools, line: &Line) -> Result {
             return succeed(Command::new(disassembler).arg(&module).arg("-o").arg(&line.output));
         }
     }
-    outputs::write(Some(&line.output), &fs::read(&module).map_err(|error| format!("clang has left no output: {error}"))?)
+    outputs::write(
+        Some(&line.output),
+        &fs::read(&module).map_err(|error| format!("clang has left no output: {error}"))?,
+    )
 }
 
 /// The tool prints its own messages.
 fn succeed(tool: &mut Command) -> Result {
-    let status = tool.status().map_err(|error| format!("cannot run {}: {error}", tool.get_program().display()))?;
+    let status =
+        tool.status().map_err(|error| format!("cannot run {}: {error}", tool.get_program().display()))?;
     if status.success() { Ok(()) } else { Err(String::new()) }
 }

@@ -25,12 +25,23 @@ pub struct Argument {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Passed {
-    Descriptor { kind: DescriptorKind, binding: u32 },
+    Descriptor {
+        kind: DescriptorKind,
+        binding: u32,
+    },
     /// In the storage buffer that holds all of the kernel's values.
-    Value { binding: u32, offset: u32, size: u32 },
+    Value {
+        binding: u32,
+        offset: u32,
+        size: u32,
+    },
     /// As an array in the workgroup's memory, whose length is the specialization constant with the id `constant`. An
     /// array that is not used has no symbol.
-    Workgroup { symbol: Option<String>, constant: u32, element_size: u32 },
+    Workgroup {
+        symbol: Option<String>,
+        constant: u32,
+        element_size: u32,
+    },
 }
 
 /// Each is the number of the instruction that describes it.

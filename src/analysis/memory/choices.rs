@@ -157,7 +157,10 @@ pub fn binding(call: Inst) -> Option<(Inst, usize)> {
 pub fn are_one_buffer(a: Object, b: Object) -> bool {
     let Object::Resource(call, contents) = a else { return false };
     let is_fixed = binding(call).is_none_or(|(creation, index)| creation.operand(index).is_constant());
-    contents.is_array() && !a.is_texel() && is_fixed && identity(a).is_some_and(|own| Some(own) == identity(b))
+    contents.is_array()
+        && !a.is_texel()
+        && is_fixed
+        && identity(a).is_some_and(|own| Some(own) == identity(b))
 }
 
 /// What two objects must share to be one, apart from run-time indices. `None` if the object cannot be

@@ -33,7 +33,8 @@ pub fn repair(session: &Session) -> Result {
 /// Whether the module has what only an edit of the binary can correct: the back end extends the sign of a slot's
 /// alignment, and asks a multisampled image for the size of a level.
 pub fn needs_fixups(module: Module) -> bool {
-    let is_multisampled = |value: Value| value.ty().name() == "spirv.Image" && value.ty().parameter(3) == Some(1);
+    let is_multisampled =
+        |value: Value| value.ty().name() == "spirv.Image" && value.ty().parameter(3) == Some(1);
     module.insts().into_iter().any(|inst| match inst.opcode() {
         Opcode::Alloca => inst.alignment() >= 128,
         _ => inst.arguments().any(is_multisampled),
@@ -53,8 +54,12 @@ fn convert_integers(session: &Session) -> Result {
 }
 
 fn skip_conversions(session: &Session) -> Result {
-    let is_idle = |it: &Builtin| it.name.starts_with("convert_") && it.call.argument(0).map(Value::ty) == Some(it.call.ty());
-    builtins(session).filter(is_idle).for_each(|Builtin { call, .. }| session.replace(call, |_| call.operand(0)));
+    let is_idle = |it: &Builtin| {
+        it.name.starts_with("convert_") && it.call.argument(0).map(Value::ty) == Some(it.call.ty())
+    };
+    builtins(session)
+        .filter(is_idle)
+        .for_each(|Builtin { call, .. }| session.replace(call, |_| call.operand(0)));
     Ok(())
 }
 
@@ -65,8 +70,14 @@ fn point_at_lanes(session: &Session) -> Result {
         let call = builtin.call;
         let position = access.offset_argument();
         let [offset, base] = [0, 1].map(|after| call.operand(position + after));
-        let lane = if access.converts { session.module().float_of_width(16) } else { access.value_type(call).scalar() };
-        let is_lane_pointer = base.as_inst().is_some() && base.opcode() == Some(Opcode::GetElementPtr) && base.inner_type() == Some(lane);
+        let lane = if access.converts {
+            session.module().float_of_width(16)
+        } else {
+            access.value_type(call).scalar()
+        };
+        let is_lane_pointer = base.as_inst().is_some()
+            && base.opcode() == Some(Opcode::GetElementPtr)
+            && base.inner_type() == Some(lane);
         if is_lane_pointer && (offset.is_zero() || access.stride == access.lanes) {
             continue;
         }
@@ -83,12 +94,17 @@ fn point_at_lanes(session: &Session) -> Result {
 fn call_other(build: Builder, like: Inst, name: &str, arguments: &[Value]) -> Value {
     let editor = build.editor();
     let signature = like.ty().function_of(&arguments.iter().map(|it| it.ty()).collect::<Vec<Type>>());
-    let attributes: &[&str] = if like.has_convergent_attribute() { &["nounwind", "convergent"] } else { &["nounwind"] };
-    build.call_with_token(editor.declare(name, signature, attributes), arguments, like.convergence_token()).value()
+    let attributes: &[&str] =
+        if like.has_convergent_attribute() { &["nounwind", "convergent"] } else { &["nounwind"] };
+    build
+        .call_with_token(editor.declare(name, signature, attributes), arguments, like.convergence_token())
+        .value()
 }
 
 fn spell_strides(session: &Session) -> Result {
-    for builtin in builtins(session).filter(|it| it.name == "async_work_group_copy" && it.call.argument_count() == 4) {
+    for builtin in
+        builtins(session).filter(|it| it.name == "async_work_group_copy" && it.call.argument_count() == 4)
+    {
         let call = builtin.call;
         let count = call.operand(2);
         let size = if count.ty().integer_width() == Some(64) { 'm' } else { 'j' };
@@ -102,29 +118,41 @@ fn spell_strides(session: &Session) -> Result {
 }
 
 fn spread_exponents(session: &Session) -> Result {
-    let takes_one = |it: &Builtin| it.name == "ldexp" && it.call.ty().is_vector() && it.takes(&[is_numeric, is_integer]);
+    let takes_one =
+        |it: &Builtin| it.name == "ldexp" && it.call.ty().is_vector() && it.takes(&[is_numeric, is_integer]);
     for Builtin { call, .. } in builtins(session).filter(takes_one) {
         let name = call.callee().expect("it has a name").name();
         let name = format!("{}Dv{}_i", name.trim_end_matches('i'), call.ty().lanes());
-        session.replace(call, |build| call_other(build, call, &name, &[call.operand(0), build.splat(call.operand(1), call.ty())]));
+        session.replace(call, |build| {
+            call_other(build, call, &name, &[call.operand(0), build.splat(call.operand(1), call.ty())])
+        });
     }
     Ok(())
 }
 
 fn remove_prefetches(session: &Session) -> Result {
-    session.module().insts().into_iter().filter(|&inst| is_one_of(inst, &["prefetch"])).for_each(|call| session.remove(call));
+    session
+        .module()
+        .insts()
+        .into_iter()
+        .filter(|&inst| is_one_of(inst, &["prefetch"]))
+        .for_each(|call| session.remove(call));
     Ok(())
 }
 
 fn scalarize_pointers(session: &Session) -> Result {
-    for function in session.module().definitions().filter(|it| it.insts().any(has_vector_of_pointers)).collect::<Vec<_>>() {
+    for function in
+        session.module().definitions().filter(|it| it.insts().any(has_vector_of_pointers)).collect::<Vec<_>>()
+    {
         session.scalarize(function);
     }
     Ok(())
 }
 
 fn split_aggregates(session: &Session) -> Result {
-    for function in session.module().definitions().filter(|function| function.insts().any(aggregates::is_merge)) {
+    for function in
+        session.module().definitions().filter(|function| function.insts().any(aggregates::is_merge))
+    {
         aggregates::split(&session.edit(function), |_| true);
     }
     Ok(())

@@ -3,9 +3,9 @@
 use gpu_spirv_fixups::GLSL_OPCODES;
 use gpu_spirv_fixups::spirv::GlslStd450Op;
 
-use crate::dialects::{convergence, vulkan};
 use crate::dialects::handles::is_handle;
 use crate::dialects::stand_ins::Effect;
+use crate::dialects::{convergence, vulkan};
 use crate::ir::{Function, Kind, Opcode, Result, Session, Type, Value};
 use crate::utils::{stand_ins, tokens};
 
@@ -20,9 +20,16 @@ pub fn remove_empty_constructors(session: &Session) -> Result {
 
 pub fn zero_undefined_members(session: &Session) -> Result {
     for variable in session.module().globals() {
-        let Some(old) = variable.initializer().filter(|it| it.kind() == Kind::Aggregate && !it.ty().holds(is_handle)) else { continue };
+        let Some(old) =
+            variable.initializer().filter(|it| it.kind() == Kind::Aggregate && !it.ty().holds(is_handle))
+        else {
+            continue;
+        };
         let is_plain = |ty: Type| ty.is_aggregate() && !ty.holds(vulkan::is_padding);
-        session.set_initializer(variable, map_undefined(old, &|ty| if is_plain(ty) { ty.zero() } else { ty.undef() }));
+        session.set_initializer(
+            variable,
+            map_undefined(old, &|ty| if is_plain(ty) { ty.zero() } else { ty.undef() }),
+        );
     }
     Ok(())
 }

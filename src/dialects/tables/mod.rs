@@ -12,7 +12,8 @@ mod spirv_builtins;
 
 use schema::Dialect;
 
-const ALL: [&Dialect; 6] = [&amdgpu::TABLE, &dxil::TABLE, &hlsl::TABLE, &igc::TABLE, &opencl::TABLE, &spirv_builtins::TABLE];
+const ALL: [&Dialect; 6] =
+    [&amdgpu::TABLE, &dxil::TABLE, &hlsl::TABLE, &igc::TABLE, &opencl::TABLE, &spirv_builtins::TABLE];
 
 /// The rows of one column, in all dialects. No two dialects name the same call.
 pub fn rows<Row: 'static>(

@@ -238,18 +238,17 @@ fn fold<'e>(
 }
 
 fn is_true(a: Number) -> Number {
-    if a.ty().is_float() {
-        a.compare(FloatPredicate::UNE, 0.0)
-    } else {
-        a.is(NE, 0)
-    }
+    if a.ty().is_float() { a.compare(FloatPredicate::UNE, 0.0) } else { a.is(NE, 0) }
 }
 
 /// The index of the first lane that is not zero, or else the count of lanes.
 fn first_true(a: Number, call: Inst) -> Number {
     let index = |lane: usize| a.with(call.ty().constant(lane as u64));
     let lanes: Vec<Number> = a.lanes().collect();
-    lanes.iter().enumerate().rfold(index(lanes.len()), |later, (lane, &it)| is_true(it).select(index(lane), later))
+    lanes
+        .iter()
+        .enumerate()
+        .rfold(index(lanes.len()), |later, (lane, &it)| is_true(it).select(index(lane), later))
 }
 
 /// 1, 0 or -1.
@@ -341,7 +340,9 @@ fn reverse_bits(a: Number) -> Number {
     }
     reverse(a, 32, |word| {
         let steps = [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)];
-        steps.into_iter().fold(word, |word, (by, low): (u32, u32)| ((word & low) << by) | ((word >> by) & low))
+        steps
+            .into_iter()
+            .fold(word, |word, (by, low): (u32, u32)| ((word & low) << by) | ((word >> by) & low))
     })
 }
 
@@ -373,7 +374,10 @@ fn dot_of_bytes<'e>(sum: Number<'e>, a: Number<'e>, b: Number<'e>, extend: Opcod
 /// Vulkan's `Round` may take a half either way, and LLVM's takes it away from zero.
 fn round(a: Number) -> Number {
     let whole = a.call("llvm.trunc");
-    (a - whole).magnitude().compare(FloatPredicate::OGE, 0.5).select(whole + a.float(1.0).with_sign_of(a), whole)
+    (a - whole)
+        .magnitude()
+        .compare(FloatPredicate::OGE, 0.5)
+        .select(whole + a.float(1.0).with_sign_of(a), whole)
 }
 
 /// Multiplies by three powers of two in turn, since one alone may be out of range where the result is not.

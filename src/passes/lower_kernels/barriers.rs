@@ -49,7 +49,11 @@ pub fn lower(session: &Session, kernel: Function) -> bool {
     let mut orders_device_memory = false;
     for inst in kernel.insts().collect::<Vec<Inst>>() {
         if let Some(barrier) = barrier(inst) {
-            let flags = inst.argument(0).filter(|_| barrier.has_flags).and_then(Value::as_integer).unwrap_or(ALL_FLAGS);
+            let flags = inst
+                .argument(0)
+                .filter(|_| barrier.has_flags)
+                .and_then(Value::as_integer)
+                .unwrap_or(ALL_FLAGS);
             orders_device_memory |= flags > 1;
             build(editor.before(inst), barrier.waits, flags);
             editor.remove(inst);
@@ -74,9 +78,23 @@ fn build(build: Builder, waits: bool, flags: u64) {
     let scope = if flags > 1 && !waits { Scope::Device } else { Scope::Workgroup };
     let operands = [Scope::Workgroup as u32, scope as u32, semantics.bits()].map(|number| module.i32(number));
     if waits {
-        let call = stand_ins::instruction(build, Op::ControlBarrier, Effect::Writes, module.void_type(), &operands, 0);
+        let call = stand_ins::instruction(
+            build,
+            Op::ControlBarrier,
+            Effect::Writes,
+            module.void_type(),
+            &operands,
+            0,
+        );
         build.editor().add_attribute(call, "convergent");
     } else if !memory.is_empty() {
-        stand_ins::instruction(build, Op::MemoryBarrier, Effect::Writes, module.void_type(), &operands[1..], 0);
+        stand_ins::instruction(
+            build,
+            Op::MemoryBarrier,
+            Effect::Writes,
+            module.void_type(),
+            &operands[1..],
+            0,
+        );
     }
 }

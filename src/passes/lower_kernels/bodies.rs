@@ -27,7 +27,10 @@ pub fn complete(session: &Session, kernels: &[Function], library: &str) -> Resul
         refuse_recursion(session, kernels)?;
         for &kernel in kernels {
             if let Some(&call) = inliner.inline_into(kernel, |_, _| true)?.first() {
-                return Err(Error::at(call, "this call cannot be inlined; give the function a fixed list of arguments"));
+                return Err(Error::at(
+                    call,
+                    "this call cannot be inlined; give the function a fixed list of arguments",
+                ));
             }
         }
         for &kernel in kernels {
@@ -57,7 +60,8 @@ fn make_inlinable(session: &Session, function: Function) {
     tokens::remove_all(&editor);
     for call in function.insts().filter(|inst| inst.is_call()).collect::<Vec<Inst>>() {
         let Some(callee) = call.callee() else { continue };
-        let panics = callee.has_attribute("noreturn") && PANICS.iter().any(|part| callee.name().contains(part));
+        let panics =
+            callee.has_attribute("noreturn") && PANICS.iter().any(|part| callee.name().contains(part));
         if panics && call.ty().is_void() {
             editor.before(call).call(editor.intrinsic("llvm.trap", &[]), &[]);
             editor.remove(call);
@@ -71,7 +75,9 @@ fn refuse_recursion(session: &Session, kernels: &[Function]) -> Result {
     let (order, recursive) = CallGraph::new(session.module()).callees_first(kernels.iter().copied());
     let mut insts = order.into_iter().flat_map(Function::insts);
     match insts.find(|&inst| followed_callee(inst).is_some_and(|callee| recursive.contains(&callee))) {
-        Some(call) => Err(Error::at(call, "this call is recursive, and Vulkan has no stack; write a loop instead")),
+        Some(call) => {
+            Err(Error::at(call, "this call is recursive, and Vulkan has no stack; write a loop instead"))
+        }
         None => Ok(()),
     }
 }
@@ -117,8 +123,11 @@ pub fn check_calls(kernel: Function) -> Result {
                 builtin.name
             ),
             (Some(callee), _) if !is_mismatched(call) && callee.name_starts_with("llvm.") => continue,
-            _ if call.calls_assembly() => "Vulkan cannot run assembly; write it in the source language".to_owned(),
-            _ => "Vulkan cannot call through a pointer; name the function, or choose it with a switch".to_owned(),
+            _ if call.calls_assembly() => {
+                "Vulkan cannot run assembly; write it in the source language".to_owned()
+            }
+            _ => "Vulkan cannot call through a pointer; name the function, or choose it with a switch"
+                .to_owned(),
         };
         return Err(Error::at(call.located(), problem));
     }

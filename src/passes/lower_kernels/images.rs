@@ -77,7 +77,8 @@ pub fn is_builtin(builtin: &Builtin) -> bool {
 pub fn lower(session: &Session, kernel: Function, interface: &mut Interface) -> Result {
     let editor = session.edit(kernel);
     let builtins: Vec<Builtin> = kernel.insts().filter_map(Builtin::of).filter(is_builtin).collect();
-    let view_of = |builtin: &Builtin| VIEWS.into_iter().find(|&view| builtin.name.split("_image").nth(1) == Some(view));
+    let view_of =
+        |builtin: &Builtin| VIEWS.into_iter().find(|&view| builtin.name.split("_image").nth(1) == Some(view));
     let views: Vec<(Option<Value>, &str)> =
         builtins.iter().filter_map(|builtin| Some((builtin.call.argument(0), view_of(builtin)?))).collect();
     for builtin in &builtins {
@@ -121,7 +122,9 @@ impl Lowering<'_> {
         let arguments: Vec<Value> = call.arguments().collect();
         let size = |sizes: Vec<Value>, index: usize| Ok(build.resize(sizes[index], call.ty(), false));
         match (builtin.name.trim_end_matches(self.view), &*builtin.name, &arguments[1..]) {
-            ("read_image", _, &[coordinate]) => Ok(resize_floats(build, self.fetch(coordinate, texel), call.ty())),
+            ("read_image", _, &[coordinate]) => {
+                Ok(resize_floats(build, self.fetch(coordinate, texel), call.ty()))
+            }
             ("read_image", _, &[sampler, coordinate]) => {
                 Ok(resize_floats(build, self.sample(sampler, coordinate, texel)?, call.ty()))
             }
@@ -137,7 +140,9 @@ impl Lowering<'_> {
                 let sizes = self.sizes().into_iter().take(self.shape.axes()).chain([module.i32(0)]);
                 Ok(build.vector(&sizes.take(call.ty().lanes() as usize).collect::<Vec<Value>>()))
             }
-            _ => Err("Vulkan cannot ask an image for its format, and a kernel's has one level; pass what you need as an argument"),
+            _ => Err(
+                "Vulkan cannot ask an image for its format, and a kernel's has one level; pass what you need as an argument",
+            ),
         }
     }
 
@@ -165,13 +170,15 @@ impl Lowering<'_> {
         let count = self.shape.coordinates() as u32;
         let ty = if count == 1 { zero.ty() } else { zero.ty().vector_of(count) };
         let operands = [self.handle(), zero];
-        let (opcode, count) = if self.shape.has_levels() { (Op::ImageQuerySizeLod, 2) } else { (Op::ImageQuerySize, 1) };
+        let (opcode, count) =
+            if self.shape.has_levels() { (Op::ImageQuerySizeLod, 2) } else { (Op::ImageQuerySize, 1) };
         self.build.lanes(instruction(self.build, opcode, Effect::Pure, ty, &operands[..count], 0))
     }
 
     fn fetch(&mut self, coordinate: Value, texel: Type) -> Value {
         let module = self.build.module();
-        let operands = [self.handle(), self.position(coordinate), module.i32(ImageOperands::LOD.bits()), module.i32(0)];
+        let operands =
+            [self.handle(), self.position(coordinate), module.i32(ImageOperands::LOD.bits()), module.i32(0)];
         let opcode = if self.shape.is_read_only { Op::ImageFetch } else { Op::ImageRead };
         let count = if self.shape.has_levels() { 4 } else { 2 };
         instruction(self.build, opcode, Effect::Reads, texel, &operands[..count], 0b100)
@@ -189,11 +196,14 @@ impl Lowering<'_> {
             let corner = number.cast(Opcode::SIToFP, module.float_type());
             if axis < axes { corner + corner.float(0.5) } else { corner }
         };
-        let mut lanes: Vec<Number> = build.lanes(self.position(coordinate)).into_iter().enumerate().map(to_float).collect();
+        let mut lanes: Vec<Number> =
+            build.lanes(self.position(coordinate)).into_iter().enumerate().map(to_float).collect();
 
         // Vulkan has coordinates in texels only for images of one or two dimensions that are no arrays.
         let must_normalize = self.shape.is_arrayed || axes == 3;
-        let made = sampler.as_inst().filter(|call| call.callee().is_some_and(|callee| callee.name() == MAKE_SAMPLER));
+        let made = sampler
+            .as_inst()
+            .filter(|call| call.callee().is_some_and(|callee| callee.name() == MAKE_SAMPLER));
         let sampler = match made.and_then(|call: Inst| call.integer_argument(0)) {
             Some(flags) => {
                 let mut flags = flags as u32;
@@ -208,7 +218,11 @@ impl Lowering<'_> {
             None if sampler.kind() == Kind::Argument && !must_normalize => {
                 self.interface.descriptor(self.session, build, sampler, sampler.ty(), "")
             }
-            None => return Err("Vulkan must know this sampler's kind of coordinates; declare the sampler as a constant"),
+            None => {
+                return Err(
+                    "Vulkan must know this sampler's kind of coordinates; declare the sampler as a constant",
+                );
+            }
         };
         let position = joined(build, &lanes.iter().map(|lane| lane.value).collect::<Vec<Value>>());
         let level = [module.i32(ImageOperands::LOD.bits()), module.float_type().zero()];

@@ -56,7 +56,8 @@ impl Interface {
         let is_value = |index: usize, argument: Value| {
             by_value(index).is_some() || is_numeric(argument.ty()) || argument.ty().is_aggregate()
         };
-        let descriptors = kernel.arguments().enumerate().filter(|&(index, it)| !is_value(index, it) && !is_local(it));
+        let descriptors =
+            kernel.arguments().enumerate().filter(|&(index, it)| !is_value(index, it) && !is_local(it));
         let values = Buffer { kernel, binding: descriptors.count() as u32, may_alias: false };
         let placeholder = session.add_variable("values", module.int_type(8).array_of(0).undef(), 1);
         self.buffers.insert(placeholder, values);
@@ -70,7 +71,8 @@ impl Interface {
             let passed = if is_value(index, argument) {
                 let ty = by_value(index).unwrap_or(argument.ty());
                 let size = module.size_of(ty).filter(|_| !ty.holds(Type::is_pointer));
-                let size = size.ok_or_else(|| refuse("holds a pointer; pass each buffer as an argument of its own"))?;
+                let size = size
+                    .ok_or_else(|| refuse("holds a pointer; pass each buffer as an argument of its own"))?;
                 let alignment = kernel.value().argument_attribute(index, "align").unwrap_or(size.alignment);
                 let offset = end.next_multiple_of(alignment);
                 end = offset + size.allocated;
@@ -86,7 +88,10 @@ impl Interface {
                     self.buffers.insert(argument, Buffer { kernel, binding, may_alias });
                 }
                 let kind = super::images::descriptor_kind(argument.ty());
-                Passed::Descriptor { binding, kind: kind.ok_or_else(|| refuse("has a type that Vulkan cannot bind"))? }
+                Passed::Descriptor {
+                    binding,
+                    kind: kind.ok_or_else(|| refuse("has a type that Vulkan cannot bind"))?,
+                }
             };
             arguments.push(Argument { name: argument.name(), passed });
         }
@@ -114,13 +119,24 @@ impl Interface {
     }
 
     /// A pointer to the first element of a buffer.
-    pub fn buffer_start(&mut self, session: &Session, build: Builder, pointer: Value, element: Type, is_written: bool) -> Value {
+    pub fn buffer_start(
+        &mut self,
+        session: &Session,
+        build: Builder,
+        pointer: Value,
+        element: Type,
+        is_written: bool,
+    ) -> Value {
         let module = build.module();
         let Buffer { kernel, binding, may_alias } = self.buffers[&pointer];
         let parameters = [StorageClass::StorageBuffer as u32, is_written.into()];
         let ty = module.target_type(c"spirv.VulkanBuffer", &[element.array_of(0)], &parameters);
-        let aliases = may_alias && self.buffers.values().filter(|it| it.kernel == kernel && it.may_alias).count() > 1;
-        let decorations = [(aliases, Decoration::Aliased), (is_written && self.coherent.contains(&kernel), Decoration::Coherent)];
+        let aliases =
+            may_alias && self.buffers.values().filter(|it| it.kernel == kernel && it.may_alias).count() > 1;
+        let decorations = [
+            (aliases, Decoration::Aliased),
+            (is_written && self.coherent.contains(&kernel), Decoration::Coherent),
+        ];
         let symbol = format!("{}.{binding}", kernel.name());
         self.variables.push(Variable {
             symbol: Some(symbol.clone()),
@@ -134,14 +150,30 @@ impl Interface {
     }
 
     /// The handle of an argument that is an image or a sampler. Each `view` of an image has a variable of its own.
-    pub fn descriptor(&mut self, session: &Session, build: Builder, argument: Value, ty: Type, view: &str) -> Value {
-        let Passed::Descriptor { binding, .. } = self.argument(argument).passed else { unreachable!("it is a handle") };
+    pub fn descriptor(
+        &mut self,
+        session: &Session,
+        build: Builder,
+        argument: Value,
+        ty: Type,
+        view: &str,
+    ) -> Value {
+        let Passed::Descriptor { binding, .. } = self.argument(argument).passed else {
+            unreachable!("it is a handle")
+        };
         let kernel = build.editor().function();
         let symbol = format!("{}.{binding}{view}", kernel.name());
-        if !self.symbols.contains_key(&symbol) && vulkan::channel_type(ty).is_some() && !vulkan::is_sampled(ty) {
+        if !self.symbols.contains_key(&symbol)
+            && vulkan::channel_type(ty).is_some()
+            && !vulkan::is_sampled(ty)
+        {
             let decorations = vec![vec![Decoration::Coherent as u32]];
             let is_read_too = argument.ty().parameter(6) == Some(2);
-            self.variables.extend(is_read_too.then(|| Variable { symbol: Some(symbol.clone()), decorations, ..Variable::default() }));
+            self.variables.extend(is_read_too.then(|| Variable {
+                symbol: Some(symbol.clone()),
+                decorations,
+                ..Variable::default()
+            }));
         }
         self.handle(session, build, ty, symbol, [0, binding])
     }
@@ -152,7 +184,14 @@ impl Interface {
         self.handle(session, build, ty, format!("sampler.{flags}"), [SAMPLER_SET, binding])
     }
 
-    fn handle(&mut self, session: &Session, build: Builder, ty: Type, symbol: String, [set, binding]: [u32; 2]) -> Value {
+    fn handle(
+        &mut self,
+        session: &Session,
+        build: Builder,
+        ty: Type,
+        symbol: String,
+        [set, binding]: [u32; 2],
+    ) -> Value {
         let name = *self.symbols.entry(symbol).or_insert_with_key(|symbol| session.add_text(symbol));
         let [set, binding, count, index] = [set, binding, 1, 0].map(|number| build.module().i32(number));
         build.call(build.editor().intrinsic(FROM_BINDING, &[ty]), &[set, binding, count, index, name]).value()
@@ -166,7 +205,10 @@ impl Interface {
     pub fn finish(self, session: &Session, is_precise: bool) -> Result {
         for (&kernel, description) in &self.kernels {
             if let Some(usage) = kernel.arguments().flat_map(Value::uses).next() {
-                return Err(Error::at(usage.user, "Vulkan cannot do this with an image or a sampler; pass it straight to a builtin"));
+                return Err(Error::at(
+                    usage.user,
+                    "Vulkan cannot do this with an image or a sampler; pass it straight to a builtin",
+                ));
             }
             let [x, y, z] = description.size.unwrap_or([1; 3]);
             let editor = session.edit(session.drop_signature(kernel));
@@ -187,7 +229,14 @@ impl Interface {
 }
 
 /// A struct that is passed by value is copied into a slot, since the kernel may change it.
-fn load_value(session: &Session, argument: Value, by_value: Option<Type>, buffer: Value, offset: u64, alignment: u64) {
+fn load_value(
+    session: &Session,
+    argument: Value,
+    by_value: Option<Type>,
+    buffer: Value,
+    offset: u64,
+    alignment: u64,
+) {
     let module = session.module();
     let kernel = argument.owner().expect("it is an argument");
     let editor = session.edit(kernel);
@@ -202,8 +251,14 @@ fn load_value(session: &Session, argument: Value, by_value: Option<Type>, buffer
             let count = module.size_of(ty).expect("it has a size").allocated / alignment.min(4);
             let copied = build.load(words.array_of(count), place);
             build.store(copied, slot);
-            [slot, copied].into_iter().for_each(|it| editor.set_alignment(it.as_inst().expect("it is not folded"), alignment));
-            if slot.ty() == argument.ty() { slot } else { build.cast(Opcode::AddrSpaceCast, slot, argument.ty()) }
+            [slot, copied]
+                .into_iter()
+                .for_each(|it| editor.set_alignment(it.as_inst().expect("it is not folded"), alignment));
+            if slot.ty() == argument.ty() {
+                slot
+            } else {
+                build.cast(Opcode::AddrSpaceCast, slot, argument.ty())
+            }
         }
         None => build.load(argument.ty(), place),
     };

@@ -18,7 +18,8 @@ const MATH: &[&str] = &[
     "remainder", "sin", "sinh", "tan", "tanh", "tgamma",
 ];
 /// What C has under OpenCL's name, and LLVM as an intrinsic that is exact.
-const EXACT: &[&str] = &["ceil", "copysign", "fabs", "floor", "fma", "fmax", "fmin", "rint", "round", "sqrt", "trunc"];
+const EXACT: &[&str] =
+    &["ceil", "copysign", "fabs", "floor", "fma", "fmax", "fmin", "rint", "round", "sqrt", "trunc"];
 /// These depend on the format of their operand, so a float cannot stand in for a half.
 const OF_FORMAT: &[&str] = &["isnormal", "nan", "nextafter"];
 
@@ -37,7 +38,8 @@ pub fn link(session: &Session, kernels: &[Function], path: &str, sought: &mut Fx
         limit_exponent(session, &builtin);
         adapt(session, &builtin);
     }
-    let calls = insts().into_iter().filter_map(Builtin::of).filter(is_from_library).map(|builtin| builtin.call);
+    let calls =
+        insts().into_iter().filter_map(Builtin::of).filter(is_from_library).map(|builtin| builtin.call);
     let first_calls: Vec<Inst> = calls.filter(|&call| sought.insert(callee(call).name())).collect();
     let Some(&first) = first_calls.first() else { return Ok(()) };
     session.link(path, &first_calls.into_iter().map(callee).collect::<Vec<_>>()).map_err(|problem| {
@@ -52,8 +54,12 @@ fn callee(call: Inst) -> Function {
 
 fn is_from_library(builtin: &Builtin) -> bool {
     let name = callee(builtin.call).name();
-    let is_overloaded = name.strip_prefix("_Z").is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
-    is_overloaded && !(images::is_builtin(builtin) || barriers::is_builtin(builtin.call) || precision::is_native(builtin))
+    let is_overloaded =
+        name.strip_prefix("_Z").is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
+    is_overloaded
+        && !(images::is_builtin(builtin)
+            || barriers::is_builtin(builtin.call)
+            || precision::is_native(builtin))
 }
 
 /// OpenCL's name for an `frem`, an intrinsic or a function of C.
@@ -82,15 +88,18 @@ fn call_by_lane(build: Builder, inst: Inst, name: &str) -> Value {
     };
     let mangled = format!("_Z{}{name}{}", name.len(), letter.repeat(count));
     let operands: Vec<Vec<Value>> = inst.operands().take(count).map(|operand| build.lanes(operand)).collect();
-    let of_lane = |lane: usize| call(build, &mangled, scalar, &operands.iter().map(|it| it[lane]).collect::<Vec<_>>());
+    let of_lane =
+        |lane: usize| call(build, &mangled, scalar, &operands.iter().map(|it| it[lane]).collect::<Vec<_>>());
     let results: Vec<Value> = (0..inst.ty().lanes() as usize).map(of_lane).collect();
     if inst.ty().is_vector() { build.vector(&results) } else { results[0] }
 }
 
 fn call(build: Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
-    let signature = result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
+    let signature =
+        result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
     // A name that the module has with another signature is left to be reported as a function without a body.
-    let name = if build.module().can_declare(name, signature) { name.to_owned() } else { format!("{name}.other") };
+    let name =
+        if build.module().can_declare(name, signature) { name.to_owned() } else { format!("{name}.other") };
     build.call(build.editor().declare(&name, signature, &[]), arguments).value()
 }
 
@@ -103,11 +112,14 @@ fn limit_exponent(session: &Session, builtin: &Builtin) {
         return;
     }
     let editor = session.edit_at(call);
-    let [base, exponent] = [0, 1].map(|operand| Number { build: editor.before(call), value: call.operand(operand) });
-    let is_near_one = (base.magnitude() - base.float(1.0)).magnitude().compare(FloatPredicate::OLT, 2f64.powi(-20));
+    let [base, exponent] =
+        [0, 1].map(|operand| Number { build: editor.before(call), value: call.operand(operand) });
+    let is_near_one =
+        (base.magnitude() - base.float(1.0)).magnitude().compare(FloatPredicate::OLT, 2f64.powi(-20));
     let limit = is_near_one.select(base.float(2f64.powi(64)), base.float(2f64.powi(32)));
     let size = exponent.magnitude();
-    let is_beyond = size.compare(FloatPredicate::OGT, limit) & size.compare(FloatPredicate::OLT, f64::INFINITY);
+    let is_beyond =
+        size.compare(FloatPredicate::OGT, limit) & size.compare(FloatPredicate::OLT, f64::INFINITY);
     let rest = size - (size * base.float(0.5)).call("llvm.trunc") * base.float(2.0);
     editor.set_operand(call, 1, is_beyond.select((limit + rest).with_sign_of(exponent), exponent).value);
 }
@@ -118,14 +130,18 @@ fn adapt(session: &Session, builtin: &Builtin) {
     let mangled = callee(old).name();
     let is_half = |ty: Type| ty.scalar().is_float() && ty.scalar().bits() == Some(16);
     let is_pointer_to_half = old.arguments().any(|it| it.ty().is_pointer()) && !mangled.ends_with('i');
-    let widens = old.arguments().any(|it| is_half(it.ty())) && !is_pointer_to_half && !OF_FORMAT.contains(&&*builtin.name);
+    let widens = old.arguments().any(|it| is_half(it.ty()))
+        && !is_pointer_to_half
+        && !OF_FORMAT.contains(&&*builtin.name);
     if !widens && !mangled.contains(GENERIC_POINTER) {
         return;
     }
     let float = session.module().float_type();
     session.replace(old, |build| {
         let adapted = |argument: Value| match argument.ty() {
-            ty if ty.address_space() == Some(4) => build.cast(Opcode::AddrSpaceCast, argument, ty.in_address_space(0)),
+            ty if ty.address_space() == Some(4) => {
+                build.cast(Opcode::AddrSpaceCast, argument, ty.in_address_space(0))
+            }
             ty if widens && is_half(ty) => build.cast(Opcode::FPExt, argument, ty.with_scalar(float)),
             _ => argument,
         };
@@ -137,7 +153,11 @@ fn adapt(session: &Session, builtin: &Builtin) {
         if widens && is_half(old.ty()) {
             build.cast(Opcode::FPTrunc, call(build, &name, old.ty().with_scalar(float), &arguments), old.ty())
         } else if widens && is_test {
-            build.resize(call(build, &name, old.ty().with_scalar(float.integer(32)), &arguments), old.ty(), true)
+            build.resize(
+                call(build, &name, old.ty().with_scalar(float.integer(32)), &arguments),
+                old.ty(),
+                true,
+            )
         } else {
             call(build, &name, old.ty(), &arguments)
         }

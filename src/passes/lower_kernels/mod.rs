@@ -52,13 +52,15 @@ pub struct Options {
 impl Default for Options {
     /// Without the variable, the library is where Debian has it.
     fn default() -> Self {
-        let library = std::env::var("GPU_LEGALIZE_LIBCLC").unwrap_or_else(|_| "/usr/lib/clc/nvptx64--.bc".to_owned());
+        let library =
+            std::env::var("GPU_LEGALIZE_LIBCLC").unwrap_or_else(|_| "/usr/lib/clc/nvptx64--.bc".to_owned());
         Self { kernels: Vec::new(), library, is_strict: false, is_precise: true }
     }
 }
 
 pub fn has_work(module: Module, options: &Options) -> bool {
-    let is_done = |name: &String| module.function(name).is_some_and(|kernel| kernel.attribute("hlsl.shader").is_some());
+    let is_done =
+        |name: &String| module.function(name).is_some_and(|kernel| kernel.attribute("hlsl.shader").is_some());
     options.is_strict || !options.kernels.iter().all(is_done) || !kernels_of(module).is_empty()
 }
 
@@ -70,19 +72,31 @@ fn kernels_of(module: Module) -> Vec<Function> {
 pub fn open(session: &Session, options: &Options) -> Result {
     let module = session.module();
     if !module.is_little_endian() {
-        return Err(Error::general("the module is big-endian, and Vulkan is not; compile for another target"));
+        return Err(Error::general(
+            "the module is big-endian, and Vulkan is not; compile for another target",
+        ));
     }
     let packs_vectors = module.data_layout().split('-').any(|part| part == "ve");
     if packs_vectors && !module.named_metadata(c"opencl.ocl.version").is_empty() {
-        return Err(Error::general("for Vulkan's triple, this clang gives vectors another layout than OpenCL's; use gpu-clang --vulkan"));
+        return Err(Error::general(
+            "for Vulkan's triple, this clang gives vectors another layout than OpenCL's; use gpu-clang --vulkan",
+        ));
     }
     options.kernels.iter().try_for_each(|name| adopt(session, name))?;
     let kernels = kernels_of(module);
     if kernels.is_empty() {
-        return Err(Error::general(format!("the module has no kernel; name one with --kernel or kernel=, of: {}", exports(module))));
+        return Err(Error::general(format!(
+            "the module has no kernel; name one with --kernel or kernel=, of: {}",
+            exports(module)
+        )));
     }
-    if let Some(&kernel) = kernels.iter().find(|it| !it.return_type().is_void() || it.signature().is_variadic()) {
-        return Err(Error::at(kernel, "a kernel takes a fixed list of arguments and returns nothing; store its result in a buffer"));
+    if let Some(&kernel) =
+        kernels.iter().find(|it| !it.return_type().is_void() || it.signature().is_variadic())
+    {
+        return Err(Error::at(
+            kernel,
+            "a kernel takes a fixed list of arguments and returns nothing; store its result in a buffer",
+        ));
     }
     if Target::of(module) != Target::Vulkan {
         session.set_triple(TRIPLE);
@@ -134,7 +148,8 @@ fn exports(module: Module) -> String {
 /// Gives the function of this name a kernel's calling convention.
 fn adopt(session: &Session, name: &str) -> Result {
     let module = session.module();
-    let missing = || Error::general(format!("the module defines no function '{name}'; it has: {}", exports(module)));
+    let missing =
+        || Error::general(format!("the module defines no function '{name}'; it has: {}", exports(module)));
     let global = module.globals().find(|global| global.name() == name).ok_or_else(missing)?;
     let aliasee = global.operands().next().filter(|_| global.kind() == Kind::Global && !global.is_variable());
     let body = global.as_function().or(aliasee.and_then(|it| it.as_function()));
@@ -157,7 +172,8 @@ fn adopt(session: &Session, name: &str) -> Result {
 fn narrow_indices(session: &Session) {
     let module = session.module();
     let pointer = |space: u32| {
-        let bits = 8 * module.size_of(module.int_type(8).pointer_in(space)).expect("a pointer has a size").stored;
+        let bits =
+            8 * module.size_of(module.int_type(8).pointer_in(space)).expect("a pointer has a size").stored;
         format!("p{space}:{bits}:{bits}:{bits}:{}", bits.min(32))
     };
     let layout = module.data_layout();

@@ -41,7 +41,8 @@ const NATIVE: &[(&str, usize, Formula)] = &[
     // Vulkan's has OpenCL's 2 ulp, but only for positive numbers.
     ("rsqrt", 1, |_, x| {
         let at_zero = (x[0].to_bits() | x[0].float(f64::INFINITY).to_bits()).cast(Opcode::BitCast, x[0].ty());
-        x[0].compare(OGT, 0.0).select(inverse_root(x[0]), x[0].compare(OEQ, 0.0).select(at_zero, x[0].float(f64::NAN)))
+        x[0].compare(OGT, 0.0)
+            .select(inverse_root(x[0]), x[0].compare(OEQ, 0.0).select(at_zero, x[0].float(f64::NAN)))
     }),
 ];
 
@@ -49,7 +50,8 @@ fn native(builtin: &Builtin) -> Option<Formula> {
     let call = builtin.call;
     let &(_, count, formula) = NATIVE.iter().find(|row| row.0 == builtin.name)?;
     let has_floats = call.ty().scalar().is_float() && call.ty().scalar().bits() == Some(32);
-    (has_floats && call.argument_count() == count && call.arguments().all(|it| it.ty() == call.ty())).then_some(formula)
+    (has_floats && call.argument_count() == count && call.arguments().all(|it| it.ty() == call.ty()))
+        .then_some(formula)
 }
 
 pub fn is_native(builtin: &Builtin) -> bool {
@@ -85,7 +87,9 @@ fn rounding(inst: Inst) -> Option<Formula> {
         (&["trunc"], |_, x| whole_below(x[0].magnitude()).with_sign_of(x[0])),
         (&["floor"], |_, x| whole_beside(x[0], x[0].compare(OLT, 0.0))),
         (&["ceil"], |_, x| whole_beside(x[0], x[0].compare(OGT, 0.0))),
-        (&["round"], |_, x| whole_beside(x[0], (x[0].magnitude() - whole_below(x[0].magnitude())).compare(OGE, 0.5))),
+        (&["round"], |_, x| {
+            whole_beside(x[0], (x[0].magnitude() - whole_below(x[0].magnitude())).compare(OGE, 0.5))
+        }),
     ];
     let is_double = inst.ty().scalar().bits() == Some(64);
     formulas.into_iter().find(|(names, _)| is_double && is_one_of(inst, names)).map(|row| row.1)
@@ -116,7 +120,8 @@ fn by_lane(session: &Session, build: Builder, inst: Inst, formula: Formula) -> V
     let operands: Vec<Vec<Value>> = inst.operands().take(count).map(|operand| build.lanes(operand)).collect();
     let of_lane = |lane: usize| {
         let numbers = operands.iter().map(|lanes| Number { build, value: lanes[lane] });
-        let widened = numbers.map(|it| if is_half { it.cast(Opcode::FPExt, build.module().float_type()) } else { it });
+        let widened =
+            numbers.map(|it| if is_half { it.cast(Opcode::FPExt, build.module().float_type()) } else { it });
         let result = formula(session, &widened.collect::<Vec<Number>>());
         if is_half { result.cast(Opcode::FPTrunc, scalar).value } else { result.value }
     };
@@ -137,7 +142,9 @@ fn call<'e>(session: &Session, name: &str, arguments: &[Number<'e>], formula: Fo
         build.ret(Some(formula(session, &parameters).value));
         session.internalize(function.value());
     }
-    first.with(first.build.call(function, &arguments.iter().map(|it| it.value).collect::<Vec<Value>>()).value())
+    first.with(
+        first.build.call(function, &arguments.iter().map(|it| it.value).collect::<Vec<Value>>()).value(),
+    )
 }
 
 fn fma<'e>(session: &Session, a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
@@ -189,7 +196,8 @@ fn two_sum<'e>(a: Number<'e>, b: Number<'e>) -> (Number<'e>, Number<'e>) {
 fn two_product<'e>(a: Number<'e>, b: Number<'e>) -> (Number<'e>, Number<'e>) {
     let halves = |x: Number<'e>| {
         let low_bits = (format(x).0 as u32).div_ceil(2);
-        let high = (((x.to_bits() + (1 << (low_bits - 1))) >> low_bits) << low_bits).cast(Opcode::BitCast, x.ty());
+        let high =
+            (((x.to_bits() + (1 << (low_bits - 1))) >> low_bits) << low_bits).cast(Opcode::BitCast, x.ty());
         (high, x - high)
     };
     let (a_high, a_low) = halves(a);
@@ -206,11 +214,13 @@ fn fused<'e>(a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
     let small = is_a_larger.select(b, a);
 
     // No part may overflow or become subnormal, so the factors move toward each other, and the whole toward 1.
-    let are_far = large.magnitude().compare(OGT, small.magnitude() * a.float(power_of_two(2 * precision + 12)));
+    let are_far =
+        large.magnitude().compare(OGT, small.magnitude() * a.float(power_of_two(2 * precision + 12)));
     let rough = (a * b).magnitude();
     let is_tiny = rough.compare(OLT, power_of_two(least + 2 * precision + 2))
         & c.magnitude().compare(OLT, power_of_two(least + 4 * precision));
-    let is_huge = rough.compare(OGT, power_of_two(most - 2)) | c.magnitude().compare(OGT, power_of_two(most - 2));
+    let is_huge =
+        rough.compare(OGT, power_of_two(most - 2)) | c.magnitude().compare(OGT, power_of_two(most - 2));
     let up = scale_if(is_tiny, a, 3 * precision);
     let down = scale_if(is_huge, a, -3);
     let large = large * scale_if(are_far, a, -precision - 6) * down;
@@ -223,7 +233,9 @@ fn fused<'e>(a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
     let result = sum + must_move.select(step(errors, direction(errors, lost)), errors);
 
     // The plain sum has the right sign of zero, and the right infinity or NaN, unless only its product overflows.
-    let result = is_finite_and_not_zero(result).select(result, sum) * scale_if(is_tiny, a, -3 * precision) * scale_if(is_huge, a, 3);
+    let result = is_finite_and_not_zero(result).select(result, sum)
+        * scale_if(is_tiny, a, -3 * precision)
+        * scale_if(is_huge, a, 3);
     // A product that underflows has a sign too.
     let result = (c.compare(OEQ, 0.0) & a.compare(ONE, 0.0) & b.compare(ONE, 0.0)).select(a * b, result);
     let only_c_is_infinite = c.magnitude().compare(OEQ, f64::INFINITY)
@@ -234,7 +246,8 @@ fn fused<'e>(a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
 
 fn close_quotient<'e>(a: Number<'e>, b: Number<'e>) -> Number<'e> {
     // Without their signs, the bits compare as the numbers do, and those of a constant fold.
-    let is_huge = (b.to_bits() << 1).is(IntPredicate::UGT, b.float(power_of_two(format(b).2 - 1)).to_bits() << 1);
+    let is_huge =
+        (b.to_bits() << 1).is(IntPredicate::UGT, b.float(power_of_two(format(b).2 - 1)).to_bits() << 1);
     if is_huge.value.is_zero() {
         return a.apply(Opcode::FDiv, b);
     }
@@ -280,7 +293,8 @@ fn nearest_root<'e>(session: &Session, operands: &[Number<'e>]) -> Number<'e> {
     let x = operands[0] * scale_if(is_tiny, operands[0], exponent);
     let remainder = |a: Number<'e>, b: Number<'e>| fma(session, a * x.float(-1.0), b, x);
     let rough = x.call("llvm.sqrt");
-    let close = corrections(x).fold(rough, |root, _| root + remainder(root, root).apply(Opcode::FDiv, root + root));
+    let close =
+        corrections(x).fold(rough, |root, _| root + remainder(root, root).apply(Opcode::FDiv, root + root));
     // Tuckerman's test: a root is the nearest if `x` lies between its products with its two neighbours.
     let above = step(close, x.to_bits().constant(1));
     let below = step(close, x.to_bits().ones());

@@ -33,9 +33,8 @@ pub fn run(session: &Session, stage: Stage) -> Result {
     }
     let holders = CallGraph::new(module).with_callers(operations.iter().map(|call| call.block().function()));
     let is_operation = if is_kernel { is_wave_operation_of_kernel } else { convergence::depends_on_lanes };
-    let needs_lanes = |inst: Inst| {
-        is_operation(inst) || inst.callee().is_some_and(|callee| holders.contains(&callee))
-    };
+    let needs_lanes =
+        |inst: Inst| is_operation(inst) || inst.callee().is_some_and(|callee| holders.contains(&callee));
     if stage == Stage::Emitted {
         complete_tokens(session, &needs_lanes)?;
     }
@@ -49,13 +48,15 @@ pub fn run(session: &Session, stage: Stage) -> Result {
 /// clang calls every builtin of OpenCL `convergent`, so there the attribute counts only on an intrinsic.
 fn is_wave_operation_of_kernel(call: Inst) -> bool {
     convergence::is_wave_operation(call)
-        && (convergence::is_known_convergent(call) || call.callee().is_some_and(|it| it.name_starts_with("llvm.")))
+        && (convergence::is_known_convergent(call)
+            || call.callee().is_some_and(|it| it.name_starts_with("llvm.")))
 }
 
 /// Keeps the optimizer from copying an operation that its front end has not marked, or a call of a helper that holds one.
 fn declare_convergent(session: &Session, operations: &[Inst]) {
     let unmarked = operations.iter().filter(|call| !call.has_convergent_attribute());
-    let callers = CallGraph::new(session.module()).with_callers(unmarked.clone().map(|call| call.block().function()));
+    let callers =
+        CallGraph::new(session.module()).with_callers(unmarked.clone().map(|call| call.block().function()));
     for function in unmarked.filter_map(|call| call.callee()).chain(callers) {
         session.edit(function).add_attribute(function, "convergent");
     }

@@ -16,7 +16,8 @@ const INTEGERS: [(&str, u32, bool); 8] = [
 
 /// The value of each expression for each row of `a`, `b` and `c`. All are `ulong`. `F`, `D` and `BITS` change the type of bits.
 fn evaluate(expressions: &[String], rows: &[[u64; 3]]) -> Vec<Vec<u64>> {
-    let stores = expressions.iter().enumerate().map(|(index, it)| format!("out[{} + i] = {it};\n", index * COUNT));
+    let stores =
+        expressions.iter().enumerate().map(|(index, it)| format!("out[{} + i] = {it};\n", index * COUNT));
     let spirv = compile_opencl(&format!(
         "#define F(x) as_float((uint)x)\n#define D(x) as_double(x)
          __attribute__((overloadable)) ulong BITS(float x) {{ return as_uint(x); }}
@@ -96,15 +97,19 @@ fn conversions_of_integers_in_every_form() {
         let source = move |[a, ..]: [u64; 3]| value_of(a, width, is_signed);
         for (to, to_width, to_signed) in INTEGERS {
             let (least, most) = range(to_width, to_signed);
-            let wrapped = move |row, result| result == value_of(source(row) as u64, to_width, to_signed) as u64;
+            let wrapped =
+                move |row, result| result == value_of(source(row) as u64, to_width, to_signed) as u64;
             tests.push((format!("convert_{to}2_rtp(({from}2)(({from})a)).y"), Box::new(wrapped)));
             let clamped = move |row, result| result == source(row).clamp(least, most) as u64;
             tests.push((format!("convert_{to}_sat(({from})a)"), Box::new(clamped)));
         }
         for rounding in ROUNDINGS {
-            let float = move |row, result| result == (round_integer(source(row), 24, rounding) as f32).to_bits().into();
+            let float = move |row, result| {
+                result == (round_integer(source(row), 24, rounding) as f32).to_bits().into()
+            };
             tests.push((format!("BITS(convert_float{rounding}(({from})a))"), Box::new(float)));
-            let double = move |row, result| result == (round_integer(source(row), 53, rounding) as f64).to_bits();
+            let double =
+                move |row, result| result == (round_integer(source(row), 53, rounding) as f64).to_bits();
             tests.push((format!("BITS(convert_double{rounding}(({from})a))"), Box::new(double)));
         }
     }
@@ -126,7 +131,11 @@ fn round_to_half(number: f64, rounding: &str) -> f64 {
     let unit = 2f64.powi((number.abs().log2().floor() as i32).clamp(-14, 200) - 10);
     let rounded = round(number / unit, rounding) * unit;
     let stays_finite = number.is_finite() && round(0.75f64.copysign(number), rounding) == 0.0;
-    if rounded.abs() > 65504.0 { (if stays_finite { 65504.0 } else { f64::INFINITY }).copysign(number) } else { rounded }
+    if rounded.abs() > 65504.0 {
+        (if stays_finite { 65504.0 } else { f64::INFINITY }).copysign(number)
+    } else {
+        rounded
+    }
 }
 
 fn is_same(a: f64, b: f64) -> bool {
@@ -140,11 +149,14 @@ fn float(bits: u64) -> f64 {
 #[test]
 fn conversions_of_floats_in_every_form() {
     let mut tests: Vec<(String, Model)> = Vec::new();
-    let sources: [(&str, fn([u64; 3]) -> f64); 2] = [("F(a)", |row| float(row[0])), ("D(b)", |row| f64::from_bits(row[1]))];
-    for ((source, read), rounding) in sources.into_iter().flat_map(|source| ROUNDINGS.map(|it| (source, it))) {
+    let sources: [(&str, fn([u64; 3]) -> f64); 2] =
+        [("F(a)", |row| float(row[0])), ("D(b)", |row| f64::from_bits(row[1]))];
+    for ((source, read), rounding) in sources.into_iter().flat_map(|source| ROUNDINGS.map(|it| (source, it)))
+    {
         for (to, width, is_signed) in INTEGERS {
             let (least, most) = range(width, is_signed);
-            let model = move |row, result| result == (round(read(row), rounding) as i128).clamp(least, most) as u64;
+            let model =
+                move |row, result| result == (round(read(row), rounding) as i128).clamp(least, most) as u64;
             tests.push((format!("convert_{to}_sat{rounding}({source})"), Box::new(model)));
         }
         let stored = move |row, result| is_same(half(result), round_to_half(read(row), rounding));
@@ -154,7 +166,10 @@ fn conversions_of_floats_in_every_form() {
         let model = move |row: [u64; 3], result| {
             let number = f64::from_bits(row[1]);
             let unit = f64::from_bits(row[1] & 0x7ff << 52) * f64::from(f32::EPSILON);
-            is_same(float(result), if number.is_normal() { round(number / unit, rounding) * unit } else { number })
+            is_same(
+                float(result),
+                if number.is_normal() { round(number / unit, rounding) * unit } else { number },
+            )
         };
         tests.push((format!("BITS(convert_float{rounding}(D(b)))"), Box::new(model)));
     }
@@ -165,7 +180,11 @@ fn conversions_of_floats_in_every_form() {
             0 => rng.choice([f64::NAN, f64::INFINITY, -f64::INFINITY, -0.0, 65520.0, -65519.0]).unwrap(),
             _ => integer(rng) as i64 as f64 * 2f64.powi(rng.choice([1, 0, -1, -2, -12, -26, -40]).unwrap()),
         };
-        [(number as f32).to_bits().into(), number.to_bits(), rng.u64(..) & rng.choice([0xffff, 0x83ff, 0xfc01]).unwrap()]
+        [
+            (number as f32).to_bits().into(),
+            number.to_bits(),
+            rng.u64(..) & rng.choice([0xffff, 0x83ff, 0xfc01]).unwrap(),
+        ]
     };
     check("floats", row, tests);
 }
@@ -192,7 +211,13 @@ fn fma_division_and_roots_give_the_nearest_number() {
     };
     let row = |rng: &mut Rng, most_exponent: i32| {
         let [a, b, c] = [0; 3].map(|_| real(rng, most_exponent));
-        [a, b, rng.choice([c, -a * b, a * b * 2f64.powi(rng.clone().i32(-60..60))]).filter(|it| !it.is_subnormal()).unwrap_or(c)]
+        [
+            a,
+            b,
+            rng.choice([c, -a * b, a * b * 2f64.powi(rng.clone().i32(-60..60))])
+                .filter(|it| !it.is_subnormal())
+                .unwrap_or(c),
+        ]
     };
     let tests = vec![
         of_doubles("fma(D(a), D(b), D(c))", |[a, b, c]| a.mul_add(b, c)),
@@ -223,15 +248,24 @@ fn math_functions_keep_opencls_limits() {
         ("trunc(X)", 0.0, |x, _| x.trunc()), ("round(X)", 0.0, |x, _| x.round()), ("rint(X)", 0.0, |x, _| x.round_ties_even()),
     ];
     let mut tests: Vec<(String, Model)> = Vec::new();
-    for ((call, limit, model), is_double) in functions.into_iter().flat_map(|row| [(row, false), (row, true)]) {
+    for ((call, limit, model), is_double) in functions.into_iter().flat_map(|row| [(row, false), (row, true)])
+    {
         let is_close = move |[a, b, _]: [u64; 3], result| {
             let exact = model(float(a), float(b));
-            let (got, rounded) = if is_double { (f64::from_bits(result), exact) } else { (float(result), (exact as f32).into()) };
-            let (least, epsilon) =
-                if is_double { (f64::MIN_POSITIVE, f64::EPSILON) } else { (f32::MIN_POSITIVE.into(), f32::EPSILON.into()) };
+            let (got, rounded) = if is_double {
+                (f64::from_bits(result), exact)
+            } else {
+                (float(result), (exact as f32).into())
+            };
+            let (least, epsilon) = if is_double {
+                (f64::MIN_POSITIVE, f64::EPSILON)
+            } else {
+                (f32::MIN_POSITIVE.into(), f32::EPSILON.into())
+            };
             let ulp = f64::from_bits(exact.to_bits() & 0x7ff << 52) * epsilon;
             // For doubles, the model's own error counts too.
-            let allowed = if exact.abs() < least { least } else { (limit + f64::from(u8::from(is_double))) * ulp };
+            let allowed =
+                if exact.abs() < least { least } else { (limit + f64::from(u8::from(is_double))) * ulp };
             is_same(got, rounded) || (rounded.is_finite() && (got - exact).abs() <= allowed)
         };
         let cast = if is_double { "(double)" } else { "" };

@@ -24,9 +24,15 @@ fn compile_opencl(source: &str) -> Vec<u8> {
 }
 
 /// Runs so many invocations, in workgroups of up to 8, and gives the buffers afterwards.
-fn launch<const N: usize>(spirv: &[u8], kernel: &str, invocations: usize, buffers: [Vec<u32>; N]) -> [Vec<u32>; N] {
+fn launch<const N: usize>(
+    spirv: &[u8],
+    kernel: &str,
+    invocations: usize,
+    buffers: [Vec<u32>; N],
+) -> [Vec<u32>; N] {
     let size = invocations.min(8);
-    let mut bound = Vec::from_iter((0..).zip(buffers).map(|(binding, words)| Buffer::storage(binding, words)));
+    let mut bound =
+        Vec::from_iter((0..).zip(buffers).map(|(binding, words)| Buffer::storage(binding, words)));
     let options = ["--kernel", kernel, "--constant", "0", &size.to_string()];
     dispatch_with(spirv, &options, (invocations / size) as u32, &mut bound).unwrap();
     std::array::from_fn(|index| std::mem::take(&mut bound[index].words))

@@ -42,7 +42,8 @@ fn pointers_of_opencl_c_mean_what_they_do_on_the_cpu() {
     let modules = ["-O0", "-O2"].map(|level| compile(&file, &["-cl-std=CL2.0", level]).unwrap());
 
     let source = std::fs::read_to_string(&file).unwrap();
-    let kernels = Vec::from_iter(source.lines().filter_map(|line| line.strip_prefix("KERNEL(")?.split(')').next()));
+    let kernels =
+        Vec::from_iter(source.lines().filter_map(|line| line.strip_prefix("KERNEL(")?.split(')').next()));
     assert!(kernels.len() > 8);
     for kernel in kernels {
         // A kernel's own symbol has a device's calling convention.
@@ -74,24 +75,31 @@ const RUST_HOST: &str = r#"
 #[test]
 fn the_rust_example_gives_what_it_does_on_the_cpu() {
     let folder = tempfile::tempdir().unwrap();
-    let [bitcode, ir, library, host] = ["k.bc", "k.ll", "libstack_machine.rlib", "host"].map(|name| folder.path().join(name));
+    let [bitcode, ir, library, host] =
+        ["k.bc", "k.ll", "libstack_machine.rlib", "host"].map(|name| folder.path().join(name));
     let rustc = || {
         let mut rustc = Command::new("rustc");
         rustc.args(["--edition", "2024"]);
         rustc
     };
     let example = Path::new(ROOT).join("examples/rust-kernel/stack_machine.rs");
-    let emit = format!("--emit=llvm-bc={},llvm-ir={},link={}", bitcode.display(), ir.display(), library.display());
+    let emit =
+        format!("--emit=llvm-bc={},llvm-ir={},link={}", bitcode.display(), ir.display(), library.display());
     text(rustc().args(["--crate-type=lib", "-O", "-g", &emit]).arg(example), "");
-    text(rustc().arg(format!("--extern=stack_machine={}", library.display())).args(["-", "-o"]).arg(&host), RUST_HOST);
+    text(
+        rustc().arg(format!("--extern=stack_machine={}", library.display())).args(["-", "-o"]).arg(&host),
+        RUST_HOST,
+    );
     let modules = [bitcode, ir].map(|file| compile(&file, &["--kernel", "evaluate"]).unwrap());
 
     let mut outcomes = [0; 2];
     for (mut rng, spirv) in cases("rust", 12).zip(modules.iter().cycle()) {
         let numbers = Vec::from_iter((0..8).map(|_| rng.u32(..) >> rng.u32(..32) >> 1));
         let mut step = |kinds: std::ops::Range<u32>| rng.u32(kinds) | rng.u32(..3) << 8;
-        let program = vec![step(0..1), step(0..1), step(0..2), step(0..5), step(2..5), step(2..5), step(0..6)];
-        let expected = words(&text(Command::new(&host).args(spaced(&[&numbers[..], &program].concat()).split(' ')), ""));
+        let program =
+            vec![step(0..1), step(0..1), step(0..2), step(0..5), step(2..5), step(2..5), step(0..6)];
+        let expected =
+            words(&text(Command::new(&host).args(spaced(&[&numbers[..], &program].concat()).split(' ')), ""));
         let lengths = vec![8, 0, program.len() as u32, 0];
         assert_eq!(launch(spirv, "evaluate", 8, [numbers.clone(), program, lengths])[0], expected);
         outcomes[usize::from(expected == numbers)] += 1;
@@ -123,11 +131,25 @@ fn csmith_programs_keep_their_checksums() {
         let mut csmith = Command::new("sh");
         // In a packed struct, csmith would take the address of a member and forget that it is not aligned.
         let options = "--no-packed-struct --max-funcs 3 --max-array-dim 2 --max-array-len-per-dim 4 --no-argc --no-volatiles";
-        csmith.args(["-c", &format!("cd \"$0\" && exec csmith {options} --seed {}", rng.u32(..))]).arg(folder.path());
+        csmith
+            .args(["-c", &format!("cd \"$0\" && exec csmith {options} --seed {}", rng.u32(..))])
+            .arg(folder.path());
         let program = text(&mut csmith, "").replace("#include \"csmith.h\"", CSMITH);
-        let source = format!("{program}\n#undef main\nvoid run(uint32_t *out) {{ program(); *out = checksum; }}");
-        let flags = ["-xc", "-", "-w", "-I/usr/include/csmith", "-include", "limits.h", "-DNO_PRINTF", "-DSTATIC=static"];
-        let flags = [&flags[..], &["-DFUNC_NAME(x)=(safe_##x)", "-DUNDEFINED(x)=(x)", "-DLOG_INDEX=", "-DLOG_EXEC="]].concat();
+        let source =
+            format!("{program}\n#undef main\nvoid run(uint32_t *out) {{ program(); *out = checksum; }}");
+        let flags = [
+            "-xc",
+            "-",
+            "-w",
+            "-I/usr/include/csmith",
+            "-include",
+            "limits.h",
+            "-DNO_PRINTF",
+            "-DSTATIC=static",
+        ];
+        let flags =
+            [&flags[..], &["-DFUNC_NAME(x)=(safe_##x)", "-DUNDEFINED(x)=(x)", "-DLOG_INDEX=", "-DLOG_EXEC="]]
+                .concat();
 
         let main = "\n#undef printf\nint printf(const char *, ...);\nint main() { uint32_t out; run(&out); printf(\"%u\", out); }";
         text(Command::new("c++").args(&flags).arg("-o").arg(&native), &(source.clone() + main));
@@ -137,7 +159,8 @@ fn csmith_programs_keep_their_checksums() {
         std::fs::write(&file, ir.replace("= internal global", "= internal thread_local global")).unwrap();
         let level = rng.choice(["-O0", "-O2"]).unwrap();
         let spirv = compile(&file, &["--kernel", "run", level]);
-        let spirv = spirv.unwrap_or_else(|error| panic!("{} at {level}: {error}", keep(&source, ".c").display()));
+        let spirv =
+            spirv.unwrap_or_else(|error| panic!("{} at {level}: {error}", keep(&source, ".c").display()));
         if launch(&spirv, "run", 1, [vec![0]])[0] != words(&String::from_utf8(expected.stdout).unwrap()) {
             panic!("{} has another checksum at {level}", keep(&source, ".c").display());
         }

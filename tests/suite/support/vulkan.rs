@@ -71,7 +71,12 @@ pub fn dispatch(spirv: &[u8], groups: u32, buffers: &mut [Buffer]) -> Result<(),
 }
 
 /// The options are those of `run-shader`.
-pub fn dispatch_with(spirv: &[u8], options: &[&str], groups: u32, buffers: &mut [Buffer]) -> Result<(), String> {
+pub fn dispatch_with(
+    spirv: &[u8],
+    options: &[&str],
+    groups: u32,
+    buffers: &mut [Buffer],
+) -> Result<(), String> {
     let mut runner = Command::new(Path::new(&*PLUGIN).with_file_name("examples/run-shader"));
     runner.args(["/dev/stdin", "--groups", &groups.to_string()]).args(options);
     for Buffer { binding, is_uniform, words } in buffers.iter() {

@@ -172,8 +172,11 @@ fn of_global(spirv: &Editor, global: &Instruction) -> Vec<Capability> {
             let unbounded = (spirv.opcode(ty) == Op::TypeRuntimeArray).then_some(RuntimeDescriptorArray);
             let parts = reachable(vec![ty], |part| spirv.global(part));
             let holds = |bits: u32| {
-                let numbers = parts.iter().filter(|&&part| matches!(spirv.opcode(part), Op::TypeInt | Op::TypeFloat));
-                numbers.filter_map(|&part| spirv.global(part)).any(|ty| ty.operands[0] == Operand::LiteralBit32(bits))
+                let numbers =
+                    parts.iter().filter(|&&part| matches!(spirv.opcode(part), Op::TypeInt | Op::TypeFloat));
+                numbers
+                    .filter_map(|&part| spirv.global(part))
+                    .any(|ty| ty.operands[0] == Operand::LiteralBit32(bits))
             };
             let bytes = (class == StorageClass::StorageBuffer && holds(8)).then_some(StorageBuffer8BitAccess);
             let narrow = match class {

@@ -43,7 +43,8 @@ impl Consumer for Reader {
 
     fn consume_instruction(&mut self, inst: Instruction) -> ParseAction {
         self.has_seen_function |= inst.class.opcode == Op::Function;
-        self.is_in_function = (self.is_in_function || inst.class.opcode == Op::Function) && inst.class.opcode != Op::FunctionEnd;
+        self.is_in_function = (self.is_in_function || inst.class.opcode == Op::Function)
+            && inst.class.opcode != Op::FunctionEnd;
         if !self.is_in_function && matches!(inst.class.opcode, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
             if self.has_seen_function { &mut self.reflection } else { &mut self.debug_info }.push(inst);
             return ParseAction::Continue;
@@ -105,7 +106,11 @@ impl Editor {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        let words = self.whole_module().assemble().into_iter().chain(self.reflection.iter().flat_map(Assemble::assemble));
+        let words = self
+            .whole_module()
+            .assemble()
+            .into_iter()
+            .chain(self.reflection.iter().flat_map(Assemble::assemble));
         words.flat_map(u32::to_le_bytes).collect()
     }
 
@@ -147,7 +152,8 @@ impl Editor {
 
     pub fn variable_named(&self, name: &str, class: StorageClass) -> Option<Word> {
         let name = Operand::LiteralString(name.to_owned());
-        let named = self.module.debug_names.iter().filter(|inst| inst.operands[1] == name).map(|inst| id_at(inst, 0));
+        let named =
+            self.module.debug_names.iter().filter(|inst| inst.operands[1] == name).map(|inst| id_at(inst, 0));
         named.into_iter().find(|&named| self.variable(named).is_some_and(|variable| variable.0 == class))
     }
 

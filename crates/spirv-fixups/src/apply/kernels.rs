@@ -23,12 +23,17 @@ const PROPERTY_REQUIRED_WORKGROUP_SIZE: u32 = 24;
 /// The specialization constant of 32 bits that has this id. Unless the host sets it, there are 3 dimensions, and each
 /// size is 1.
 pub fn specialization_constant(spirv: &mut Editor, number: u32) -> Word {
-    let is_its_id = |inst: &&Instruction| has_decoration(inst, Decoration::SpecId) && inst.operands[2] == literal(number);
+    let is_its_id =
+        |inst: &&Instruction| has_decoration(inst, Decoration::SpecId) && inst.operands[2] == literal(number);
     if let Some(known) = spirv.module.annotations.iter().find(is_its_id) {
         return id_at(known, 0);
     }
     let word = types::scalar(spirv, Scalar::Unsigned(32));
-    let constant = spirv.add_global(Op::SpecConstant, Some(word), vec![literal(if number == WORK_DIMENSIONS { 3 } else { 1 })]);
+    let constant = spirv.add_global(
+        Op::SpecConstant,
+        Some(word),
+        vec![literal(if number == WORK_DIMENSIONS { 3 } else { 1 })],
+    );
     spirv.decorate(constant, Decoration::SpecId, &[number]);
     constant
 }
@@ -39,12 +44,23 @@ pub fn declare(spirv: &mut Editor, fixups: &Fixups) -> Result {
     }
     let set = spirv.new_id();
     let text = |text: &str| vec![Operand::LiteralString(text.to_owned())];
-    spirv.module.ext_inst_imports.push(Instruction::new(Op::ExtInstImport, None, Some(set), text(REFLECTION)));
+    spirv.module.ext_inst_imports.push(Instruction::new(
+        Op::ExtInstImport,
+        None,
+        Some(set),
+        text(REFLECTION),
+    ));
     let mut reflection = Reflection { spirv, set };
     let mut open = Vec::new();
     for kernel in &fixups.kernels {
         let is_named = |entry: &&Instruction| entry.operands[2].unwrap_literal_string() == kernel.name;
-        let entry = reflection.spirv.module.entry_points.iter().find(is_named).ok_or("a kernel has no entry point")?;
+        let entry = reflection
+            .spirv
+            .module
+            .entry_points
+            .iter()
+            .find(is_named)
+            .ok_or("a kernel has no entry point")?;
         let function = id_at(entry, 1);
         reflection.describe(kernel, function);
         open.extend(kernel.size.is_none().then_some(function));
@@ -65,7 +81,8 @@ pub fn declare(spirv: &mut Editor, fixups: &Fixups) -> Result {
 fn open_sizes(spirv: &mut Editor, functions: &[Word], are_all: bool) {
     let sizes: Vec<Operand> = (0..3).map(|number| id(specialization_constant(spirv, number))).collect();
     let is_size = |inst: &Instruction| {
-        functions.contains(&id_at(inst, 0)) && inst.operands[1] == Operand::ExecutionMode(ExecutionMode::LocalSize)
+        functions.contains(&id_at(inst, 0))
+            && inst.operands[1] == Operand::ExecutionMode(ExecutionMode::LocalSize)
     };
     spirv.module.execution_modes.retain(|inst| !is_size(inst));
     if are_all {
@@ -75,7 +92,8 @@ fn open_sizes(spirv: &mut Editor, functions: &[Word], are_all: bool) {
         return spirv.decorate(size, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
     }
     for &function in functions {
-        let operands = [&[id(function), Operand::ExecutionMode(ExecutionMode::LocalSizeId)], &sizes[..]].concat();
+        let operands =
+            [&[id(function), Operand::ExecutionMode(ExecutionMode::LocalSizeId)], &sizes[..]].concat();
         spirv.module.execution_modes.push(Instruction::new(Op::ExecutionModeId, None, None, operands));
     }
 }
@@ -108,9 +126,16 @@ impl Reflection<'_> {
             let name = self.text(&argument.name);
             let info = Some(self.push(ARGUMENT_INFO, vec![name]));
             match argument.passed {
-                Passed::Descriptor { kind, binding } => self.add(kind as u32, declaration, &[ordinal, 0, binding], info),
+                Passed::Descriptor { kind, binding } => {
+                    self.add(kind as u32, declaration, &[ordinal, 0, binding], info)
+                }
                 Passed::Value { binding, offset, size } => {
-                    self.add(ARGUMENT_POD_STORAGE_BUFFER, declaration, &[ordinal, 0, binding, offset, size], info);
+                    self.add(
+                        ARGUMENT_POD_STORAGE_BUFFER,
+                        declaration,
+                        &[ordinal, 0, binding, offset, size],
+                        info,
+                    );
                 }
                 Passed::Workgroup { ref symbol, constant, element_size } => {
                     symbol.iter().for_each(|symbol| open_length(self.spirv, symbol, constant));
@@ -123,7 +148,10 @@ impl Reflection<'_> {
     fn text(&mut self, text: &str) -> Word {
         let result = self.spirv.new_id();
         let operands = vec![Operand::LiteralString(text.to_owned())];
-        self.spirv.module.debug_string_source.insert(0, Instruction::new(Op::String, None, Some(result), operands));
+        self.spirv
+            .module
+            .debug_string_source
+            .insert(0, Instruction::new(Op::String, None, Some(result), operands));
         result
     }
 
@@ -136,8 +164,14 @@ impl Reflection<'_> {
     fn push(&mut self, number: u32, ids: Vec<Word>) -> Word {
         let void = self.spirv.shared_global(Op::TypeVoid, None, Vec::new());
         let result = self.spirv.new_id();
-        let operands = [id(self.set), Operand::LiteralExtInstInteger(number)].into_iter().chain(ids.into_iter().map(id));
-        self.spirv.reflection.push(Instruction::new(Op::ExtInst, Some(void), Some(result), operands.collect()));
+        let operands =
+            [id(self.set), Operand::LiteralExtInstInteger(number)].into_iter().chain(ids.into_iter().map(id));
+        self.spirv.reflection.push(Instruction::new(
+            Op::ExtInst,
+            Some(void),
+            Some(result),
+            operands.collect(),
+        ));
         result
     }
 }

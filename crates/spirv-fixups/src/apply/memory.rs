@@ -11,7 +11,8 @@ const ORDERS: Semantics = Semantics::ACQUIRE
     .union(Semantics::SEQUENTIALLY_CONSISTENT);
 
 /// Every class of memory that Vulkan has.
-const ALL_MEMORY: Semantics = Semantics::UNIFORM_MEMORY.union(Semantics::WORKGROUP_MEMORY).union(Semantics::IMAGE_MEMORY);
+const ALL_MEMORY: Semantics =
+    Semantics::UNIFORM_MEMORY.union(Semantics::WORKGROUP_MEMORY).union(Semantics::IMAGE_MEMORY);
 
 /// Vulkan forbids the scope `CrossDevice`, the order `SequentiallyConsistent` (VUID 10866), an order without a class of
 /// memory, and a class without an order (VUID 10871). LLVM emits them all.
@@ -37,10 +38,16 @@ pub fn correct_semantics(spirv: &mut Editor) {
 }
 
 fn allowed(opcode: Op, old: Semantics) -> Semantics {
-    let order = if old.contains(Semantics::SEQUENTIALLY_CONSISTENT) { Semantics::ACQUIRE_RELEASE } else { old & ORDERS };
+    let order = if old.contains(Semantics::SEQUENTIALLY_CONSISTENT) {
+        Semantics::ACQUIRE_RELEASE
+    } else {
+        old & ORDERS
+    };
     match opcode {
         // LLVM 22 spells HLSL's barrier so, which orders `groupshared` memory.
-        Op::ControlBarrier if old == Semantics::SEQUENTIALLY_CONSISTENT => order | Semantics::WORKGROUP_MEMORY,
+        Op::ControlBarrier if old == Semantics::SEQUENTIALLY_CONSISTENT => {
+            order | Semantics::WORKGROUP_MEMORY
+        }
         _ if order.is_empty() => Semantics::empty(),
         _ if is_atomic(opcode) || !old.intersects(ALL_MEMORY) => order | ALL_MEMORY,
         _ => order | (old & ALL_MEMORY),

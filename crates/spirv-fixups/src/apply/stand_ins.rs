@@ -49,7 +49,8 @@ pub fn replace(spirv: &mut Editor, fixups: &Fixups) -> Result<Vec<Word>> {
         match inst.class.opcode {
             Op::CopyObject => non_uniform.extend(inst.result_id),
             Op::SpecConstant => {
-                let constant = kernels::specialization_constant(code.spirv, inst.operands[0].unwrap_literal_bit32());
+                let constant =
+                    kernels::specialization_constant(code.spirv, inst.operands[0].unwrap_literal_bit32());
                 inst = Instruction::new(Op::CopyObject, inst.result_type, inst.result_id, vec![id(constant)]);
             }
             // It has only its two values. The exchange that takes its result has the pointer.

@@ -15,8 +15,10 @@ pub fn disassemble(spirv: &Editor) -> String {
     };
     // rspirv complains, on standard error, of the import of a set that it does not know.
     let mut module = spirv.whole_module();
-    let is_unknown = |import: &mut Instruction| import.operands[0].unwrap_literal_string().starts_with("NonSemantic.");
-    let imports: String = module.ext_inst_imports.extract_if(.., is_unknown).map(|it| it.disassemble() + "\n").collect();
+    let is_unknown =
+        |import: &mut Instruction| import.operands[0].unwrap_literal_string().starts_with("NonSemantic.");
+    let imports: String =
+        module.ext_inst_imports.extract_if(.., is_unknown).map(|it| it.disassemble() + "\n").collect();
     let text = module.disassemble().replacen("OpMemoryModel", &format!("{imports}OpMemoryModel"), 1);
     let lines = text.lines().map(|line| corrected(line).unwrap_or_else(|| line.to_owned()));
     lines.chain(spirv.reflection.iter().map(Disassemble::disassemble)).map(|line| line + "\n").collect()

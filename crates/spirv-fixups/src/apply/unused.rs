@@ -28,8 +28,9 @@ pub fn remove_instructions(spirv: &mut Editor) {
 pub fn remove_globals(spirv: &mut Editor) {
     let module = &spirv.module;
     let is_offered = |inst: &&Instruction| {
-        inst.operands.contains(&Operand::BuiltIn(BuiltIn::WorkgroupSize)) ||
-        has_decoration(inst, Decoration::SpecId) || has_decoration(inst, Decoration::LinkageAttributes)
+        inst.operands.contains(&Operand::BuiltIn(BuiltIn::WorkgroupSize))
+            || has_decoration(inst, Decoration::SpecId)
+            || has_decoration(inst, Decoration::LinkageAttributes)
     };
     let users = (spirv.code().chain(&spirv.debug_info).chain(&spirv.reflection))
         .chain(module.entry_points.iter().chain(&module.execution_modes))

@@ -17,12 +17,23 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let result = match (source.ty().scalar().is_float(), ty.scalar().is_float()) {
         _ if source.ty().lanes() != ty.lanes() => return None,
         (false, false) => source.with(conversions::between_integers(build, builtin)),
-        (true, false) => to_integer(source, ty, !builtin.name.starts_with("convert_u"), builtin.name.contains("_sat"), rounding),
+        (true, false) => to_integer(
+            source,
+            ty,
+            !builtin.name.starts_with("convert_u"),
+            builtin.name.contains("_sat"),
+            rounding,
+        ),
         (true, true) if source.ty() == ty => source,
         (is_float, true) if ty.scalar().bits() == Some(16) => {
             // An integer that a float cannot hold exactly is too large for a half anyway.
-            let real = if is_float { source } else { to_float(source, ty.with_scalar(build.module().float_type()), is_signed, None) };
-            conversions::narrow(real, 16, rounding.unwrap_or(Rounding::ToNearestEven)).cast(Opcode::BitCast, ty)
+            let real = if is_float {
+                source
+            } else {
+                to_float(source, ty.with_scalar(build.module().float_type()), is_signed, None)
+            };
+            conversions::narrow(real, 16, rounding.unwrap_or(Rounding::ToNearestEven))
+                .cast(Opcode::BitCast, ty)
         }
         (false, true) => to_float(source, ty, is_signed, rounding),
         (true, true) if Some(source.width()) < ty.scalar().bits() => source.cast(Opcode::FPExt, ty),
@@ -34,7 +45,13 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     Some(Lowered::Value(result.value))
 }
 
-fn to_integer(source: Number, ty: Type, is_signed: bool, saturates: bool, rounding: Option<Rounding>) -> Number {
+fn to_integer(
+    source: Number,
+    ty: Type,
+    is_signed: bool,
+    saturates: bool,
+    rounding: Option<Rounding>,
+) -> Number {
     let whole = match rounding {
         Some(Rounding::ToNearestEven) => source.call("llvm.roundeven"),
         Some(Rounding::Up) => source.call("llvm.ceil"),
@@ -43,22 +60,29 @@ fn to_integer(source: Number, ty: Type, is_signed: bool, saturates: bool, roundi
     };
     if !saturates {
         // Out of range, OpenCL gives some number, and LLVM poison.
-        return whole.with(whole.build.freeze(whole.cast(if is_signed { Opcode::FPToSI } else { Opcode::FPToUI }, ty).value));
+        return whole.with(
+            whole.build.freeze(whole.cast(if is_signed { Opcode::FPToSI } else { Opcode::FPToUI }, ty).value),
+        );
     }
-    let intrinsic = whole.build.editor().intrinsic(if is_signed { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" }, &[ty, whole.ty()]);
+    let intrinsic = whole
+        .build
+        .editor()
+        .intrinsic(if is_signed { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" }, &[ty, whole.ty()]);
     whole.with(whole.build.call(intrinsic, &[whole.value]).value())
 }
 
 /// For a directed rounding, the bits that the float cannot hold are cleared first, so that the cast is exact.
 fn to_float(source: Number, ty: Type, is_signed: bool, rounding: Option<Rounding>) -> Number {
     let precision = source.with(ty.zero()).float_format().0 + 1;
-    let Some(rounding) = rounding.filter(|&it| it != Rounding::ToNearestEven && source.width() > precision) else {
+    let Some(rounding) = rounding.filter(|&it| it != Rounding::ToNearestEven && source.width() > precision)
+    else {
         return source.cast(if is_signed { Opcode::SIToFP } else { Opcode::UIToFP }, ty);
     };
     let sign = if is_signed { source.sign_mask() } else { source.constant(0) };
     let magnitude = (source ^ sign) - sign;
     let build = source.build;
-    let zeros = source.with(build.intrinsic("llvm.ctlz", &[(magnitude | 1).value, build.module().bool(false)]));
+    let zeros =
+        source.with(build.intrinsic("llvm.ctlz", &[(magnitude | 1).value, build.module().bool(false)]));
     let dropped = magnitude & ((source.ones() >> zeros) >> precision);
     let is_negative = sign.is(IntPredicate::NE, 0);
     let goes_away = match rounding {
@@ -68,5 +92,6 @@ fn to_float(source: Number, ty: Type, is_signed: bool, rounding: Option<Rounding
     };
     let bits = (magnitude - dropped).cast(Opcode::UIToFP, ty).to_bits();
     let width = bits.width();
-    ((bits + goes_away.resize(width, false)) | (is_negative.resize(width, false) << (width - 1))).cast(Opcode::BitCast, ty)
+    ((bits + goes_away.resize(width, false)) | (is_negative.resize(width, false) << (width - 1)))
+        .cast(Opcode::BitCast, ty)
 }

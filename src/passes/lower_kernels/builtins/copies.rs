@@ -14,7 +14,9 @@ pub fn asynchronous(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let any = |_| true;
     let is_strided = match &*builtin.name {
         "prefetch" if call.ty().is_void() => return Some(Lowered::Nothing),
-        "async_work_group_copy" if builtin.takes(&[Type::is_pointer, Type::is_pointer, is_integer, any]) => false,
+        "async_work_group_copy" if builtin.takes(&[Type::is_pointer, Type::is_pointer, is_integer, any]) => {
+            false
+        }
         "async_work_group_strided_copy"
             if builtin.takes(&[Type::is_pointer, Type::is_pointer, is_integer, is_integer, any]) =>
         {
@@ -66,7 +68,8 @@ fn pointee(build: Builder, parameters: &str) -> Option<Type> {
 /// C's `memcmp`, and the `bcmp` that LLVM makes of it.
 pub fn compare(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let call = builtin.call;
-    let has_signature = builtin.takes(&[Type::is_pointer, Type::is_pointer, is_integer]) && is_integer(call.ty());
+    let has_signature =
+        builtin.takes(&[Type::is_pointer, Type::is_pointer, is_integer]) && is_integer(call.ty());
     if !matches!(&*builtin.name, "memcmp" | "bcmp") || !has_signature {
         return None;
     }
@@ -74,14 +77,15 @@ pub fn compare(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let module = build.module();
     let byte = module.int_type(8);
     let count = build.resize(call.operand(2), module.int_type(32), false);
-    let [_, order] = control_flow::fold(editor, call, count, [module.i32(0), call.ty().zero()], |at, [index, order]| {
-        let build = editor.before(at);
-        let [left, right] = [0, 1].map(|side| {
-            let value = build.load(byte, build.gep(byte, call.operand(side), &[index]));
-            Number { build, value: build.resize(value, call.ty(), false) }
+    let [_, order] =
+        control_flow::fold(editor, call, count, [module.i32(0), call.ty().zero()], |at, [index, order]| {
+            let build = editor.before(at);
+            let [left, right] = [0, 1].map(|side| {
+                let value = build.load(byte, build.gep(byte, call.operand(side), &[index]));
+                Number { build, value: build.resize(value, call.ty(), false) }
+            });
+            let order = left.with(order);
+            [(left.with(index) + 1).value, order.is(IntPredicate::EQ, 0).select(left - right, order).value]
         });
-        let order = left.with(order);
-        [(left.with(index) + 1).value, order.is(IntPredicate::EQ, 0).select(left - right, order).value]
-    });
     Some(Lowered::Value(order))
 }

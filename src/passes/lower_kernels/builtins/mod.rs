@@ -19,15 +19,23 @@ enum Lowered {
 /// Builds what a call does, or gives `None` and builds nothing if the call is not of its family.
 type Family = fn(Builder, &Builtin) -> Option<Lowered>;
 
-const FAMILIES: [Family; 7] =
-    [atomics::lower, copies::asynchronous, copies::compare, vectors::access, vectors::choose, vectors::bound, conversions::lower];
+const FAMILIES: [Family; 7] = [
+    atomics::lower,
+    copies::asynchronous,
+    copies::compare,
+    vectors::access,
+    vectors::choose,
+    vectors::bound,
+    conversions::lower,
+];
 
 pub fn lower(session: &Session, kernel: Function) {
     let editor = session.edit(kernel);
     // From the last call, so that a block that is split has only a short tail to move.
     for call in kernel.insts().filter(|inst| inst.is_call()).collect::<Vec<Inst>>().into_iter().rev() {
         let build = editor.before(call);
-        let by_family = || Builtin::of(call).and_then(|builtin| FAMILIES.iter().find_map(|it| it(build, &builtin)));
+        let by_family =
+            || Builtin::of(call).and_then(|builtin| FAMILIES.iter().find_map(|it| it(build, &builtin)));
         match work_items::lower(build, call).map(Lowered::Value).or_else(by_family) {
             Some(Lowered::Value(result)) => editor.replace(call, result),
             Some(Lowered::Nothing) => editor.remove(call),

@@ -25,7 +25,11 @@ pub fn access(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     }
     let lanes: Vec<Value> = pointers.map(|pointer| build.load(lane, pointer)).collect();
     let value = if value_type.is_vector() { build.vector(&lanes) } else { lanes[0] };
-    Some(Lowered::Value(if access.converts { conversions::from_half(Number { build, value }).value } else { value }))
+    Some(Lowered::Value(if access.converts {
+        conversions::from_half(Number { build, value }).value
+    } else {
+        value
+    }))
 }
 
 /// `shuffle`, `shuffle2`, `select` and `bitselect`, which only move bits.
@@ -34,7 +38,11 @@ pub fn choose(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let arguments: Vec<Number> = builtin.call.arguments().map(|value| Number { build, value }).collect();
     let (&mask, sources) = arguments.split_last()?;
     let has_lanes = |source: &Number| source.ty().scalar() == ty.scalar();
-    if !is_numeric(ty) || !is_numeric(mask.ty()) || mask.ty().lanes() != ty.lanes() || !sources.iter().all(has_lanes) {
+    if !is_numeric(ty)
+        || !is_numeric(mask.ty())
+        || mask.ty().lanes() != ty.lanes()
+        || !sources.iter().all(has_lanes)
+    {
         return None;
     }
     let result = match (&*builtin.name, sources) {

@@ -1,13 +1,13 @@
 //! The functions that say which invocation runs, as OpenCL, NVPTX and AMDGPU spell them.
 
 use Query::*;
-use gpu_spirv_fixups::spirv::Op;
 use gpu_spirv_fixups::WORK_DIMENSIONS;
+use gpu_spirv_fixups::spirv::Op;
 
 use crate::dialects::kernels::required_size;
 use crate::dialects::opencl::is_integer;
-use crate::dialects::pattern::Pattern::{self, Builtin, Prefix};
 use crate::dialects::pattern;
+use crate::dialects::pattern::Pattern::{self, Builtin, Prefix};
 use crate::dialects::stand_ins::Effect;
 use crate::ir::{Builder, Inst, IntPredicate, Opcode, Value};
 use crate::utils::stand_ins;
@@ -73,7 +73,8 @@ fn of_any_dimension(build: Builder, query: Query, dimension: Value) -> Value {
         Some(known @ 0..3) => answer(build, query, known as u32),
         Some(_) => beyond,
         None => (0..3).fold(beyond, |otherwise, candidate| {
-            let is_it = build.compare(IntPredicate::EQ, dimension, dimension.ty().constant(candidate.into()), c"");
+            let is_it =
+                build.compare(IntPredicate::EQ, dimension, dimension.ty().constant(candidate.into()), c"");
             build.select(is_it, answer(build, query, candidate), otherwise, c"")
         }),
     }
@@ -88,7 +89,11 @@ fn answer(build: Builder, query: Query, dimension: u32) -> Value {
         GroupId => built_in("llvm.spv.group.id"),
         GroupCount => built_in("llvm.spv.num.workgroups"),
         GlobalOffset => module.i32(0),
-        GlobalSize => build.binary(Opcode::Mul, answer(build, GroupCount, dimension), answer(build, LocalSize, dimension)),
+        GlobalSize => build.binary(
+            Opcode::Mul,
+            answer(build, GroupCount, dimension),
+            answer(build, LocalSize, dimension),
+        ),
         LocalSize => match required_size(build.editor().function()) {
             Some(size) => module.i32(size[dimension as usize]),
             None => specialization_constant(build, dimension),

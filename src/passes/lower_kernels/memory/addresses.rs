@@ -12,9 +12,9 @@ use crate::analysis::memory::linear::Linear;
 use crate::analysis::pointer_uses::{is_chosen, is_derived};
 use crate::ir::{Builder, Cfg, Editor, Inst, IntPredicate, Interval, Kind, Module, Opcode, Value};
 use crate::utils::access_chains::location::evaluate;
+use crate::utils::bits;
 use crate::utils::formula::Number;
 use crate::utils::merges::{self, Parts, Split};
-use crate::utils::bits;
 
 /// Each object starts at its number, shifted left by this.
 const START_SHIFT: u32 = 16;
@@ -45,9 +45,12 @@ impl Address {
 /// The address of a constant pointer, as one integer.
 pub fn of_constant(module: Module, objects: &Objects, mut pointer: Value) -> Option<u64> {
     let mut offset = 0i64;
-    while is_derived(pointer) || (pointer.kind() == Kind::Global && !pointer.is_variable() && pointer.as_function().is_none()) {
+    while is_derived(pointer)
+        || (pointer.kind() == Kind::Global && !pointer.is_variable() && pointer.as_function().is_none())
+    {
         if pointer.opcode() == Some(Opcode::GetElementPtr) {
-            offset = offset.wrapping_add(module.offset_of(pointer).filter(|it| it.terms.is_empty())?.constant);
+            offset =
+                offset.wrapping_add(module.offset_of(pointer).filter(|it| it.terms.is_empty())?.constant);
         }
         pointer = pointer.first_operand();
     }
@@ -62,6 +65,25 @@ pub fn of_constant(module: Module, objects: &Objects, mut pointer: Value) -> Opt
     Some(u64::from(number) << 32 | u64::from((number << START_SHIFT).wrapping_add(offset as u32)))
 }
 
+/// Replaces each constant `ptrtoint`, as of a null pointer that is cast to another address space.
+pub fn fold_constants(editor: &Editor, objects: &Objects) {
+    for inst in editor.function().insts() {
+        for (index, cast) in inst
+            .operands()
+            .enumerate()
+            .filter(|(_, it)| it.is_constant() && it.opcode() == Some(Opcode::PtrToInt))
+        {
+            if let Some(address) = of_constant(editor.module(), objects, cast.first_operand()) {
+                editor.set_operand(
+                    inst,
+                    index,
+                    editor.before(inst).resize(cast.ty().integer(64).constant(address), cast.ty(), false),
+                );
+            }
+        }
+    }
+}
+
 pub struct Pointers<'a> {
     objects: &'a Objects,
     /// The number and the offset of each phi and select.
@@ -73,12 +95,18 @@ pub struct Pointers<'a> {
 impl<'a> Pointers<'a> {
     pub fn new(editor: &Editor, objects: &'a Objects) -> Self {
         let mut pointers = Self { objects, merged: Split::default(), derived: FxHashMap::default() };
-        let merges: Vec<Inst> = Cfg::new(editor.function()).reachable().filter(|inst| is_chosen(inst.value())).collect();
+        let merges: Vec<Inst> =
+            Cfg::new(editor.function()).reachable().filter(|inst| is_chosen(inst.value())).collect();
         let word = editor.module().int_type(32);
-        pointers.merged = merges::split(editor, &merges, |_| [(word, c"object"), (word, c"offset")], |merged, build, usage| {
-            let address = pointers.address_among(merged, build, usage.value());
-            Parts::from_slice(&[address.number, evaluate(build, &address.offset)])
-        });
+        pointers.merged = merges::split(
+            editor,
+            &merges,
+            |_| [(word, c"object"), (word, c"offset")],
+            |merged, build, usage| {
+                let address = pointers.address_among(merged, build, usage.value());
+                Parts::from_slice(&[address.number, evaluate(build, &address.offset)])
+            },
+        );
         pointers
     }
 
@@ -116,8 +144,13 @@ impl<'a> Pointers<'a> {
         }
         let (root, mut offset) = self.derived.get(&pointer).cloned().unwrap_or((pointer, Linear::default()));
         for step in steps.into_iter().rev() {
-            if let Some(added) = module.offset_of(step).filter(|_| step.opcode() == Some(Opcode::GetElementPtr)) {
-                let terms = added.terms.iter().map(|&(index, scale)| Linear::of_bytes(module, index).times(scale as i64));
+            if let Some(added) =
+                module.offset_of(step).filter(|_| step.opcode() == Some(Opcode::GetElementPtr))
+            {
+                let terms = added
+                    .terms
+                    .iter()
+                    .map(|&(index, scale)| Linear::of_bytes(module, index).times(scale as i64));
                 offset = terms.fold(offset.shifted(added.constant), |sum, term| sum.plus(&term));
             }
             self.derived.insert(step, (root, offset.clone()));
@@ -127,7 +160,9 @@ impl<'a> Pointers<'a> {
 
     /// Builds what replaces each `icmp` and `ptrtoint` of a pointer.
     pub fn lower_comparisons_and_casts(&mut self, editor: &Editor) -> Vec<(Inst, Option<Value>)> {
-        let is_wanted = |inst: &Inst| matches!(inst.opcode(), Opcode::ICmp | Opcode::PtrToInt) && inst.operand(0).ty().is_pointer();
+        let is_wanted = |inst: &Inst| {
+            matches!(inst.opcode(), Opcode::ICmp | Opcode::PtrToInt) && inst.operand(0).ty().is_pointer()
+        };
         let mut replaced = Vec::new();
         for inst in editor.function().insts().filter(is_wanted).collect::<Vec<Inst>>() {
             let build = editor.before(inst);
@@ -137,7 +172,11 @@ impl<'a> Pointers<'a> {
                     let [other_high, other_low] = self.address(build, inst.operand(1)).words(build);
                     let unsigned = [ULT, ULE, UGT, UGE].into_iter().find(|&it| bits::signed(it) == predicate);
                     let within = low.is(unsigned.unwrap_or(predicate), other_low);
-                    if high.value == other_high.value { within } else { high.is(EQ, other_high).select(within, high.is(predicate, other_high)) }
+                    if high.value == other_high.value {
+                        within
+                    } else {
+                        high.is(EQ, other_high).select(within, high.is(predicate, other_high))
+                    }
                 }
                 None => match inst.ty().bits().expect("it is an integer") {
                     width @ ..=32 => low.resize(width, false),

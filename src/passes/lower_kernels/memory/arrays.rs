@@ -50,7 +50,8 @@ impl Usage {
             _ => {}
         }
         let fits = |ty: Type| {
-            let is_plain = ty.scalar().bits() == Some(32) || (ty.scalar().bits() == Some(64) && (is_shared || ty.scalar().is_float()));
+            let is_plain = ty.scalar().bits() == Some(32)
+                || (ty.scalar().bits() == Some(64) && (is_shared || ty.scalar().is_float()));
             let is_short = !ty.is_vector() || matches!(ty.lanes(), 2 | 4);
             is_plain && is_short && module.size_of(ty).is_some_and(|size| size.stored <= grain)
         };
@@ -69,13 +70,20 @@ pub struct Arrays {
     pub has_wide_integers: bool,
 }
 
-pub fn declare(session: &Session, objects: &Objects, usages: &FxHashMap<usize, Usage>, interface: &mut Interface) -> Result<Arrays> {
+pub fn declare(
+    session: &Session,
+    objects: &Objects,
+    usages: &FxHashMap<usize, Usage>,
+    interface: &mut Interface,
+) -> Result<Arrays> {
     let module = session.module();
     let mut arrays = Arrays { starts: FxHashMap::default(), has_wide_integers: false };
     for (index, (&pointer, &storage)) in objects.all.iter().enumerate() {
         let Some(usage) = usages.get(&index) else { continue };
         let first = usage.first.expect("it is accessed");
-        let refuse = |at: Inst, problem: &str| Error::at(at.located(), format!("{} {problem}", session.name_of(pointer)));
+        let refuse = |at: Inst, problem: &str| {
+            Error::at(at.located(), format!("{} {problem}", session.name_of(pointer)))
+        };
         let element = usage.element(module, matches!(storage, Storage::Buffer | Storage::Workgroup))?;
         arrays.has_wide_integers |= element.scalar().integer_width() == Some(64);
         let stride = module.size_of(element).expect("it is a number").allocated;
@@ -88,23 +96,38 @@ pub fn declare(session: &Session, objects: &Objects, usages: &FxHashMap<usize, U
         let editor = session.edit(kernel);
         let build = editor.before(kernel.entry().first_after_phis());
         let start = match storage {
-            Storage::Buffer => interface.buffer_start(session, build, pointer, element, usage.first_write.is_some()),
+            Storage::Buffer => {
+                interface.buffer_start(session, build, pointer, element, usage.first_write.is_some())
+            }
             Storage::Slot => build.alloca(array, c""),
             Storage::Workgroup if pointer.kind() == Kind::Argument => {
-                let variable = session.add_variable(&format!("{}.local", kernel.name()), array.undef(), WORKGROUP);
+                let variable =
+                    session.add_variable(&format!("{}.local", kernel.name()), array.undef(), WORKGROUP);
                 interface.describe_local(pointer, variable, stride as u32);
                 variable
             }
             _ if pointer.initializer().is_none() => {
-                return Err(refuse(first, "is not defined in this module; define it, or pass it as an argument"));
+                return Err(refuse(
+                    first,
+                    "is not defined in this module; define it, or pass it as an argument",
+                ));
             }
             Storage::Workgroup => session.add_variable("", array.undef(), WORKGROUP),
             Storage::Private => {
                 if let Some(write) = usage.first_write.filter(|_| !pointer.is_thread_local()) {
-                    return Err(refuse(write, "is written, and Vulkan has no variable that all invocations share; pass it as a buffer"));
+                    return Err(refuse(
+                        write,
+                        "is written, and Vulkan has no variable that all invocations share; pass it as a buffer",
+                    ));
                 }
                 let initializer = flat_initializer(module, objects, pointer, array);
-                session.add_variable("", initializer.ok_or_else(|| refuse(first, "starts with a value that only a linker knows; assign it in the kernel"))?, PRIVATE)
+                session.add_variable(
+                    "",
+                    initializer.ok_or_else(|| {
+                        refuse(first, "starts with a value that only a linker knows; assign it in the kernel")
+                    })?,
+                    PRIVATE,
+                )
             }
         };
         if storage != Storage::Buffer && pointer.kind() != Kind::Argument {
@@ -117,7 +140,8 @@ pub fn declare(session: &Session, objects: &Objects, usages: &FxHashMap<usize, U
 
 /// `None` for an argument.
 fn size_of(module: Module, pointer: Value) -> Option<u64> {
-    let count = if pointer.opcode() == Some(Opcode::Alloca) { pointer.first_operand().as_integer()? } else { 1 };
+    let count =
+        if pointer.opcode() == Some(Opcode::Alloca) { pointer.first_operand().as_integer()? } else { 1 };
     Some(module.size_of(pointer.inner_type()?)?.allocated.saturating_mul(count))
 }
 
@@ -138,7 +162,8 @@ fn flat_initializer(module: Module, objects: &Objects, variable: Value, array: T
             continue;
         }
         let size = module.size_of(ty)?.stored;
-        let pointer = if constant.opcode() == Some(Opcode::PtrToInt) { constant.first_operand() } else { constant };
+        let pointer =
+            if constant.opcode() == Some(Opcode::PtrToInt) { constant.first_operand() } else { constant };
         let plain = if pointer.ty().is_pointer() {
             ty.integer(64).constant(addresses::of_constant(module, objects, pointer)?)
         } else if ty.integer_width().is_some() {
@@ -147,12 +172,14 @@ fn flat_initializer(module: Module, objects: &Objects, variable: Value, array: T
             constant
         };
         for index in 0..size {
-            let read = module.read_constant(plain, byte, index).filter(|read| read.kind() != Kind::Expression)?;
+            let read =
+                module.read_constant(plain, byte, index).filter(|read| read.kind() != Kind::Expression)?;
             bytes[(start + index) as usize] = if read.kind() == Kind::Undefined { byte.zero() } else { read };
         }
     }
     let bytes = byte.array_of(bytes.len() as u64).aggregate(&bytes);
     let element = array.member(0)?;
-    let elements = (0..array.member_count()).map(|index| module.read_constant(bytes, element, module.member_offset(array, index)?));
+    let elements = (0..array.member_count())
+        .map(|index| module.read_constant(bytes, element, module.member_offset(array, index)?));
     Some(array.aggregate(&elements.collect::<Option<Vec<Value>>>()?))
 }

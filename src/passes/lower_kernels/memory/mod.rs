@@ -47,8 +47,10 @@ struct Access {
 /// Returns whether a buffer or a workgroup's variable holds integers of 64 bits.
 pub fn flatten(session: &Session, kernels: &[Function], interface: &mut Interface) -> Result<bool> {
     let module = session.module();
-    let old_globals: Vec<Value> =
-        module.globals().filter(|&global| global.as_function().is_none() && !interface.is_symbol(global)).collect();
+    let old_globals: Vec<Value> = module
+        .globals()
+        .filter(|&global| global.as_function().is_none() && !interface.is_symbol(global))
+        .collect();
     simplify::run(session, kernels, &old_globals)?;
     let objects = Objects::find(kernels, &old_globals, interface)?;
 
@@ -64,9 +66,12 @@ pub fn flatten(session: &Session, kernels: &[Function], interface: &mut Interfac
                 access.targets.iter().for_each(|&target| usages.entry(target).or_default().add(inst, access));
             }
             if !accesses.is_empty() {
-                cases += accesses.iter().map(|access| access.targets.len()).product::<usize>().saturating_sub(1);
+                cases +=
+                    accesses.iter().map(|access| access.targets.len()).product::<usize>().saturating_sub(1);
                 if cases > MAX_CASES {
-                    let problem = format!("choosing among objects takes over {MAX_CASES} copies of accesses; keep indices in memory, not pointers");
+                    let problem = format!(
+                        "choosing among objects takes over {MAX_CASES} copies of accesses; keep indices in memory, not pointers"
+                    );
                     return Err(Error::at(inst.located(), problem));
                 }
                 plan.push((inst, accesses));
@@ -88,8 +93,20 @@ fn accesses_of(session: &Session, inst: Inst) -> Vec<Access> {
     let single = |operand: usize, ty: Type, writes: bool| {
         let size = module.size_of(ty).map_or(1, |size| size.stored);
         // An atomic is aligned to its size. The members of an aggregate may be narrow.
-        let alignment = if inst.is_atomic() { size } else if ty.is_aggregate() { 1 } else { inst.alignment() };
-        Access { operand, ty: Some(ty), grain: 1 << (alignment | size).trailing_zeros(), writes, targets: Vec::new() }
+        let alignment = if inst.is_atomic() {
+            size
+        } else if ty.is_aggregate() {
+            1
+        } else {
+            inst.alignment()
+        };
+        Access {
+            operand,
+            ty: Some(ty),
+            grain: 1 << (alignment | size).trailing_zeros(),
+            writes,
+            targets: Vec::new(),
+        }
     };
     let bulk = |operand: usize| {
         let alignment = inst.value().argument_attribute(operand, "align").unwrap_or(1);
@@ -107,14 +124,21 @@ fn accesses_of(session: &Session, inst: Inst) -> Vec<Access> {
 }
 
 /// `starts` has the pointer to the array of each object.
-fn rewrite(editor: &Editor, objects: &Objects, starts: &FxHashMap<usize, Value>, plan: &[(Inst, Vec<Access>)]) -> Result {
+fn rewrite(
+    editor: &Editor,
+    objects: &Objects,
+    starts: &FxHashMap<usize, Value>,
+    plan: &[(Inst, Vec<Access>)],
+) -> Result {
     let kernel = editor.function();
+    addresses::fold_constants(editor, objects);
     let mut pointers = Pointers::new(editor, objects);
     // An offset may be computed from any of the old results, so those stay until all is built.
     let mut replaced = pointers.lower_comparisons_and_casts(editor);
     for (inst, accesses) in plan.iter().rev() {
         let build = editor.before(*inst);
-        let addresses: Vec<Address> = accesses.iter().map(|it| pointers.address(build, inst.operand(it.operand))).collect();
+        let addresses: Vec<Address> =
+            accesses.iter().map(|it| pointers.address(build, inst.operand(it.operand))).collect();
         let count = if inst.is_call() { inst.argument_count() } else { inst.operand_count() };
         let copier = Copier { editor, starts, original: *inst };
         let result = copier.each_target(*inst, accesses, &addresses, inst.operands().take(count).collect());
@@ -129,7 +153,10 @@ fn rewrite(editor: &Editor, objects: &Objects, starts: &FxHashMap<usize, Value>,
     for atomic in kernel.insts().filter(|inst| inst.is_atomic()).collect::<Vec<Inst>>() {
         match atomic.operand(0).ty().address_space().and_then(vulkan::shared_within) {
             Some(_) if atomic.operand(1).ty().bits() < Some(32) => {
-                return Err(Error::at(atomic.located(), "Vulkan has atomics only of 32 and 64 bits; widen the number"));
+                return Err(Error::at(
+                    atomic.located(),
+                    "Vulkan has atomics only of 32 and 64 bits; widen the number",
+                ));
             }
             Some(scope) => editor.set_scope(atomic, scope),
             None => editor.make_plain(atomic),
@@ -147,9 +174,17 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    fn each_target(&self, at: Inst, accesses: &[Access], addresses: &[Address], operands: Vec<Value>) -> Option<Value> {
+    fn each_target(
+        &self,
+        at: Inst,
+        accesses: &[Access],
+        addresses: &[Address],
+        operands: Vec<Value>,
+    ) -> Option<Value> {
         let ty = self.original.ty();
-        let (Some((access, later)), Some((address, later_addresses))) = (accesses.split_first(), addresses.split_first()) else {
+        let (Some((access, later)), Some((address, later_addresses))) =
+            (accesses.split_first(), addresses.split_first())
+        else {
             let copy = self.editor.before(at).copy_as(self.original, ty, &operands);
             return Some(copy.value()).filter(|_| !ty.is_void());
         };
@@ -163,7 +198,8 @@ impl Copier<'_> {
             0 => Some(ty).filter(|ty| !ty.is_void()).map(Type::undef),
             1 => case(at, 0),
             _ => {
-                let labels: Vec<u64> = access.targets.iter().map(|&target| objects::number(target).into()).collect();
+                let labels: Vec<u64> =
+                    access.targets.iter().map(|&target| objects::number(target).into()).collect();
                 control_flow::switch(self.editor, at, address.number, &labels, case)
             }
         }

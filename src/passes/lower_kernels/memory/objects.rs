@@ -54,12 +54,19 @@ impl Objects {
             Some(WORKGROUP) => Storage::Workgroup,
             _ => Storage::Private,
         };
-        let arguments = kernels.iter().flat_map(|kernel| kernel.arguments()).filter(|it| it.ty().is_pointer());
+        let arguments =
+            kernels.iter().flat_map(|kernel| kernel.arguments()).filter(|it| it.ty().is_pointer());
         let slots = insts().filter(|inst| inst.opcode() == Opcode::Alloca).map(Inst::value);
         let variables = globals.iter().copied().filter(|global| global.is_variable());
-        let all = arguments.chain(variables).chain(slots).map(|pointer| (pointer, storage(pointer))).collect();
+        let all =
+            arguments.chain(variables).chain(slots).map(|pointer| (pointer, storage(pointer))).collect();
 
-        let mut objects = Self { all, chosen: FxHashMap::default(), decoded: FxHashMap::default(), exposed: FxHashMap::default() };
+        let mut objects = Self {
+            all,
+            chosen: FxHashMap::default(),
+            decoded: FxHashMap::default(),
+            exposed: FxHashMap::default(),
+        };
         for (index, &pointer) in objects.all.keys().enumerate() {
             let mut seen = FxHashSet::default();
             for PointerUse { user, .. } in pointer_uses::walk(pointer, is_derived_or_chosen) {
@@ -94,7 +101,8 @@ impl Objects {
                                compile for a target of 64 bits, or keep an index instead";
                 return Err(Error::at(access.located(), problem));
             }
-            let exposed = [None, Some(kernel)].into_iter().filter_map(|owner| self.exposed.get(&owner)).flatten();
+            let exposed =
+                [None, Some(kernel)].into_iter().filter_map(|owner| self.exposed.get(&owner)).flatten();
             // Only OpenCL's global, constant and local spaces are sure to be apart.
             let space = access.operand(operand).ty().address_space().filter(|space| (1..=3).contains(space));
             let is_in_space = |&index: &usize| {

@@ -3,7 +3,9 @@
 use Opcode::*;
 
 use crate::dialects::intrinsics::{self, Effect, is_one_of};
-use crate::ir::{AtomicRMWBinOp, Builder, Editor, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
+use crate::ir::{
+    AtomicRMWBinOp, Builder, Editor, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value,
+};
 use crate::utils::aggregates;
 
 /// How many instructions lie at most between a pointer's `ptrtoint` and an `inttoptr` that is known to be into its object.
@@ -33,7 +35,8 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
         matches!(intrinsics::effect(inst), Some(Effect::Nothing | Effect::Lifetime))
             || is_one_of(inst, &["prefetch", "experimental.noalias.scope.decl", "stacksave", "stackrestore"])
     };
-    let is_identity = || intrinsics::effect(inst) == Some(Effect::Identity) || is_one_of(inst, &["threadlocal.address"]);
+    let is_identity =
+        || intrinsics::effect(inst) == Some(Effect::Identity) || is_one_of(inst, &["threadlocal.address"]);
     match inst.opcode() {
         Call if is_hint() => editor.remove(inst),
         Call if is_identity() => editor.replace(inst, inst.operand(0)),
@@ -59,19 +62,30 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
         }
         Load => {
             if let Some(words) = packed_type(inst.ty()) {
-                editor.replace(inst, build.cast(BitCast, build.copy_as(inst, words, &[inst.operand(0)]).value(), inst.ty()));
+                editor.replace(
+                    inst,
+                    build.cast(BitCast, build.copy_as(inst, words, &[inst.operand(0)]).value(), inst.ty()),
+                );
             }
         }
         Store => {
             if let Some(words) = packed_type(inst.operand(0).ty()) {
-                build.copy_as(inst, inst.ty(), &[build.cast(BitCast, inst.operand(0), words), inst.operand(1)]);
+                build.copy_as(
+                    inst,
+                    inst.ty(),
+                    &[build.cast(BitCast, inst.operand(0), words), inst.operand(1)],
+                );
                 editor.remove(inst);
             }
         }
         IntToPtr => {
             if let Some(origin) = origin(inst.operand(0)) {
                 let pointer = moved(build, origin, inst.operand(0));
-                let pointer = if pointer.ty() == inst.ty() { pointer } else { build.cast(AddrSpaceCast, pointer, inst.ty()) };
+                let pointer = if pointer.ty() == inst.ty() {
+                    pointer
+                } else {
+                    build.cast(AddrSpaceCast, pointer, inst.ty())
+                };
                 editor.replace(inst, pointer);
             }
         }
@@ -94,7 +108,11 @@ fn integer_for(build: Builder, ty: Type) -> Type {
 }
 
 fn as_integer(build: Builder, value: Value) -> Value {
-    build.cast(if value.ty().is_pointer() { PtrToInt } else { BitCast }, value, integer_for(build, value.ty()))
+    build.cast(
+        if value.ty().is_pointer() { PtrToInt } else { BitCast },
+        value,
+        integer_for(build, value.ty()),
+    )
 }
 
 /// The pointer into the same object that has this address.
@@ -126,7 +144,8 @@ fn origin(address: Value) -> Option<Value> {
 /// The fences around an atomic have taken over its order.
 fn relax(editor: &Editor, atomic: Inst) -> Result {
     let build = editor.before(atomic);
-    let from_integer = |old: Value, ty: Type| build.cast(if ty.is_pointer() { IntToPtr } else { BitCast }, old, ty);
+    let from_integer =
+        |old: Value, ty: Type| build.cast(if ty.is_pointer() { IntToPtr } else { BitCast }, old, ty);
     let update = |operation: AtomicRMWBinOp, pointer: usize, value: Value| {
         build.atomic_update(operation, atomic.operand(pointer), as_integer(build, value), "")
     };
@@ -146,8 +165,15 @@ fn relax(editor: &Editor, atomic: Inst) -> Result {
             let pair = build.insert(atomic.ty().undef(), 0, from_integer(old, atomic.operand(1).ty()));
             editor.replace(atomic, build.insert(pair, 1, is_swapped));
         }
-        (_, Some(operation)) => editor.replace(atomic, from_integer(update(operation, 0, atomic.operand(1)), atomic.ty())),
-        _ => return Err(Error::at(atomic.located(), "Vulkan's core has no such atomic; write a loop around a compare-exchange")),
+        (_, Some(operation)) => {
+            editor.replace(atomic, from_integer(update(operation, 0, atomic.operand(1)), atomic.ty()))
+        }
+        _ => {
+            return Err(Error::at(
+                atomic.located(),
+                "Vulkan's core has no such atomic; write a loop around a compare-exchange",
+            ));
+        }
     }
     Ok(())
 }

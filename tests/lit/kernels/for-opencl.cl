@@ -28,7 +28,7 @@ kernel void load(global float4 *out, global const half *normals, int stops) {
 
 // SLOT: Alignment 128
 kernel void compute(global uint *data, read_only image2d_msaa_t frame) {
-  long16 lanes = data[2];
+  volatile long16 lanes = data[2];
   uint product = data[0] * data[1];
   data[3] = data[0] != 0 && product / data[0] != data[1] ? 0 : product;
   data[4] = __builtin_bitreverse32(data[5]) + get_image_width(frame) + lanes.s5;

@@ -20,7 +20,8 @@
 typedef struct { int terms[2]; } Pair;
 
 kernel void reverse(global int *data, char small, local int *tile, constant int *unused, int3 wide, Pair pair) {
-  wait_group_events(1, (event_t[]){async_work_group_copy(tile, data, get_local_size(0), 0)});
+  event_t copy = async_work_group_copy(tile, data, get_local_size(0), 0);
+  wait_group_events(1, &copy);
   pair.terms[small & 1] += get_work_dim();
   data[get_local_id(0)] = tile[get_local_size(0) - 1 - get_local_id(0)] + small + wide.y + pair.terms[0] + pair.terms[1];
 }

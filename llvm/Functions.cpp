@@ -12,6 +12,7 @@
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
+#include "llvm/Transforms/Utils/Mem2Reg.h"
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 #endif
@@ -94,6 +95,12 @@ bool gpuPromoteSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValue
                   [&](Function &Copy) { return !Pass.run(Copy, *Analyses).areAllPreserved(); });
 }
 
+bool gpuPromoteWholeSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {
+  return editCopy(*Analyses, function(F), Retired, [&](Function &Copy) {
+    return !PromotePass().run(Copy, *Analyses).areAllPreserved();
+  });
+}
+
 /// Turns each switch into branches, and removes dead blocks.
 void gpuLowerSwitches(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {
   editCopy(*Analyses, function(F), Retired, [&](Function &Copy) {
@@ -168,6 +175,10 @@ void gpuRetireGlobal(FunctionAnalysisManager *Analyses, LLVMValueRef G, GpuValue
                             [](Use &U) { return isa<Instruction>(U.getUser()); });
   Global->removeFromParent();
   Retired(Global);
+}
+
+void gpuSetMetadataOperand(LLVMMetadataRef Node, unsigned Index, LLVMValueRef C) {
+  unwrap<MDNode>(Node)->replaceOperandWith(Index, ConstantAsMetadata::get(unwrap<Constant>(C)));
 }
 
 void gpuRemoveNamedMetadata(LLVMModuleRef M, GpuText Name) {

@@ -13,7 +13,7 @@ use crate::ir::Module;
 pub fn type_rules(module: Module) -> TypeRules {
     let rules = TypeRules::of(module);
     rules.without_operations(match rules.target {
-        Target::Dxil => dxil::lacks,
+        Target::Dxil => return dxil::type_rules(module, rules),
         Target::OpenCl if triple::is_spirv(module) => spirv::operations::lacks_for_opencl,
         Target::OpenCl => spirv::operations::lacks_everywhere,
         _ => spirv::operations::lacks_for_vulkan,

@@ -14,6 +14,7 @@ pub mod intrinsics;
 pub mod kernels;
 pub mod language;
 pub mod layout;
+#[cfg(with_vulkan)]
 pub mod opencl;
 pub mod ordered;
 pub mod pattern;

@@ -59,6 +59,10 @@ pub struct Annotations {
 }
 
 impl Annotations {
+    pub fn kinds(&self) -> [MetadataKind; 6] {
+        [self.selection, self.looping, self.unroll_count, self.label, self.added, self.unreachable]
+    }
+
     pub fn new(module: Module) -> Self {
         let [selection, looping, unroll_count, label, added, unreachable] = [
             "gpu.selection.merge",

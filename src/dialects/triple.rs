@@ -61,8 +61,7 @@ pub fn is_dxil(function: Function) -> bool {
 
 /// Whether other modules call into this one, as for HLSL's `lib_6_x` profiles.
 pub fn is_library(module: Module) -> bool {
-    module.triple().ends_with("-library")
-        || dxil::profile(module).is_some_and(|profile| profile.is_text("lib"))
+    module.triple().ends_with("-library") || dxil::is_library(module)
 }
 
 /// Whether it is a library that offers more than entry points. clang hides each function of HLSL that is not `export`.

@@ -295,6 +295,8 @@ unsafe extern "C" {
     pub fn gpuInline(call: LLVMValueRef, calls: Values) -> bool;
     pub fn gpuLowerSwitches(analyses: *mut c_void, function: LLVMValueRef, retired: Values);
     pub fn gpuPromoteSlots(analyses: *mut c_void, function: LLVMValueRef, retired: Values) -> bool;
+    pub fn gpuPromoteWholeSlots(analyses: *mut c_void, function: LLVMValueRef, retired: Values) -> bool;
+    pub fn gpuSetMetadataOperand(node: LLVMMetadataRef, index: c_uint, constant: LLVMValueRef);
     pub fn gpuExpandConstantUsers(global: LLVMValueRef);
     pub fn gpuRetireGlobal(analyses: *mut c_void, global: LLVMValueRef, retired: Values);
     pub fn gpuRemoveNamedMetadata(module: LLVMModuleRef, name: Text);

@@ -287,6 +287,14 @@ impl<'e> Builder<'e> {
         (0..value.ty().lanes() as u32).map(|lane| self.extract_lane(value, self.module().i32(lane))).collect()
     }
 
+    /// Builds a scalar or a vector of the type `ty`. `lane` makes each of its lanes from those of the operands.
+    pub fn by_lane(self, ty: Type, operands: &[Value], lane: impl Fn(&[Value]) -> Value) -> Value {
+        let operands: Vec<Vec<Value>> = operands.iter().map(|&operand| self.lanes(operand)).collect();
+        let of_lane = |index: usize| lane(&operands.iter().map(|lanes| lanes[index]).collect::<Vec<Value>>());
+        let results: Vec<Value> = (0..ty.lanes() as usize).map(of_lane).collect();
+        if ty.is_vector() { self.vector(&results) } else { results[0] }
+    }
+
     /// A relaxed `atomicrmw` that is atomic within `scope`. It gives the old value.
     pub fn atomic_update(
         self,

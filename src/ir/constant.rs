@@ -98,6 +98,13 @@ impl Value {
         true
     }
 
+    /// Whether a global has not even a symbol.
+    pub fn is_private(self) -> bool {
+        assert!(self.kind() == Kind::Global);
+        // SAFETY: it is a live global.
+        unsafe { LLVMGetLinkage(self.0) == LLVMPrivateLinkage }
+    }
+
     /// Whether a global is out of other modules' sight.
     pub fn is_internal(self) -> bool {
         assert!(self.kind() == Kind::Global);

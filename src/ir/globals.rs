@@ -39,6 +39,15 @@ impl Session {
         changed
     }
 
+    /// Runs LLVM's `mem2reg`, which unlike SROA leaves every type as it is. All blocks may be new afterwards.
+    pub fn promote_whole_slots(&self, function: Function) {
+        let retired = &mut self.retired.borrow_mut();
+        // SAFETY: the manager and the function are live.
+        self.note_change(unsafe {
+            bridge::gpuPromoteWholeSlots(self.analyses, function.raw(), Values::new(retired))
+        });
+    }
+
     /// Turns each switch into branches, and removes dead blocks. All blocks of the function may be new afterwards.
     pub fn lower_switches(&self, function: Function) {
         self.changed.set(true);

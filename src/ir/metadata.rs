@@ -5,10 +5,10 @@ use std::ffi::CStr;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 
-use super::{Metadata, Module, Value, bridge};
+use super::{Inst, Metadata, Module, Session, Value, bridge};
 
 /// The name under which metadata is attached, such as `llvm.loop`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct MetadataKind(pub(super) u32);
 
 impl Metadata {
@@ -91,5 +91,31 @@ impl Module {
             LLVMGetNamedMetadataOperands(self.0, name.as_ptr(), nodes.as_mut_ptr());
             nodes.into_iter().map(|node| Metadata(LLVMValueAsMetadata(node))).collect()
         }
+    }
+}
+
+impl Inst {
+    /// The kinds of all its metadata but the source location.
+    pub fn metadata_kinds(self) -> Vec<MetadataKind> {
+        // SAFETY: the instruction is live, and the list holds `count` entries until it is disposed of.
+        unsafe {
+            let mut count = 0;
+            let entries = LLVMInstructionGetAllMetadataOtherThanDebugLoc(self.raw(), &mut count);
+            let kinds = (0..count as u32)
+                .map(|index| MetadataKind(LLVMValueMetadataEntriesGetKind(entries, index)))
+                .collect();
+            LLVMDisposeValueMetadataEntries(entries);
+            kinds
+        }
+    }
+}
+
+impl Session {
+    /// Changes a node in place, for all that refer to it.
+    pub fn set_metadata_operand(&self, node: Metadata, index: usize, constant: Value) {
+        assert!(index < node.size() && constant.is_constant());
+        self.changed.set(true);
+        // SAFETY: it is a live node with that operand, and that a live constant.
+        unsafe { bridge::gpuSetMetadataOperand(node.0, index as u32, constant.0) }
     }
 }

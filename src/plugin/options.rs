@@ -78,6 +78,7 @@ pub fn structurize_options(arguments: &Arguments) -> structurize::Options {
             _ => Extent::Everything,
         },
         pointer_phis: arguments.flag("pointer-phis") != Some(false),
+        declares: true,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::runner::Runner;
 use crate::back_ends;
+use crate::dialects::dxil;
 use crate::dialects::language::{Language, Stage};
 use crate::dialects::signatures::KeptSignatures;
 use crate::dialects::structure::Form;
@@ -26,6 +27,7 @@ pub fn prepare(run: &Runner, target: Target) {
     let stage = stage_of(run.module());
     match target {
         Target::Vulkan => prepare_vulkan(run, language, stage),
+        Target::Dxil if dxil::is_finished(run.module()) => run.protect_dxil(),
         Target::Dxil | Target::OpenCl | Target::Amdgpu => run.pin_convergence(stage),
         Target::Other => {}
     }
@@ -107,13 +109,30 @@ fn legalize_vulkan(run: &Runner, language: Language, stage: Stage) {
 }
 
 fn legalize_dxil(run: &Runner) {
+    // Any other module has LLVM's back end for DirectX still ahead of it.
+    let is_finished = dxil::is_finished(run.module());
+    if is_finished {
+        run.restore_dxil();
+    }
     run.normalize_handles(Conflicts::Leave);
     run.dispatch_resources(DEFAULT_LIMIT);
     run.promote_bools(&bool_options(Linking::Open));
     run.legalize_types(back_ends::type_rules, Failures::Leave);
-    run.place_interlock();
+    if is_finished && back_ends::dxil::has_untyped_pointers(run.module()) {
+        run.lower_pointers(Language::Other, Failures::Leave);
+        run.legalize_types(back_ends::type_rules, Failures::Leave);
+    }
     run.drop_tokens();
-    run.structurize(structurize::Options::new(Form::Metadata));
+    // DXIL wants only reducible control flow.
+    run.structurize(structurize::Options {
+        extent: Extent::IrreducibleFunctions,
+        pointer_phis: false,
+        declares: false,
+        ..structurize::Options::new(Form::Metadata)
+    });
+    if is_finished {
+        run.finish_dxil();
+    }
 }
 
 fn legalize_amdgpu(run: &Runner) {

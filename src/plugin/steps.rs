@@ -4,7 +4,7 @@
 
 use super::runner::Runner;
 use crate::analysis::resources;
-use crate::back_ends::spirv;
+use crate::back_ends::{dxil, spirv};
 use crate::dialects::language::{Language, Stage};
 use crate::dialects::rays;
 use crate::dialects::shapes::Rules;
@@ -134,6 +134,19 @@ impl Runner {
         });
     }
 
+    pub fn protect_dxil(&self) {
+        self.on_module(c"gpu-protect-dxil", dxil::protect);
+    }
+
+    pub fn restore_dxil(&self) {
+        self.on_module(c"gpu-restore-dxil", dxil::restore);
+    }
+
+    pub fn finish_dxil(&self) {
+        self.on_module(c"gpu-finish-dxil", dxil::finish);
+    }
+
+    #[cfg(with_vulkan)]
     pub fn verify_vulkan(&self) {
         self.on_module(c"verify<gpu-vulkan>", verify::vulkan::verify);
     }

@@ -296,6 +296,12 @@ pub const PASSES: &[Pass] = &[
         job: Job::InspectModule(|session, _| verify::vulkan::verify(session)),
     },
     Pass {
+        name: c"verify<gpu-dxil>",
+        summary: "Checks for what Microsoft's validator rejects",
+        parameters: &[],
+        job: Job::InspectModule(|session, _| verify::dxil::verify(session)),
+    },
+    Pass {
         name: c"print<gpu-structure>",
         summary: "Prints the tree of constructs in emission order",
         parameters: &[],

@@ -4,6 +4,7 @@ pub mod access_chains;
 pub mod aggregates;
 pub mod bits;
 pub mod control_flow;
+#[cfg(with_vulkan)]
 pub mod conversions;
 pub mod cut_points;
 pub mod formula;

@@ -1,6 +1,7 @@
 //! Checkers. Each shares no logic with the pass whose promise it checks.
 
 pub mod bools;
+pub mod dxil;
 pub mod handles;
 pub mod interlock;
 pub mod pointers;

@@ -12,6 +12,28 @@ pub const CREATE: Pattern = op(CreateHandle);
 pub const CREATE_FOR_LIBRARY: Pattern = op(CreateHandleForLib);
 pub const ANNOTATE: Pattern = op(AnnotateHandle);
 pub const CREATE_FROM_BINDING: Pattern = op(CreateHandleFromBinding);
+pub const FMA: Pattern = op(Fma);
+pub const MSAD: Pattern = op(Msad);
+pub const VIEW_ID: Pattern = op(ViewID);
+
+/// The operations that need the flag for waves.
+pub const WAVE_OPERATIONS: &[Pattern] = &[
+    ops(WaveIsFirstLane, QuadOp),
+    ops(WaveAllBitCount, WavePrefixBitCount),
+    ops(WaveMatch, WaveMultiPrefixBitCount),
+    op(QuadVote),
+];
+
+/// The operands that must be constants, beside the opcode and those of 8 bits.
+pub const IMMEDIATES: &[(Pattern, &[usize])] = &[
+    (ops(LoadInput, StoreOutput), &[1]),
+    (CREATE, &[2]),
+    (op(AtomicBinOp), &[2]),
+    (op(Barrier), &[1]),
+    (op(RawBufferLoad), &[5]),
+    (op(RawBufferStore), &[9]),
+    (op(AllocateRayQuery), &[1]),
+];
 
 pub(super) const TABLE: Dialect = Dialect {
     collectives: &[
@@ -23,8 +45,6 @@ pub(super) const TABLE: Dialect = Dialect {
         op(WaveMultiPrefixOp),
         op(WaveMultiPrefixBitCount),
         op(QuadVote),
-        op(GetGroupWaveIndex),
-        op(GetGroupWaveCount),
         // What a whole group must run together, or what changes a wave's members.
         op(SetMeshOutputCounts),
         op(AllocateNodeOutputRecords),
@@ -32,12 +52,6 @@ pub(super) const TABLE: Dialect = Dialect {
         op(OutputComplete),
         op(FinishedCrossGroupSharing),
         op(MaybeReorderThread),
-        // Linear algebra on the matrices of a wave or a group.
-        ops(LinAlgMatrixMultiplyAccumulate, LinAlgMatrixStoreToMemory),
-        op(LinAlgMatrixMultiply),
-        op(LinAlgMatrixAccumulate),
-        op(LinAlgMatrixAccumulateToDescriptor),
-        op(LinAlgMatrixAccumulateToMemory),
     ],
     barriers: &[
         op(Barrier),
@@ -81,10 +95,6 @@ pub(super) const TABLE: Dialect = Dialect {
         (op(RawBufferStore), true),
         (op(RawBufferVectorLoad), true),
         (op(RawBufferVectorStore), true),
-        (op(LinAlgMatrixLoadFromDescriptor), true),
-        (op(LinAlgMatrixStoreToDescriptor), true),
-        (op(LinAlgMatrixAccumulateToDescriptor), true),
-        (op(LinAlgVectorAccumulateToDescriptor), true),
         (Prefix(DXIL_PREFIX), false),
     ],
     ray_operations: &[
@@ -97,10 +107,6 @@ pub(super) const TABLE: Dialect = Dialect {
         (op(RayQueryCommittedInstanceContributionToHitGroupIndex), Access),
         (op(HitObjectFromRayQuery), Access),
         (op(HitObjectFromRayQueryWithAttrs), Access),
-        (op(RayQueryCandidateClusterID), Access),
-        (op(RayQueryCommittedClusterID), Access),
-        (op(RayQueryCandidateTriangleObjectPosition), Access),
-        (op(RayQueryCommittedTriangleObjectPosition), Access),
         (op(PreviewRayQueryCandidateClusterID), Access),
         (op(PreviewRayQueryCommittedClusterID), Access),
         (op(PreviewRayQueryCandidateTriangleObjectPosition), Access),
@@ -124,14 +130,14 @@ pub(super) const TABLE: Dialect = Dialect {
     ..Dialect::EMPTY
 };
 
-/// The opcodes that the table was checked against: those of DXIL 1.10, without the reserved ones. The
+/// The opcodes that the table was checked against: those of DXC 1.9.2607, without the reserved ones. The
 /// experimental ones, from 2³¹ on, are left out because DXC reuses their numbers.
 pub const KNOWN_OPCODES: &[Pattern] = &[
     ops(TempRegLoad, TextureStoreSample),
     ops(AllocateNodeOutputRecords, AllocateRayQuery2),
     ops(HitObjectTraceRay, HitObjectAttributes),
     ops(RawBufferVectorLoad, RawBufferVectorStore),
-    ops(VectorReduceAnd, IsDebuggingEnabled),
+    ops(VectorReduceAnd, FDot),
 ];
 
 const fn op(opcode: Opcode) -> Pattern {
@@ -143,11 +149,15 @@ const fn ops(first: Opcode, last: Opcode) -> Pattern {
     Dxil(first as u64..=last as u64)
 }
 
-/// The values of DXC's `DXIL::OpCode` that this file names. `Preview` marks the number that one had in the previews of DXIL 1.10.
+/// The values of DXC's `DXIL::OpCode` that this file names. `Preview` marks an experimental one.
 #[derive(Clone, Copy)]
 #[repr(u32)]
 enum Opcode {
     TempRegLoad = 0,
+    LoadInput = 4,
+    StoreOutput = 5,
+    Fma = 47,
+    Msad = 50,
     CreateHandle = 57,
     Sample = 60,
     SampleBias = 61,
@@ -170,6 +180,7 @@ enum Opcode {
     QuadOp = 123,
     WaveAllBitCount = 135,
     WavePrefixBitCount = 136,
+    ViewID = 138,
     RawBufferLoad = 139,
     RawBufferStore = 140,
     IgnoreHit = 155,
@@ -215,22 +226,7 @@ enum Opcode {
     RawBufferVectorLoad = 303,
     RawBufferVectorStore = 304,
     VectorReduceAnd = 309,
-    GetGroupWaveIndex = 312,
-    GetGroupWaveCount = 313,
-    RayQueryCandidateClusterID = 315,
-    RayQueryCommittedClusterID = 316,
-    RayQueryCandidateTriangleObjectPosition = 319,
-    RayQueryCommittedTriangleObjectPosition = 320,
-    LinAlgMatrixMultiplyAccumulate = 322,
-    LinAlgMatrixLoadFromDescriptor = 325,
-    LinAlgMatrixStoreToDescriptor = 331,
-    LinAlgMatrixStoreToMemory = 332,
-    LinAlgMatrixMultiply = 334,
-    LinAlgMatrixAccumulate = 335,
-    LinAlgMatrixAccumulateToDescriptor = 338,
-    LinAlgMatrixAccumulateToMemory = 339,
-    LinAlgVectorAccumulateToDescriptor = 342,
-    IsDebuggingEnabled = 344,
+    FDot = 311,
     PreviewRayQueryCandidateClusterID = 0x8000_0004,
     PreviewRayQueryCommittedClusterID = 0x8000_0005,
     PreviewRayQueryCandidateTriangleObjectPosition = 0x8000_0008,

@@ -87,11 +87,9 @@ fn call_by_lane(build: Builder, inst: Inst, name: &str) -> Value {
         _ => "d",
     };
     let mangled = format!("_Z{}{name}{}", name.len(), letter.repeat(count));
-    let operands: Vec<Vec<Value>> = inst.operands().take(count).map(|operand| build.lanes(operand)).collect();
-    let of_lane =
-        |lane: usize| call(build, &mangled, scalar, &operands.iter().map(|it| it[lane]).collect::<Vec<_>>());
-    let results: Vec<Value> = (0..inst.ty().lanes() as usize).map(of_lane).collect();
-    if inst.ty().is_vector() { build.vector(&results) } else { results[0] }
+    build.by_lane(inst.ty(), &inst.operands().take(count).collect::<Vec<Value>>(), |lanes| {
+        call(build, &mangled, scalar, lanes)
+    })
 }
 
 fn call(build: Builder, name: &str, result: Type, arguments: &[Value]) -> Value {

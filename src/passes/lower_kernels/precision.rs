@@ -117,16 +117,13 @@ fn by_lane(session: &Session, build: Builder, inst: Inst, formula: Formula) -> V
     let scalar = inst.ty().scalar();
     let is_half = scalar.bits() == Some(16);
     let count = if inst.is_call() { inst.argument_count() } else { 2 };
-    let operands: Vec<Vec<Value>> = inst.operands().take(count).map(|operand| build.lanes(operand)).collect();
-    let of_lane = |lane: usize| {
-        let numbers = operands.iter().map(|lanes| Number { build, value: lanes[lane] });
+    build.by_lane(inst.ty(), &inst.operands().take(count).collect::<Vec<Value>>(), |lanes| {
+        let numbers = lanes.iter().map(|&value| Number { build, value });
         let widened =
             numbers.map(|it| if is_half { it.cast(Opcode::FPExt, build.module().float_type()) } else { it });
         let result = formula(session, &widened.collect::<Vec<Number>>());
         if is_half { result.cast(Opcode::FPTrunc, scalar).value } else { result.value }
-    };
-    let results: Vec<Value> = (0..inst.ty().lanes() as usize).map(of_lane).collect();
-    if inst.ty().is_vector() { build.vector(&results) } else { results[0] }
+    })
 }
 
 /// Calls the function that computes `formula` for this type, and defines it if it is new.

@@ -1,4 +1,4 @@
-//! Warns of a Proceed on a query that no path has traced. The hardware then walks garbage, and may hang.
+//! Warns of a Proceed on a query that no path has traced, or allocated. The hardware then walks garbage, and may hang.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,7 +7,7 @@ use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::rays::{self, Operation};
 use crate::ir::Opcode::{BitCast, GetElementPtr, Store};
-use crate::ir::{BlockId, Cfg, Inst, Session, Use, Value};
+use crate::ir::{BlockId, Cfg, Inst, Kind, Session, Use, Value};
 
 /// How often the searches of one function may come by each instruction, on average. After that they say nothing.
 const VISITS_FOR_EACH: usize = 64;
@@ -17,6 +17,11 @@ pub fn warn(session: &Session, cfg: &Cfg, ray_calls: &RayCalls) {
     let calls = ray_calls.operations.iter().filter(|call| call.2.needs_stack());
     let calls: Vec<(BlockId, Use, Operation)> =
         calls.filter_map(|&(block, call, operation)| Some((block, query_of(call)?, operation))).collect();
+    if let Some((_, query, _)) = calls.iter().find(|call| call.1.value().kind() == Kind::Undefined) {
+        let message =
+            "this ray query was never allocated, which can hang the GPU; declare it as a variable of its own";
+        return session.warn(query.user, message);
+    }
     let allocations = allocations(session, cfg, calls.iter().map(|call| call.1));
 
     let mut traces: FxHashMap<Inst, Vec<Inst>> = FxHashMap::default();

@@ -46,11 +46,20 @@ pub struct Options {
     pub extent: Extent,
     /// Whether it may add phis of pointers, where the target has them.
     pub pointer_phis: bool,
+    /// Whether it leaves its metadata. Without that, only the shape of the graph changes.
+    pub declares: bool,
 }
 
 impl Options {
     pub fn new(form: Form) -> Self {
-        Self { form, branch: None, loops: None, extent: Extent::Everything, pointer_phis: true }
+        Self {
+            form,
+            branch: None,
+            loops: None,
+            extent: Extent::Everything,
+            pointer_phis: true,
+            declares: true,
+        }
     }
 }
 

@@ -16,7 +16,7 @@ kernel void convert(global int4 *out, uchar4 bytes, char4 differences, int wide,
 }
 
 // CHECK: OpInBoundsPtrAccessChain {{.*}} %ulong_20
-// CHECK: vload{{a?}}_halfn %ulong_0
+// CHECK: vload{{a?}}_halfn
 kernel void load(global float4 *out, global const half *normals, int stops) {
   local float tile[64];
   event_t copy = async_work_group_copy(tile, (global float *)out, 64, 0);

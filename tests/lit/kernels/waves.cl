@@ -11,7 +11,7 @@
 #endif
 
 // CHECK-LABEL: define {{.*}} @peers(
-// CHECK: br {{.*}}!gpu.loop.merge
+// CHECK: phi
 // CHECK: call {{.*}}{{ballot|reduce_add}}
 // CHECK: br i1
 // CHECK: ret void

@@ -7,9 +7,6 @@ use crate::ir::{Function, Inst, Memory, Opcode, Result, Session, Value};
 use crate::utils::bits::clamp_index;
 use crate::utils::stand_ins;
 
-/// The address space of `static` variables.
-const PRIVATE: u32 = 10;
-
 /// The note that keeps a module's own data layout while the optimizer runs.
 const DATA_LAYOUT: &CStr = c"gpu.hlsl.data_layout";
 /// The calls that stand for divisions while the optimizer runs.
@@ -100,7 +97,7 @@ pub fn define_values(session: &Session) -> Result {
             }
             Opcode::GetElementPtr if inst.operand_count() == 3 && is_open(inst.operand(2)) => {
                 let count = inst.value().inner_type().map_or(0, |array| array.member_count());
-                let is_own = matches!(inst.ty().address_space(), Some(0 | PRIVATE));
+                let is_own = matches!(inst.ty().address_space(), Some(0 | vulkan::PRIVATE));
                 if count > 0
                     && is_own
                     && !inst.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::Store)
@@ -131,8 +128,14 @@ pub fn narrow_data_layout(session: &Session) -> Result {
         && !layout.is_empty()
         && !layout.split('-').any(|part| part.starts_with('p'))
     {
-        let spaces =
-            [0, vulkan::WORKGROUP, PRIVATE, vulkan::STORAGE_BUFFER, vulkan::UNIFORM, vulkan::PUSH_CONSTANT];
+        let spaces = [
+            0,
+            vulkan::WORKGROUP,
+            vulkan::PRIVATE,
+            vulkan::STORAGE_BUFFER,
+            vulkan::UNIFORM,
+            vulkan::PUSH_CONSTANT,
+        ];
         let pointers: String = spaces.iter().map(|space| format!("-p{space}:64:64:64:32")).collect();
         let kept: Vec<&str> = layout.split('-').filter(|part| !part.starts_with('n')).collect();
         session.set_note(DATA_LAYOUT, &layout);

@@ -1,5 +1,9 @@
 //! DXIL's metadata, and the arguments of its calls that create handles.
 
+mod rules;
+
+pub use rules::*;
+
 use super::pattern::Pattern::Prefix;
 use super::pattern::{self, DXIL_PREFIX};
 use super::tables::dxil::KNOWN_OPCODES;
@@ -28,6 +32,7 @@ mod entry_field {
     pub const PROPERTIES: usize = 4;
 }
 
+const SHADER_FLAGS_TAG: u64 = 0;
 const SHADER_KIND_TAG: u64 = 8;
 const WAVE_SIZE_TAG: u64 = 11;
 const WAVE_SIZE_RANGE_TAG: u64 = 23;

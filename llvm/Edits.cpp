@@ -46,6 +46,10 @@ void gpuFree(LLVMValueRef V) {
     delete F;
   else if (auto *Variable = dyn_cast<GlobalVariable>(unwrap(V)))
     delete Variable;
+  else if (auto *Alias = dyn_cast<GlobalAlias>(unwrap(V)))
+    delete Alias;
+  else if (auto *Resolved = dyn_cast<GlobalIFunc>(unwrap(V)))
+    delete Resolved;
   else
     unwrap(V)->deleteValue();
 }

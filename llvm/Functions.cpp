@@ -7,6 +7,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
 #include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -126,7 +127,12 @@ void gpuScalarize(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues R
   ScalarizerPass Pass;
   Pass.setScalarizeLoadStore(true);
   editCopy(*Analyses, function(F), Retired,
-           [&](Function &Copy) { return !Pass.run(Copy, *Analyses).areAllPreserved(); });
+           [&](Function &Copy) {
+             PreservedAnalyses Kept = ScalarizeMaskedMemIntrinPass().run(Copy, *Analyses);
+             Analyses->invalidate(Copy, Kept);
+             Kept.intersect(Pass.run(Copy, *Analyses));
+             return !Kept.areAllPreserved();
+           });
 }
 
 /// Gives a new `void ()` function the body, the name and the debug information of this one.

@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 
+use super::kernels::has_kernel_convention;
 use super::triple::Target;
 use crate::ir::{Function, Metadata, Module, Value};
 
@@ -19,14 +20,14 @@ pub struct ConstantBuffer {
 /// The note of a module from HLSL that does not name its compiler.
 pub const NOTE: &CStr = c"gpu.hlsl";
 
-/// Whether it is known to be HLSL: the only other language that clang compiles to shaders is OpenCL C.
+/// Whether it is known to be HLSL. What else clang compiles for a shader's triple has kernels.
 pub fn is_source_of(module: Module) -> bool {
     let has = |name: &CStr| !module.named_metadata(name).is_empty();
     let names_clang = |ident: &Metadata| {
         ident.get(0).is_some_and(|text| String::from_utf8_lossy(text.text()).contains("clang version"))
     };
     let is_from_clang =
-        || module.named_metadata(c"llvm.ident").iter().any(names_clang) && !has(c"opencl.ocl.version");
+        || module.named_metadata(c"llvm.ident").iter().any(names_clang) && !has(c"opencl.ocl.version") && !module.definitions().any(has_kernel_convention);
     has(NOTE)
         || has(CONSTANT_BUFFERS)
         || (matches!(Target::of(module), Target::Vulkan | Target::Dxil) && is_from_clang())

@@ -44,7 +44,7 @@ impl Session {
         }
     }
 
-    /// Runs LLVM's scalarizer, on loads and stores too. All blocks of the function may be new afterwards.
+    /// Runs LLVM's scalarizer, on loads and stores too, with or without a mask. All blocks of the function may be new afterwards.
     pub fn scalarize(&self, function: Function) {
         self.changed.set(true);
         // SAFETY: the manager and the function are live.
@@ -60,6 +60,29 @@ impl Session {
         let new = Function::new(unsafe { bridge::gpuMoveBody(function.raw()) }).expect("LLVM made it");
         self.remove_global(function.value());
         new
+    }
+
+    /// Replaces an alias by what it names.
+    pub fn resolve_alias(&self, alias: Value) {
+        let aliasee = alias.aliasee().expect("it is an alias");
+        // SAFETY: both are live, and have one type.
+        unsafe { LLVMReplaceAllUsesWith(alias.0, aliasee.0) };
+        self.remove_global(alias);
+    }
+
+    /// Drops `noalias` from the function's arguments, and the metadata that inlining makes of it.
+    pub fn drop_alias_promises(&self, function: Function) {
+        let name = "noalias";
+        // SAFETY: the function is live, and the pointer and length span `name`.
+        unsafe {
+            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+            (1..=function.arguments().count() as u32)
+                .for_each(|index| LLVMRemoveEnumAttributeAtIndex(function.raw(), index, kind));
+        }
+        let editor = self.edit(function);
+        let kind = self.module().metadata_kind(name);
+        function.insts().for_each(|inst| editor.set_metadata(inst, kind, None));
+        self.changed.set(true);
     }
 
     pub fn set_calling_convention(&self, function: Function, convention: u32) {
@@ -98,7 +121,11 @@ impl Session {
         let byte = self.module().int_type(8);
         let letters: Vec<Value> =
             text.bytes().chain([0]).map(|letter| byte.constant(letter.into())).collect();
-        let variable = self.add_variable(".str", byte.array_of(letters.len() as u64).aggregate(&letters), 0);
+        self.add_constant(".str", byte.array_of(letters.len() as u64).aggregate(&letters))
+    }
+
+    pub fn add_constant(&self, name: &str, contents: Value) -> Value {
+        let variable = self.add_variable(name, contents, 0);
         // SAFETY: it is a live variable.
         unsafe { LLVMSetGlobalConstant(variable.0, 1) };
         variable
@@ -166,9 +193,25 @@ impl Value {
         }
     }
 
+    /// What it names, if it is an alias.
+    pub fn aliasee(self) -> Option<Self> {
+        // SAFETY: the value is live.
+        unsafe { !LLVMIsAGlobalAlias(self.0).is_null() }.then(|| self.first_operand())
+    }
+
     pub fn is_thread_local(self) -> bool {
         // SAFETY: it is a live variable.
         self.is_variable() && unsafe { LLVMIsThreadLocal(self.0) != 0 }
+    }
+}
+
+impl Type {
+    /// Whether it is a floating-point type other than `half`, `float` and `double`.
+    pub fn is_odd_float(self) -> bool {
+        use inkwell::llvm_sys::LLVMTypeKind::*;
+        // SAFETY: the type is live.
+        let kind = unsafe { LLVMGetTypeKind(self.0) };
+        matches!(kind, LLVMBFloatTypeKind | LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind)
     }
 }
 

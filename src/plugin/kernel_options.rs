@@ -4,12 +4,13 @@ use super::parameters::{Arguments, Parameter, choice, flag, text};
 use crate::passes::lower_kernels::Options;
 
 pub const PARAMETERS: &[Parameter] =
-    &[text("kernel", "NAME"), flag("strict"), flag("precise"), choice("stage", &["emitted", "optimized"])];
+    &[text("kernel", "NAME"), flag("strict"), flag("precise"), flag("correctly-rounded"), choice("stage", &["emitted", "optimized"])];
 
 pub fn read(arguments: &Arguments) -> Options {
     Options {
         kernels: arguments.all("kernel").into_iter().map(str::to_owned).collect(),
         is_strict: arguments.flag("strict") == Some(true),
+        is_correctly_rounded: arguments.flag("correctly-rounded") == Some(true),
         is_precise: arguments.flag("precise") != Some(false),
         ..Options::default()
     }

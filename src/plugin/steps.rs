@@ -138,6 +138,12 @@ impl Runner {
         self.on_module(c"gpu-protect-dxil", dxil::protect);
     }
 
+    pub fn unprotect_dxil(&self) {
+        if dxil::is_protected(self.module()) {
+            self.on_module(c"gpu-unprotect-dxil", dxil::unprotect);
+        }
+    }
+
     pub fn restore_dxil(&self) {
         self.on_module(c"gpu-restore-dxil", dxil::restore);
     }

@@ -209,9 +209,12 @@ pub const PASSES: &[Pass] = &[
     },
     Pass {
         name: c"gpu-drop-tokens",
-        summary: "Takes out the tokens that gpu-pin-convergence added for DXIL",
+        summary: "Takes out the tokens and attributes that gpu-prepare added for a target that has none",
         parameters: &[],
-        job: Job::Transform(Scope::Module, |run, _| run.drop_tokens()),
+        job: Job::Transform(Scope::Module, |run, _| {
+            run.unprotect_dxil();
+            run.drop_tokens();
+        }),
     },
     Pass {
         name: c"gpu-request-reconvergence",

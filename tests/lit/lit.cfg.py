@@ -12,7 +12,7 @@ version = int(lit_config.params["version"])
 llvm, plugin = lit_config.params["llvm"], lit_config.params["plugin"]
 
 config.name = f"llvm{version}"
-config.suffixes = [".ll", ".cl", ".hlsl", ".test"]
+config.suffixes = [".ll", ".cl", ".cpp", ".hlsl", ".test"]
 config.excludes = ["Inputs"]
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.test_source_root = os.path.dirname(__file__)

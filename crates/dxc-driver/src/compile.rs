@@ -270,7 +270,7 @@ impl Compilation<'_> {
     fn pass_on(&self, done: &Output) -> Result {
         let messages: String = String::from_utf8_lossy(&done.stderr).lines().map(tidy_message).collect();
         self.report(&messages)?;
-        if done.status.success() { Ok(()) } else { Err(String::new()) }
+        crate::judge(done.status)
     }
 
     fn report(&self, messages: &str) -> Result {

@@ -15,29 +15,32 @@ const EXTENSIONS: &str = "-cl-ext=-all,+cl_khr_fp16,+cl_khr_fp64,+cl_khr_byte_ad
     +cl_khr_local_int32_extended_atomics,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+__opencl_c_fp64,\
     +__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images,+__opencl_c_generic_address_space,\
     +cl_clang_storage_class_specifiers";
-const FOR_OPENCL: [&str; 9] = [
+const FOR_OPENCL: [&str; 6] = [
     "-DVULKAN=100",
     "-D__OPENCL_VERSION__=120",
     "-Xclang",
     EXTENSIONS,
-    // Drivers give an `inline` function a body at every level.
-    "-fgnu89-inline",
     // The reflection has the arguments' names.
     "-fno-discard-value-names",
     // Asking for remarks that no pass has gives each instruction its line, for errors, and the module none.
     "-Rpass=^$",
-    "-x",
-    "cl",
 ];
+/// Drivers give an `inline` function a body at every level.
+const FOR_C: [&str; 3] = ["-fgnu89-inline", "-x", "cl"];
+/// With one of these, clang's first run is the only one, and writes what the user asks for.
+const WITHOUT_MODULE: [&str; 5] = ["-E", "-M", "-MM", "-fsyntax-only", "--help"];
+/// The extensions of languages whose own compiler must make the IR.
+const OTHER_LANGUAGES: [&str; 6] = ["rs", "cpp", "cc", "cu", "hip", "hlsl"];
 /// The options of OpenCL that do without its limits of precision.
 const RELAXED: [&str; 2] = ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"];
 /// clang's options whose value is the next word.
-const WITH_VALUE: [&str; 10] =
-    ["-D", "-I", "-U", "-include", "-isystem", "-Xclang", "-mllvm", "-MF", "-MT", "-x"];
+const WITH_VALUE: [&str; 13] =
+    ["-MQ", "-idirafter", "-iquote", "-D", "-I", "-U", "-include", "-isystem", "-Xclang", "-mllvm", "-MF", "-MT", "-x"];
 
 struct Line {
     input: PathBuf,
     output: PathBuf,
+    names_output: bool,
     /// For `gpu-lower-kernels`.
     parameters: Vec<String>,
     level: &'static str,
@@ -58,6 +61,10 @@ impl Line {
             match word.as_str() {
                 "--vulkan" | "-c" | "-S" | "-emit-llvm" => {}
                 "-o" => output = Some(value()?.into()),
+                _ if word.starts_with("-o") => output = Some(word[2..].into()),
+                _ if word == "-target" || word.starts_with("--target") => {
+                    return Err(format!("--vulkan chooses the target; leave out {word}"));
+                }
                 "--kernel" => parameters.push(format!("kernel={}", value()?)),
                 _ if word.starts_with("--kernel=") => parameters.push(word[2..].to_owned()),
                 _ if WITH_VALUE.contains(&word.as_str()) => for_clang.extend([word.clone(), value()?]),
@@ -75,7 +82,12 @@ impl Line {
         }
         let has = |flag: &str| words.iter().any(|word| word == flag);
         parameters.extend(RELAXED.into_iter().any(has).then(|| "no-precise".to_owned()));
+        parameters.extend(has("-cl-fp32-correctly-rounded-divide-sqrt").then(|| "correctly-rounded".to_owned()));
         let input = input.ok_or("no file to compile was given")?;
+        if has_extension(&input, &OTHER_LANGUAGES) {
+            let way_out = "have its own compiler emit LLVM IR, and give that";
+            return Err(format!("--vulkan reads OpenCL C, and {} is not; {way_out}", input.display()));
+        }
         let level = match for_clang.iter().rfind(|flag| flag.starts_with("-O")).map(String::as_str) {
             _ if has("-cl-opt-disable") => "O0",
             Some("-O0") => "O0",
@@ -88,11 +100,13 @@ impl Line {
             (_, true) => "spvasm",
             _ => "spv",
         };
+        let names_output = output.is_some();
         let output = output
             .unwrap_or_else(|| Path::new(input.file_name().unwrap_or_default()).with_extension(extension));
         Ok(Self {
             input,
             output,
+            names_output,
             parameters,
             level,
             is_text: has("-S"),
@@ -100,6 +114,10 @@ impl Line {
             for_clang,
         })
     }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|&extension| own == extension))
 }
 
 pub fn run(tools: &Tools, words: &[String]) -> Result {
@@ -140,10 +158,28 @@ fn compile(tools: &Tools, line: &Line) -> Result {
         "gpu-lower-kernels<stage=emitted;strict;{parameters}>,default<{}>,gpu-lower-kernels<{parameters}>",
         line.level
     );
-    if !line.input.extension().is_some_and(|extension| extension == "ll" || extension == "bc") {
-        first.args(FOR_OPENCL);
+    let has = |flag: &str| line.for_clang.iter().any(|word| word == flag);
+    let is_cxx = |word: &String| word.to_lowercase().starts_with("-cl-std=clc++");
+    if has_extension(&line.input, &["clcpp"]) || line.for_clang.iter().any(is_cxx) {
+        first.args(FOR_OPENCL).args(["-x", "clcpp"]);
+    } else if !has_extension(&line.input, &["ll", "bc"]) {
+        first.args(FOR_OPENCL).args(FOR_C);
     }
-    first.env("GPU_LEGALIZE_PASSES", passes).args(&line.for_clang).args(["-O0", "-c", "-emit-llvm", "-o"]);
+    // clang would name a file of dependencies, and its target, after the temporary output.
+    if has("-MD") || has("-MMD") {
+        first.arg("-MF").arg(line.output.with_extension("d"));
+        if !has("-MT") && !has("-MQ") {
+            first.arg("-MQ").arg(&line.output);
+        }
+    }
+    first.args(&line.for_clang);
+    if WITHOUT_MODULE.into_iter().any(has) {
+        if line.names_output {
+            first.arg("-o").arg(&line.output);
+        }
+        return succeed(first.arg(&line.input));
+    }
+    first.env("GPU_LEGALIZE_PASSES", passes).args(["-O0", "-c", "-emit-llvm", "-o"]);
     succeed(first.arg(&lowered).arg(&line.input))?;
     let mut last = clang(TRIPLE);
     last.arg("-O0").arg(lowered);
@@ -167,5 +203,5 @@ fn compile(tools: &Tools, line: &Line) -> Result {
 fn succeed(tool: &mut Command) -> Result {
     let status =
         tool.status().map_err(|error| format!("cannot run {}: {error}", tool.get_program().display()))?;
-    if status.success() { Ok(()) } else { Err(String::new()) }
+    crate::judge(status)
 }

@@ -120,3 +120,12 @@ fn has_directx(tools: &Tools) -> bool {
     let targets = Command::new(&tools.clang).arg("--print-targets").output();
     targets.is_ok_and(|targets| String::from_utf8_lossy(&targets.stdout).contains("dxil"))
 }
+
+/// A tool that fails has said why, unless a signal has ended it.
+fn judge(status: std::process::ExitStatus) -> Result {
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(_) => Err(String::new()),
+        None => Err(format!("a tool has ended with {status}; it may have run out of memory")),
+    }
+}

@@ -9,6 +9,7 @@
 //! | [`restore`] | before the general passes | takes DXIL's own structs out of slots and phis, and loads resources whole |
 //! | [`finish`] | after them | leaves only DXIL's instructions, metadata and declarations |
 
+mod choices;
 mod flags;
 mod instructions;
 mod intrinsics;
@@ -16,7 +17,7 @@ mod protection;
 mod structs;
 mod unused;
 
-pub use protection::protect;
+pub use protection::{is_protected, protect, unprotect};
 
 use super::spirv::operations;
 use crate::dialects::dxil::{self, flag};
@@ -52,7 +53,7 @@ pub fn type_rules(module: Module, rules: TypeRules) -> TypeRules {
 }
 
 pub fn restore(session: &Session) -> Result {
-    protection::remove(session);
+    unprotect(session)?;
     structs::restore(session)
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use crate::dialects::{convergence, dxil};
-use crate::ir::{Result, Session};
+use crate::ir::{Module, Result, Session};
 
 /// The note that keeps the module's own data layout meanwhile.
 const DATA_LAYOUT: &CStr = c"gpu.dxil.layout";
@@ -12,9 +12,13 @@ const NO_VECTORS: &str = "noimplicitfloat";
 /// It keeps loops and stores from becoming a `memset` or a `memcpy`.
 const NO_BUILTINS: &str = "no-builtins";
 
+pub fn is_protected(module: Module) -> bool {
+    module.note(DATA_LAYOUT).is_some()
+}
+
 pub fn protect(session: &Session) -> Result {
     let module = session.module();
-    if module.note(DATA_LAYOUT).is_some() {
+    if is_protected(module) {
         return Ok(());
     }
     // Under minimum precision an `i16` may have more bits, so the optimizer must narrow nothing.
@@ -38,9 +42,9 @@ pub fn protect(session: &Session) -> Result {
     Ok(())
 }
 
-pub fn remove(session: &Session) {
+pub fn unprotect(session: &Session) -> Result {
     let module = session.module();
-    let Some(layout) = module.note(DATA_LAYOUT) else { return };
+    let Some(layout) = module.note(DATA_LAYOUT) else { return Ok(()) };
     session.set_data_layout(&layout);
     session.remove_named_metadata(DATA_LAYOUT);
     for function in module.definitions() {
@@ -54,4 +58,5 @@ pub fn remove(session: &Session) {
             }
         }
     }
+    Ok(())
 }

@@ -13,6 +13,7 @@ pub fn restore(session: &Session) -> Result {
         if function.insts().any(is_forbidden_slot) {
             session.promote_whole_slots(function);
         }
+        super::choices::move_to_handles(session, function);
         load_resources_whole(session, function);
         let is_taken_apart = |ty: Type| ty.is_aggregate() && !dxil::is_opaque_struct(ty);
         let resources: Vec<Type> =

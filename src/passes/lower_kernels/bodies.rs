@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{builtins, library};
+use super::{barriers, builtins, host, library};
 use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::analysis::traps::is_trap;
 use crate::dialects::opencl::Builtin;
@@ -23,7 +23,13 @@ pub fn complete(session: &Session, kernels: &[Function], library: &str) -> Resul
         for function in session.module().definitions().filter(is_new) {
             session.internalize(function.value());
         }
+        session.module().definitions().filter(|it| reached.contains(it)).try_for_each(host::refuse_computed_jumps)?;
         reached.iter().for_each(|&function| make_inlinable(session, function));
+        // To LLVM, no other invocation writes what a `restrict` pointer reaches, even across a barrier.
+        let synchronizes = |inst: Inst| barriers::is_builtin(inst) || inst.is_ordering();
+        if reached.iter().any(|function| function.insts().any(synchronizes)) {
+            reached.iter().for_each(|&function| session.drop_alias_promises(function));
+        }
         refuse_recursion(session, kernels)?;
         for &kernel in kernels {
             if let Some(&call) = inliner.inline_into(kernel, |_, _| true)?.first() {

@@ -5,35 +5,18 @@
 
 use rustc_hash::FxHashSet;
 
+use super::math::{self, HALF, call};
 use super::{barriers, images, precision};
 use crate::dialects::opencl::Builtin;
-use crate::ir::{Builder, Error, FloatPredicate, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::ir::{Error, FloatPredicate, Function, Inst, Opcode, Result, Session, Type, Value};
 use crate::utils::formula::Number;
 
-/// What C and LLVM's intrinsics have under OpenCL's name, and Vulkan only with less precision or not at all.
-#[rustfmt::skip]
-const MATH: &[&str] = &[
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "erf", "erfc", "exp", "exp10",
-    "exp2", "expm1", "fdim", "fmod", "hypot", "lgamma", "log", "log10", "log1p", "log2", "logb", "nextafter", "pow",
-    "remainder", "sin", "sinh", "tan", "tanh", "tgamma",
-];
-/// What C has under OpenCL's name, and LLVM as an intrinsic that is exact.
-const EXACT: &[&str] =
-    &["ceil", "copysign", "fabs", "floor", "fma", "fmax", "fmin", "rint", "round", "sqrt", "trunc"];
-/// These depend on the format of their operand, so a float cannot stand in for a half.
-const OF_FORMAT: &[&str] = &["isnormal", "nan", "nextafter"];
-
 const GENERIC_POINTER: &str = "PU3AS4";
-const HALF: &str = "Dh";
 
 /// Gives a body to each builtin that the kernels call. `sought` has the names that earlier calls have looked for.
 pub fn link(session: &Session, kernels: &[Function], path: &str, sought: &mut FxHashSet<String>) -> Result {
     let insts = || kernels.iter().flat_map(|kernel| kernel.insts()).collect::<Vec<Inst>>();
-    for inst in insts() {
-        if let Some(name) = math_name(inst) {
-            session.replace(inst, |build| call_by_lane(build, inst, name));
-        }
-    }
+    insts().into_iter().for_each(|inst| math::lower(session, inst));
     for builtin in insts().into_iter().filter_map(Builtin::of).filter(is_from_library) {
         limit_exponent(session, &builtin);
         adapt(session, &builtin);
@@ -62,45 +45,6 @@ fn is_from_library(builtin: &Builtin) -> bool {
             || precision::is_native(builtin))
 }
 
-/// OpenCL's name for an `frem`, an intrinsic or a function of C.
-fn math_name(inst: Inst) -> Option<&'static str> {
-    if inst.opcode() == Opcode::FRem {
-        return Some("fmod");
-    }
-    let name = inst.callee().filter(|callee| !callee.is_defined())?.name();
-    if !inst.ty().scalar().is_float() || inst.arguments().any(|argument| argument.ty() != inst.ty()) {
-        return None;
-    }
-    match name.strip_prefix("llvm.") {
-        Some(intrinsic) => MATH.iter().find(|&&known| intrinsic.split('.').next() == Some(known)),
-        None => MATH.iter().chain(EXACT).find(|&&known| matches!(name.strip_prefix(known), Some("" | "f"))),
-    }
-    .copied()
-}
-
-fn call_by_lane(build: Builder, inst: Inst, name: &str) -> Value {
-    let count = if inst.is_call() { inst.argument_count() } else { 2 };
-    let scalar = inst.ty().scalar();
-    let letter = match scalar.bits() {
-        Some(16) => HALF,
-        Some(32) => "f",
-        _ => "d",
-    };
-    let mangled = format!("_Z{}{name}{}", name.len(), letter.repeat(count));
-    build.by_lane(inst.ty(), &inst.operands().take(count).collect::<Vec<Value>>(), |lanes| {
-        call(build, &mangled, scalar, lanes)
-    })
-}
-
-fn call(build: Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
-    let signature =
-        result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
-    // A name that the module has with another signature is left to be reported as a function without a body.
-    let name =
-        if build.module().can_declare(name, signature) { name.to_owned() } else { format!("{name}.other") };
-    build.call(build.editor().declare(&name, signature, &[]), arguments).value()
-}
-
 /// libclc's power of doubles is arbitrary where its logarithm is beyond 2^53. A smaller exponent overflows or underflows
 /// as well. It keeps the sign, the parity and the fraction.
 fn limit_exponent(session: &Session, builtin: &Builtin) {
@@ -127,10 +71,7 @@ fn adapt(session: &Session, builtin: &Builtin) {
     let old = builtin.call;
     let mangled = callee(old).name();
     let is_half = |ty: Type| ty.scalar().is_float() && ty.scalar().bits() == Some(16);
-    let is_pointer_to_half = old.arguments().any(|it| it.ty().is_pointer()) && !mangled.ends_with('i');
-    let widens = old.arguments().any(|it| is_half(it.ty()))
-        && !is_pointer_to_half
-        && !OF_FORMAT.contains(&&*builtin.name);
+    let widens = old.arguments().any(|it| is_half(it.ty()));
     if !widens && !mangled.contains(GENERIC_POINTER) {
         return;
     }

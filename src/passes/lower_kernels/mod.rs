@@ -7,8 +7,9 @@
 //! | Half | Phase | Does |
 //! |---|---|---|
 //! | [`open`], before the optimizer | [`bodies`] | inlines all that a kernel calls, and ends its lane at a panic |
-//! | | [`builtins`], [`library`] | give builtins their bodies |
-//! | [`close`], after it | [`interface`] | binds the arguments |
+//! | | [`builtins`], [`math`], [`library`] | give builtins their bodies |
+//! | [`close`], after it | [`host`] | undoes or refuses what was meant for a CPU |
+//! | | [`interface`] | binds the arguments |
 //! | | [`images`], [`barriers`] | build the instructions that the optimizer must not see through |
 //! | | [`precision`] | corrects Vulkan's arithmetic where it is looser than the source's |
 //! | | [`memory`] | makes each object a flat array, and each pointer two integers |
@@ -16,16 +17,18 @@
 mod barriers;
 mod bodies;
 mod builtins;
+mod host;
 mod images;
 mod interface;
 mod library;
+mod math;
 mod memory;
 mod precision;
 
 use crate::dialects::kernels::{self, SPIR_KERNEL};
 use crate::dialects::triple::Target;
 use crate::dialects::types::NEEDED_WIDTHS;
-use crate::ir::{Error, Function, Inst, Kind, LLVM_VERSION, Module, Opcode, Remark, Result, Session};
+use crate::ir::{Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session};
 use crate::utils::stand_ins;
 use interface::Interface;
 
@@ -47,6 +50,8 @@ pub struct Options {
     pub is_strict: bool,
     /// False if the device's own arithmetic will do, as under `-cl-fast-relaxed-math`.
     pub is_precise: bool,
+    /// Whether each division and square root gives the nearest number, whatever `!fpmath` allows.
+    pub is_correctly_rounded: bool,
 }
 
 impl Default for Options {
@@ -54,7 +59,7 @@ impl Default for Options {
     fn default() -> Self {
         let library =
             std::env::var("GPU_LEGALIZE_LIBCLC").unwrap_or_else(|_| "/usr/lib/clc/nvptx64--.bc".to_owned());
-        Self { kernels: Vec::new(), library, is_strict: false, is_precise: true }
+        Self { kernels: Vec::new(), library, is_strict: false, is_precise: true, is_correctly_rounded: false }
     }
 }
 
@@ -83,12 +88,11 @@ pub fn open(session: &Session, options: &Options) -> Result {
         ));
     }
     options.kernels.iter().try_for_each(|name| adopt(session, name))?;
+    host::resolve_aliases(session);
     let kernels = kernels_of(module);
     if kernels.is_empty() {
-        return Err(Error::general(format!(
-            "the module has no kernel; name one with --kernel or kernel=, of: {}",
-            exports(module)
-        )));
+        let way_out = "name one with --kernel or kernel=";
+        return Err(Error::general(format!("the module has no kernel; {way_out}. {}", exports(module))));
     }
     if let Some(&kernel) =
         kernels.iter().find(|it| !it.return_type().is_void() || it.signature().is_variadic())
@@ -101,6 +105,8 @@ pub fn open(session: &Session, options: &Options) -> Result {
     if Target::of(module) != Target::Vulkan {
         session.set_triple(TRIPLE);
     }
+    // For Vulkan's triple, clang's name would say that the source is HLSL.
+    session.remove_named_metadata(c"llvm.ident");
     narrow_indices(session);
     bodies::complete(session, &kernels, &options.library)
 }
@@ -109,6 +115,9 @@ pub fn open(session: &Session, options: &Options) -> Result {
 pub fn close(session: &Session, options: &Options) -> Result {
     let module = session.module();
     let kernels = kernels_of(module);
+    host::refuse_constructors(session)?;
+    kernels.iter().try_for_each(|&kernel| host::refuse_odd_floats(kernel))?;
+    host::expand_relative_tables(session);
     for function in module.definitions().filter(|function| !kernels.contains(function)).collect::<Vec<_>>() {
         session.remove_global(function.value());
     }
@@ -118,7 +127,7 @@ pub fn close(session: &Session, options: &Options) -> Result {
         if barriers::lower(session, kernel) {
             interface.make_coherent(kernel);
         }
-        precision::lower(session, kernel, options.is_precise);
+        precision::lower(session, kernel, options);
         bodies::check_calls(kernel)?;
     }
     let has_wide_memory = memory::flatten(session, &kernels, &mut interface)?;
@@ -139,22 +148,21 @@ fn divides_64_bits(inst: Inst) -> bool {
     matches!(inst.opcode(), UDiv | SDiv | URem | SRem) && inst.ty().scalar().bits() == Some(64)
 }
 
-/// The first few names that could be a kernel's.
+/// A sentence with the first few names that could be a kernel's.
 fn exports(module: Module) -> String {
     let exported = module.definitions().filter(|function| function.is_exported()).map(Function::name);
-    exported.take(20).collect::<Vec<String>>().join(", ")
+    let names: Vec<String> = exported.filter(|name| !name.starts_with("__clang")).take(20).collect();
+    if names.is_empty() { "It exports no function".to_owned() } else { format!("It has: {}", names.join(", ")) }
 }
 
 /// Gives the function of this name a kernel's calling convention.
 fn adopt(session: &Session, name: &str) -> Result {
     let module = session.module();
     let missing =
-        || Error::general(format!("the module defines no function '{name}'; it has: {}", exports(module)));
+        || Error::general(format!("the module defines no function '{name}'. {}", exports(module)));
     let global = module.globals().find(|global| global.name() == name).ok_or_else(missing)?;
-    let aliasee = global.operands().next().filter(|_| global.kind() == Kind::Global && !global.is_variable());
-    let body = global.as_function().or(aliasee.and_then(|it| it.as_function()));
+    let body = global.aliasee().unwrap_or(global).as_function();
     let mut kernel = body.filter(|body| body.is_defined()).ok_or_else(missing)?;
-    // rustc makes a function an alias of another that has the same body.
     if kernel.value() != global {
         session.rename(global, "alias");
         let body = kernel;

@@ -13,6 +13,7 @@ use FloatPredicate::*;
 use gpu_spirv_fixups::GLSL_OPCODES;
 use gpu_spirv_fixups::spirv::GlslStd450Op as Glsl;
 
+use super::Options;
 use crate::dialects::intrinsics::is_one_of;
 use crate::dialects::opencl::Builtin;
 use crate::dialects::stand_ins::Effect;
@@ -58,12 +59,13 @@ pub fn is_native(builtin: &Builtin) -> bool {
     native(builtin).is_some()
 }
 
-pub fn lower(session: &Session, kernel: Function, is_precise: bool) {
+pub fn lower(session: &Session, kernel: Function, options: &Options) {
     let fpmath = session.module().metadata_kind("fpmath");
     let editor = session.edit(kernel);
     for inst in kernel.insts().filter(|inst| inst.ty().scalar().is_float()).collect::<Vec<Inst>>() {
         let native = Builtin::of(inst).as_ref().and_then(native);
-        let corrected = || correction(inst, inst.metadata(fpmath).is_some()).filter(|_| is_precise);
+        let has_tolerance = inst.metadata(fpmath).is_some() && !options.is_correctly_rounded;
+        let corrected = || correction(inst, has_tolerance).filter(|_| options.is_precise);
         let Some(formula) = native.or_else(|| rounding(inst)).or_else(corrected) else { continue };
         editor.replace(inst, by_lane(session, editor.before(inst), inst, formula));
     }

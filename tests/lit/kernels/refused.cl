@@ -11,7 +11,7 @@
 // RUN: %{refused} --kernel lost 2>&1 | %{check}=NAME
 // RUN: env GPU_LEGALIZE_LIBCLC=%t.none not %kernels %s -DLIBRARY -o %t.spv 2>&1 | %{check}=LIBRARY
 // RUN: test ! -e %t.spv
-// NONE: error: gpu-lower-kernels: the module has no kernel; name one with --kernel or kernel=, of: helper
+// NONE: error: gpu-lower-kernels: the module has no kernel; name one with --kernel or kernel=. It has: helper
 // NAME: error: gpu-lower-kernels: the module defines no function 'lost'
 void helper(void) {}
 
@@ -31,7 +31,7 @@ kernel void k(global int *data) { *data = elsewhere(*data); }
 kernel void k(global int *global *rows) { rows[1][2] = 3; }
 #elif SHARED
 global int total;
-// SHARED: refused.cl:[[@LINE+1]]:{{.*}} error: gpu-lower-kernels: @total is written
+// SHARED: refused.cl:[[@LINE+1]]:{{.*}} error: gpu-lower-kernels: @total may be written here
 kernel void k(global int *data) { total += *data; }
 #elif FORMAT
 // FORMAT: refused.cl:[[@LINE+1]]:{{.*}} error: gpu-lower-kernels: Vulkan cannot ask an image for its format

@@ -14,16 +14,17 @@ const INTEGERS: [(&str, u32, bool); 8] = [
     ("int", 32, true), ("uint", 32, false), ("long", 64, true), ("ulong", 64, false),
 ];
 
-/// The value of each expression for each row of `a`, `b` and `c`. All are `ulong`. `F`, `D` and `BITS` change the type of bits.
+/// The value of each expression for each row of `a`, `b` and `c`. All are `ulong`. `H`, `F`, `D` and `BITS` change the type of bits.
 fn evaluate(expressions: &[String], rows: &[[u64; 3]]) -> Vec<Vec<u64>> {
     let stores =
         expressions.iter().enumerate().map(|(index, it)| format!("out[{} + i] = {it};\n", index * COUNT));
     let spirv = compile_opencl(&format!(
-        "#define F(x) as_float((uint)x)\n#define D(x) as_double(x)
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+         #define H(x) as_half((ushort)x)\n#define F(x) as_float((uint)x)\n#define D(x) as_double(x)
          __attribute__((overloadable)) ulong BITS(float x) {{ return as_uint(x); }}
          __attribute__((overloadable)) ulong BITS(double x) {{ return as_ulong(x); }}
          kernel void test(global ulong *out, global const ulong *in) {{
-           size_t i = get_global_id(0); ulong a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2]; ushort h[1];\n{}}}",
+           size_t i = get_global_id(0); ulong a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2]; ushort h[1]; half2 pair;\n{}}}",
         String::from_iter(stores)
     ));
     let input = Vec::from_iter(rows.as_flattened().iter().flat_map(|&it| [it as u32, (it >> 32) as u32]));
@@ -273,4 +274,45 @@ fn math_functions_keep_opencls_limits() {
         tests.push((format!("BITS({call})"), Box::new(is_close)));
     }
     check("math", |rng| [0; 3].map(|_| (real(rng, 126) as f32).to_bits().into()), tests);
+}
+
+#[test]
+fn a_saturated_product_of_longs() {
+    let model = |row: [u64; 3], result| {
+        let [a, b, c] = row.map(|bits| value_of(bits, 64, true));
+        result == (a * b + c).clamp(i64::MIN.into(), i64::MAX.into()) as u64
+    };
+    let tests: Vec<(String, Model)> = vec![("mad_sat((long)a, (long)b, (long)c)".to_owned(), Box::new(model))];
+    check("mad_sat", |rng| [0; 3].map(|_| if rng.u8(..8) == 0 { 0 } else { integer(rng) }), tests);
+}
+
+#[test]
+fn builtins_that_depend_on_the_format_of_a_half() {
+    let giving = |expression: &str, model: fn(f64, f64) -> f64| -> (String, Model) {
+        let is_right = move |[a, b, _]: [u64; 3], result| is_same(half(result), model(half(a), half(b)));
+        (format!("as_ushort({expression})"), Box::new(is_right))
+    };
+    let next = |from: f64, to: f64| {
+        let beyond = (0..1 << 16).map(half).filter(|&it| if to > from { it > from } else { it < from });
+        let nearest = beyond.reduce(if to > from { f64::min } else { f64::max }).unwrap_or(to);
+        match from.partial_cmp(&to) {
+            None => f64::NAN,
+            Some(std::cmp::Ordering::Equal) => to,
+            _ if nearest == 0.0 => 0f64.copysign(from),
+            _ => nearest,
+        }
+    };
+    let is_normal = |[a, ..]: [u64; 3], result| result == u64::from(half(a).is_finite() && a & 0x7c00 != 0);
+    let tests = vec![
+        giving("nextafter(H(a), H(b))", next),
+        giving("nan((ushort)a)", |_, _| f64::NAN),
+        giving("(modf(H(a), (half *)h), H(h[0]))", |x, _| x.trunc()),
+        giving("fract((half2)(isfinite(H(a)) ? H(a) : 0.5h), &pair).y", |x, _| {
+            let x = if x.is_finite() { x } else { 0.5 };
+            if x == 0.0 { x } else { round_to_half(x - x.floor(), "_rte").min(half(0x3bff)) }
+        }),
+        ("isnormal(H(a))".to_owned(), Box::new(is_normal)),
+    ];
+    let number = |rng: &mut Rng| if rng.bool() { rng.u64(..1 << 16) } else { rng.u64(..) & 0x8001 | (rng.u64(..2) * 0x7c00) };
+    check("halves", |rng| [number(rng), number(rng), 0], tests);
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::{compile, launch};
+use super::{compile, compile_opencl, launch};
 use crate::support::tools::{ROOT, llvm, run};
 use crate::support::{cases, keep};
 
@@ -50,13 +50,63 @@ fn pointers_of_opencl_c_mean_what_they_do_on_the_cpu() {
         let mut link = Command::new("c++");
         link.arg(format!("-DKERNEL=__clang_ocl_kern_imp_{kernel}")).arg(&object);
         text(link.args(["-xc", "-", "-o"]).arg(&program), HOST);
-        for mut rng in cases(kernel, 1) {
-            let input = Vec::from_iter((0..64).map(|_| rng.u32(..)));
-            let expected = words(&text(&mut Command::new(&program), &spaced(&input)));
-            for spirv in &modules {
-                assert_eq!(launch(spirv, kernel, 8, [vec![0; 64], input.clone()])[0], expected, "{kernel}");
-            }
+        compare(&program, kernel, &modules);
+    }
+}
+
+/// `program` is [`HOST`], linked with the kernel.
+fn compare(program: &Path, kernel: &str, modules: &[Vec<u8>]) {
+    for mut rng in cases(kernel, 1) {
+        let input = Vec::from_iter((0..64).map(|_| rng.u32(..)));
+        let expected = words(&text(&mut Command::new(program), &spaced(&input)));
+        for spirv in modules {
+            assert_eq!(launch(spirv, kernel, 8, [vec![0; 64], input.clone()])[0], expected, "{kernel}");
         }
+    }
+}
+
+#[test]
+fn a_restrict_pointer_sees_what_another_invocation_wrote_before_a_barrier() {
+    let spirv = compile_opencl(
+        "kernel void k(global int *restrict data) {
+           int own = get_local_id(0), before = data[0];
+           barrier(CLK_GLOBAL_MEM_FENCE);
+           if (own == 0) data[0] = 5;
+           barrier(CLK_GLOBAL_MEM_FENCE);
+           data[1 + own] = data[0] - before;
+         }",
+    );
+    assert_eq!(launch(&spirv, "k", 2, [vec![1, 0, 0]]), [[5, 4, 4]]);
+}
+
+#[test]
+fn a_root_is_the_nearest_number_on_request() {
+    let file = keep("kernel void k(global float *x) { x += get_global_id(0); *x = sqrt(*x); }", ".cl");
+    let spirv = compile(&file, &["-cl-fp32-correctly-rounded-divide-sqrt"]).unwrap();
+    for mut rng in cases("roots", 1) {
+        let input = Vec::from_iter((0..256).map(|_| rng.u32(1 << 23..255 << 23)));
+        let expected = Vec::from_iter(input.iter().map(|&bits| f32::from_bits(bits).sqrt().to_bits()));
+        assert_eq!(launch(&spirv, "k", 256, [input]), [expected]);
+    }
+}
+
+#[test]
+fn c_that_was_compiled_for_the_cpu_means_what_it_does_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let [object, program, ir] = ["kernels.o", "host", "kernels.bc"].map(|name| folder.path().join(name));
+    let file = Path::new(ROOT).join("tests/kernels/host.c");
+    text(llvm("clang").args(["-fPIC", "-c", "-o"]).arg(&object).arg(&file), "");
+    let kernels = ["bytes", "relative_table", "masked", "exact_math", "aliased"];
+    let named = kernels.map(|kernel| format!("--kernel={kernel}"));
+    let levels: [&[&str]; 2] = [&["-O0"], &["-O2", "-mavx2", "-fno-math-errno"]];
+    let modules = levels.map(|level| {
+        text(llvm("clang").args(level).args(["-fPIC", "-c", "-emit-llvm", "-o"]).arg(&ir).arg(&file), "");
+        compile(&ir, &named.each_ref().map(String::as_str)).unwrap()
+    });
+    for kernel in kernels {
+        let mut link = Command::new("c++");
+        text(link.arg(format!("-DKERNEL={kernel}")).arg(&object).args(["-xc", "-", "-o"]).arg(&program), HOST);
+        compare(&program, kernel, &modules);
     }
 }
 

@@ -89,3 +89,24 @@ pub fn compare(build: Builder, builtin: &Builtin) -> Option<Lowered> {
         });
     Some(Lowered::Value(order))
 }
+
+/// C's `strlen`, which LLVM also makes of a loop.
+pub fn measure(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+    let call = builtin.call;
+    if builtin.name != "strlen" || !builtin.takes(&[Type::is_pointer]) || !is_integer(call.ty()) {
+        return None;
+    }
+    let editor = build.editor();
+    let before = call.block();
+    let done = editor.split_block(call, "measured");
+    let step = editor.append_block("measure");
+    editor.set_successor(before.terminator(), 0, step);
+    let length = editor.add_phi(step, call.ty(), 2, c"length");
+    let build = editor.at_end(step).like(call);
+    let byte = call.ty().integer(8);
+    let letter = Number { build, value: build.load(byte, build.gep(byte, call.operand(0), &[length.value()])) };
+    let next = letter.with(length.value()) + 1;
+    build.branch_if(letter.is(IntPredicate::EQ, 0).value, done, step);
+    editor.set_incoming(length, [(call.ty().zero(), before), (next.value, step)]);
+    Some(Lowered::Value(length.value()))
+}

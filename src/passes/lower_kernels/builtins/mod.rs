@@ -3,6 +3,7 @@
 mod atomics;
 mod conversions;
 mod copies;
+mod numbers;
 mod vectors;
 pub mod work_items;
 
@@ -19,10 +20,13 @@ enum Lowered {
 /// Builds what a call does, or gives `None` and builds nothing if the call is not of its family.
 type Family = fn(Builder, &Builtin) -> Option<Lowered>;
 
-const FAMILIES: [Family; 7] = [
+const FAMILIES: [Family; 10] = [
     atomics::lower,
     copies::asynchronous,
     copies::compare,
+    copies::measure,
+    numbers::of_halves,
+    numbers::saturated_product,
     vectors::access,
     vectors::choose,
     vectors::bound,

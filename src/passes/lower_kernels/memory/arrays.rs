@@ -117,7 +117,7 @@ pub fn declare(
                 if let Some(write) = usage.first_write.filter(|_| !pointer.is_thread_local()) {
                     return Err(refuse(
                         write,
-                        "is written, and Vulkan has no variable that all invocations share; pass it as a buffer",
+                        "may be written here, and Vulkan has no variable that all invocations share; make it const, or pass it as a buffer",
                     ));
                 }
                 let initializer = flat_initializer(module, objects, pointer, array);

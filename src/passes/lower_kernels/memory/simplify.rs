@@ -3,6 +3,7 @@
 use Opcode::*;
 
 use crate::dialects::intrinsics::{self, Effect, is_one_of};
+use crate::dialects::types::has_vector_of_pointers;
 use crate::ir::{
     AtomicRMWBinOp, Builder, Editor, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value,
 };
@@ -16,7 +17,7 @@ pub fn run(session: &Session, kernels: &[Function], globals: &[Value]) -> Result
     expand_constants();
     for &kernel in kernels {
         session.drop_unwinding(kernel);
-        if kernel.insts().any(crate::dialects::types::has_vector_of_pointers) {
+        if kernel.insts().any(|inst| has_vector_of_pointers(inst) || is_one_of(inst, &["masked"])) {
             session.scalarize(kernel);
         }
         let editor = session.edit(kernel);
@@ -43,6 +44,19 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
         Call if is_one_of(inst, &["ptrmask"]) => {
             let address = build.cast(PtrToInt, inst.operand(0), inst.operand(1).ty());
             editor.replace(inst, moved(build, inst.operand(0), build.binary(And, address, inst.operand(1))));
+        }
+        Call if is_unknown_use(inst) => {
+            let name = inst.callee().expect("other calls are refused").name();
+            let way_out = if name.starts_with("llvm.va_") {
+                "give the function a fixed list of arguments"
+            } else {
+                "compile for a generic CPU, or leave it out"
+            };
+            return Err(Error::at(inst.located(), format!("Vulkan has nothing like {name}; {way_out}")));
+        }
+        VAArg => {
+            let problem = "Vulkan has no list of arguments in memory; give the function a fixed one";
+            return Err(Error::at(inst.located(), problem));
         }
         Freeze if inst.ty().is_pointer() => editor.replace(inst, inst.operand(0)),
         // A copy is complete when its call returns, so its event says nothing.
@@ -92,6 +106,13 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
         _ => {}
     }
     Ok(())
+}
+
+/// Whether an intrinsic takes or gives a pointer in a way that no later phase follows.
+fn is_unknown_use(call: Inst) -> bool {
+    let is_known = matches!(intrinsics::effect(call), Some(Effect::Copy | Effect::Fill))
+        || call.callee().is_some_and(|callee| callee.name_starts_with("llvm.spv.") || callee.name_starts_with("gpu."));
+    !is_known && call.arguments().chain([call.value()]).any(|value| value.ty().is_pointer())
 }
 
 /// The integers that hold a vector of narrow lanes. Otherwise its access could later be split into one for each lane.

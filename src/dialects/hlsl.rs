@@ -26,8 +26,11 @@ pub fn is_source_of(module: Module) -> bool {
     let names_clang = |ident: &Metadata| {
         ident.get(0).is_some_and(|text| String::from_utf8_lossy(text.text()).contains("clang version"))
     };
-    let is_from_clang =
-        || module.named_metadata(c"llvm.ident").iter().any(names_clang) && !has(c"opencl.ocl.version") && !module.definitions().any(has_kernel_convention);
+    let is_from_clang = || {
+        module.named_metadata(c"llvm.ident").iter().any(names_clang)
+            && !has(c"opencl.ocl.version")
+            && !module.definitions().any(has_kernel_convention)
+    };
     has(NOTE)
         || has(CONSTANT_BUFFERS)
         || (matches!(Target::of(module), Target::Vulkan | Target::Dxil) && is_from_clang())

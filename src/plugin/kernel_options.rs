@@ -3,8 +3,13 @@
 use super::parameters::{Arguments, Parameter, choice, flag, text};
 use crate::passes::lower_kernels::Options;
 
-pub const PARAMETERS: &[Parameter] =
-    &[text("kernel", "NAME"), flag("strict"), flag("precise"), flag("correctly-rounded"), choice("stage", &["emitted", "optimized"])];
+pub const PARAMETERS: &[Parameter] = &[
+    text("kernel", "NAME"),
+    flag("strict"),
+    flag("precise"),
+    flag("correctly-rounded"),
+    choice("stage", &["emitted", "optimized"]),
+];
 
 pub fn read(arguments: &Arguments) -> Options {
     Options {

@@ -34,8 +34,21 @@ const OTHER_LANGUAGES: [&str; 6] = ["rs", "cpp", "cc", "cu", "hip", "hlsl"];
 /// The options of OpenCL that do without its limits of precision.
 const RELAXED: [&str; 2] = ["-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"];
 /// clang's options whose value is the next word.
-const WITH_VALUE: [&str; 13] =
-    ["-MQ", "-idirafter", "-iquote", "-D", "-I", "-U", "-include", "-isystem", "-Xclang", "-mllvm", "-MF", "-MT", "-x"];
+const WITH_VALUE: [&str; 13] = [
+    "-MQ",
+    "-idirafter",
+    "-iquote",
+    "-D",
+    "-I",
+    "-U",
+    "-include",
+    "-isystem",
+    "-Xclang",
+    "-mllvm",
+    "-MF",
+    "-MT",
+    "-x",
+];
 
 struct Line {
     input: PathBuf,
@@ -82,7 +95,8 @@ impl Line {
         }
         let has = |flag: &str| words.iter().any(|word| word == flag);
         parameters.extend(RELAXED.into_iter().any(has).then(|| "no-precise".to_owned()));
-        parameters.extend(has("-cl-fp32-correctly-rounded-divide-sqrt").then(|| "correctly-rounded".to_owned()));
+        parameters
+            .extend(has("-cl-fp32-correctly-rounded-divide-sqrt").then(|| "correctly-rounded".to_owned()));
         let input = input.ok_or("no file to compile was given")?;
         if has_extension(&input, &OTHER_LANGUAGES) {
             let way_out = "have its own compiler emit LLVM IR, and give that";

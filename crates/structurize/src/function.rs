@@ -23,6 +23,7 @@ pub struct Function<'a> {
 impl Function<'_> {
     /// Refuses what no later phase could handle.
     pub(crate) fn validate(&self, max_cases: usize) -> Result<(), Error> {
+        self.graph.check()?;
         if self.blocks.len() != self.graph.len() {
             return Err(Error::WrongBlockCount { found: self.blocks.len(), expected: self.graph.len() });
         } else if !self.graph.predecessors(Graph::ENTRY).is_empty() {
@@ -30,10 +31,32 @@ impl Function<'_> {
         }
         for (block, info) in self.graph.ids().zip(self.blocks) {
             let count = self.graph.successors(block).len();
+            let block = self.graph.original(block);
             if !info.terminator.may_have(count) {
                 return Err(Error::WrongSuccessorCount { block });
             } else if info.terminator == Terminator::Switch && count - 1 > max_cases {
                 return Err(Error::TooManyCases { block, cases: count - 1, limit: max_cases });
+            }
+        }
+        Ok(())
+    }
+
+    /// Computes the analyses again, and compares them.
+    pub(crate) fn check_analyses(&self) -> Result<(), Error> {
+        let Self { graph, dominators, loops, token_uses, .. } = *self;
+        if !graph.has_dominators(dominators) {
+            return Err(Error::WrongDominators);
+        } else if NaturalLoops::find(graph, dominators) != *loops {
+            return Err(Error::WrongLoops);
+        }
+        for (index, &(defined, used)) in token_uses.iter().enumerate() {
+            if defined.max(used) >= graph.len() {
+                return Err(Error::UnknownTokenBlock { index });
+            } else if !dominators.contains(defined, used) {
+                return Err(Error::TokenOutOfReach {
+                    defined: graph.original(defined),
+                    used: graph.original(used),
+                });
             }
         }
         Ok(())

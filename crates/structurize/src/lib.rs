@@ -30,6 +30,9 @@ mod structure;
 mod testing;
 pub mod values;
 
+/// The crates whose types this one's API names.
+pub use {index_vec, rustc_hash, smallvec};
+
 pub use error::Error;
 pub use function::{BlockInfo, Convergence, Function, Hint, LoopHint, Merge, Terminator};
 pub use options::{Limits, Options, Rules};

@@ -17,6 +17,8 @@ pub(crate) struct Input<'a> {
     pub blocks: &'a IndexSlice<BlockId, [BlockInfo]>,
     pub nest: LoopNest,
     pub options: Options,
+    /// Whether the caller vouches for its analyses and its SSA form.
+    pub is_trusted: bool,
 }
 
 /// The structured control flow of one function. [`Values`](crate::values::Values) adds the data flow.
@@ -28,18 +30,32 @@ pub struct Structure<'a> {
 
 impl<'a> Structure<'a> {
     /// Plans the structure. The same function and options always give the same result.
+    pub fn new(function: Function<'a>, options: Options) -> Result<Self, Error> {
+        Self::build(function, options, false)
+    }
+
+    /// Like [`new`](Self::new), for a compiler that has verified its IR. It saves checking the dominators, the loops and
+    /// the tokens, and later the SSA form.
     ///
     /// # Panics
-    /// It may, if the function's dominators or loops are not those of its graph.
-    pub fn new(function: Function<'a>, options: Options) -> Result<Self, Error> {
+    /// It may, and so may the planning of values, if one of those is wrong.
+    pub fn of_verified(function: Function<'a>, options: Options) -> Result<Self, Error> {
+        Self::build(function, options, true)
+    }
+
+    fn build(function: Function<'a>, options: Options, is_trusted: bool) -> Result<Self, Error> {
         let limit = options.limits.nesting;
         function.validate(options.limits.cases)?;
+        if !is_trusted {
+            function.check_analyses()?;
+        }
         let input = Input {
             graph: function.graph,
             dominators: function.dominators,
             blocks: IndexSlice::new(function.blocks),
             nest: LoopNest::new(function, limit)?,
             options,
+            is_trusted,
         };
         let mut depth = 0;
         for strategy in [Strategy::FewBlocks, Strategy::ShallowNest] {
@@ -134,7 +150,7 @@ mod tests {
         let switch = Shape::new(&[&[1, 1, 1][..], &[]]);
         assert_eq!(
             error(&switch, Limits { cases: 1, ..Limits::SPIRV }),
-            Error::TooManyCases { block: Graph::ENTRY, cases: 2, limit: 1 }
+            Error::TooManyCases { block: 0, cases: 2, limit: 1 }
         );
     }
 
@@ -143,7 +159,7 @@ mod tests {
         assert_eq!(error(&Shape::new(&[[0]]), Limits::SPIRV), Error::BranchToEntry);
         let mut shape = Shape::new(&[&[1][..], &[]]);
         shape.blocks[0].terminator = Terminator::Return;
-        assert_eq!(error(&shape, Limits::SPIRV), Error::WrongSuccessorCount { block: Graph::ENTRY });
+        assert_eq!(error(&shape, Limits::SPIRV), Error::WrongSuccessorCount { block: 0 });
         shape.blocks.pop();
         assert_eq!(error(&shape, Limits::SPIRV), Error::WrongBlockCount { found: 1, expected: 2 });
     }

@@ -51,7 +51,9 @@ fn merges_behind(resource: Value) -> Option<FxHashSet<Inst>> {
     let mut work = vec![resource];
     while let Some(value) = work.pop() {
         match choice(value) {
-            Some(merge) if found.insert(merge) => work.extend(merge.operands().skip(usize::from(!merge.is_phi()))),
+            Some(merge) if found.insert(merge) => {
+                work.extend(merge.operands().skip(usize::from(!merge.is_phi())))
+            }
             None if value.ty().is_pointer() => {
                 let global = value.underlying_object();
                 (global.is_variable() && global.initializer().is_none()).then_some(())?;

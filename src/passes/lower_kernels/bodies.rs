@@ -23,7 +23,11 @@ pub fn complete(session: &Session, kernels: &[Function], library: &str) -> Resul
         for function in session.module().definitions().filter(is_new) {
             session.internalize(function.value());
         }
-        session.module().definitions().filter(|it| reached.contains(it)).try_for_each(host::refuse_computed_jumps)?;
+        session
+            .module()
+            .definitions()
+            .filter(|it| reached.contains(it))
+            .try_for_each(host::refuse_computed_jumps)?;
         reached.iter().for_each(|&function| make_inlinable(session, function));
         // To LLVM, no other invocation writes what a `restrict` pointer reaches, even across a barrier.
         let synchronizes = |inst: Inst| barriers::is_builtin(inst) || inst.is_ordering();

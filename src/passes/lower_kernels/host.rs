@@ -6,7 +6,9 @@ use crate::ir::{Error, Function, Inst, Opcode, Result, Session, Type, Value};
 
 /// rustc makes a function an alias of another that has the same body, and clang does that for constructors.
 pub fn resolve_aliases(session: &Session) {
-    for alias in session.module().globals().filter(|global| global.aliasee().is_some()).collect::<Vec<Value>>() {
+    for alias in
+        session.module().globals().filter(|global| global.aliasee().is_some()).collect::<Vec<Value>>()
+    {
         session.resolve_alias(alias);
     }
 }
@@ -60,11 +62,14 @@ pub fn refuse_constructors(session: &Session) -> Result {
 /// It must come before any edit, which would not keep the addresses of blocks.
 pub fn refuse_computed_jumps(function: Function) -> Result {
     let jump = function.insts().find(|inst| inst.opcode() == Opcode::IndirectBr);
-    jump.map_or(Ok(()), |jump| Err(Error::at(jump.located(), "Vulkan cannot jump through a pointer; write a switch")))
+    jump.map_or(Ok(()), |jump| {
+        Err(Error::at(jump.located(), "Vulkan cannot jump through a pointer; write a switch"))
+    })
 }
 
 pub fn refuse_odd_floats(kernel: Function) -> Result {
-    let has_one = |inst: &Inst| inst.operands().chain([inst.value()]).any(|value| value.ty().scalar().is_odd_float());
+    let has_one =
+        |inst: &Inst| inst.operands().chain([inst.value()]).any(|value| value.ty().scalar().is_odd_float());
     let problem = "Vulkan has floating-point numbers only of IEEE 754's 16, 32 and 64 bits; use one of those";
     kernel.insts().find(has_one).map_or(Ok(()), |inst| Err(Error::at(inst.located(), problem)))
 }

@@ -93,7 +93,8 @@ fn of_c(build: Builder, inst: Inst) -> Option<Value> {
 fn of_halves(build: Builder, builtin: &Builtin) -> Option<Value> {
     let call = builtin.call;
     let is_half: fn(Type) -> bool = |ty| ty.scalar().is_float() && ty.scalar().bits() == Some(16);
-    if !matches!(&*builtin.name, "fract" | "modf" | "sincos") || !builtin.takes(&[is_half, Type::is_pointer]) {
+    if !matches!(&*builtin.name, "fract" | "modf" | "sincos") || !builtin.takes(&[is_half, Type::is_pointer])
+    {
         return None;
     }
     let floats = call.ty().with_scalar(build.module().float_type());

@@ -152,14 +152,17 @@ fn divides_64_bits(inst: Inst) -> bool {
 fn exports(module: Module) -> String {
     let exported = module.definitions().filter(|function| function.is_exported()).map(Function::name);
     let names: Vec<String> = exported.filter(|name| !name.starts_with("__clang")).take(20).collect();
-    if names.is_empty() { "It exports no function".to_owned() } else { format!("It has: {}", names.join(", ")) }
+    if names.is_empty() {
+        "It exports no function".to_owned()
+    } else {
+        format!("It has: {}", names.join(", "))
+    }
 }
 
 /// Gives the function of this name a kernel's calling convention.
 fn adopt(session: &Session, name: &str) -> Result {
     let module = session.module();
-    let missing =
-        || Error::general(format!("the module defines no function '{name}'. {}", exports(module)));
+    let missing = || Error::general(format!("the module defines no function '{name}'. {}", exports(module)));
     let global = module.globals().find(|global| global.name() == name).ok_or_else(missing)?;
     let body = global.aliasee().unwrap_or(global).as_function();
     let mut kernel = body.filter(|body| body.is_defined()).ok_or_else(missing)?;

@@ -188,7 +188,7 @@ fn structurize(session: &Session, cfg: &Cfg, options: Options, annotated: bool) 
         forced_branch_hint: options.branch,
         forced_loop_hint: options.loops,
     };
-    let structure = Structure::new(function, planner_options)
+    let structure = Structure::of_verified(function, planner_options)
         .map_err(|error| Error::at(cfg.function(), error.to_string()))?;
     if !annotated && changes_nothing(cfg, structure.plan()) {
         return Ok(());

@@ -40,7 +40,8 @@ impl<'a> IrValues<'a> {
             ValueError::CannotCopy { value, block } => {
                 let kind = kind(value.ty());
                 let name = session.name_of(value);
-                let block = session.name_of(cfg.block(block));
+                let block = session
+                    .name_of(cfg.block(cfg.id(block).expect("the planner sees only reachable blocks")));
                 let mnemonic = inst(value).mnemonic();
                 Error::at(
                     inst(value),
@@ -64,7 +65,7 @@ impl<'a> IrValues<'a> {
                     format!("one return would need a phi of the {kind} that it returns"),
                 )
             }
-            ValueError::TooManyPhis => Error::at(cfg.function(), error.to_string()),
+            _ => Error::at(cfg.function(), error.to_string()),
         }
     }
 }

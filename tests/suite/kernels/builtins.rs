@@ -282,7 +282,8 @@ fn a_saturated_product_of_longs() {
         let [a, b, c] = row.map(|bits| value_of(bits, 64, true));
         result == (a * b + c).clamp(i64::MIN.into(), i64::MAX.into()) as u64
     };
-    let tests: Vec<(String, Model)> = vec![("mad_sat((long)a, (long)b, (long)c)".to_owned(), Box::new(model))];
+    let tests: Vec<(String, Model)> =
+        vec![("mad_sat((long)a, (long)b, (long)c)".to_owned(), Box::new(model))];
     check("mad_sat", |rng| [0; 3].map(|_| if rng.u8(..8) == 0 { 0 } else { integer(rng) }), tests);
 }
 
@@ -313,6 +314,8 @@ fn builtins_that_depend_on_the_format_of_a_half() {
         }),
         ("isnormal(H(a))".to_owned(), Box::new(is_normal)),
     ];
-    let number = |rng: &mut Rng| if rng.bool() { rng.u64(..1 << 16) } else { rng.u64(..) & 0x8001 | (rng.u64(..2) * 0x7c00) };
+    let number = |rng: &mut Rng| {
+        if rng.bool() { rng.u64(..1 << 16) } else { rng.u64(..) & 0x8001 | (rng.u64(..2) * 0x7c00) }
+    };
     check("halves", |rng| [number(rng), number(rng), 0], tests);
 }

@@ -105,7 +105,10 @@ fn c_that_was_compiled_for_the_cpu_means_what_it_does_there() {
     });
     for kernel in kernels {
         let mut link = Command::new("c++");
-        text(link.arg(format!("-DKERNEL={kernel}")).arg(&object).args(["-xc", "-", "-o"]).arg(&program), HOST);
+        text(
+            link.arg(format!("-DKERNEL={kernel}")).arg(&object).args(["-xc", "-", "-o"]).arg(&program),
+            HOST,
+        );
         compare(&program, kernel, &modules);
     }
 }

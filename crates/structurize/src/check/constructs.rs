@@ -4,7 +4,7 @@ use index_vec::{IndexVec, define_index_type, index_vec};
 use smallvec::SmallVec;
 
 use super::{Problem, Result};
-use crate::graph::{Lists, Tree, reverse_postorder};
+use crate::graph::{Lists, Tree, iterative};
 use crate::{Limits, Merge, Terminator};
 
 define_index_type! {
@@ -76,16 +76,21 @@ pub struct Constructs {
 }
 
 impl Constructs {
-    /// Takes the blocks in layout order, entry first. It fails only if they nest too deep.
-    ///
-    /// # Panics
-    /// If there is no block, or one names a block past the last.
+    /// Takes the blocks in layout order, entry first. It fails if there is none, if one names a block past the last, or
+    /// if they nest too deep.
     pub fn new(blocks: impl IntoIterator<Item = Block>, limits: Limits) -> Result<Self> {
         let (mut terminators, mut merges, mut edges) = (IndexVec::new(), IndexVec::new(), Vec::new());
         for block in blocks {
             let from: Id = terminators.push(block.terminator);
             merges.push(block.merge);
             edges.extend(block.successors.into_iter().map(|to| (from, to)));
+        }
+        let declared = merges.iter_enumerated().filter_map(|(header, merge): (Id, &Option<Merge<Id>>)| {
+            merge.map(|merge| (header, merge.continue_target.unwrap_or(header).max(merge.block)))
+        });
+        let stray = edges.iter().copied().chain(declared).find(|&(_, to)| to >= merges.len());
+        if let Some((from, to)) = stray.or(merges.is_empty().then_some((Id::new(0), Id::new(0)))) {
+            return Err(Problem::UnknownBlock(to).at(from));
         }
         let mut reversed: Vec<(Id, Id)> = edges.iter().map(|&(from, to)| (to, from)).collect();
         reversed.sort_unstable();
@@ -167,38 +172,12 @@ impl Constructs {
     }
 }
 
-/// Dominators over real edges and those from headers to their merges and continue targets,
-/// by the iterative algorithm of Cooper, Harvey and Kennedy.
+/// Dominators over real edges and those from headers to their merges and continue targets.
 fn structural_dominators(real: &[(Id, Id)], merges: &IndexVec<Id, Option<Merge<Id>>>) -> Tree<Id> {
     let declared = merges.iter_enumerated().filter_map(|(header, merge)| Some((header, (*merge)?)));
     let declared = declared.flat_map(|(header, merge)| {
         [Some(merge.block), merge.continue_target].into_iter().flatten().map(move |to| (header, to))
     });
     let successors = Lists::new(merges.len(), real.iter().copied().chain(declared));
-    let order = reverse_postorder(merges.len(), Id::new(0), |block| successors[block].iter().copied());
-    let mut rank: IndexVec<Id, usize> = index_vec![0; merges.len()];
-    order.iter().enumerate().for_each(|(index, &block)| rank[block] = index);
-    // Latest first: the common dominator then only climbs, however many predecessors there are.
-    let reversed = order.iter().rev().flat_map(|&from| successors[from].iter().map(move |&to| (to, from)));
-    let predecessors = Lists::new(merges.len(), reversed);
-
-    let mut parents: IndexVec<Id, Option<Id>> = index_vec![None; merges.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in &order[1..] {
-            let known =
-                predecessors[block].iter().copied().filter(|&from| from == 0 || parents[from].is_some());
-            let common = known.reduce(|mut a, mut b| {
-                while a != b {
-                    let later = if rank[a] > rank[b] { &mut a } else { &mut b };
-                    *later = parents[*later].expect("only the entry lacks a dominator");
-                }
-                a
-            });
-            changed |= std::mem::replace(&mut parents[block], common) != common;
-        }
-    }
-    let mut reachable = order;
-    reachable.sort_unstable();
-    Tree::ordered(parents, &reachable)
+    iterative::dominators(merges.len(), &successors)
 }

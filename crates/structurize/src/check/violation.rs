@@ -17,6 +17,8 @@ pub struct Violation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Problem {
+    /// It names this block, which is past the last. A function without blocks lacks its entry so.
+    UnknownBlock(Id),
     /// It lies in more constructs than this limit.
     TooDeep(usize),
     /// Its successors do not fit its kind of terminator.
@@ -104,6 +106,7 @@ impl Violation {
     /// A sentence about it, with the caller's names for blocks.
     pub fn describe(&self, name: impl Fn(Id) -> String) -> String {
         let predicate = match self.problem {
+            Problem::UnknownBlock(_) => "names a block that the function lacks".to_owned(),
             Problem::TooDeep(limit) => format!("is more than {limit} constructs deep"),
             Problem::WrongSuccessorCount => "has successors that do not fit its terminator".to_owned(),
             Problem::LoopWithoutBranch => "declares a loop but does not end in a branch".to_owned(),

@@ -5,7 +5,7 @@ use std::ops::{Index, Range};
 use index_vec::{Idx, IndexVec, index_vec};
 
 /// A list of items for each index, all in one allocation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lists<I: Idx, T> {
     spans: IndexVec<I, Range<u32>>,
     items: Vec<T>,

@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use super::{BlockId, Graph, Tree};
 
 /// The forest of natural loops. A loop is named by its header.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NaturalLoops {
     enclosing: IndexVec<BlockId, Option<BlockId>>,
     is_header: IndexVec<BlockId, bool>,
@@ -31,7 +31,7 @@ impl NaturalLoops {
                     collapsed_into[block] = collapsed_into[collapsed_into[block]];
                     block = collapsed_into[block];
                 }
-                if block != header {
+                if block > header {
                     collapsed_into[block] = header;
                     loops.enclosing[block] = Some(header);
                     work.extend(graph.predecessors(block));

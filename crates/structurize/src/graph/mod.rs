@@ -2,12 +2,14 @@
 
 #[cfg(feature = "petgraph")]
 mod dominators;
+pub(crate) mod iterative;
 mod lists;
 mod loops;
 mod tree;
 
 use index_vec::{Idx, IndexVec, define_index_type, index_vec};
 
+use crate::Error;
 pub use lists::Lists;
 pub use loops::NaturalLoops;
 pub use tree::Tree;
@@ -33,7 +35,11 @@ pub struct Graph {
     originals: IndexVec<BlockId, OriginalId>,
     ids: IndexVec<OriginalId, Option<BlockId>>,
     targets_of_dead_blocks: Vec<BlockId>,
+    defect: Option<Error>,
 }
+
+/// It leaves ids for the blocks that are added.
+const MAX_BLOCKS: usize = 1 << 28;
 
 impl Graph {
     /// The block that the function starts in.
@@ -42,10 +48,23 @@ impl Graph {
     /// Takes blocks numbered from 0, the entry, to `count - 1`. The edges of one block are in the order of
     /// its terminator: true before false, and a switch's default before its cases.
     ///
-    /// # Panics
-    /// If `count` is 0, or an edge names a block past it.
+    /// If there is no block, or an edge names one past the last, the graph has only what makes sense, and both
+    /// [`check`](Self::check) and [`Structure::new`](crate::Structure::new) give the error.
     pub fn new(count: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let edges = edges.into_iter().map(|(from, to)| (OriginalId::new(from), OriginalId::new(to)));
+        let mut defect = match count {
+            0 => Some(Error::NoBlock),
+            1..=MAX_BLOCKS => None,
+            _ => Some(Error::TooManyBlocks { limit: MAX_BLOCKS }),
+        };
+        let count = if defect.is_some() { 1 } else { count };
+        let edges = edges.into_iter().filter(|&(from, to)| {
+            let is_known = from.max(to) < count;
+            if !is_known {
+                defect.get_or_insert(Error::UnknownBlock { from, to });
+            }
+            is_known
+        });
+        let edges = edges.map(|(from, to)| (OriginalId::new(from), OriginalId::new(to)));
         let targets = Lists::new(count, edges);
         let originals: IndexVec<BlockId, OriginalId> =
             reverse_postorder(count, OriginalId::new(0), |block| targets[block].iter().copied()).into();
@@ -64,7 +83,18 @@ impl Graph {
             successors: Lists::new(originals.len(), edges()),
             originals,
             ids,
+            defect,
         }
+    }
+
+    /// What was wrong with the arguments of [`new`](Self::new).
+    pub fn check(&self) -> Result<(), Error> {
+        self.defect.map_or(Ok(()), Err)
+    }
+
+    /// Whether this is the graph's dominator tree, with siblings in the order of their ids.
+    pub(crate) fn has_dominators(&self, tree: &Tree<BlockId>) -> bool {
+        iterative::dominators(self.len(), &self.successors) == *tree
     }
 
     /// The count of reachable blocks.
@@ -80,7 +110,7 @@ impl Graph {
 
     /// The block that the caller numbered `original`, unless the entry does not reach it.
     pub fn id(&self, original: usize) -> Option<BlockId> {
-        self.ids[original]
+        *self.ids.raw.get(original)?
     }
 
     /// The caller's number for a block.

@@ -7,7 +7,7 @@ use index_vec::{Idx, IndexVec, index_vec};
 use super::Lists;
 
 /// A forest that answers "is this node under that one" in constant time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tree<I: Idx> {
     parents: IndexVec<I, Option<I>>,
     children: Lists<I, I>,
@@ -16,9 +16,10 @@ pub struct Tree<I: Idx> {
 }
 
 impl<I: Idx> Tree<I> {
-    /// Siblings are ordered by their index.
+    /// Siblings are ordered by their index. A node whose parent is past the last is left out.
     pub fn new(parents: IndexVec<I, Option<I>>) -> Self {
-        let nodes: Vec<I> = parents.indices().collect();
+        let has_place = |&node: &I| parents[node].is_none_or(|parent| parent.index() < parents.len());
+        let nodes: Vec<I> = parents.indices().filter(has_place).collect();
         Self::ordered(parents, &nodes)
     }
 
@@ -74,7 +75,10 @@ impl<I: Idx> Tree<I> {
 
     /// Whether `inner` is `outer` or under it.
     pub fn contains(&self, outer: I, inner: I) -> bool {
-        self.spans[outer].contains(&self.spans[inner].start)
+        self.spans
+            .get(outer)
+            .zip(self.spans.get(inner))
+            .is_some_and(|(outer, inner)| outer.contains(&inner.start))
     }
 
     /// Which of `roots`, disjoint subtrees in preorder, holds `node`.

@@ -3,6 +3,7 @@
 mod exhaustive;
 mod judge;
 mod machine;
+mod malformed;
 mod program;
 
 use index_vec::IndexVec;

@@ -84,7 +84,7 @@ impl<S: Ssa> LiveIns<S> {
             };
             if ssa.wants_copy(value) {
                 if !ssa.can_copy(value) {
-                    return Err(ValueError::CannotCopy { value, block: entry });
+                    return Err(ValueError::CannotCopy { value, block: planner.input.graph.original(entry) });
                 }
                 self.copied.entry(entry).or_default().push(value);
                 work.extend(ssa.operands(value).map(|operand| (self.unalias(operand), entry)));

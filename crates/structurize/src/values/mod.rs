@@ -18,6 +18,7 @@
 //! | `propagation` | the phis, in one walk over the plan |
 
 mod dominance;
+mod error;
 mod live_ins;
 mod parameters;
 mod propagation;
@@ -26,17 +27,18 @@ mod spill;
 mod ssa;
 
 use std::cell::Cell;
-use std::fmt;
 
 use index_vec::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 
+pub use error::ValueError;
 pub use ssa::{Spill, Ssa};
 
 use crate::graph::BlockId;
 use crate::plan::{NodeId, Plan};
 use crate::{Input, Structure};
 use dominance::Dominance;
+use error::check_form;
 use live_ins::LiveIns;
 
 define_index_type! {
@@ -165,41 +167,6 @@ pub struct Values<S: Ssa> {
     pub spilled: bool,
 }
 
-/// Why values cannot follow the new edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each variant describes its fields")]
-pub enum ValueError<V> {
-    /// `value` may not pass through a phi to reach `block`, and cannot be computed again there.
-    CannotCopy { value: V, block: BlockId },
-    /// The type of the input's `phi` forbids phis, and its operands would have to meet in a second one.
-    SecondPhi { phi: V },
-    /// The return type forbids phis, and the one return would need one.
-    ReturnNeedsPhi,
-    /// The added phis would have more operands than the [limits](crate::Limits) allow.
-    TooManyPhis,
-}
-
-impl<V: fmt::Debug> fmt::Display for ValueError<V> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::CannotCopy { value, block } => {
-                write!(
-                    f,
-                    "{value:?} would need a phi to reach block {}, and cannot be repeated",
-                    block.index()
-                )
-            }
-            Self::SecondPhi { phi } => {
-                write!(f, "{phi:?} is a phi of different values, and would need a second one")
-            }
-            Self::ReturnNeedsPhi => write!(f, "one return would need a phi of a type that forbids it"),
-            Self::TooManyPhis => write!(f, "values cross too many guards for phis"),
-        }
-    }
-}
-
-impl<V: fmt::Debug> std::error::Error for ValueError<V> {}
-
 type Result<T, S> = std::result::Result<T, ValueError<<S as Ssa>::Value>>;
 
 impl<S: Ssa> Values<S> {
@@ -208,6 +175,7 @@ impl<S: Ssa> Values<S> {
     /// Many values that are live across many guards need quadratically many phi operands. Past the limit,
     /// that is [`ValueError::TooManyPhis`].
     pub fn plan(structure: &Structure, ssa: &S) -> Result<Self, S> {
+        check_form(structure, ssa)?;
         Planner::new(structure, &Dominance::new(structure, ssa), ssa).within_budget().run()
     }
 
@@ -217,6 +185,7 @@ impl<S: Ssa> Values<S> {
     where
         S: Spill,
     {
+        check_form(structure, ssa)?;
         let dominance = Dominance::new(structure, ssa);
         match Planner::new(structure, &dominance, ssa).within_budget().run() {
             Err(ValueError::TooManyPhis) => {}
@@ -329,7 +298,7 @@ mod tests {
         let (before, structure) =
             (program.instruction_count(), Structure::new(shape.function(), no_phis()).unwrap());
         let error = Values::plan_or_spill(&structure, &mut program).err();
-        assert_eq!(error, Some(ValueError::CannotCopy { value, block: shape.id(3) }));
+        assert_eq!(error, Some(ValueError::CannotCopy { value, block: 3 }));
         assert_eq!(program.instruction_count(), before);
     }
 }

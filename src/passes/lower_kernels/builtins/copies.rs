@@ -104,7 +104,8 @@ pub fn measure(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let length = editor.add_phi(step, call.ty(), 2, c"length");
     let build = editor.at_end(step).like(call);
     let byte = call.ty().integer(8);
-    let letter = Number { build, value: build.load(byte, build.gep(byte, call.operand(0), &[length.value()])) };
+    let letter =
+        Number { build, value: build.load(byte, build.gep(byte, call.operand(0), &[length.value()])) };
     let next = letter.with(length.value()) + 1;
     build.branch_if(letter.is(IntPredicate::EQ, 0).value, done, step);
     editor.set_incoming(length, [(call.ty().zero(), before), (next.value, step)]);

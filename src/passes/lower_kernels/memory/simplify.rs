@@ -111,7 +111,9 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
 /// Whether an intrinsic takes or gives a pointer in a way that no later phase follows.
 fn is_unknown_use(call: Inst) -> bool {
     let is_known = matches!(intrinsics::effect(call), Some(Effect::Copy | Effect::Fill))
-        || call.callee().is_some_and(|callee| callee.name_starts_with("llvm.spv.") || callee.name_starts_with("gpu."));
+        || call
+            .callee()
+            .is_some_and(|callee| callee.name_starts_with("llvm.spv.") || callee.name_starts_with("gpu."));
     !is_known && call.arguments().chain([call.value()]).any(|value| value.ty().is_pointer())
 }
 

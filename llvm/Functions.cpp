@@ -126,13 +126,12 @@ void gpuDropUnwinding(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValu
 void gpuScalarize(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {
   ScalarizerPass Pass;
   Pass.setScalarizeLoadStore(true);
-  editCopy(*Analyses, function(F), Retired,
-           [&](Function &Copy) {
-             PreservedAnalyses Kept = ScalarizeMaskedMemIntrinPass().run(Copy, *Analyses);
-             Analyses->invalidate(Copy, Kept);
-             Kept.intersect(Pass.run(Copy, *Analyses));
-             return !Kept.areAllPreserved();
-           });
+  editCopy(*Analyses, function(F), Retired, [&](Function &Copy) {
+    PreservedAnalyses Kept = ScalarizeMaskedMemIntrinPass().run(Copy, *Analyses);
+    Analyses->invalidate(Copy, Kept);
+    Kept.intersect(Pass.run(Copy, *Analyses));
+    return !Kept.areAllPreserved();
+  });
 }
 
 /// Gives a new `void ()` function the body, the name and the debug information of this one.

@@ -10,8 +10,8 @@ use crate::dialects::types::TypeRules;
 use crate::ir::Module;
 
 /// The types of the module's target, and the operations that its back end lacks or gets wrong.
-pub fn type_rules(module: Module) -> TypeRules {
-    let rules = TypeRules::of(module);
+pub fn type_rules(module: Module, target: Target) -> TypeRules {
+    let rules = TypeRules::of(module, target);
     rules.without_operations(match rules.target {
         Target::Dxil => return dxil::type_rules(module, rules),
         Target::OpenCl if triple::is_spirv(module) => spirv::operations::lacks_for_opencl,

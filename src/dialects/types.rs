@@ -31,10 +31,10 @@ fn is_in(set: u64, number: u64) -> bool {
 }
 
 impl TypeRules {
-    pub fn of(module: Module) -> Self {
+    pub fn of(module: Module, target: Target) -> Self {
         let is_for_igc =
             module.triple().starts_with("igil") || !module.named_metadata(c"IGCMetadata").is_empty();
-        let (target, widths, lanes) = match Target::of(module) {
+        let (target, widths, lanes) = match target {
             Target::Vulkan | Target::Amdgpu | Target::Other => {
                 (Target::Vulkan, &WIDTHS[..], Some(&[2, 3, 4][..]))
             }

@@ -8,7 +8,7 @@ use crate::dialects::triple::Target;
 use crate::ir::{Inst, Kind, Module, Opcode, Use};
 
 pub fn language_of(module: Module) -> Language {
-    if hlsl::is_being_compiled() || dialects::hlsl::is_source_of(module) {
+    if hlsl::has_untaken_source() || dialects::hlsl::is_source_of(module) {
         Language::Hlsl
     } else {
         Language::Other
@@ -17,7 +17,7 @@ pub fn language_of(module: Module) -> Language {
 
 /// The stage of a module as the host hands it over: as it was emitted, or else optimized.
 pub fn stage_of(module: Module) -> Stage {
-    if hlsl::is_being_compiled() || dialects::hlsl::is_unoptimized(module) || is_unoptimized_kernel(module) {
+    if hlsl::has_untaken_source() || dialects::hlsl::is_unoptimized(module) || is_unoptimized_kernel(module) {
         Stage::Emitted
     } else {
         Stage::Optimized

@@ -19,7 +19,11 @@ use crate::utils::stand_ins;
 const ASSEMBLY: c_int = 0;
 const OBJECT: c_int = 1;
 
-/// Returns whether the host is to skip its own run of the back end.
+/// What the callback returns: the host is to run the back end itself, or to skip that.
+const HOST_EMITS: bool = false;
+const DONE: bool = true;
+
+/// Legalizes the module, and emits it if its binary needs fixups.
 ///
 /// # Safety
 /// The arguments are those of LLVM's `PreCodeGenCallback`.
@@ -33,7 +37,7 @@ pub unsafe extern "C" fn before(
     let back_end = unsafe { BackEnd::new(module, machine, stream) };
     catch_unwind(AssertUnwindSafe(|| legalize_and_emit(&back_end, file_type))).unwrap_or_else(|_| {
         back_end.raise(&format!("gpu-legalize: {INTERNAL_ERROR}"));
-        true
+        DONE
     })
 }
 
@@ -42,7 +46,7 @@ fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
     let target = Target::of(module);
     let is_left_alone = matches!(target, Target::Amdgpu | Target::Other) && host::custom_passes().is_none();
     if !host::takes_part() || is_left_alone {
-        return false;
+        return HOST_EMITS;
     }
     if target == Target::Vulkan {
         // Above -O0, CodeGenPrepare and MachineCSE undo structured control flow, and LSR access chains.
@@ -53,27 +57,27 @@ fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
         unsafe { back_end.run_pass(pipeline.into_pass("")) };
     }
     if module.has_errors() {
-        return true;
+        return DONE;
     }
     let has_fixups = target == Target::Vulkan || (triple::is_spirv(module) && opencl::needs_fixups(module));
     if !has_fixups || !matches!(file_type, ASSEMBLY | OBJECT) {
-        return false;
+        return HOST_EMITS;
     }
     let fixups = Fixups { version: triple::spirv_version(module), ..stand_ins::fixups(module) };
     // SAFETY: no handle is held across it.
-    let Some(object) = (unsafe { back_end.emit_object() }) else { return false };
+    let Some(object) = (unsafe { back_end.emit_object() }) else { return HOST_EMITS };
     match if target == Target::Vulkan { fixups.apply(&object) } else { Binary::for_opencl(&object) } {
         _ if module.has_errors() => {}
         Ok(binary) if file_type == ASSEMBLY => back_end.write(binary.text().as_bytes()),
         Ok(binary) => back_end.write(&binary.bytes()),
         Err(error) => back_end.raise(&format!("gpu-legalize: {error}")),
     }
-    true
+    DONE
 }
 
 fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
     let module = run.module();
-    // Whoever has made `form=spv` goes on to skip part of the back end, and knows what the rest gets.
+    // A module in `form=spv` already has its merges as intrinsics, which legalizing it again would break.
     let is_form_spv = Annotations::new(module).calls_intrinsics();
     if !is_form_spv {
         if !has_host_legalized(back_end) {

@@ -49,7 +49,7 @@ pub fn conflicts(arguments: &Arguments) -> Conflicts {
 }
 
 pub fn type_rules(module: Module, arguments: &Arguments) -> TypeRules {
-    let rules = back_ends::type_rules(module);
+    let rules = back_ends::type_rules(module, crate::dialects::triple::Target::of(module));
     let rules = arguments.numbers("widths").map_or(rules, |widths| rules.with_widths(&widths));
     arguments.numbers("lanes").map_or(rules, |lanes| rules.with_lanes(&lanes))
 }

@@ -68,6 +68,7 @@ fn prepare_vulkan(run: &Runner, language: Language, stage: Stage) {
         run.repair_hlsl(stage);
     }
     run.pin_convergence(stage);
+    // It inlines what an entry point calls, and runs the repairs that need the source, which are no rows of quirks.
     #[cfg(with_vulkan)]
     run.build_hlsl_interface(super::hlsl_options::from_environment);
     run.inline_helpers();
@@ -93,13 +94,13 @@ fn legalize_vulkan(run: &Runner, language: Language, stage: Stage) {
     run.normalize_handles(Conflicts::Leave);
     run.dispatch_resources(DEFAULT_LIMIT);
     // The passes on memory take only legal types apart, and need each handle straight from its creation.
-    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    legalize_types(run, Target::Vulkan);
     if language == Language::Hlsl {
         run.pack_buffers(None, language);
     }
     run.lower_pointers(language, Failures::Leave);
     // An access of part of a member has become shifts and casts.
-    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    legalize_types(run, Target::Vulkan);
     run.place_interlock();
     // Each pass above may add blocks.
     run.structurize(structurize::Options::new(Form::Strict));
@@ -117,10 +118,10 @@ fn legalize_dxil(run: &Runner) {
     run.normalize_handles(Conflicts::Leave);
     run.dispatch_resources(DEFAULT_LIMIT);
     run.promote_bools(&bool_options(Linking::Open));
-    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    legalize_types(run, Target::Dxil);
     if is_finished && back_ends::dxil::has_untyped_pointers(run.module()) {
         run.lower_pointers(Language::Other, Failures::Leave);
-        run.legalize_types(back_ends::type_rules, Failures::Leave);
+        legalize_types(run, Target::Dxil);
     }
     run.drop_tokens();
     // DXIL wants only reducible control flow.
@@ -155,7 +156,7 @@ fn legalize_opencl(run: &Runner, linking: Linking) {
     if crate::dialects::triple::is_spirv(run.module()) {
         run.repair_for_opencl();
     }
-    run.legalize_types(back_ends::type_rules, Failures::Leave);
+    legalize_types(run, Target::OpenCl);
     run.place_ray_regions(Default::default());
 }
 
@@ -167,6 +168,10 @@ fn legalize_for_any(run: &Runner, linking: Linking) {
     run.place_ray_regions(Default::default());
     run.place_interlock();
     run.structurize(structurize::Options::new(Form::Metadata));
+}
+
+fn legalize_types(run: &Runner, target: Target) {
+    run.legalize_types(|module| back_ends::type_rules(module, target), Failures::Leave);
 }
 
 fn bool_options(linking: Linking) -> promote_bools::Options<'static> {

@@ -1,10 +1,12 @@
 //! Inlines helpers, and the helpers that those call, within a budget.
 
 use crate::analysis::calls::followed_callee;
-use crate::ir::{Error, Function, Inst, Result, Session};
+use crate::ir::{Error, Function, Inst, Opcode, Result, Session};
 
 /// So many instructions take about 1 GB.
 pub const MAX_INLINED: usize = 5_000_000;
+/// For a pass that inlines only some helpers, on the way to its own job.
+pub const MAX_INLINED_IN_PASSING: usize = 1_000_000;
 
 pub struct Inliner<'a> {
     session: &'a Session,
@@ -45,5 +47,18 @@ impl<'a> Inliner<'a> {
             }
         }
         Ok(refused)
+    }
+}
+
+/// Runs SROA on what inlining has left, for as long as fewer of the `wanted` slots remain. Promoting a slot that holds
+/// a pointer can free the slot that it points to. `after` follows each round that changes something.
+pub fn promote_slots(session: &Session, function: Function, wanted: impl Fn(Inst) -> bool, after: impl Fn()) {
+    let mut before = usize::MAX;
+    while let count @ 1.. =
+        function.insts().filter(|&inst| inst.opcode() == Opcode::Alloca && wanted(inst)).count()
+        && count < std::mem::replace(&mut before, count)
+        && session.promote_slots(function)
+    {
+        after();
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{pointers, types};
 use crate::analysis::calls::CallGraph;
 use crate::dialects::handles::{self, is_handle};
+use crate::dialects::triple::Target;
 use crate::dialects::types::TypeRules;
 use crate::dialects::{convergence, hlsl, triple, vulkan};
 use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
@@ -64,7 +65,7 @@ impl Checker<'_> {
         let own = cfg.insts().find_map(|(_, inst)| Some((inst, self.inst_problem(inst)?)));
         own.or_else(|| self.irreducible_cycle(&cfg))
             .or_else(|| {
-                types::problem(TypeRules::of(function.module()), function, |_| false)
+                types::problem(TypeRules::of(function.module(), Target::Vulkan), function, |_| false)
                     .map(with("use scalars and vectors of up to 4 lanes and 64 bits, and simpler operations"))
             })
             .or_else(|| {

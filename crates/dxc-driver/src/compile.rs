@@ -239,7 +239,7 @@ impl Compilation<'_> {
         {
             extensions.push("SPV_KHR_non_semantic_info");
         }
-        // Without any such flag, clang would allow all.
+        // clang allows every extension unless at least one is named, so this one always is.
         extensions.push("SPV_KHR_16bit_storage");
         clang.args(extensions.iter().map(|extension| format!("-fspv-extension={extension}")));
         let output: &[&str] = if options.emits_ir { &["-Xclang", "-emit-llvm", "-Fc"] } else { &["-Fo"] };

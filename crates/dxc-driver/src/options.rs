@@ -18,6 +18,9 @@ const REFUSED: &[&str] = &[
     "Fd", "Fre", "Frs", "Fsh", "Oconfig", "Zs", "denorm", "pack-optimized", "pack_optimized", "flegacy-", "export", "metal",
     "default-linkage", "ignore-line-directives", "fcgl", "Gec", "rootsig-define", "fvk-", "fspv-",
 ];
+/// Of those, the ones whose value is the next word, and no source file.
+const REFUSED_WITH_VALUE: &[&str] =
+    &["Fd", "Fre", "Frs", "Fsh", "denorm", "exports", "default-linkage", "rootsig-define"];
 /// dxc's flags that are a parameter of `gpu-hlsl-interface`.
 const PARAMETERS: &[(&str, &str)] = &[
     ("Gis", "precise"),
@@ -241,6 +244,9 @@ impl Options {
                 Some((_, parameter)) => self.parameters.push((*parameter).to_owned()),
                 None if REFUSED.iter().any(|start| name.starts_with(start)) => {
                     self.refused.get_or_insert(word.to_owned());
+                    if REFUSED_WITH_VALUE.contains(&name) {
+                        next()?;
+                    }
                 }
                 None => self.flag_with_value(word, name, next)?,
             },

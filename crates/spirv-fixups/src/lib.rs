@@ -1,6 +1,6 @@
 //! Edits of a SPIR-V binary for Vulkan, for what LLVM IR cannot say or LLVM's back end gets wrong.
 //!
-//! [`Fixups`] is plain data that says what to declare. `Fixups::apply` makes the edits, in this order:
+//! [`Fixups`] is plain data that says what to declare. `Fixups::apply` makes the edits:
 //!
 //! | File | Edit |
 //! |---|---|

@@ -14,7 +14,7 @@ fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], litera
     session.replace(call, |build| instruction(build, opcode, Effect::Writes, call.ty(), operands, literals));
 }
 
-/// The back end has the same under SPIR-V's name.
+/// The back end lacks the intrinsic for `WaveGetLaneCount`, but has one that reads `SubgroupSize`.
 pub fn ask_for_subgroup_size(session: &Session) -> Result {
     for call in session.module().calls_of(vulkan::LANE_COUNT) {
         session.replace(call, |build| {

@@ -12,8 +12,8 @@ pub mod repairs;
 #[cfg(with_vulkan)]
 pub mod source;
 
-/// Whether the module comes straight from clang, which has just shown the plugin its source.
-pub fn is_being_compiled() -> bool {
+/// Whether clang has shown the plugin a source that `gpu-hlsl-interface` has yet to take. The module is then as emitted.
+pub fn has_untaken_source() -> bool {
     #[cfg(with_vulkan)]
     return source::is_remembered();
     #[cfg(not(with_vulkan))]

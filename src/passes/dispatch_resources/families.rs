@@ -6,7 +6,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::accesses::ResourceUses;
-use super::variables::Variables;
+use super::variables::{Class, Variables};
 use crate::dialects::handles::is_handle;
 use crate::ir::{Cfg, Error, Function, Inst, Opcode, Result, Session, Use, Value};
 use crate::utils::handles::resources::Resources;
@@ -24,6 +24,8 @@ pub struct Family {
     pub numbers: FxHashMap<Source, Numbered>,
     /// Whether a code holds an index too, above the number.
     pub has_index: bool,
+    /// Whether a code may wait in a global, and so outlive the call that stores it.
+    has_global: bool,
     /// Why the family has to stay as it is, and where that shows.
     pub problem: Option<(Inst, &'static str)>,
 }
@@ -89,6 +91,10 @@ impl Families {
         let mut choices = Self { web, sources, list: families, family_of, memory };
         choices.check_derived();
         choices.check_memory(uses, variables);
+        let is_global = |class: &Class| class.variables.iter().any(|variable| variable.is_variable());
+        for (class, &node) in variables.classes.iter().zip(&choices.memory) {
+            choices.list[choices.family_of[node].expect("it is no leaf")].has_global |= is_global(class);
+        }
         for accesses in uses.accesses.chunk_by(|a, b| a.0.block().function() == b.0.block().function()) {
             choices.check_fixed_sources(session, cfgs[&accesses[0].0.block().function()], accesses);
         }
@@ -182,8 +188,12 @@ impl Families {
             let positions: FxHashMap<Inst, usize> = cfg.reachable().zip(0..).collect();
             (session.dominators(cfg), session.outermost_cycles(cfg), positions)
         });
-        let is_available = |source: Source, access: Inst| match source {
+        let is_called = cfg.function().value().is_used();
+        let is_available = |source: Source, access: Inst, family: &Family| match source {
             Source::Bound(_) => true,
+            // The code may be from an earlier call of this function, whose values are gone.
+            Source::Copied(inst) if family.has_global && is_called => inst.operands().all(Value::is_constant),
+            Source::Fixed(value) if family.has_global && is_called => value.is_constant(),
             Source::Copied(inst) => {
                 inst.block().function() == cfg.function() || inst.operands().all(Value::is_constant)
             }
@@ -200,7 +210,7 @@ impl Families {
         for &(access, ref roots) in accesses {
             for &root in roots {
                 if let Some(id) = self.choice(root)
-                    && !self.sources.of(id).all(|source| is_available(source, access))
+                    && !self.sources.of(id).all(|source| is_available(source, access, self.family(id)))
                 {
                     self.refuse(
                         id,
@@ -234,7 +244,7 @@ fn connected_parts(web: &Web) -> (IndexVec<NodeId, Option<usize>>, Vec<Family>) 
 pub fn too_many(place: Inst, limit: usize) -> Error {
     let message = format!(
         "this would need more than {limit} copies, one for each resource that may be chosen; \
-         index an array of resources, or raise the limit"
+         index an array of resources, or first run gpu-dispatch-resources<limit=N>"
     );
     Error::at(place.located(), message)
 }

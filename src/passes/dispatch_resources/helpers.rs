@@ -1,5 +1,7 @@
 //! Brings each choice into one function with its resources and its accesses, and into registers where it can.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
 use super::accesses::Operands;
@@ -8,10 +10,8 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::dialects::handles::is_handle;
 use crate::ir::{Cfg, Editor, Error, Function, Kind, Opcode, Remark, Result, Session, Type, Value};
 use crate::utils::handles::web;
-use crate::utils::inliner::Inliner;
+use crate::utils::inliner::{Inliner, MAX_INLINED_IN_PASSING, promote_slots};
 use crate::utils::{aggregates, tidy};
-
-const MAX_INLINED: usize = 1_000_000;
 
 /// Gives the functions that may still hold a choice.
 pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
@@ -25,7 +25,7 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
 
     let graph = CallGraph::new(module);
     let (order, recursive) = graph.callees_first(defined.iter().copied());
-    let mut inliner = Inliner::new(session, MAX_INLINED);
+    let mut inliner = Inliner::new(session, MAX_INLINED_IN_PASSING);
     let mut helpers = FxHashSet::default();
     let mut open = FxHashSet::default();
     for &function in &order {
@@ -34,7 +34,8 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
         let is_removed = is_helper && !function.is_exported() && !graph.address_taken.contains(&function);
         let calls_helper =
             || function.insts().filter_map(followed_callee).any(|callee| helpers.contains(&callee));
-        let needs_callers = !is_removed && (direct.contains(&function) || calls_helper()) && {
+        let mut needs_callers = false;
+        if !is_removed && (direct.contains(&function) || calls_helper()) {
             let refused = inliner.inline_into(function, |call, callee| {
                 // It may move handles as bytes or pointers, and so not look like a helper itself.
                 if !recursive.contains(&callee) && call.arguments().any(is_into_handles) {
@@ -55,8 +56,8 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
                 ));
             }
             open.insert(function);
-            promote(session, function, operands).needs_callers
-        };
+            needs_callers = promote(session, function, operands).needs_callers;
+        }
         if is_helper || (needs_callers && !recursive.contains(&function)) {
             helpers.insert(function);
         }
@@ -90,16 +91,14 @@ fn is_into_handles(value: Value) -> bool {
 
 /// Takes resources out of the slots that SROA can promote, and out of structs.
 fn promote(session: &Session, function: Function, operands: &Operands) -> Origins {
-    let mut origins = Origins::of(function, operands);
-    let mut slots = usize::MAX;
-    // Promoting a slot that holds a pointer can free the slot that it points to.
-    while origins.has_slots
-        && let count = function.insts().filter(|inst| inst.opcode() == Opcode::Alloca).count()
-        && count < std::mem::replace(&mut slots, count)
-        && session.promote_slots(function)
-    {
-        origins = Origins::of(function, operands);
-    }
+    let origins = Cell::new(Origins::of(function, operands));
+    promote_slots(
+        session,
+        function,
+        |_| origins.get().has_slots,
+        || origins.set(Origins::of(function, operands)),
+    );
+    let origins = origins.get();
     if origins.has_aggregates {
         aggregates::dissolve(&session.edit(function), |ty: Type| !is_handle(ty) && holds_handle(ty));
     }
@@ -125,7 +124,7 @@ fn rejoin_handles(editor: &Editor) {
 }
 
 /// Where the resources of a function come from, other than straight from their creation.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Origins {
     has_choices: bool,
     has_pointer_choices: bool,
@@ -188,7 +187,7 @@ impl Origins {
 
     fn add_memory(&mut self, pointer: Value, is_called: bool) {
         let object = pointer.underlying_object();
-        // clang stores the handle of each constant buffer in a global, and the back end knows that.
+        // An external global does not count: clang keeps each constant buffer's handle in one, which the back end wants.
         self.has_globals |= object.is_variable() && object.is_internal();
         self.has_slots |= !object.is_variable();
         self.needs_callers |= is_called && !object.is_variable() && object.opcode() != Some(Opcode::Alloca);

@@ -17,7 +17,7 @@ use crate::utils::handles::web::NodeId;
 /// So many other instructions may lie between two accesses that share a switch. They are copied into each case.
 const MAX_GAP: usize = 16;
 
-/// ResourceUses that follow each other in a block, and depend on the same choices.
+/// Accesses that follow each other in a block, and depend on the same choices.
 pub struct Group {
     choices: SmallVec<[NodeId; 2]>,
     /// The accesses, and what lies between them.

@@ -11,6 +11,8 @@ use crate::ir::{Cfg, Function, Inst, Kind, Module, Opcode, Session, Type, Value}
 use crate::utils::handles::web::unwrapped;
 use crate::utils::same_layout::{self, SameLayout, first_that_fits};
 
+const ESCAPES: &str = "the address of its variable is taken";
+
 /// Variables between which a handle may be copied as bytes, or that one pointer may be into.
 #[derive(Default)]
 pub struct Class {
@@ -19,6 +21,8 @@ pub struct Class {
     pub loads: Vec<Inst>,
     pub stores: Vec<Inst>,
     geps: Vec<Inst>,
+    /// Whether a constant, such as another global's initializer, holds the address of one.
+    is_in_constant: bool,
     /// Why it has to go on holding handles, and where that shows.
     pub problem: Option<(Inst, &'static str)>,
 }
@@ -41,7 +45,8 @@ enum Link {
 impl Variables {
     pub fn find(module: Module, cfgs: &[Cfg]) -> Self {
         let insts = || cfgs.iter().flat_map(Cfg::reachable);
-        let declared = module.globals().chain(insts().map(Inst::value)).filter(|&value| is_private(value));
+        let declared =
+            module.globals().chain(insts().map(Inst::value)).filter(|&value| is_own_variable(value));
         let accessed = insts().filter_map(|inst| match inst.opcode() {
             Opcode::Load if is_handle(inst.ty()) => Some(inst.operand(0).underlying_object()),
             Opcode::Store if is_handle(inst.operand(0).ty()) => Some(inst.operand(1).underlying_object()),
@@ -50,7 +55,7 @@ impl Variables {
         let accessed = accessed.chain(variables_with_unwrapped_handles(insts()));
         let holds_handle = |variable: &Value| variable.inner_type().is_some_and(|ty| ty.holds(is_handle));
         let roots: Vec<Value> =
-            declared.filter(holds_handle).chain(accessed.filter(|&object| is_private(object))).collect();
+            declared.filter(holds_handle).chain(accessed.filter(|&object| is_own_variable(object))).collect();
 
         let mut classifier = Classifier {
             module,
@@ -95,7 +100,7 @@ fn variables_with_unwrapped_handles(insts: impl Iterator<Item = Inst>) -> Vec<Va
                 }
                 _ => continue,
             };
-            if is_private(holder) && seen.insert(holder) {
+            if is_own_variable(holder) && seen.insert(holder) {
                 holders.push(holder);
                 work.extend(accesses_of(holder).into_iter().filter_map(|access| match access.opcode() {
                     Opcode::Load => Some(access.value()),
@@ -113,7 +118,8 @@ fn accesses_of(variable: Value) -> Vec<Inst> {
     pointer_uses::ends(variable, is_derived_or_chosen).filter_map(|usage| usage.user.as_inst()).collect()
 }
 
-fn is_private(value: Value) -> bool {
+/// Whether it is a slot, or a global that no other module sees.
+fn is_own_variable(value: Value) -> bool {
     value.opcode() == Some(Opcode::Alloca) || (value.is_variable() && value.is_internal())
 }
 
@@ -155,7 +161,7 @@ impl Classifier {
             match link {
                 _ if !self.seen.insert(link) => {}
                 Link::Bytes(function) => {
-                    work.extend(self.copying[&function].iter().copied().map(Link::Pointer))
+                    work.extend(self.copying.get(&function).into_iter().flatten().copied().map(Link::Pointer))
                 }
                 Link::Pointer(pointer) => {
                     if self.roots.contains(&pointer) {
@@ -186,19 +192,18 @@ impl Classifier {
         let undeclarable =
             first.filter(|_| !class.variables.iter().all(|&variable| can_redeclare(self.module, variable)));
         class.problem = (class.problem)
+            .or(first.filter(|_| class.is_in_constant).map(|access| (access, ESCAPES)))
             .or(foreign.map(|choice| (choice, "a pointer may be into its variable or into other memory")))
             .or(undeclarable.map(|access| (access, "its variable has a typed pointer or an initializer")));
         class
     }
 
     fn add_use(&self, class: &mut Class, work: &mut Vec<Link>, pointer: Value, user: Value) {
-        const ESCAPES: &str = "the address of its variable is taken";
         if is_derived_or_chosen(user) {
             return work.push(Link::Pointer(user));
         }
         let Some(user) = user.as_inst() else {
-            let place = class.loads.first().or(class.stores.first());
-            return class.problem = class.problem.or(place.map(|&place| (place, ESCAPES)));
+            return class.is_in_constant |= !user.is_dead_constant();
         };
         let other_side = |pointers: &[Value]| {
             pointers.iter().any(|pointer| !self.is_known_memory(pointer.underlying_object()))
@@ -235,7 +240,7 @@ impl Classifier {
             || object
                 .as_inst()
                 .is_some_and(|inst| handles::gives_pointer(inst) || is_derived_or_chosen(object))
-            || ((object.is_variable() || is_private(object))
+            || ((object.is_variable() || is_own_variable(object))
                 && object.inner_type().is_some_and(|ty| !ty.holds(is_handle)))
     }
 }

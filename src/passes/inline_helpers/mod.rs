@@ -12,7 +12,7 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::dialects::handles::is_handle;
 use crate::dialects::{convergence, kernels, triple};
 use crate::ir::{Error, Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
-use crate::utils::inliner::{Inliner, MAX_INLINED};
+use crate::utils::inliner::{Inliner, MAX_INLINED, promote_slots};
 use crate::utils::tidy::sweep;
 
 /// What the back end can be given.
@@ -92,18 +92,8 @@ pub fn run(session: &Session, limits: &Limits) -> Result {
     let globals: Vec<Value> = module.globals().filter(|&global| holds_resources(global)).collect();
     globals.into_iter().for_each(|global| localize(session, global, &entries));
     for function in module.functions() {
-        // Promoting a slot that holds a pointer can free the slot that it points to.
-        let mut before = usize::MAX;
-        while let count @ 1.. = function
-            .insts()
-            .filter(|&inst| inst.opcode() == Opcode::Alloca && (limits.must_promote)(inst))
-            .count()
-            && count < std::mem::replace(&mut before, count)
-            && session.promote_slots(function)
-        {
-            // Unused resources go as they do with optimization, so that implicit bindings are the same at every level.
-            sweep(&session.edit(function));
-        }
+        // Unused resources go as they do with optimization, so that implicit bindings are the same at every level.
+        promote_slots(session, function, limits.must_promote, || sweep(&session.edit(function)));
     }
     Ok(())
 }

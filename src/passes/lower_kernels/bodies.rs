@@ -7,7 +7,7 @@ use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::analysis::traps::is_trap;
 use crate::dialects::opencl::Builtin;
 use crate::ir::{Error, Function, Inst, Opcode, Result, Session};
-use crate::utils::inliner::{Inliner, MAX_INLINED};
+use crate::utils::inliner::{Inliner, MAX_INLINED, promote_slots};
 use crate::utils::tokens;
 
 /// What is in the names of the functions that Rust panics through. A program that is linked whole has their bodies.
@@ -45,7 +45,7 @@ pub fn complete(session: &Session, kernels: &[Function], library: &str) -> Resul
         }
         for &kernel in kernels {
             end_lanes(session, kernel);
-            promote_slots(session, kernel);
+            promote_slots(session, kernel, |_| true, || ());
             builtins::lower(session, kernel);
         }
         library::link(session, kernels, library, &mut sought)?;
@@ -109,15 +109,6 @@ fn end_lanes(session: &Session, kernel: Function) {
     }
     drop(editor);
     session.drop_unwinding(kernel);
-}
-
-/// Promoting a slot that holds a pointer can free the slot that it points to.
-pub fn promote_slots(session: &Session, kernel: Function) {
-    let count = || kernel.insts().filter(|inst| inst.opcode() == Opcode::Alloca).count();
-    let mut before = count();
-    while before > 0 && session.promote_slots(kernel) && count() < before {
-        before = count();
-    }
 }
 
 /// Refuses the calls that are left when all builtins have been lowered.

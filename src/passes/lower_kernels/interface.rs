@@ -5,11 +5,11 @@ use gpu_spirv_fixups::{Argument, Kernel, Passed, SAMPLER_SET, Variable, WORK_DIM
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
-use super::bodies::promote_slots;
 use crate::dialects::kernels::required_size;
 use crate::dialects::opencl::is_numeric;
 use crate::dialects::vulkan::{self, FROM_BINDING, STORAGE_BUFFER, WORKGROUP};
 use crate::ir::{Builder, Error, Function, Opcode, Result, Session, Type, Value};
+use crate::utils::inliner::promote_slots;
 use crate::utils::stand_ins;
 
 /// A buffer of a kernel: a pointer argument, or the one that holds its values.
@@ -95,7 +95,7 @@ impl Interface {
             };
             arguments.push(Argument { name: argument.name(), passed });
         }
-        promote_slots(session, kernel);
+        promote_slots(session, kernel, |_| true, || ());
         self.kernels.insert(kernel, Kernel { name: kernel.name(), size: required_size(kernel), arguments });
         Ok(())
     }

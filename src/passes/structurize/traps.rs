@@ -4,9 +4,7 @@
 use crate::analysis::traps::{Traps, is_trap};
 use crate::dialects::structure::{Annotations, Form};
 use crate::ir::{Function, Inst, Opcode, Result, Session};
-use crate::utils::inliner::Inliner;
-
-const MAX_INLINED: usize = 1_000_000;
+use crate::utils::inliner::{Inliner, MAX_INLINED_IN_PASSING};
 
 /// Returns whether the function may have changed.
 pub fn end_lanes(session: &Session, function: Function, form: Form) -> Result<bool> {
@@ -23,7 +21,8 @@ pub fn end_lanes(session: &Session, function: Function, form: Form) -> Result<bo
     }
 
     let has_inlined = function.insts().any(|inst| traps.is_inlinable(inst));
-    Inliner::new(session, MAX_INLINED).inline_into(function, |call, _| traps.is_inlinable(call))?;
+    Inliner::new(session, MAX_INLINED_IN_PASSING)
+        .inline_into(function, |call, _| traps.is_inlinable(call))?;
     if let Some(call) = function.insts().find(|&inst| traps.is_hidden_by(inst)) {
         session.warn(call, "a lane that traps in this helper goes on, since the helper cannot be inlined");
     }

@@ -1,5 +1,6 @@
 //! Shows the planner a function's SSA values, and moves them to stack slots when it asks.
 
+use gpu_structurize::graph::Graph;
 use gpu_structurize::values::{Spill, Ssa, ValueError};
 use rustc_hash::FxHashMap;
 
@@ -40,8 +41,9 @@ impl<'a> IrValues<'a> {
             ValueError::CannotCopy { value, block } => {
                 let kind = kind(value.ty());
                 let name = session.name_of(value);
-                let block = session
-                    .name_of(cfg.block(cfg.id(block).expect("the planner sees only reachable blocks")));
+                let block = session.name_of(
+                    cfg.block(Graph::id(cfg, block).expect("the planner sees only reachable blocks")),
+                );
                 let mnemonic = inst(value).mnemonic();
                 Error::at(
                     inst(value),

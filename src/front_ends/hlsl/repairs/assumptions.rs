@@ -120,7 +120,7 @@ fn is_open(index: Value) -> bool {
     !index.is_constant() && !clamp.is_some_and(|clamp| clamp.operand(1).is_constant())
 }
 
-/// No size and no alignment changes.
+/// Has the optimizer compute indices in 32 bits, so that it adds no `i64`. No size and no alignment changes.
 pub fn narrow_data_layout(session: &Session) -> Result {
     let module = session.module();
     let layout = session.module().data_layout();
@@ -144,7 +144,7 @@ pub fn narrow_data_layout(session: &Session) -> Result {
     Ok(())
 }
 
-/// Undoes [`hide_divisions`] and [`narrow_data_layout`].
+/// Undoes [`hide_divisions`] and [`narrow_data_layout`], once the optimizer has run.
 pub fn reveal(session: &Session) {
     let module = session.module();
     if let Some(layout) = module.note(DATA_LAYOUT) {

@@ -63,7 +63,7 @@ const EMITTED: &[Quirk] = quirks::table! {
         "Most textures and some intrinsics are unknown, so gpu-clang's header names their instructions";
 };
 
-const AT_ANY_STAGE: &[Quirk] = quirks::table! {
+const EMITTED_OR_OPTIMIZED: &[Quirk] = quirks::table! {
     "groupshared-initializer", 14..=23, variables::undefine_group_shared,
         "groupshared memory has an initializer of zeros, or is only declared";
     "static-groupshared", 14..=22, variables::externalize_group_shared,
@@ -107,7 +107,7 @@ const STRUCTURED: &[Quirk] = quirks::table! {
         "A pointer into a resource needs a convergence token if any other call has one";
 };
 
-pub const TABLES: [&[Quirk]; 4] = [EMITTED, AT_ANY_STAGE, INLINED, STRUCTURED];
+pub const TABLES: [&[Quirk]; 4] = [EMITTED, EMITTED_OR_OPTIMIZED, INLINED, STRUCTURED];
 
 pub fn run(session: &Session, stage: Stage) -> Result {
     #[cfg(with_vulkan)]
@@ -118,7 +118,7 @@ pub fn run(session: &Session, stage: Stage) -> Result {
             if stage == Stage::Emitted {
                 quirks::answer(session, EMITTED)?;
             }
-            quirks::answer(session, AT_ANY_STAGE)
+            quirks::answer(session, EMITTED_OR_OPTIMIZED)
         }
         Stage::Inlined => quirks::answer(session, INLINED),
         Stage::Structured => quirks::answer(session, STRUCTURED),

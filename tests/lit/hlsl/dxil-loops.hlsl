@@ -1,7 +1,7 @@
 // DXIL has no tokens, so a wave operation is in a loop if its block is on that loop's cycle.
 // REQUIRES: llvm22, clang
 // RUN: depth() { %dxil -D $1 $2 %s -Fc %t.ll 2> %t.messages && not grep -E 'convergence|sideeffect|gpu-added-tokens' %t.ll && \
-// RUN:   %opt -passes='verify<gpu-structure>,instnamer,print<cycles>' -S %t.ll -o %t.named.ll 2> %t.cycles && \
+// RUN:   %opt -passes='instnamer,print<cycles>' -S %t.ll -o %t.named.ll 2> %t.cycles && \
 // RUN:   { grep depth= %t.cycles | grep -cwF "$(awk -F: '/^[^ ]+:/ { block = $1 } /call.*reduce.usum/ { print block }' %t.named.ll)" || true; }; }
 // RUN: for level in -Od -O1 -O3; do for case in BREAK:1 SCOPED:1 RETURN:1 HELPER:1 NESTED:2 AFTER:0 CONTINUE:1; do \
 // RUN:   test "$(depth ${case%%:*} $level)" = ${case#*:} || { echo $case $level; exit 1; }; done; done

@@ -25,7 +25,7 @@ even: data[1] = 1;
 odd: data[2] = 2;
 }
 #elif WIDE
-// WIDE: .cpp:[[@LINE+1]]:{{.*}} error: {{.*}}Vulkan has floating-point numbers only of
+// WIDE: error: {{.*}}.cpp:[[@LINE+1]]:{{.*}}Vulkan has floating-point numbers only of
 void k(int *data) { *data = *data * 1.5L; }
 #elif LIST
 int second(int first, ...) {

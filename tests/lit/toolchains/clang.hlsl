@@ -1,7 +1,7 @@
 // REQUIRES: llvm22, clang
 // RUN: %dxil -T ps_6_5 -O1 %s -Fc %t.ll
-// RUN: FileCheck %s < %t.ll
-// RUN: %opt -passes='verify<gpu-interlock>,verify<gpu-structure>,verify<gpu-handles>' -disable-output %t.ll
+// RUN: not grep -F 'gpu.' %t.ll
+// RUN: %opt -passes='gpu-interlock,gpu-structurize,verify<gpu-interlock>,verify<gpu-structure>,verify<gpu-handles>' -S %t.ll | FileCheck %s
 RWBuffer<float> Plain : register(u0);
 RasterizerOrderedBuffer<float> Ordered : register(u1);
 

@@ -3,6 +3,7 @@
 //! `gpu-prepare-back-end` makes the last edits before it runs. Each answers one row of [`QUIRKS`]. The module must be in
 //! `form=strict`, and what comes out suits nothing but that back end and the fixups of its binary.
 
+mod drivers;
 #[cfg(with_vulkan)]
 pub mod extensions;
 mod helpers;
@@ -45,6 +46,10 @@ const QUIRKS: &[Quirk] = quirks::table! {
         "It emits OpSRem, which is undefined for a negative number without maintenance8";
     "face-forward", 22..=23, values::hide_products,
         "It makes a FaceForward of a select that is none, or crashes on it";
+    "disjoint-or", 22..=23, drivers::restore_sums,
+        "It drops the flag that says that an or is a sum";
+    "loop-counters", 22..=23, drivers::step_counters_early,
+        "It needs one exit for each loop, so a counter passes a join of divergent lanes";
     "flags", 22..=23, values::drop_flags,
         "It asks for extensions to keep the fast-math flags and nsw";
     "poison", 23..=23, values::avoid_poison_and_fma,

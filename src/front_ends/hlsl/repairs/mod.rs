@@ -97,6 +97,8 @@ const INLINED: &[Quirk] = quirks::table! {
         "A read past an array or a vector, and a float that no integer holds, poison all that follows";
     "waterfalls", 22..=23, waterfalls::mark_indices,
         "Nothing keeps the access of a waterfall loop in the round where its index is uniform";
+    "groupshared-rows", 22..=23, variables::flatten_group_shared,
+        "The optimizer folds an array's two indices into one offset, which only a division takes apart";
     "wide-indices", 22..=23, assumptions::narrow_data_layout,
         "The data layout has integers and indices of 64 bits, which the optimizer then prefers";
 };

@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::pointer_uses;
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::{hlsl, triple, vulkan};
 use crate::ir::{Function, Inst, Kind, Module, Opcode, Remark, Result, Session, Type, Value};
+use crate::utils::same_layout;
 use crate::utils::tidy::remove_lifetime_markers;
 
 fn group_shared(module: Module) -> impl Iterator<Item = Value> {
@@ -136,4 +138,29 @@ fn repair_lifetimes(session: &Session, function: Function) {
     for slot in late {
         remove_lifetime_markers(session, function, slot.uses().into_iter().map(|usage| usage.user));
     }
+}
+
+/// An array of arrays becomes one array of the same bytes. A variable that is passed to a function keeps its type, which
+/// the parameter has too.
+pub fn flatten_group_shared(session: &Session) -> Result {
+    for variable in group_shared(session.module()).collect::<Vec<Value>>() {
+        let levels = std::iter::successors(variable.inner_type(), |ty| ty.member(0).filter(|_| ty.is_array()));
+        let levels: Vec<Type> = levels.collect();
+        let is_passed = || {
+            pointer_uses::ends(variable, pointer_uses::is_derived_or_chosen)
+                .any(|usage| usage.user.as_inst().and_then(Inst::callee).is_some_and(|callee| callee.is_defined()))
+        };
+        if let [arrays @ .., element] = &levels[..]
+            && arrays.len() > 1
+            && !is_passed()
+        {
+            let flat = element.array_of(arrays.iter().map(|array| array.member_count()).product());
+            let initializer = match variable.initializer() {
+                Some(old) if old.kind() != Kind::Undefined => continue,
+                old => old.map(|_| flat.undef()),
+            };
+            same_layout::redeclare(session, variable, flat, initializer);
+        }
+    }
+    Ok(())
 }

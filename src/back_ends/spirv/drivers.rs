@@ -1,0 +1,72 @@
+//! Puts back what a driver's compiler must see to make good code, and would see in dxc's.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Block, Cfg, Function, Inst, Kind, Opcode, Result, Session, Value};
+use crate::utils::tidy::sweep;
+
+/// A driver joins the accesses of `4 * i` and `4 * i + 1` only if it sees the sum.
+pub fn restore_sums(session: &Session) -> Result {
+    let is_sum = |or: &Inst| or.never_wraps() && or.operand(1).is_constant() && !or.ty().scalar().is_bool();
+    for or in session.module().insts_of(Opcode::Or).into_iter().filter(is_sum) {
+        session.replace(or, |build| build.binary(Opcode::Add, or.operand(0), or.operand(1)));
+    }
+    Ok(())
+}
+
+/// The next value of a loop's counter passes the phis where the lanes that break meet the others, and so seems to differ
+/// between lanes. Computed in the header, it needs none of those.
+pub fn step_counters_early(session: &Session) -> Result {
+    session.module().definitions().for_each(|function| step_early_in(session, function));
+    Ok(())
+}
+
+fn step_early_in(session: &Session, function: Function) {
+    let cfg = Cfg::new(function);
+    let headers: Vec<_> = cfg.ids().filter(|&block| !cfg.retreating(block).is_empty()).collect();
+    if headers.is_empty() {
+        return;
+    }
+    let dominators = session.dominators(&cfg);
+    let mut has_changed = false;
+    for header in headers {
+        let is_below = |block: Block| cfg.id(block).is_some_and(|id| id != header && dominators.contains(header, id));
+        for counter in cfg.block(header).phis().collect::<Vec<Inst>>() {
+            for (edge, (next, from)) in counter.incoming().enumerate().collect::<Vec<_>>() {
+                let is_merged = is_below(from) && next.as_inst().is_some_and(Inst::is_phi);
+                let Some(step) = is_merged.then(|| only_source(next, is_below)).flatten() else { continue };
+                if step.opcode() == Opcode::Add && step.operand(0) == counter.value() && step.operand(1).is_constant() {
+                    let editor = session.edit(function);
+                    let build = editor.before(counter.block().first_after_phis()).like(step);
+                    editor.set_operand(counter, edge, build.binary(Opcode::Add, counter.value(), step.operand(1)));
+                    has_changed = true;
+                }
+            }
+        }
+    }
+    if has_changed {
+        sweep(&session.edit(function));
+    }
+}
+
+/// How many phis are searched for one counter.
+const MAX_PHIS: usize = 64;
+
+/// The one instruction that reaches a value through the phis of these blocks, beside undefined values.
+fn only_source(value: Value, is_inside: impl Fn(Block) -> bool) -> Option<Inst> {
+    let mut source = None;
+    let mut seen = FxHashSet::default();
+    let mut work = vec![value];
+    while let Some(value) = work.pop() {
+        if value.kind() == Kind::Undefined || !seen.insert(value) {
+            continue;
+        }
+        let inst = value.as_inst().filter(|_| seen.len() <= MAX_PHIS)?;
+        if inst.is_phi() && is_inside(inst.block()) {
+            work.extend(inst.operands());
+        } else if source.replace(inst).is_some() {
+            return None;
+        }
+    }
+    source
+}

@@ -2,6 +2,7 @@
 
 pub mod calls;
 pub mod convergence;
+pub mod counters;
 pub mod divergence;
 pub mod entry_points;
 pub mod memory;

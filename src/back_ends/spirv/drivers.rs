@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::counters::counts_on;
 use crate::ir::{Block, Cfg, Function, Inst, Kind, Opcode, Result, Session, Value};
 use crate::utils::tidy::sweep;
 
@@ -30,15 +31,20 @@ fn step_early_in(session: &Session, function: Function) {
     let dominators = session.dominators(&cfg);
     let mut has_changed = false;
     for header in headers {
-        let is_below = |block: Block| cfg.id(block).is_some_and(|id| id != header && dominators.contains(header, id));
+        let is_below =
+            |block: Block| cfg.id(block).is_some_and(|id| id != header && dominators.contains(header, id));
         for counter in cfg.block(header).phis().collect::<Vec<Inst>>() {
             for (edge, (next, from)) in counter.incoming().enumerate().collect::<Vec<_>>() {
                 let is_merged = is_below(from) && next.as_inst().is_some_and(Inst::is_phi);
                 let Some(step) = is_merged.then(|| only_source(next, is_below)).flatten() else { continue };
-                if step.opcode() == Opcode::Add && step.operand(0) == counter.value() && step.operand(1).is_constant() {
+                if counts_on(step.value(), counter.value()) {
                     let editor = session.edit(function);
                     let build = editor.before(counter.block().first_after_phis()).like(step);
-                    editor.set_operand(counter, edge, build.binary(Opcode::Add, counter.value(), step.operand(1)));
+                    editor.set_operand(
+                        counter,
+                        edge,
+                        build.binary(Opcode::Add, counter.value(), step.operand(1)),
+                    );
                     has_changed = true;
                 }
             }

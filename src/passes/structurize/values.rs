@@ -6,8 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::Input;
 use super::restrictions::Restrictions;
+use crate::analysis::counters::counts_on;
 use crate::dialects::convergence::start_of;
 use crate::dialects::intrinsics::{self, Effect};
+use crate::dialects::structure::Form;
+use crate::dialects::triple::Target;
 use crate::ir::{BlockId, Error, Inst, Module, Opcode, Type, Use, Value};
 
 pub type Values<'a> = gpu_structurize::values::Values<IrValues<'a>>;
@@ -135,6 +138,13 @@ impl Ssa for IrValues<'_> {
 
     fn undefined(&self, ty: Type) -> Value {
         ty.filler()
+    }
+
+    fn is_counter(&self, phi: Value) -> bool {
+        let is_step = |next: Value| counts_on(next, phi);
+        self.input.options.form == Form::Strict
+            && Target::of(self.module) == Target::Vulkan
+            && phi.operands().any(is_step)
     }
 
     fn forbids_phi(&self, ty: Type) -> bool {

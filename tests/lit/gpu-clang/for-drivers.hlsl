@@ -37,5 +37,19 @@ void main(uint3 id : SV_GroupThreadID, uint i : SV_GroupIndex) {
       break;
   }
   Data[i] = sum;
+#elif defined(TABLE)
+  // RUN: gives TABLE '3 11 7 19 2 113 90 1'
+  // TABLE-NOT: OpCapability Int8
+  uint cost = 1;
+  switch (own) {
+  case 0: cost = 3; break;
+  case 1: cost = 11; break;
+  case 2: cost = 7; break;
+  case 3: cost = 19; break;
+  case 4: cost = 2; break;
+  case 5: cost = 113; break;
+  case 6: cost = 90; break;
+  }
+  Data[i] = cost;
 #endif
 }

@@ -53,7 +53,11 @@ impl<S: Ssa> Parameters<S> {
             let mut add = |ty: S::Type, kind: Kind<S::Value>| {
                 let is_forbidden = ssa.forbids_phi(ty);
                 if is_forbidden || !planner.only_forbidden {
-                    all.push((node, Parameter { slot: slots.next(node, ty, is_forbidden), ty, kind }));
+                    let is_counter = matches!(kind, Kind::Phi { phi, .. } if ssa.is_counter(phi));
+                    all.push((
+                        node,
+                        Parameter { slot: slots.next(node, (ty, is_counter), is_forbidden), ty, kind },
+                    ));
                 }
             };
             if plan.nodes[node].role == Role::Exit

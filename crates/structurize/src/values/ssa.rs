@@ -75,6 +75,11 @@ pub trait Ssa {
     fn can_hoist(&self, _value: Self::Value) -> bool {
         false
     }
+    /// Whether a phi counts a loop's rounds. On their way, its operands share added phis only with those of other
+    /// counters, so that a driver can still tell that all lanes have the same count.
+    fn is_counter(&self, _phi: Self::Value) -> bool {
+        false
+    }
     /// Whether a use is only a marker, which should be removed if it would need a phi. The caller must then
     /// remove the markers of [`Values::unmarked`](super::Values::unmarked).
     fn is_marker(&self, _usage: Self::Use) -> bool {

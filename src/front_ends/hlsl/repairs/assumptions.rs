@@ -25,6 +25,14 @@ pub fn forbid_library_calls(session: &Session) -> Result {
     Ok(())
 }
 
+pub fn forbid_tables(session: &Session) -> Result {
+    let lacks_it = |function: &Function| function.attribute("no-jump-tables").is_none();
+    for function in session.module().definitions().filter(lacks_it) {
+        session.edit(function).set_attribute("no-jump-tables", Some("true"));
+    }
+    Ok(())
+}
+
 /// With dxc, integers wrap, and infinity and NaN are values like any other. Drivers do their own fast math.
 pub fn drop_all(session: &Session) -> Result {
     // clang 22 assumes that the index of a matrix is in range.

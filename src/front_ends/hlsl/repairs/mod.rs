@@ -5,6 +5,7 @@
 mod assumptions;
 mod atomics;
 mod buffers;
+mod copies;
 #[cfg(with_vulkan)]
 mod eager_operands;
 mod expressions;
@@ -51,6 +52,8 @@ const EMITTED: &[Quirk] = quirks::table! {
         "A local static that is computed calls C++'s library";
     "c-library", 22..=23, assumptions::forbid_library_calls,
         "The optimizer may call C's library, as tanf for sin / cos";
+    "switch-tables", 23..=23, assumptions::forbid_tables,
+        "The optimizer makes a switch a table of bytes, for which the device would need shaderInt8";
     "undefined-arithmetic", 22..=23, assumptions::drop_all,
         "An overflow, an infinity, a NaN and an endless loop are undefined, as in C++ with fast math";
     "library-constructors", 22..=23, variables::unlist_constructors,
@@ -76,6 +79,8 @@ const EMITTED_OR_OPTIMIZED: &[Quirk] = quirks::table! {
         "GetDimensions gives the stride in LLVM's layout, and as 64 bits";
     "ordered-classes", 14..=23, buffers::mark_ordered,
         "Only a class's name says that a resource is rasterizer-ordered";
+    "copied-structs", 22..=23, copies::read_in_place,
+        "A struct of a read-only buffer is copied whole for a parameter, which takes scratch memory";
     "convergent-pointers", 23..=23, buffers::free_pointers,
         "A pointer into a resource is convergent, so it cannot be computed again";
 };

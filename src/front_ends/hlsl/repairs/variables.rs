@@ -144,11 +144,13 @@ fn repair_lifetimes(session: &Session, function: Function) {
 /// the parameter has too.
 pub fn flatten_group_shared(session: &Session) -> Result {
     for variable in group_shared(session.module()).collect::<Vec<Value>>() {
-        let levels = std::iter::successors(variable.inner_type(), |ty| ty.member(0).filter(|_| ty.is_array()));
+        let levels =
+            std::iter::successors(variable.inner_type(), |ty| ty.member(0).filter(|_| ty.is_array()));
         let levels: Vec<Type> = levels.collect();
         let is_passed = || {
-            pointer_uses::ends(variable, pointer_uses::is_derived_or_chosen)
-                .any(|usage| usage.user.as_inst().and_then(Inst::callee).is_some_and(|callee| callee.is_defined()))
+            pointer_uses::ends(variable, pointer_uses::is_derived_or_chosen).any(|usage| {
+                usage.user.as_inst().and_then(Inst::callee).is_some_and(|callee| callee.is_defined())
+            })
         };
         if let [arrays @ .., element] = &levels[..]
             && arrays.len() > 1

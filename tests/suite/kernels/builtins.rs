@@ -150,8 +150,8 @@ fn float(bits: u64) -> f64 {
 #[test]
 fn conversions_of_floats_in_every_form() {
     let mut tests: Vec<(String, Model)> = Vec::new();
-    let sources: [(&str, fn([u64; 3]) -> f64); 2] =
-        [("F(a)", |row| float(row[0])), ("D(b)", |row| f64::from_bits(row[1]))];
+    type Source = (&'static str, fn([u64; 3]) -> f64);
+    let sources: [Source; 2] = [("F(a)", |row| float(row[0])), ("D(b)", |row| f64::from_bits(row[1]))];
     for ((source, read), rounding) in sources.into_iter().flat_map(|source| ROUNDINGS.map(|it| (source, it)))
     {
         for (to, width, is_signed) in INTEGERS {

@@ -88,7 +88,7 @@ fn to_float(source: Number, ty: Type, is_signed: bool, rounding: Option<Rounding
     let goes_away = match rounding {
         Rounding::Up => dropped.is(IntPredicate::NE, 0) & !is_negative,
         Rounding::Down => dropped.is(IntPredicate::NE, 0) & is_negative,
-        _ => is_negative & 0,
+        _ => is_negative.constant(0),
     };
     let bits = (magnitude - dropped).cast(Opcode::UIToFP, ty).to_bits();
     let width = bits.width();

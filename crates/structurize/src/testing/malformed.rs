@@ -68,7 +68,7 @@ fn a_malformed_graph_is_an_error() {
                 shape.token_uses =
                     (0..rng.u8(1..3)).map(|_| (block(rng, &shape), block(rng, &shape))).collect()
             }
-            3 => shape.blocks[rng.usize(..count)] = BlockInfo::new(Terminator::Switch),
+            3 => shape.blocks[rng.usize(..count)] = BlockInfo::new(Terminator::Return),
             _ => {
                 let [nesting, cases, chain_length] =
                     [0; 3].map(|_| rng.choice([0, 1, 2, usize::MAX]).unwrap());

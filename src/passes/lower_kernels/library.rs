@@ -19,6 +19,7 @@ pub fn link(session: &Session, kernels: &[Function], path: &str, sought: &mut Fx
     insts().into_iter().for_each(|inst| math::lower(session, inst));
     for builtin in insts().into_iter().filter_map(Builtin::of).filter(is_from_library) {
         limit_exponent(session, &builtin);
+        keep_negative_zero(session, &builtin);
         adapt(session, &builtin);
     }
     let calls =
@@ -64,6 +65,24 @@ fn limit_exponent(session: &Session, builtin: &Builtin) {
         size.compare(FloatPredicate::OGT, limit) & size.compare(FloatPredicate::OLT, f64::INFINITY);
     let rest = size - (size * base.float(0.5)).call("llvm.trunc") * base.float(2.0);
     editor.set_operand(call, 1, is_beyond.select((limit + rest).with_sign_of(exponent), exponent).value);
+}
+
+/// The fraction of -0 is -0, and libclc's is 0.
+fn keep_negative_zero(session: &Session, builtin: &Builtin) {
+    let call = builtin.call;
+    let is_float: fn(Type) -> bool = |ty| ty.scalar().is_float();
+    if builtin.name != "fract"
+        || !builtin.takes(&[is_float, Type::is_pointer])
+        || call.ty() != call.operand(0).ty()
+    {
+        return;
+    }
+    let editor = session.edit_at(call);
+    let uses = call.value().uses();
+    let x =
+        Number { build: editor.before(call.next().expect("a call ends no block")), value: call.operand(0) };
+    let fraction = x.compare(FloatPredicate::OEQ, 0.0).select(x, x.with(call.value()));
+    uses.into_iter().for_each(|usage| editor.set_operand(usage.user, usage.operand, fraction.value));
 }
 
 /// Replaces a call with generic pointers by one with private pointers, and one with halves by one with floats.

@@ -152,14 +152,13 @@ default_version() {
   echo "${found%%.*}"
 }
 
-# Sets $driver_manifest and $c_manifest, and the options that tell cargo where our own crates are. A packaged crate takes those from the
+# Sets $driver_manifest, and the options that tell cargo where our own crates are. A packaged crate takes those from the
 # registry. If they are unpacked beside it, they are used instead, and their entries in Cargo.lock change.
 find_crates() {
   local crate manifest
-  source_options=(--locked) driver_manifest=$root/crates/dxc-driver/Cargo.toml c_manifest=$root/crates/structurize-c/Cargo.toml
+  source_options=(--locked) driver_manifest=$root/crates/dxc-driver/Cargo.toml
   [[ ! -d $root/crates ]] || return 0
   source_options=() driver_manifest=$(first_of "$root"/../gpu-dxc-driver-*/Cargo.toml) || true
-  c_manifest=$(first_of "$root"/../gpu-structurize-c-*/Cargo.toml) || true
   for crate in gpu-structurize gpu-spirv-fixups; do
     manifest=$(first_of "$root/../$crate"-[0-9]*/Cargo.toml) || continue
     source_options+=(--config "patch.crates-io.$crate.path='$(readlink -f "${manifest%/*}")'")

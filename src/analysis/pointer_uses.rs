@@ -36,6 +36,11 @@ pub fn is_derived(value: Value) -> bool {
         && value.ty().is_pointer()
 }
 
+/// The pointer, and each that it is derived from in turn.
+pub fn derivation(pointer: Value) -> impl Iterator<Item = Value> {
+    std::iter::successors(Some(pointer), |&step| is_derived(step).then(|| step.first_operand()))
+}
+
 /// Whether the value is a phi or a select of pointers.
 pub fn is_chosen(value: Value) -> bool {
     value.ty().is_pointer() && value.as_inst().is_some_and(|inst| inst.is_merge())

@@ -46,6 +46,11 @@ pub fn is_integer(ty: Type) -> bool {
     ty.integer_width().is_some()
 }
 
+/// A half, or a vector of them.
+pub fn is_half(ty: Type) -> bool {
+    ty.scalar().is_float() && ty.scalar().bits() == Some(16)
+}
+
 /// A scalar or a vector, of integers or of floats.
 pub fn is_numeric(ty: Type) -> bool {
     ty.scalar().bits().is_some()

@@ -3,7 +3,7 @@
 //! Each message ends in the name of the validator's rule. Resources, signatures and the types of operations are not
 //! checked, since no pass changes them.
 
-use crate::analysis::pointer_uses::is_derived;
+use crate::analysis::pointer_uses::derivation;
 use crate::dialects::dxil::{self, flag};
 use crate::dialects::handles::is_handle;
 use crate::dialects::intrinsics::{Effect, effect, is_one_of};
@@ -91,15 +91,13 @@ fn types(module: Module, inst: Inst) -> Problem {
 }
 
 fn pointer(module: Module, inst: Inst) -> Problem {
-    if inst.ty().address_space() == Some(dxil::GROUP_SHARED) {
-        let mut chain =
-            std::iter::successors(Some(inst.value()), |&it| is_derived(it).then(|| it.first_operand()));
-        if !chain.any(Value::is_variable) {
-            return Some((
-                "this pointer names no one groupshared variable".to_owned(),
-                "Instr.FailToResloveTGSMPointer",
-            ));
-        }
+    if inst.ty().address_space() == Some(dxil::GROUP_SHARED)
+        && !derivation(inst.value()).any(Value::is_variable)
+    {
+        return Some((
+            "this pointer names no one groupshared variable".to_owned(),
+            "Instr.FailToResloveTGSMPointer",
+        ));
     }
     let is_for_lifetime =
         || inst.value().uses().iter().all(|usage| effect(usage.user) == Some(Effect::Lifetime));

@@ -7,7 +7,7 @@ use super::choices::{self, Choices, MAX_OBJECTS};
 use super::linear::Linear;
 use super::place::{Interior, Next, Place, stored_size};
 use super::type_facts::{MAX_DEPTH, MAX_LEAVES, TypeFacts};
-use crate::analysis::pointer_uses::{is_derived, is_derived_or_chosen};
+use crate::analysis::pointer_uses::{derivation, is_derived, is_derived_or_chosen};
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::language::Language;
 use crate::ir::{Cfg, Inst, Interval, Kind, Opcode, Session, Type, Value};
@@ -364,8 +364,7 @@ fn covers_texel(call: Inst, texel: Type, access: Inst, ty: Type) -> bool {
 
 /// Whether only GEPs with types lead to a pointer whose object is unknown.
 fn follows_types(pointer: Value) -> bool {
-    let chain = std::iter::successors(Some(pointer), |&step| is_derived(step).then(|| step.first_operand()));
-    chain.filter(|&step| is_derived(step)).all(|step| {
+    derivation(pointer).filter(|&step| is_derived(step)).all(|step| {
         step.opcode() == Some(Opcode::GetElementPtr) && step.operands().nth(1).is_some_and(Value::is_zero)
     })
 }

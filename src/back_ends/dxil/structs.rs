@@ -1,7 +1,8 @@
 //! DXIL's own structs may only be taken apart at once, and a library's resource only be loaded whole for its handle.
 
 use crate::analysis::memory::addresses::{Addresses, Base, Object};
-use crate::dialects::dxil::{self, NON_UNIFORM};
+use crate::dialects::dxil;
+use crate::dialects::handles::NON_UNIFORM_METADATA;
 use crate::dialects::language::Language;
 use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type, Value};
 use crate::utils::access_chains::location::evaluate;
@@ -79,7 +80,7 @@ fn load_resources_whole(session: &Session, function: Function) {
             // The optimizer drops this mark, so it may have been there.
             if let Some(gep) = element.as_inst() {
                 let mark = module.metadata_node(&[module.metadata_i32(1)]);
-                editor.set_metadata(gep, module.metadata_kind(NON_UNIFORM), Some(mark));
+                editor.set_metadata(gep, module.metadata_kind(NON_UNIFORM_METADATA), Some(mark));
             }
             element
         } else {

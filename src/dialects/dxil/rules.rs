@@ -1,16 +1,16 @@
 //! What finished DXIL may hold, by DXC's validator.
 
 use super::{SHADER_FLAGS_TAG, entry_field, is_operation, profile};
+use crate::dialects::handles::NON_UNIFORM_METADATA;
 use crate::dialects::pattern;
 use crate::dialects::tables::dxil::{CREATE_FOR_LIBRARY, FMA, IMMEDIATES, MSAD, VIEW_ID, WAVE_OPERATIONS};
 use crate::ir::{Inst, Metadata, Module, Opcode, Type, Value};
 
 pub const GROUP_SHARED: u32 = 3;
-pub const NON_UNIFORM: &str = "dx.nonuniform";
 pub const INSTRUCTION_METADATA: [&str; 8] = [
     "dx.controlflow.hints",
     "dx.precise",
-    NON_UNIFORM,
+    NON_UNIFORM_METADATA,
     "llvm.loop",
     "tbaa",
     "range",

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::math::{self, HALF, call};
 use super::{barriers, images, precision};
-use crate::dialects::opencl::Builtin;
+use crate::dialects::opencl::{Builtin, is_half};
 use crate::ir::{Error, FloatPredicate, Function, Inst, Opcode, Result, Session, Type, Value};
 use crate::utils::formula::Number;
 
@@ -16,7 +16,8 @@ const GENERIC_POINTER: &str = "PU3AS4";
 /// Gives a body to each builtin that the kernels call. `sought` has the names that earlier calls have looked for.
 pub fn link(session: &Session, kernels: &[Function], path: &str, sought: &mut FxHashSet<String>) -> Result {
     let insts = || kernels.iter().flat_map(|kernel| kernel.insts()).collect::<Vec<Inst>>();
-    insts().into_iter().for_each(|inst| math::lower(session, inst));
+    let may_be_math = |inst: &Inst| inst.is_call() || inst.opcode() == Opcode::FRem;
+    insts().into_iter().filter(may_be_math).for_each(|inst| math::lower(session, inst));
     for builtin in insts().into_iter().filter_map(Builtin::of).filter(is_from_library) {
         limit_exponent(session, &builtin);
         keep_negative_zero(session, &builtin);
@@ -89,7 +90,6 @@ fn keep_negative_zero(session: &Session, builtin: &Builtin) {
 fn adapt(session: &Session, builtin: &Builtin) {
     let old = builtin.call;
     let mangled = callee(old).name();
-    let is_half = |ty: Type| ty.scalar().is_float() && ty.scalar().bits() == Some(16);
     let widens = old.arguments().any(|it| is_half(it.ty()));
     if !widens && !mangled.contains(GENERIC_POINTER) {
         return;

@@ -1,6 +1,6 @@
 //! Turns math into calls that libclc has: C's functions, LLVM's intrinsics, and the builtins that give two halves.
 
-use crate::dialects::opencl::Builtin;
+use crate::dialects::opencl::{Builtin, is_half};
 use crate::ir::{Builder, FloatPredicate, Inst, Opcode, Session, Type, Value};
 use crate::utils::formula::Number;
 
@@ -92,7 +92,6 @@ fn of_c(build: Builder, inst: Inst) -> Option<Value> {
 /// The builtins that leave a second half behind a pointer are computed in floats.
 fn of_halves(build: Builder, builtin: &Builtin) -> Option<Value> {
     let call = builtin.call;
-    let is_half: fn(Type) -> bool = |ty| ty.scalar().is_float() && ty.scalar().bits() == Some(16);
     if !matches!(&*builtin.name, "fract" | "modf" | "sincos") || !builtin.takes(&[is_half, Type::is_pointer])
     {
         return None;

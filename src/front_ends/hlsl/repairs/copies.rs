@@ -70,7 +70,7 @@ fn fills_slot_from_buffer(inst: Inst) -> bool {
 
 /// The same steps from another start.
 fn rebase(build: Builder, pointer: Value, start: Value) -> Value {
-    let steps = std::iter::successors(Some(pointer), |&step| is_derived(step).then(|| step.first_operand()));
+    let steps = pointer_uses::derivation(pointer);
     let geps: Vec<Value> = steps.filter(|step| step.opcode() == Some(Opcode::GetElementPtr)).collect();
     geps.into_iter().rev().fold(start, |base, gep| {
         let indices: Vec<Value> = gep.operands().skip(1).collect();

@@ -4,7 +4,7 @@ use FloatPredicate::UNO;
 use IntPredicate::*;
 
 use super::Lowered;
-use crate::dialects::opencl::Builtin;
+use crate::dialects::opencl::{Builtin, is_half};
 use crate::ir::{Builder, FloatPredicate, IntPredicate, Opcode, Type};
 use crate::utils::formula::Number;
 
@@ -13,7 +13,6 @@ const QUIET_HALF_NAN: u32 = 0x7e00;
 /// The builtins that depend on the format of a half, so that a float cannot stand in for it.
 pub fn of_halves(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let ty = builtin.call.ty();
-    let is_half: fn(Type) -> bool = |ty| ty.scalar().is_float() && ty.scalar().bits() == Some(16);
     let arguments: Vec<Number> = builtin.call.arguments().map(|value| Number { build, value }).collect();
     let result = match (&*builtin.name, &arguments[..]) {
         ("isnormal", &[x]) if is_half(x.ty()) && ty.lanes() == x.ty().lanes() && !ty.scalar().is_float() => {

@@ -34,14 +34,6 @@ pub fn number(index: usize) -> u32 {
     index as u32 + 1
 }
 
-/// What a pointer is computed from by GEPs and casts.
-pub fn root(mut pointer: Value) -> Value {
-    while is_derived(pointer) {
-        pointer = pointer.first_operand();
-    }
-    pointer
-}
-
 impl Objects {
     pub fn find(kernels: &[Function], globals: &[Value], interface: &Interface) -> Result<Self> {
         let insts = || kernels.iter().flat_map(|kernel| kernel.insts());
@@ -91,7 +83,7 @@ impl Objects {
 
     /// The objects that one operand of an access may be into.
     pub fn targets(&self, access: Inst, operand: usize, writes: bool) -> Result<Vec<usize>> {
-        let root = root(access.operand(operand));
+        let root = pointer_uses::derivation(access.operand(operand)).last().expect("it holds the pointer");
         let mut targets = self.chosen.get(&root).cloned().unwrap_or_default();
         targets.extend(self.all.get_index_of(&root));
         if let Some(&cast) = self.decoded.get(&root) {

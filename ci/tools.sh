@@ -1,8 +1,11 @@
 # shellcheck shell=bash
 # Finds, installs and builds what gpu-opt and the scripts in ci/ need. Messages go to stderr.
 
-root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+# Each shader's compilation runs this file, so it starts no process where all is installed and built.
+# It must be sourced by its real, absolute path.
+root=${BASH_SOURCE[0]%/ci/tools.sh}
 target=${CARGO_TARGET_DIR:-$root/target}
+[[ $target == /* ]] || target=$PWD/$target
 
 say() { echo "gpu-legalize: $*" >&2; }
 
@@ -125,7 +128,7 @@ export KERNELS=${KERNELS:-$target/tools/kernels}
 use_vulkan_tools() {
   export HLSL_HEADERS=${HLSL_HEADERS:-$target/tools/hlsl}
   export VK_ICD_FILENAMES=${VK_ICD_FILENAMES:-$target/tools/vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json}
-  export PATH=$target/tools/spirv/bin:$PATH
+  export PATH=$target/tools/spirv/bin:$PATH GPU_LEGALIZE_CACHE=$target/cache
   # The expected values are for waves of 8 lanes, which lavapipe then has on every CPU.
   export LP_NATIVE_VECTOR_WIDTH=256
 }
@@ -145,11 +148,29 @@ find_llvm() {
   return 1
 }
 
-# default_version OTHERWISE: that of the LLVM at LLVM_PREFIX, or else this one.
-default_version() {
-  local found=$1
-  [[ -z ${LLVM_PREFIX:-} ]] || found=$("$LLVM_PREFIX/bin/llvm-config" --version 2>/dev/null) || found=$1
-  echo "${found%%.*}"
+# choose_version OTHERWISE: sets $version to LLVM_VERSION, or to that of the LLVM at LLVM_PREFIX, or else to this one.
+choose_version() {
+  version=${LLVM_VERSION:-$1}
+  [[ -n ${LLVM_VERSION:-} || -z ${LLVM_PREFIX:-} ]] || version=$("$LLVM_PREFIX/bin/llvm-config" --version 2>/dev/null) || version=$1
+  version=${version%%.*}
+}
+
+# Sets $llvm to what an earlier search for this version has found, unless LLVM_PREFIX or that LLVM has changed since.
+recall_llvm() {
+  local record=$target/llvm$1/prefix asked
+  [[ -f $record ]] && { read -r asked && read -r llvm; } <"$record" &&
+    [[ $asked == "${LLVM_PREFIX:-}" && -x $llvm/bin/llvm-config && $record -nt $llvm/bin ]]
+}
+
+# Sets $llvm, and installs that version if it is missing.
+search_llvm() {
+  if ! llvm=$(find_llvm "$1"); then
+    [[ -z ${LLVM_PREFIX:-} ]] || die "LLVM_PREFIX=$LLVM_PREFIX holds no LLVM $1 with opt and its headers"
+    { apt_install "llvm-$1-dev" && llvm=$(find_llvm "$1"); } ||
+      die "LLVM $1 is missing: install llvm-$1-dev, or set LLVM_PREFIX to where it is"
+  fi
+  mkdir -p "$target/llvm$1"
+  printf '%s\n' "${LLVM_PREFIX:-}" "$llvm" >"$target/llvm$1/prefix"
 }
 
 # Sets $driver_manifest, and the options that tell cargo where our own crates are. A packaged crate takes those from the
@@ -171,16 +192,14 @@ use_llvm() {
   if [[ $1 == 23 && -z ${LLVM_PREFIX:-} ]]; then
     llvm=$target/tools/llvm23
     [[ -x $llvm/bin/llvm-config ]] || locked install_llvm_23
-  elif ! llvm=$(find_llvm "$1"); then
-    [[ -z ${LLVM_PREFIX:-} ]] || die "LLVM_PREFIX=$LLVM_PREFIX holds no LLVM $1 with opt and its headers"
-    { apt_install "llvm-$1-dev" && llvm=$(find_llvm "$1"); } ||
-      die "LLVM $1 is missing: install llvm-$1-dev, or set LLVM_PREFIX to where it is"
+  else
+    recall_llvm "$1" || search_llvm "$1"
   fi
   export "LLVM_SYS_$1$(($1 > 17))_PREFIX=$llvm"
   find_crates
   cargo_options=(--manifest-path "$root/Cargo.toml" "${source_options[@]}" --release --target-dir "$target/llvm$1"
     --no-default-features --features "llvm$1")
-  plugin=$(readlink -m "$target/llvm$1/release/libgpu_legalize.so")
+  plugin=$target/llvm$1/release/libgpu_legalize.so
 }
 
 # Builds gpu-clang's driver, and the example that tests run shaders with. Only LLVM 22 and later make any.
@@ -191,8 +210,13 @@ build_runner() {
   cargo build --quiet --example run-shader "${cargo_options[@]}"
 }
 
-# is_current FILE SOURCE...: whether the file is newer than all that it is built from.
-is_current() { [[ -f $1 && -z $(find "${@:2}" -newer "$1" -print -quit 2>/dev/null) ]]; }
+# is_current FILE: whether the file is as new as each source in the list that cargo keeps beside it.
+is_current() {
+  local source sources
+  # shellcheck disable=SC2162 # A backslash there protects a space.
+  [[ -f $1 && -f ${1%.so}.d ]] && read -a sources <"${1%.so}.d" || return 1
+  for source in "${sources[@]:1}" "$root"/Cargo.{toml,lock}; do [[ $1 -nt $source ]] || return 1; done
+}
 
 # build FILE WHAT CARGO_OPTION...: on a terminal, cargo shows its progress.
 build() {
@@ -207,7 +231,7 @@ build() {
 
 # Builds $plugin unless it is newer than every source.
 build_plugin() {
-  is_current "$plugin" "$root"/{src,crates/{spirv-fixups,structurize},llvm,build.rs,Cargo.toml,Cargo.lock} ||
+  is_current "$plugin" ||
     build "$plugin" "the plugin for LLVM $("$llvm/bin/llvm-config" --version)" "${cargo_options[@]}"
 }
 
@@ -236,7 +260,7 @@ use_clang_tools() {
   fi
   build_plugin
   [[ -f $driver_manifest ]] || die "gpu-clang needs the crate gpu-dxc-driver: unpack it beside $root"
-  is_current "$driver" "${driver_manifest%/*}" "$root"/{crates/spirv-fixups,Cargo.lock} ||
+  is_current "$driver" ||
     build "$driver" "gpu-clang's driver" --manifest-path "$driver_manifest" "${source_options[@]}" --release \
       --target-dir "$target/driver"
 }

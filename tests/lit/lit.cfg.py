@@ -30,7 +30,7 @@ for folder, _, names in [] if has_opt else os.walk(config.test_source_root):
                 config.excludes.append(name)
 config.environment["LLVM_VERSION"] = str(version)
 config.environment["GPU_LEGALIZE_CHECK"] = "1"
-PASSED_ON = "HOME CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME LLVM_PREFIX GPU_LEGALIZE_LIBCLC"
+PASSED_ON = "HOME CARGO_HOME CARGO_TARGET_DIR RUSTUP_HOME LLVM_PREFIX GPU_LEGALIZE_LIBCLC GPU_LEGALIZE_CACHE"
 for name in f"{PASSED_ON} HLSL_HEADERS VK_ICD_FILENAMES LP_NATIVE_VECTOR_WIDTH".split():
     if name in os.environ:
         config.environment[name] = os.environ[name]

@@ -1,6 +1,5 @@
 // The Interlocked functions. HLSL has no references, so each takes its destination by value, and the plugin finds
 // where that was read from. The macros hide clang's two, which cannot take a lane of a vector.
-#ifdef __gpu_uses_Interlocked
 namespace hlsl {
 namespace __gpu {
 template <typename T, typename... Expected> T atomic(uint opcode, T destination, T value, Expected... expected);
@@ -41,4 +40,3 @@ void __gpu_InterlockedCompareExchange(T destination, E expected, V value, out O 
 #define InterlockedExchange(...) __gpu_InterlockedExchange(__VA_ARGS__)
 #define InterlockedCompareStore(...) __gpu_InterlockedCompareStore(__VA_ARGS__)
 #define InterlockedCompareExchange(...) __gpu_InterlockedCompareExchange(__VA_ARGS__)
-#endif

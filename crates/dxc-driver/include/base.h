@@ -1,8 +1,5 @@
 // What every shader gets: the names of types that clang lacks, and the ways to speak to the plugin.
 
-// The plugin reads this in the syntax tree, and then knows that the source went through gpu-clang. It skips the namespace hlsl.
-[[clang::annotate("gpu::header")]] inline void __gpu_mark() {}
-
 namespace hlsl {
 namespace __gpu {
 
@@ -58,12 +55,9 @@ template <typename Scalar, typename T> using Like = typename Make<Scalar, Shape<
   typedef scalar name; \
   __GPU_VECTORS(name, scalar, 1) __GPU_VECTORS(name, scalar, 2) __GPU_VECTORS(name, scalar, 3) __GPU_VECTORS(name, scalar, 4)
 
-#ifdef __gpu_uses_dword
 __GPU_TYPES(dword, uint)
-#endif
 
 // A minimum precision may be exceeded. Without 16-bit types, a half has 32 bits.
-#if defined(__gpu_uses_min16) || defined(__gpu_uses_min12) || defined(__gpu_uses_min10)
 __GPU_TYPES(min16float, half)
 __GPU_TYPES(min10float, half)
 #ifdef __HLSL_ENABLE_16_BIT
@@ -75,15 +69,10 @@ __GPU_TYPES(min16int, int)
 __GPU_TYPES(min12int, int)
 __GPU_TYPES(min16uint, uint)
 #endif
-#endif
 
 // A file may hold shaders of the stages that cannot be compiled, beside the one that is asked for. These let it parse.
-#ifdef __gpu_uses_InputPatch
 template <typename T, int N> struct InputPatch { T operator[](uint) const; };
-#endif
-#ifdef __gpu_uses_OutputPatch
 template <typename T, int N> struct OutputPatch { T operator[](uint) const; };
-#endif
 #define __GPU_STREAM(name) template <typename T> struct name { void Append(T); void RestartStrip(); };
 __GPU_STREAM(PointStream)
 __GPU_STREAM(LineStream)

@@ -1,33 +1,24 @@
-// The intrinsics that clang lacks. Each is declared only if the source names it, so it takes no name from the user.
+// The intrinsics that clang lacks.
 namespace hlsl {
 
-#ifdef __gpu_uses_sincos
 template <typename T, typename S, typename C> void sincos(T angle, out S sine, out C cosine) {
   sine = (S)sin(angle);
   cosine = (C)cos(angle);
 }
-#endif
 
-#ifdef __gpu_uses_modf
 template <typename A, typename W, typename T = __gpu::Target<__gpu::Real, A>> T modf(A x, out W whole) {
   whole = (W)trunc((T)x);
   return select(isinf((T)x), (T)0, (T)x - trunc((T)x));
 }
-#endif
 
-#ifdef __gpu_uses_frexp
 template <typename A, typename E, typename T = __gpu::Like<float, A>> T frexp(A x, out E exponent) {
   __gpu::Like<uint, A> bits = asuint((T)x), biased = bits >> 23 & 0xff;
   exponent = (E)select(biased == 0, (__gpu::Ints<A>)0, (__gpu::Ints<A>)biased - 126);
   return select(biased == 0, (T)0, asfloat((bits & 0x807fffff) | 0x3f000000));
 }
-#endif
 
-#ifdef __gpu_uses_isfinite
 template <typename T> __gpu::Bools<T> isfinite(T x) { return !or(isinf(x), isnan(x)); }
-#endif
 
-#ifdef __gpu_uses_determinant
 template <typename T> T determinant(matrix<T, 1, 1> m) { return m[0][0]; }
 template <typename T> T determinant(matrix<T, 2, 2> m) { return m[0][0] * m[1][1] - m[0][1] * m[1][0]; }
 template <typename T> T determinant(matrix<T, 3, 3> m) { return dot(m[0], cross(m[1], m[2])); }
@@ -37,9 +28,8 @@ template <typename T> T determinant(matrix<T, 4, 4> m) {
                                      dot(a.xyw, cross(b.xyw, c.xyw)), -dot(a.xyz, cross(b.xyz, c.xyz)));
   return dot(m[0], minors);
 }
-#endif
 
-#if defined(__gpu_uses_asfloat16) && defined(__HLSL_ENABLE_16_BIT)
+#ifdef __HLSL_ENABLE_16_BIT
 template <typename T> __gpu::Like<half, T> asfloat16(T bits) { return __builtin_bit_cast(__gpu::Like<half, T>, bits); }
 #endif
 
@@ -56,13 +46,10 @@ __GPU_REDUCE(WaveActiveMin)
 #define WaveActiveMin(...) __gpu_WaveActiveMin(__VA_ARGS__)
 
 // The operand 3 is the scope `Subgroup`.
-#ifdef __gpu_uses_WaveReadLaneFirst
 template <typename T> typename __gpu::Only<__gpu::Shape<T>::rows == 0, T>::Type WaveReadLaneFirst(T value) {
   return __gpu::wave<T>(338 /* OpGroupNonUniformBroadcastFirst */, 0, 3u, value);
 }
-#endif
 
-#ifdef __gpu_uses_QuadReadLaneAt
 // Before SPIR-V 1.5 the lane of a broadcast must be a constant, so each is read and one is selected.
 template <typename T> typename __gpu::Only<__gpu::Shape<T>::rows == 0, T>::Type QuadReadLaneAt(T value, uint lane) {
   const uint broadcast = 365; // OpGroupNonUniformQuadBroadcast
@@ -70,10 +57,7 @@ template <typename T> typename __gpu::Only<__gpu::Shape<T>::rows == 0, T>::Type 
   T third = __gpu::wave<T>(broadcast, 0, 3u, value, 2u), fourth = __gpu::wave<T>(broadcast, 0, 3u, value, 3u);
   return lane == 0 ? first : lane == 1 ? second : lane == 2 ? third : fourth;
 }
-#endif
 
-#ifdef __gpu_uses_IsHelperLane
 inline bool IsHelperLane() { return __gpu::writes<bool>(5381 /* OpIsHelperInvocationEXT */, 0); }
-#endif
 
 } // namespace hlsl

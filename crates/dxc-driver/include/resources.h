@@ -27,7 +27,6 @@ typedef __remove_cvref(decltype(""[0])) Byte;
 struct SamplerState { __GPU_RESOURCE(SamplerState, __GPU_SAMPLER) };
 struct SamplerComparisonState { __GPU_RESOURCE(SamplerComparisonState, __GPU_SAMPLER) };
 
-#if defined(__gpu_uses_Interlocked) || defined(__gpu_uses_RasterizerOrderedByteAddressBuffer)
 #define __GPU_AT(T) __builtin_hlsl_resource_getpointer_typed(__handle, offset, (__decay(T[1]))0)[0]
 #define __GPU_WORDS(suffix, T) \
   T Load##suffix(uint offset) const { return __GPU_AT(T); } \
@@ -39,7 +38,6 @@ struct SamplerComparisonState { __GPU_RESOURCE(SamplerComparisonState, __GPU_SAM
   template <typename V, typename O> void __gpu_Interlocked##name(uint offset, V value, out O original) const { \
     original = (O)atomic(__is_signed(V) ? signed_opcode : unsigned_opcode, (uint)__GPU_AT(uint), (uint)value); \
   }
-#ifdef __gpu_uses_Interlocked
 #define __GPU_BYTE_ATOMICS \
   __GPU_ATOMICS(__GPU_BYTE_ATOMIC) \
   void __gpu_InterlockedCompareStore(uint offset, uint expected, uint value) const { \
@@ -48,9 +46,6 @@ struct SamplerComparisonState { __GPU_RESOURCE(SamplerComparisonState, __GPU_SAM
   template <typename O> void __gpu_InterlockedCompareExchange(uint offset, uint expected, uint value, out O original) const { \
     original = (O)atomic(230, (uint)__GPU_AT(uint), value, expected); \
   }
-#else
-#define __GPU_BYTE_ATOMICS
-#endif
 #define __GPU_BYTES(Class) \
   struct Class { \
     __GPU_RESOURCE(Class, [[hlsl::resource_class(UAV)]] [[hlsl::raw_buffer]] [[hlsl::contained_type(Byte)]]) \
@@ -62,9 +57,10 @@ struct SamplerComparisonState { __GPU_RESOURCE(SamplerComparisonState, __GPU_SAM
   };
 __GPU_BYTES(RWByteAddressBuffer)
 __GPU_BYTES(RasterizerOrderedByteAddressBuffer)
+#ifdef __gpu_uses_Interlocked
 #define RWByteAddressBuffer __gpu::RWByteAddressBuffer
-#define RasterizerOrderedByteAddressBuffer __gpu::RasterizerOrderedByteAddressBuffer
 #endif
+#define RasterizerOrderedByteAddressBuffer __gpu::RasterizerOrderedByteAddressBuffer
 
 } // namespace __gpu
 } // namespace hlsl

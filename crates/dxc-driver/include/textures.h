@@ -1,7 +1,7 @@
 // The textures. clang has three of them, with some of their methods.
 //
-// The dimensions of a class come from macros, since an attribute cannot take a template's argument. Only the classes that
-// the source names are declared. One method calls another through `this`, or clang crashes.
+// The dimensions of a class come from macros, since an attribute cannot take a template's argument. One method calls
+// another through `this`, or clang crashes.
 namespace hlsl {
 namespace __gpu {
 
@@ -227,69 +227,30 @@ using Channels = vector<typename Choose<__is_floating_point(Scalar), float,
   } \
   T Load(Index at) const { return this.operator[](at); }
 
-#ifdef __gpu_uses_Texture1D
 template <typename T = float4> struct Texture1D { __GPU_TEXTURE(Texture1D, __GPU_FLAT("1D"), 1, 1, x) };
-#endif
-#ifdef __gpu_uses_Texture1DArray
 template <typename T = float4> struct Texture1DArray { __GPU_TEXTURE(Texture1DArray, __GPU_LAYERS("1D"), 2, 1, x) };
-#endif
-#ifdef __gpu_uses_Texture2D
 template <typename T = float4> struct Texture2D { __GPU_TEXTURE(Texture2D, __GPU_FLAT("2D"), 2, 2, xy) __GPU_GATHERS_2D };
-#endif
-#ifdef __gpu_uses_Texture2DArray
 template <typename T = float4> struct Texture2DArray { __GPU_TEXTURE(Texture2DArray, __GPU_LAYERS("2D"), 3, 2, xy) __GPU_GATHERS_2D };
-#endif
-#ifdef __gpu_uses_Texture3D
 template <typename T = float4> struct Texture3D { __GPU_TEXTURE(Texture3D, __GPU_FLAT("3D"), 3, 3, xyz) };
-#endif
 
 #undef __GPU_SHARE_HANDLE
 #define __GPU_SHARE_HANDLE
 
-#ifdef __gpu_uses_TextureCube
 template <typename T = float4> struct TextureCube { __GPU_CUBE(TextureCube, __GPU_FLAT("Cube"), 3, 2) };
-#endif
 // The back end gives up on an array of cubes, so the plugin sets that dimension by the name of the class.
-#ifdef __gpu_uses_TextureCubeArray
 template <typename T = float4> struct TextureCubeArray { __GPU_CUBE(TextureCubeArray, __GPU_LAYERS("2D"), 4, 3) };
-#endif
-#ifdef __gpu_uses_Texture2DMS
 template <typename T = float4, int = 0> struct Texture2DMS { __GPU_MULTISAMPLED(Texture2DMS, __GPU_FLAT("2D"), 2) };
-#endif
-#ifdef __gpu_uses_Texture2DMSArray
 template <typename T = float4, int = 0> struct Texture2DMSArray { __GPU_MULTISAMPLED(Texture2DMSArray, __GPU_LAYERS("2D"), 3) };
-#endif
-#ifdef __gpu_uses_RWTexture1D
 template <typename T = float4> struct RWTexture1D { __GPU_WRITABLE(RWTexture1D, __GPU_FLAT("1D"), 1) };
-#endif
-#ifdef __gpu_uses_RWTexture1DArray
 template <typename T = float4> struct RWTexture1DArray { __GPU_WRITABLE(RWTexture1DArray, __GPU_LAYERS("1D"), 2) };
-#endif
-#ifdef __gpu_uses_RWTexture2D
 template <typename T = float4> struct RWTexture2D { __GPU_WRITABLE(RWTexture2D, __GPU_FLAT("2D"), 2) };
-#endif
-#ifdef __gpu_uses_RWTexture2DArray
 template <typename T = float4> struct RWTexture2DArray { __GPU_WRITABLE(RWTexture2DArray, __GPU_LAYERS("2D"), 3) };
-#endif
-#ifdef __gpu_uses_RWTexture3D
 template <typename T = float4> struct RWTexture3D { __GPU_WRITABLE(RWTexture3D, __GPU_FLAT("3D"), 3) };
-#endif
-#ifdef __gpu_uses_RasterizerOrderedTexture1D
 template <typename T = float4> struct RasterizerOrderedTexture1D { __GPU_WRITABLE(RasterizerOrderedTexture1D, __GPU_FLAT("1D"), 1) };
-#endif
-#ifdef __gpu_uses_RasterizerOrderedTexture1DArray
 template <typename T = float4> struct RasterizerOrderedTexture1DArray { __GPU_WRITABLE(RasterizerOrderedTexture1DArray, __GPU_LAYERS("1D"), 2) };
-#endif
-#ifdef __gpu_uses_RasterizerOrderedTexture2D
 template <typename T = float4> struct RasterizerOrderedTexture2D { __GPU_WRITABLE(RasterizerOrderedTexture2D, __GPU_FLAT("2D"), 2) };
-#endif
-#ifdef __gpu_uses_RasterizerOrderedTexture2DArray
 template <typename T = float4> struct RasterizerOrderedTexture2DArray { __GPU_WRITABLE(RasterizerOrderedTexture2DArray, __GPU_LAYERS("2D"), 3) };
-#endif
-#ifdef __gpu_uses_RasterizerOrderedTexture3D
 template <typename T = float4> struct RasterizerOrderedTexture3D { __GPU_WRITABLE(RasterizerOrderedTexture3D, __GPU_FLAT("3D"), 3) };
-#endif
-#ifdef __gpu_uses_SubpassInput
 template <typename T = float4> struct SubpassInput {
   __GPU_RESOURCE(SubpassInput, __GPU_IMAGE(SRV, __GPU_FLAT("2D")))
   T SubpassLoad() const { return (T)reads<Channels<T>>(OpImageRead, 0, __handle, int2(0, 0)); }
@@ -298,7 +259,6 @@ template <typename T = float4> struct SubpassInputMS {
   __GPU_RESOURCE(SubpassInputMS, __GPU_IMAGE(SRV, __GPU_FLAT("2D")))
   T SubpassLoad(int index) const { return (T)reads<Channels<T>>(OpImageRead, 1 << 2, __handle, int2(0, 0), SampleIndex, index); }
 };
-#endif
 
 } // namespace __gpu
 } // namespace hlsl

@@ -10,7 +10,7 @@ use gpu_spirv_fixups::Binary;
 
 use crate::options::{Debug, Options};
 use crate::tokens::{self, Kind};
-use crate::{Result, Tools, header, literals, outputs, respell};
+use crate::{Result, Tools, cache, for_front_end, header, literals, outputs, respell};
 
 /// dxc's name for each stage that clang compiles for Vulkan, and clang's.
 const STAGES: [(&str, &str); 4] = [("vs", "vertex"), ("ps", "pixel"), ("cs", "compute"), ("lib", "library")];
@@ -37,6 +37,13 @@ struct Compilation<'a> {
     stage: &'static str,
     model: (u32, String),
     scratch: tempfile::TempDir,
+}
+
+/// What clang compiles.
+struct Adapted {
+    header: String,
+    /// The respelled source, and the entry point that clang is given.
+    text: String,
 }
 
 pub fn run(tools: &Tools, options: &Options) -> Result {
@@ -94,10 +101,6 @@ fn read_profile(profile: &str) -> Result<(&'static str, (u32, String))> {
     Ok((stage, model))
 }
 
-fn for_front_end(flags: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
-    flags.into_iter().flat_map(|flag| ["-Xclang".to_owned(), flag])
-}
-
 impl Compilation<'_> {
     fn file(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
@@ -115,7 +118,7 @@ impl Compilation<'_> {
     fn clang(&self) -> Command {
         let (mut clang, (_, version)) = (self.tools.dxc(), self.options.environment);
         let prefix = STAGES.iter().find(|row| row.1 == self.stage).map_or("", |row| row.0);
-        clang.args(["-spirv", "-Vd", "-fno-crash-diagnostics", "-Qunused-arguments"]);
+        clang.args(["-spirv", "-Vd", "-fno-crash-diagnostics", "-Qunused-arguments", "-hlsl-no-stdinc"]);
         clang.arg(format!("-T{prefix}_{}_{}", self.model.0, self.model.1));
         // clang's driver knows only Vulkan 1.2 and 1.3. The plugin asks the back end for older versions of SPIR-V.
         let system = if version == 6 { "vulkan1.3" } else { "vulkan1.2" };
@@ -149,7 +152,7 @@ impl Compilation<'_> {
             outputs::for_make(target.map_or(self.input, PathBuf::as_path)),
         ];
         let mut clang = self.clang();
-        clang.args(["-hlsl-no-stdinc", "-Wno-microsoft"]).args(for_front_end(flags));
+        clang.arg("-Wno-microsoft").args(for_front_end(flags));
         clang
             .args(&options.for_preprocessor)
             .args(&options.for_clang)
@@ -159,8 +162,7 @@ impl Compilation<'_> {
         Ok(String::from_utf8_lossy(&read(&output)?).into_owned())
     }
 
-    /// The header, the respelled source, and the entry point that clang is given.
-    fn adapt(&self, source: &str) -> Result<String> {
+    fn adapt(&self, source: &str) -> Result<Adapted> {
         let parameter =
             |name: &str| self.options.parameters.iter().rev().find_map(|it| it.strip_prefix(name));
         // `-fvk-bind-register` leaves no set to choose.
@@ -175,7 +177,7 @@ impl Compilation<'_> {
             respell::respell(&tokens, self.tools.version >= 23).map_err(|(position, message)| {
                 self.report(&format!("{position}: error: gpu-clang: {message}\n")).err().unwrap_or_default()
             })?;
-        let mut text = header::text(self.tools.version, &names);
+        let mut text = header::PROLOGUE.to_owned();
         if self.options.is_row_major {
             text += &(respell::pack_matrix("row_major", 0) + "\n");
         }
@@ -194,28 +196,56 @@ impl Compilation<'_> {
                  void {PLACEHOLDER}() {{ __gpu::keep(__builtin_addressof({entry})); }}\n"
             );
         }
-        Ok(text)
+        Ok(Adapted { header: header::text(self.tools.version, &names), text })
     }
 
-    fn compile(&self, text: &str) -> Result<PathBuf> {
-        let mut done = self.run_clang(text, self.options.language_version != "202x")?;
+    fn compile(&self, Adapted { header, text }: &Adapted) -> Result<PathBuf> {
+        let mut done = self.run_clang(header, text, self.options.language_version != "202x")?;
         let messages = String::from_utf8_lossy(&done.stderr).into_owned();
         let types = literals::read(&messages);
         if !types.is_empty() {
-            done = self.run_clang(&literals::spell_out(text, &types), false)?;
+            done = self.run_clang(header, &literals::spell_out(text, &types), false)?;
         }
         self.pass_on(&done).map(|()| self.file("module"))
     }
 
-    fn run_clang(&self, text: &str, has_open_literals: bool) -> Result<Output> {
+    fn run_clang(&self, header: &str, text: &str, has_open_literals: bool) -> Result<Output> {
+        if let Some(precompiled) = self.precompile(header) {
+            let done = self.run_with_plugin(Some(&precompiled), text, has_open_literals)?;
+            if !cache::discard_if_suspect(&precompiled, &done) {
+                return Ok(done);
+            }
+        }
+        self.run_with_plugin(None, &format!("{header}{text}"), has_open_literals)
+    }
+
+    fn precompile(&self, header: &str) -> Option<PathBuf> {
+        // Such a flag may change what clang does with a header, and may be another for each shader.
+        if self.options.for_clang.iter().any(|flag| flag.ends_with("Xclang")) {
+            return None;
+        }
+        let mut clang = self.clang();
+        clang.arg(self.options.level).args(&self.options.for_clang);
+        cache::precompiled(self.tools, clang, header)
+    }
+
+    fn run_with_plugin(
+        &self,
+        precompiled: Option<&Path>,
+        text: &str,
+        has_open_literals: bool,
+    ) -> Result<Output> {
         let (options, source, module) = (self.options, self.file("source.hlsl"), self.file("module"));
         fs::write(&source, text).map_err(|error| format!("cannot write {}: {error}", source.display()))?;
         let mut parameters = options.parameters.clone();
         parameters.push(format!("spirv=1.{}", options.environment.1));
         let mut clang = self.clang();
+        if let Some(file) = precompiled {
+            clang.args(["-Xclang", "-include-pch", "-Xclang"]).arg(file);
+        }
         if has_open_literals {
             parameters.push("open-literals".to_owned());
-            clang.args(["-Xclang", "-ferror-limit", "-Xclang", "0"]);
+            clang.args(for_front_end(["-ferror-limit", "0"]));
         }
         clang.env("GPU_LEGALIZE_HLSL", parameters.join(";")).args(self.tools.plugin_flags());
         clang.args([options.level, "-E", PLACEHOLDER]).args(QUIET);

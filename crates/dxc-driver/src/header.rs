@@ -4,7 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-/// The header asks for `__gpu_uses_NAME` to learn whether a name in the source starts with `NAME`.
+/// What each source starts with. The plugin does not see what is precompiled, so the first line tells it that the language
+/// is HLSL, and the second that the source went through `gpu-clang`.
+pub const PROLOGUE: &str = "# 1 \"<gpu-clang>\" 3\n\
+    namespace hlsl {}\n\
+    [[clang::annotate(\"gpu::header\")]] inline void __gpu_mark() {}\n";
+
+/// The header asks for `__gpu_uses_NAME` to learn whether a name in the source starts with `NAME`. Each question doubles
+/// the headers that may be precompiled.
 const QUESTION: &str = "__gpu_uses_";
 
 struct Part {
@@ -29,13 +36,13 @@ const PARTS: [Part; 6] = [
     part!("textures.h", 23..=23),
 ];
 
-/// The header for a source that has these names.
+/// clang's `hlsl.h` and our parts, for a source that has these names.
 pub fn text(version: u32, names: &BTreeSet<&str>) -> String {
     let parts = || PARTS.iter().filter(|part| part.versions.contains(&version));
     let asked = parts().flat_map(|part| part.text.split(QUESTION).skip(1));
     let asked: BTreeSet<&str> =
         asked.filter_map(|rest| rest.split(|it: char| !it.is_ascii_alphanumeric()).next()).collect();
-    let mut text = String::new();
+    let mut text = "#include <hlsl.h>\n".to_owned();
     for prefix in
         asked.into_iter().filter(|&it| names.range(it..).next().is_some_and(|name| name.starts_with(it)))
     {

@@ -11,11 +11,13 @@
 //! | [`tokens`], [`respell`] | spell a few words of the preprocessed source as clang can read them |
 //! | [`literals`] | gives literals the types that they have before HLSL 202x |
 //! | [`header`] | supplies the types and intrinsics that clang lacks |
+//! | [`cache`] | keeps that header precompiled |
 //! | [`kernels`] | compiles kernels, under `--vulkan` |
 //! | [`outputs`] | writes the files that were asked for |
 
 #![forbid(unsafe_code)]
 
+mod cache;
 mod compile;
 mod header;
 mod kernels;
@@ -114,6 +116,10 @@ fn run() -> Result {
     } else {
         Err("this clang has no back end for DirectX; add -spirv for Vulkan, or -Xclang -emit-llvm for DXIL's IR".to_owned())
     }
+}
+
+fn for_front_end(flags: impl IntoIterator<Item: Into<String>>) -> impl Iterator<Item = String> {
+    flags.into_iter().flat_map(|flag| ["-Xclang".to_owned(), flag.into()])
 }
 
 fn has_directx(tools: &Tools) -> bool {

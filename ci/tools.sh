@@ -210,12 +210,14 @@ build_runner() {
   cargo build --quiet --example run-shader "${cargo_options[@]}"
 }
 
-# is_current FILE: whether the file is as new as each source in the list that cargo keeps beside it.
+# is_current FILE SOURCE...: whether this checkout has built the file, since the last change of these sources and of
+# those in the list that cargo keeps beside it.
 is_current() {
-  local source sources
+  local checkout source sources
+  [[ -f $1.from ]] && read -r checkout <"$1.from" && [[ $checkout == "$root" && -f ${1%.so}.d ]] || return 1
   # shellcheck disable=SC2162 # A backslash there protects a space.
-  [[ -f $1 && -f ${1%.so}.d ]] && read -a sources <"${1%.so}.d" || return 1
-  for source in "${sources[@]:1}" "$root"/Cargo.{toml,lock}; do [[ $1 -nt $source ]] || return 1; done
+  read -a sources <"${1%.so}.d"
+  for source in "${sources[@]:1}" "$root"/Cargo.{toml,lock} "${@:2}"; do [[ $1 -nt $source ]] || return 1; done
 }
 
 # build FILE WHAT CARGO_OPTION...: on a terminal, cargo shows its progress.
@@ -227,11 +229,12 @@ build() {
   [[ ! -t 2 ]] || quiet=()
   cargo build "${quiet[@]}" "${@:3}" >&2 </dev/null || die "the build failed"
   touch "$1"
+  echo "$root" >"$1.from"
 }
 
 # Builds $plugin unless it is newer than every source.
 build_plugin() {
-  is_current "$plugin" ||
+  is_current "$plugin" "$root"/llvm/* ||
     build "$plugin" "the plugin for LLVM $("$llvm/bin/llvm-config" --version)" "${cargo_options[@]}"
 }
 
@@ -260,7 +263,7 @@ use_clang_tools() {
   fi
   build_plugin
   [[ -f $driver_manifest ]] || die "gpu-clang needs the crate gpu-dxc-driver: unpack it beside $root"
-  is_current "$driver" ||
+  is_current "$driver" "$driver_manifest" ||
     build "$driver" "gpu-clang's driver" --manifest-path "$driver_manifest" "${source_options[@]}" --release \
       --target-dir "$target/driver"
 }

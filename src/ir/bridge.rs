@@ -336,6 +336,9 @@ unsafe extern "C" {
 #[cfg(with_vulkan)]
 #[allow(improper_ctypes, reason = "C++ only hands a sink's buffer back to Rust")]
 unsafe extern "C" {
+    // Preprocess.cpp
+    pub fn gpuWaitForSource();
+
     // Clang.cpp
     pub fn gpuRegisterSourceReader(read: unsafe extern "C" fn(&ParsedSource));
     pub fn gpuDumpDeclaration(declaration: usize, sink: Sink);

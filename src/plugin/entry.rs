@@ -24,6 +24,11 @@ pub struct PluginInfo {
 #[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
     let is_accepted = suits_host();
+    #[cfg(with_vulkan)]
+    // SAFETY: it acts only in a clang that `gpu-clang` has started, which has one thread here.
+    unsafe {
+        bridge::gpuWaitForSource()
+    };
     // clang loads the plugin before it parses, and registers its passes only afterwards.
     #[cfg(with_vulkan)]
     if is_accepted && host::takes_part() {

@@ -1,64 +1,53 @@
-//! Keeps precompiled headers, since parsing `hlsl.h` and ours takes clang longer than all else in a typical shader.
+//! Keeps each [library](crate::library) that clang has preprocessed, in the user's folder for caches.
 //!
 //! A file's name is a hash of all that it depends on, so no file is ever out of date. It gets that name only when it is
-//! complete, so that compilers may run side by side, and may be killed.
+//! complete, so compilers may run side by side, and may be killed. Without a cache, all works and takes longer.
 
-use std::fs::{self, File};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
 use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
-use crate::Tools;
+use crate::{Result, Tools};
 
-/// The oldest files go when there are more. A precompiled header and its source take about 2.5 MB.
-const MOST_FILES: usize = 128;
+const EXTENSION: &str = "hlsl-library";
+/// The oldest files go when there are more. Each takes about 0.6 MB.
+const MOST_FILES: usize = 64;
+
+/// What `make` gives, or gave before with these tools and this key.
+pub fn get(tools: &Tools, key: impl Hash, make: impl FnOnce() -> Result<String>) -> Result<String> {
+    let (Some(folder), Ok(stamps)) = (folder(), stamps(tools)) else { return make() };
+    let file = folder.join(hash((key, stamps))).with_extension(EXTENSION);
+    if let Some(text) = read(&file) {
+        return Ok(text);
+    }
+    let text = make()?;
+    let _ = write(&folder, &file, &text);
+    Ok(text)
+}
 
 /// `None` if the user has turned the cache off.
 fn folder() -> Option<PathBuf> {
     match std::env::var_os("GPU_LEGALIZE_CACHE") {
         Some(chosen) if chosen.is_empty() => None,
-        Some(chosen) => std::path::absolute(chosen).ok(),
+        Some(chosen) => Some(chosen.into()),
         None => Some(dirs::cache_dir()?.join("gpu-legalize")),
     }
 }
 
-/// Finds or makes `header` as `clang` precompiles it. `None` if it cannot, and clang must parse the text.
-pub fn precompiled(tools: &Tools, clang: Command, header: &str) -> Option<PathBuf> {
+fn hash(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
-    (header, Vec::from_iter(clang.get_args()), stamps(tools).ok()?).hash(&mut hasher);
-    let folder = folder()?;
-    let file = folder.join(format!("{:016x}.pch", hasher.finish()));
-    if !file.exists() {
-        precompile(clang, header, &folder, &file).ok()?;
-    }
-    Some(file)
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
 }
 
-/// Whether a run of clang may have failed because of this precompiled header. The file is then removed.
-pub fn discard_if_suspect(file: &Path, done: &Output) -> bool {
-    let names_it = |line: &str| {
-        line.contains("error: ")
-            && ["precompiled", "PCH", "AST file", ".pch"].iter().any(|word| line.contains(word))
-    };
-    let is_suspect = match done.status.code() {
-        Some(0) => false,
-        Some(1) => String::from_utf8_lossy(&done.stderr).lines().any(names_it),
-        _ => true,
-    };
-    if is_suspect {
-        let _ = fs::remove_file(file);
-    }
-    is_suspect
-}
-
-/// The path, the size and the time of clang and of each of its headers.
+/// The path, the size and the time of this program, of clang and of each of its headers.
 fn stamps(tools: &Tools) -> io::Result<Vec<(PathBuf, u64, SystemTime)>> {
     let headers = Path::new(&tools.headers);
-    let mut files = vec![fs::canonicalize(&tools.clang)?, headers.join("hlsl.h")];
+    let mut files = vec![std::env::current_exe()?, PathBuf::from(&tools.clang), headers.join("hlsl.h")];
     for entry in fs::read_dir(headers.join("hlsl"))? {
         files.push(entry?.path());
     }
@@ -69,43 +58,21 @@ fn stamps(tools: &Tools) -> io::Result<Vec<(PathBuf, u64, SystemTime)>> {
     files.into_iter().map(stamp).collect()
 }
 
-fn precompile(mut clang: Command, header: &str, folder: &Path, file: &Path) -> io::Result<()> {
+/// The first line is a hash of the rest, which shows a damaged file.
+fn read(file: &Path) -> Option<String> {
+    let mut text = fs::read_to_string(file).ok()?;
+    let first: String = text.drain(..=text.find('\n')?).collect();
+    Some(text).filter(|text| first.trim_end() == hash(text))
+}
+
+fn write(folder: &Path, file: &Path, text: &str) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    remove_oldest(folder)?;
-    // clang reads the source again when a message quotes it.
-    let source = file.with_extension("hlsl");
-    let mut text = NamedTempFile::new_in(folder)?;
-    // For each shader, clang visits all declarations of each namespace, and so would load them. It enters no `extern`.
-    write!(text, "extern \"C++\" {{\n{header}}}\n")?;
-    publish(text, &source)?;
-
-    let output = NamedTempFile::new_in(folder)?;
-    // Another compiler may write the same source again, so its time must not count.
-    let flags = ["-emit-pch", "-fpch-instantiate-templates", "-fno-pch-timestamp"];
-    clang.args(crate::for_front_end(flags)).arg("-Fo").arg(output.path()).arg(&source);
-    if !clang.stderr(Stdio::null()).status()?.success() {
-        return Err(io::ErrorKind::InvalidData.into());
-    }
-    publish(output, file)
-}
-
-fn publish(temporary: NamedTempFile, file: &Path) -> io::Result<()> {
-    // clang replaces its output, so the open file may be another.
-    File::open(temporary.path())?.sync_all()?;
+    let mut temporary = NamedTempFile::new_in(folder)?;
+    write!(temporary, "{}\n{text}", hash(text))?;
     temporary.persist(file)?;
-    Ok(())
-}
 
-/// Only files with our kinds of names count, since the user may have chosen a folder that holds others.
-fn remove_oldest(folder: &Path) -> io::Result<()> {
-    let is_ours = |entry: &fs::DirEntry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        matches!(name.split_once('.'), Some((hash, "pch" | "hlsl")) if hash.len() == 16 && u64::from_str_radix(hash, 16).is_ok())
-    };
-    let mut files: Vec<fs::DirEntry> = fs::read_dir(folder)?.flatten().filter(is_ours).collect();
-    files.sort_by_cached_key(|entry| entry.metadata().and_then(|it| it.modified()).ok());
-    for entry in files.iter().rev().skip(MOST_FILES) {
-        let _ = fs::remove_file(entry.path());
-    }
-    Ok(())
+    let files = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    let mut files: Vec<PathBuf> = files.filter(|file| file.extension() == Some(EXTENSION.as_ref())).collect();
+    files.sort_by_cached_key(|file| file.metadata().and_then(|it| it.modified()).ok());
+    files.iter().rev().skip(MOST_FILES).try_for_each(fs::remove_file)
 }

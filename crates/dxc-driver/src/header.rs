@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-/// What each source starts with. The plugin does not see what is precompiled, so the first line tells it that the language
-/// is HLSL, and the second that the source went through `gpu-clang`.
-pub const PROLOGUE: &str = "# 1 \"<gpu-clang>\" 3\n\
-    namespace hlsl {}\n\
-    [[clang::annotate(\"gpu::header\")]] inline void __gpu_mark() {}\n";
+/// Where the parts seem to be, in messages.
+pub const FOLDER: &str = "<gpu-clang>/";
+
+/// The plugin reads this in the syntax tree, and then knows that the source went through `gpu-clang`.
+pub const MARK: &str = "[[clang::annotate(\"gpu::header\")]] inline void __gpu_mark() {}\n";
 
 /// The header asks for `__gpu_uses_NAME` to learn whether a name in the source starts with `NAME`. Each question doubles
-/// the headers that may be precompiled.
+/// the libraries that the cache may hold.
 const QUESTION: &str = "__gpu_uses_";
 
 struct Part {
@@ -50,7 +50,7 @@ pub fn text(version: u32, names: &BTreeSet<&str>) -> String {
     }
     for part in parts() {
         // The flag 3 makes it a system header, which gets no warnings.
-        let _ = write!(text, "# 1 \"<gpu-clang>/{}\" 3\n{}", part.name, part.text);
+        let _ = write!(text, "# 1 \"{FOLDER}{}\" 3\n{}", part.name, part.text);
     }
     text
 }

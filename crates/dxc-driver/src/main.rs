@@ -7,20 +7,24 @@
 //! | File | Does |
 //! |---|---|
 //! | [`options`] | reads dxc's flags |
-//! | [`compile`] | runs clang's preprocessor, then clang, then the validator |
+//! | [`compile`], [`commands`] | run clang's preprocessor, then clang, then the validator |
 //! | [`tokens`], [`respell`] | spell a few words of the preprocessed source as clang can read them |
 //! | [`literals`] | gives literals the types that they have before HLSL 202x |
 //! | [`header`] | supplies the types and intrinsics that clang lacks |
-//! | [`cache`] | keeps that header precompiled |
+//! | [`library`], [`cache`] | give clang only the part of that and of `hlsl.h` that the shader can reach |
+//! | [`clang`] | starts clang once for both its preprocessor and its compiler |
 //! | [`kernels`] | compiles kernels, under `--vulkan` |
 //! | [`outputs`] | writes the files that were asked for |
 
 #![forbid(unsafe_code)]
 
 mod cache;
+mod clang;
+mod commands;
 mod compile;
 mod header;
 mod kernels;
+mod library;
 mod literals;
 mod options;
 mod outputs;
@@ -116,10 +120,6 @@ fn run() -> Result {
     } else {
         Err("this clang has no back end for DirectX; add -spirv for Vulkan, or -Xclang -emit-llvm for DXIL's IR".to_owned())
     }
-}
-
-fn for_front_end(flags: impl IntoIterator<Item: Into<String>>) -> impl Iterator<Item = String> {
-    flags.into_iter().flat_map(|flag| ["-Xclang".to_owned(), flag.into()])
 }
 
 fn has_directx(tools: &Tools) -> bool {

@@ -173,6 +173,15 @@ impl Options {
         Ok(options)
     }
 
+    pub fn allows(&self, extension: &str) -> bool {
+        let names = |allowed: &String| {
+            allowed == extension
+                || allowed == "DXC"
+                || (allowed == "KHR" && extension.starts_with("SPV_KHR_"))
+        };
+        self.extensions.is_empty() || self.extensions.iter().any(names)
+    }
+
     fn flag(&mut self, word: &str, name: &str, values: &mut std::slice::Iter<String>) -> Result {
         let mut next = || values.next().cloned().ok_or_else(|| format!("{word} needs a value"));
         let outputs = &mut self.outputs;

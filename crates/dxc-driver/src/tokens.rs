@@ -17,7 +17,7 @@ pub struct Token<'a> {
     pub kind: Kind,
 }
 
-fn is_in_name(letter: char) -> bool {
+pub fn is_in_name(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 

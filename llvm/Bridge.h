@@ -1,6 +1,7 @@
 // What LLVM's C API lacks, for src/ir/bridge.rs. The passes decide what to change.
 #pragma once
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Instructions.h"
@@ -14,6 +15,14 @@ struct GpuText {
 
   llvm::StringRef ref() const { return {Data, Size}; }
   static GpuText of(llvm::StringRef Text) { return {Text.data(), Text.size()}; }
+};
+
+/// Borrowed handles.
+template <class T> struct GpuList {
+  T *const *Data;
+  size_t Size;
+
+  llvm::ArrayRef<T *> ref() const { return {Data, Size}; }
 };
 
 /// Takes text that the bridge made, before it is freed.

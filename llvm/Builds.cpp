@@ -54,9 +54,9 @@ void gpuSetCallee(LLVMValueRef V, LLVMValueRef F) {
 
 /// Builds an `inbounds` GEP that stays an instruction, even of constants.
 LLVMValueRef gpuBuildAccessChain(LLVMBuilderRef Builder, LLVMTypeRef T, LLVMValueRef Base,
-                                 LLVMValueRef *Indices, size_t Count) {
+                                 GpuList<Value> Indices) {
   return wrap(unwrap(Builder)->Insert(
-      GetElementPtrInst::CreateInBounds(unwrap(T), unwrap(Base), {unwrap(Indices), Count})));
+      GetElementPtrInst::CreateInBounds(unwrap(T), unwrap(Base), Indices.ref())));
 }
 
 /// Builds a copy of a call with another convergence token, or for null with none.

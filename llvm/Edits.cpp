@@ -70,13 +70,12 @@ void gpuMoveIntoPredecessor(LLVMBasicBlockRef B) {
 #endif
 }
 
-void gpuSetIncoming(LLVMValueRef V, const LLVMValueRef *Values, const LLVMBasicBlockRef *Blocks,
-                    size_t Count) {
+void gpuSetIncoming(LLVMValueRef V, GpuList<Value> Values, GpuList<BasicBlock> Blocks) {
   auto *Phi = unwrap<PHINode>(V);
   while (unsigned Left = Phi->getNumIncomingValues())
     Phi->removeIncomingValue(Left - 1, /*DeletePHIIfEmpty=*/false);
-  for (size_t I = 0; I < Count; ++I)
-    Phi->addIncoming(unwrap(Values[I]), unwrap(Blocks[I]));
+  for (size_t I = 0; I < Values.Size; ++I)
+    Phi->addIncoming(Values.Data[I], Blocks.Data[I]);
 }
 
 /// Case I becomes what case Order[I] was, with its branch weight.
@@ -132,24 +131,22 @@ LLVMValueRef gpuInsertPhi(LLVMBasicBlockRef B, LLVMTypeRef T, unsigned Edges, co
 }
 
 /// Leads the edges from these predecessors through one new block.
-LLVMBasicBlockRef gpuSplitPredecessors(LLVMBasicBlockRef B, LLVMBasicBlockRef *From, size_t Count,
+LLVMBasicBlockRef gpuSplitPredecessors(LLVMBasicBlockRef B, GpuList<BasicBlock> From,
                                        const char *Suffix) {
-  ArrayRef<BasicBlock *> Predecessors(reinterpret_cast<BasicBlock **>(From), Count);
-  return wrap(SplitBlockPredecessors(unwrap(B), Predecessors, Suffix,
+  return wrap(SplitBlockPredecessors(unwrap(B), From.ref(), Suffix,
                                      static_cast<DomTreeUpdater *>(nullptr)));
 }
 
 /// Lets debuggers find a slot's variable in the values that are stored there.
 /// Declarations that are instructions go to `Obsolete`, for the caller to retire.
-void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Count,
-                       GpuValues Obsolete) {
+void gpuDescribeStores(LLVMValueRef Slot, GpuList<StoreInst> Stores, GpuValues Obsolete) {
   if (!unwrap(Slot)->isUsedByMetadata())
     return;
   DIBuilder Builder(*instruction(Slot)->getModule());
   [[maybe_unused]] auto Convert = [&](auto Declarations) {
     for (auto *Declaration : Declarations) {
-      for (size_t I = 0; I < Count; ++I)
-        ConvertDebugDeclareToDebugValue(Declaration, unwrap<StoreInst>(Stores[I]), Builder);
+      for (StoreInst *Store : Stores.ref())
+        ConvertDebugDeclareToDebugValue(Declaration, Store, Builder);
       if constexpr (std::is_convertible_v<decltype(Declaration), Instruction *>)
         Obsolete(Declaration);
       else
@@ -167,12 +164,12 @@ void gpuDescribeStores(LLVMValueRef Slot, const LLVMValueRef *Stores, size_t Cou
 }
 
 /// Builds a call in its callee's calling convention. The token may be null.
-LLVMValueRef gpuBuildCall(LLVMBuilderRef Builder, LLVMValueRef F, LLVMValueRef *Arguments,
-                          size_t Count, LLVMValueRef Token) {
+LLVMValueRef gpuBuildCall(LLVMBuilderRef Builder, LLVMValueRef F, GpuList<Value> Arguments,
+                          LLVMValueRef Token) {
   SmallVector<OperandBundleDef, 1> Bundles;
   if (Token)
     Bundles.emplace_back("convergencectrl", unwrap(Token));
-  CallInst *Call = unwrap(Builder)->CreateCall(&function(F), {unwrap(Arguments), Count}, Bundles);
+  CallInst *Call = unwrap(Builder)->CreateCall(&function(F), Arguments.ref(), Bundles);
   Call->setCallingConv(function(F).getCallingConv());
   return wrap(Call);
 }

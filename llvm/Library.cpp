@@ -12,7 +12,7 @@ using namespace llvm;
 
 /// Gives bodies to those of the `Wanted` declarations that the library defines. Each of them is
 /// replaced and retired. On a failure, `Problem` gets the reason.
-extern "C" void gpuLinkLibrary(LLVMModuleRef M, GpuText Path, LLVMValueRef *Wanted, size_t Count,
+extern "C" void gpuLinkLibrary(LLVMModuleRef M, GpuText Path, GpuList<Function> Wanted,
                                GpuValues Retired, GpuSink Problem) {
   Module &Into = *unwrap(M);
   SMDiagnostic Diagnostic;
@@ -28,8 +28,8 @@ extern "C" void gpuLinkLibrary(LLVMModuleRef M, GpuText Path, LLVMValueRef *Want
 
   // The linker frees each declaration that it defines, so it gets new ones, which no pass has seen.
   SmallPtrSet<Function *, 16> Fresh;
-  for (LLVMValueRef Declaration : ArrayRef(Wanted, Count)) {
-    Function &Old = function(Declaration);
+  for (Function *Declaration : Wanted.ref()) {
+    Function &Old = *Declaration;
     Function *New = Function::Create(Old.getFunctionType(), GlobalValue::ExternalLinkage, "", Into);
     New->takeName(&Old);
     Old.replaceUsesWithIf(New, [](Use &U) { return isa<Instruction>(U.getUser()); });

@@ -49,9 +49,9 @@ ConstantRange widened(const ConstantRange &Range, unsigned Bits, bool Signed) {
 extern "C" {
 
 /// A pointer, array, vector, function or literal struct like `Ref`, made of other types.
-LLVMTypeRef gpuWithSubtypes(LLVMTypeRef Ref, LLVMTypeRef *Subtypes, size_t Count) {
+LLVMTypeRef gpuWithSubtypes(LLVMTypeRef Ref, GpuList<Type> Subtypes) {
   Type *T = unwrap(Ref);
-  ArrayRef<Type *> Parts(unwrap(Subtypes), Count);
+  ArrayRef<Type *> Parts = Subtypes.ref();
   if (auto *Struct = dyn_cast<StructType>(T))
     return wrap(StructType::get(T->getContext(), Parts, Struct->isPacked()));
   if (auto *Signature = dyn_cast<FunctionType>(T))
@@ -60,7 +60,7 @@ LLVMTypeRef gpuWithSubtypes(LLVMTypeRef Ref, LLVMTypeRef *Subtypes, size_t Count
     return wrap(VectorType::get(Parts[0], Vector->getElementCount()));
   if (T->isArrayTy())
     return wrap(ArrayType::get(Parts[0], T->getArrayNumElements()));
-  return LLVMPointerType(Subtypes[0], T->getPointerAddressSpace());
+  return LLVMPointerType(wrap(Parts[0]), T->getPointerAddressSpace());
 }
 
 /// A target type like `Ref`, whose first parameter is another type.
@@ -170,10 +170,10 @@ void gpuDropUnfitAttributes(LLVMValueRef Ref, LLVMTypeRef Old, LLVMTypeRef New) 
 
 /// A constant like `Ref`, of another type and with other operands. `Inner` is for a GEP.
 LLVMValueRef gpuRebuildConstant(LLVMValueRef Ref, LLVMTypeRef TypeRef, LLVMTypeRef Inner,
-                                LLVMValueRef *Values, size_t Count) {
+                                GpuList<Constant> Parts) {
   auto *C = unwrap<Constant>(Ref);
   Type *T = unwrap(TypeRef);
-  ArrayRef<Constant *> Operands(reinterpret_cast<Constant **>(Values), Count);
+  ArrayRef<Constant *> Operands = Parts.ref();
   if (auto *Address = dyn_cast<GEPOperator>(C))
     return wrap(ConstantExpr::getGetElementPtr(unwrap(Inner), Operands[0], Operands.drop_front(),
 #if LLVM_VERSION_MAJOR >= 19

@@ -78,7 +78,6 @@ impl BackEnd {
 impl Module {
     /// Whether anything has raised an error so far.
     pub fn has_errors(self) -> bool {
-        // SAFETY: the module is live.
-        unsafe { bridge::gpuHasErrors(self.0) }
+        bridge::gpuHasErrors(self)
     }
 }

@@ -1,11 +1,13 @@
 //! Declarations of the C++ bridge. Each function is described where `llvm/` defines it.
+//!
+//! A function is `safe` if it takes any live handle, as [each handle is](super).
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::marker::PhantomData;
 
 use inkwell::llvm_sys::prelude::*;
 
-use super::entities::Value;
+use super::entities::{Block, Function, Inst, Metadata, Module, Type, Value};
 
 /// What attributes say about an argument or a result.
 #[repr(C)]
@@ -54,20 +56,24 @@ pub enum Memory {
     Any,
 }
 
-/// Borrowed bytes that cross the bridge.
+/// Borrowed items that cross the bridge.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct Text<'a> {
-    data: *const u8,
+pub struct List<'a, T = Value> {
+    data: *const T,
     size: usize,
-    borrow: PhantomData<&'a [u8]>,
+    borrow: PhantomData<&'a [T]>,
+}
+
+pub type Text<'a> = List<'a, u8>;
+
+impl<'a, T> List<'a, T> {
+    pub fn new(items: &'a (impl AsRef<[T]> + ?Sized)) -> Self {
+        Self { data: items.as_ref().as_ptr(), size: items.as_ref().len(), borrow: PhantomData }
+    }
 }
 
 impl<'a> Text<'a> {
-    pub fn new(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { data: text.as_ref().as_ptr(), size: text.as_ref().len(), borrow: PhantomData }
-    }
-
     pub fn bytes(self) -> &'a [u8] {
         // SAFETY: a `Text` spans `size` bytes that outlive `'a`.
         unsafe { bytes(self.data.cast(), self.size) }
@@ -149,6 +155,17 @@ pub struct Query {
     pub count: usize,
 }
 
+/// `GpuSource` in Clang.cpp.
+#[cfg(with_vulkan)]
+#[repr(C)]
+pub struct ParsedSource {
+    pub declarations: *const usize,
+    pub count: usize,
+    pub ignored: *const usize,
+    pub ignored_count: usize,
+    pub has_matrix_pragma: [bool; 2],
+}
+
 #[allow(improper_ctypes, reason = "C++ only hands a sink's string back to Rust")]
 unsafe extern "C" {
     // Passes.cpp
@@ -174,15 +191,15 @@ unsafe extern "C" {
 
     // Assumptions.cpp
     pub fn gpuDropAssumptions(inst_or_function: LLVMValueRef) -> bool;
-    pub fn gpuSetMemory(function: LLVMValueRef, memory: Memory);
+    pub(super) safe fn gpuSetMemory(function: Function, memory: Memory);
     pub fn gpuRemoveAttribute(call_or_function: LLVMValueRef, name: Text);
     pub fn gpuCopyOrder(to: LLVMValueRef, from: LLVMValueRef);
     pub fn gpuSetSyncScope(atomic: LLVMValueRef, name: Text);
 
     // Diagnostics.cpp
-    pub fn gpuSourceFile(at: LLVMValueRef, sink: Sink) -> u32;
-    pub fn gpuEmitsDebugInfo(module: LLVMModuleRef) -> bool;
-    pub fn gpuSourceLine(at: LLVMValueRef) -> u32;
+    pub(super) safe fn gpuSourceFile(at: Inst, sink: Sink) -> u32;
+    pub(super) safe fn gpuEmitsDebugInfo(module: Module) -> bool;
+    pub(super) safe fn gpuSourceLine(at: Inst) -> u32;
     pub fn gpuModuleError(module: LLVMModuleRef, message: Text);
     pub fn gpuModuleWarning(module: LLVMModuleRef, message: Text);
     pub fn gpuDiagnose(at: LLVMValueRef, message: Text, is_error: bool);
@@ -190,31 +207,31 @@ unsafe extern "C" {
     pub fn gpuRemark(kind: Remark, pass: *const c_char, name: Text, at: LLVMValueRef, message: Text);
 
     // Queries.cpp
-    pub fn gpuIsConvergent(inst: LLVMValueRef) -> bool;
-    pub fn gpuConvergenceToken(inst: LLVMValueRef) -> LLVMValueRef;
-    pub fn gpuCallee(inst: LLVMValueRef) -> LLVMValueRef;
+    pub(super) safe fn gpuIsConvergent(inst: Inst) -> bool;
+    pub(super) safe fn gpuConvergenceToken(inst: Inst) -> LLVMValueRef;
+    pub(super) safe fn gpuCallee(inst: Inst) -> Option<Function>;
     pub fn gpuHasAttribute(call_or_function: LLVMValueRef, name: Text) -> bool;
     pub fn gpuDereferenceableBytes(call: LLVMValueRef) -> u64;
-    pub fn gpuIsAtomic(inst: LLVMValueRef) -> bool;
-    pub fn gpuIsMustTail(inst: LLVMValueRef) -> bool;
+    pub(super) safe fn gpuIsAtomic(inst: Inst) -> bool;
+    pub(super) safe fn gpuIsMustTail(inst: Inst) -> bool;
     pub fn gpuCaseLabel(switch: LLVMValueRef, case: c_uint) -> LLVMValueRef;
     pub fn gpuOperandNumber(usage: LLVMUseRef) -> c_uint;
-    pub fn gpuAddressedBlock(value: LLVMValueRef) -> LLVMBasicBlockRef;
-    pub fn gpuTypeName(ty: LLVMTypeRef) -> Text<'static>;
-    pub fn gpuTargetTypeParameter(ty: LLVMTypeRef, index: c_uint) -> i64;
-    pub fn gpuMemberCount(ty: LLVMTypeRef) -> u64;
-    pub(super) fn gpuSizeOf(module: LLVMModuleRef, ty: LLVMTypeRef) -> Size;
+    pub(super) safe fn gpuAddressedBlock(value: Value) -> Option<Block>;
+    pub(super) safe fn gpuTypeName(ty: Type) -> Text<'static>;
+    pub(super) safe fn gpuTargetTypeParameter(ty: Type, index: c_uint) -> i64;
+    pub(super) safe fn gpuMemberCount(ty: Type) -> u64;
+    pub(super) safe fn gpuSizeOf(module: Module, ty: Type) -> Size;
     pub fn gpuConstantMember(constant: LLVMValueRef, index: c_uint) -> LLVMValueRef;
     pub fn gpuIsFinal(global: LLVMValueRef) -> bool;
     pub(super) fn gpuPassing(call_or_function: LLVMValueRef, index: c_int) -> Passing;
-    pub fn gpuDemangledParameters(function: LLVMValueRef, sink: Sink);
-    pub fn gpuDemangledName(function: LLVMValueRef, sink: Sink);
+    pub(super) safe fn gpuDemangledParameters(function: Function, sink: Sink);
+    pub(super) safe fn gpuDemangledName(function: Function, sink: Sink);
     pub fn gpuGetMetadata(inst_or_function: LLVMValueRef, kind: c_uint) -> LLVMMetadataRef;
-    pub fn gpuMetadataSize(node: LLVMMetadataRef) -> c_uint;
+    pub(super) safe fn gpuMetadataSize(node: Metadata) -> c_uint;
     pub fn gpuMetadataOperand(node: LLVMMetadataRef, index: c_uint) -> LLVMMetadataRef;
-    pub fn gpuMetadataText(node: LLVMMetadataRef) -> Text<'static>;
-    pub fn gpuMetadataValue(node: LLVMMetadataRef) -> LLVMValueRef;
-    pub fn gpuHasGlobal(module: LLVMModuleRef, name: Text) -> bool;
+    pub(super) safe fn gpuMetadataText(node: Metadata) -> Text<'static>;
+    pub(super) safe fn gpuMetadataValue(node: Metadata) -> LLVMValueRef;
+    pub(super) safe fn gpuHasGlobal(module: Module, name: Text) -> bool;
     pub fn gpuNewNamer(module: LLVMModuleRef) -> *mut c_void;
     pub fn gpuDeleteNamer(namer: *mut c_void);
     pub fn gpuPrintOperand(namer: *mut c_void, value: LLVMValueRef, sink: Sink);
@@ -225,71 +242,35 @@ unsafe extern "C" {
     pub fn gpuFree(value: LLVMValueRef);
     pub fn gpuSplitBlock(before: LLVMValueRef, name: Text) -> LLVMBasicBlockRef;
     pub fn gpuMoveIntoPredecessor(block: LLVMBasicBlockRef);
-    pub fn gpuSetIncoming(
-        phi: LLVMValueRef,
-        values: *const LLVMValueRef,
-        blocks: *const LLVMBasicBlockRef,
-        count: usize,
-    );
+    pub fn gpuSetIncoming(phi: Inst, values: List, blocks: List<Block>);
     pub fn gpuPermuteCases(switch: LLVMValueRef, order: *const c_uint);
     pub fn gpuSetMetadata(inst: LLVMValueRef, kind: c_uint, node: LLVMMetadataRef);
-    pub fn gpuSetLoopProperty(terminator: LLVMValueRef, replaced: Text, name: Text);
-    pub fn gpuCopyMetadata(to: LLVMValueRef, from: LLVMValueRef);
+    pub(super) safe fn gpuSetLoopProperty(terminator: Inst, replaced: Text, name: Text);
+    pub(super) safe fn gpuCopyMetadata(to: Inst, from: Inst);
     pub fn gpuMoveToStart(inst: LLVMValueRef);
-    pub fn gpuTakeName(to: LLVMValueRef, from: LLVMValueRef);
-    pub fn gpuInsertPhi(
-        block: LLVMBasicBlockRef,
-        ty: LLVMTypeRef,
-        edges: c_uint,
-        name: *const c_char,
-    ) -> LLVMValueRef;
-    pub fn gpuSplitPredecessors(
-        block: LLVMBasicBlockRef,
-        from: *const LLVMBasicBlockRef,
-        count: usize,
-        suffix: *const c_char,
-    ) -> LLVMBasicBlockRef;
-    pub fn gpuDescribeStores(slot: LLVMValueRef, stores: *const LLVMValueRef, count: usize, obsolete: Values);
-    pub fn gpuBuildCall(
-        builder: LLVMBuilderRef,
-        callee: LLVMValueRef,
-        arguments: *const LLVMValueRef,
-        count: usize,
-        token: LLVMValueRef,
-    ) -> LLVMValueRef;
+    pub(super) safe fn gpuTakeName(to: Value, from: Value);
+    pub fn gpuInsertPhi(block: Block, ty: Type, edges: c_uint, name: *const c_char) -> Inst;
+    pub fn gpuSplitPredecessors(block: Block, from: List<Block>, suffix: *const c_char) -> Option<Block>;
+    pub fn gpuDescribeStores(slot: Inst, stores: List<Inst>, obsolete: Values);
+    pub fn gpuBuildCall(at: LLVMBuilderRef, callee: Function, arguments: List, token: Option<Inst>) -> Inst;
     pub fn gpuAddAttribute(call_or_function: LLVMValueRef, name: Text);
 
     // Values.cpp
     pub fn gpuRangeAt(analyses: *mut c_void, value: LLVMValueRef, at: LLVMValueRef) -> Interval;
     pub fn gpuTrailingZeros(module: LLVMModuleRef, value: LLVMValueRef) -> c_uint;
-    pub fn gpuUnderlyingObject(value: LLVMValueRef) -> LLVMValueRef;
-    pub fn gpuNeverWraps(value: LLVMValueRef) -> bool;
-    pub fn gpuIsRemovable(inst: LLVMValueRef) -> bool;
-    pub fn gpuMayWrite(inst: LLVMValueRef) -> bool;
+    pub(super) safe fn gpuUnderlyingObject(value: Value) -> Value;
+    pub(super) safe fn gpuNeverWraps(inst: Inst) -> bool;
+    pub(super) safe fn gpuIsRemovable(inst: Inst) -> bool;
+    pub(super) safe fn gpuMayWrite(inst: Inst) -> bool;
     pub fn gpuSimplify(inst: LLVMValueRef) -> LLVMValueRef;
-    pub fn gpuReadConstant(
-        module: LLVMModuleRef,
-        constant: LLVMValueRef,
-        ty: LLVMTypeRef,
-        offset: u64,
-    ) -> LLVMValueRef;
+    pub fn gpuReadConstant(module: Module, constant: Value, ty: Type, offset: u64) -> LLVMValueRef;
 
     // Builds.cpp
     pub fn gpuHasOverload(intrinsic: LLVMValueRef, signature: LLVMTypeRef) -> bool;
     pub fn gpuDeclareOverload(intrinsic: LLVMValueRef, signature: LLVMTypeRef) -> LLVMValueRef;
     pub fn gpuSetCallee(call: LLVMValueRef, callee: LLVMValueRef);
-    pub fn gpuBuildAccessChain(
-        builder: LLVMBuilderRef,
-        ty: LLVMTypeRef,
-        base: LLVMValueRef,
-        indices: *const LLVMValueRef,
-        count: usize,
-    ) -> LLVMValueRef;
-    pub fn gpuBuildWithToken(
-        builder: LLVMBuilderRef,
-        call: LLVMValueRef,
-        token: LLVMValueRef,
-    ) -> LLVMValueRef;
+    pub fn gpuBuildAccessChain(at: LLVMBuilderRef, ty: Type, base: Value, indices: List) -> Value;
+    pub fn gpuBuildWithToken(at: LLVMBuilderRef, call: Inst, token: Option<Inst>) -> Inst;
 
     // Functions.cpp
     pub fn gpuInline(call: LLVMValueRef, calls: Values) -> bool;
@@ -299,12 +280,12 @@ unsafe extern "C" {
     pub fn gpuSetMetadataOperand(node: LLVMMetadataRef, index: c_uint, constant: LLVMValueRef);
     pub fn gpuExpandConstantUsers(global: LLVMValueRef);
     pub fn gpuRetireGlobal(analyses: *mut c_void, global: LLVMValueRef, retired: Values);
-    pub fn gpuRemoveNamedMetadata(module: LLVMModuleRef, name: Text);
+    pub(super) safe fn gpuRemoveNamedMetadata(module: Module, name: Text);
 
     // Retype.cpp
     pub fn gpuWithTypeParameter(ty: LLVMTypeRef, parameter: LLVMTypeRef) -> LLVMTypeRef;
-    pub fn gpuWithSubtypes(ty: LLVMTypeRef, subtypes: *const LLVMTypeRef, count: usize) -> LLVMTypeRef;
-    pub fn gpuArrayOf(element: LLVMTypeRef, count: u64) -> LLVMTypeRef;
+    pub fn gpuWithSubtypes(ty: Type, subtypes: List<Type>) -> Type;
+    pub(super) safe fn gpuArrayOf(element: Type, count: u64) -> Type;
     pub fn gpuRenameStruct(ty: LLVMTypeRef, name: Text);
     pub fn gpuSetType(value: LLVMValueRef, ty: LLVMTypeRef);
     pub fn gpuSetInnerType(value: LLVMValueRef, ty: LLVMTypeRef);
@@ -316,19 +297,8 @@ unsafe extern "C" {
     pub fn gpuWidenRange(value: LLVMValueRef, index: c_int, bits: c_uint, signed: bool);
     pub fn gpuDropAttribute(call_or_function: LLVMValueRef, index: c_uint, name: Text);
     pub fn gpuDropUnfitAttributes(call_or_function: LLVMValueRef, old: LLVMTypeRef, new: LLVMTypeRef);
-    pub fn gpuRebuildConstant(
-        like: LLVMValueRef,
-        ty: LLVMTypeRef,
-        inner: LLVMTypeRef,
-        operands: *const LLVMValueRef,
-        count: usize,
-    ) -> LLVMValueRef;
-    pub fn gpuWidenConstant(
-        module: LLVMModuleRef,
-        constant: LLVMValueRef,
-        ty: LLVMTypeRef,
-        signed: bool,
-    ) -> LLVMValueRef;
+    pub fn gpuRebuildConstant(like: Value, ty: Type, inner: LLVMTypeRef, operands: List) -> Value;
+    pub fn gpuWidenConstant(module: Module, constant: Value, ty: Type, signed: bool) -> LLVMValueRef;
     pub fn gpuReplaceInMetadata(old: LLVMValueRef, new: LLVMValueRef);
     pub fn gpuDestroyIfUnused(constant: LLVMValueRef);
 }
@@ -346,28 +316,12 @@ unsafe extern "C" {
     pub fn gpuWidthOfType(declaration: usize, ty: usize) -> u64;
 
     // CodeGen.cpp
-    pub fn gpuHasErrors(module: LLVMModuleRef) -> bool;
+    pub(super) safe fn gpuHasErrors(module: Module) -> bool;
     pub fn gpuRunAlone(module: LLVMModuleRef, pass: Pass);
     pub fn gpuDisableOptimization(machine: *mut c_void);
     pub fn gpuCommandLine(machine: *mut c_void) -> Text<'static>;
     pub fn gpuEmitObject(module: LLVMModuleRef, machine: *mut c_void, sink: Sink<Vec<u8>>) -> bool;
     pub fn gpuWrite(stream: *mut c_void, bytes: Text);
-}
-
-/// `GpuSource` in Clang.cpp.
-#[cfg(with_vulkan)]
-#[repr(C)]
-pub struct ParsedSource {
-    pub declarations: *const usize,
-    pub count: usize,
-    pub ignored: *const usize,
-    pub ignored_count: usize,
-    pub has_matrix_pragma: [bool; 2],
-}
-
-#[cfg(with_vulkan)]
-#[allow(improper_ctypes, reason = "C++ only hands a sink's buffer back to Rust")]
-unsafe extern "C" {
     // Functions.cpp
     pub fn gpuDropUnwinding(analyses: *mut c_void, function: LLVMValueRef, retired: Values);
     pub fn gpuScalarize(analyses: *mut c_void, function: LLVMValueRef, retired: Values);
@@ -375,12 +329,5 @@ unsafe extern "C" {
     pub fn gpuMakePlain(atomic: LLVMValueRef);
 
     // Library.cpp
-    pub fn gpuLinkLibrary(
-        module: LLVMModuleRef,
-        path: Text,
-        wanted: *const LLVMValueRef,
-        count: usize,
-        retired: Values,
-        problem: Sink,
-    );
+    pub fn gpuLinkLibrary(module: Module, path: Text, wanted: List<Function>, retired: Values, problem: Sink);
 }

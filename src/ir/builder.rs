@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionGetDebugLoc;
 use inkwell::llvm_sys::prelude::*;
 
-use super::bridge::{self, gpuBuildAccessChain, gpuBuildCall, gpuBuildWithToken};
+use super::bridge::{self, List};
 use super::{
     AtomicRMWBinOp, Block, Editor, FloatPredicate, Function, Inst, IntPredicate, Module, Opcode, Type, Value,
 };
@@ -127,10 +127,8 @@ impl<'e> Builder<'e> {
             signature.is_variadic()
                 || arguments.iter().map(|it| it.ty()).eq(signature.subtypes().split_off(1))
         });
-        let raw = arguments.as_ptr().cast();
-        let count = arguments.len();
-        let token = token.map_or(std::ptr::null_mut(), Inst::raw);
-        Inst::from_value(build!(self, gpuBuildCall(callee.raw(), raw, count, token)))
+        // SAFETY: the builder has a place, and all handles are live.
+        unsafe { bridge::gpuBuildCall(self.positioned(), callee, List::new(arguments), token) }
     }
 
     pub fn binary(self, opcode: Opcode, left: Value, right: Value) -> Value {
@@ -180,9 +178,7 @@ impl<'e> Builder<'e> {
     /// Inserts a copy of `original`, with its metadata, location and name.
     pub fn copy(self, original: Inst) -> Inst {
         let copy = self.unnamed_copy(original);
-        let name = original.value().name();
-        // SAFETY: the copy is live; the pointer and length span `name`.
-        unsafe { LLVMSetValueName2(copy.raw(), name.as_ptr().cast(), name.len()) };
+        copy.value().set_name(&original.value().name());
         copy
     }
 
@@ -228,13 +224,14 @@ impl<'e> Builder<'e> {
     /// Inserts a copy of a call, with another convergence token or with none.
     pub fn copy_with_token(self, call: Inst, token: Option<Inst>) -> Inst {
         assert!(call.opcode() == Opcode::Call);
-        let token = token.map_or(std::ptr::null_mut(), Inst::raw);
-        Inst::from_value(build!(self.like(call), gpuBuildWithToken(call.raw(), token)))
+        // SAFETY: the builder has a place, and it is a live call.
+        unsafe { bridge::gpuBuildWithToken(self.like(call).positioned(), call, token) }
     }
 
     /// An `inbounds` GEP that is never folded into a constant.
     pub fn access_chain(self, ty: Type, base: Value, indices: &[Value]) -> Value {
-        build!(self, gpuBuildAccessChain(ty.0, base.0, indices.as_ptr().cast(), indices.len()))
+        // SAFETY: the builder has a place, and all handles are live.
+        unsafe { bridge::gpuBuildAccessChain(self.positioned(), ty, base, List::new(indices)) }
     }
 
     /// A pointer to a `ty` that lies this many bytes further on.

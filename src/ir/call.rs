@@ -47,8 +47,7 @@ impl Value {
 impl Inst {
     /// The function that a call names, through casts and aliases. `None` for any other instruction.
     pub fn callee(self) -> Option<Function> {
-        // SAFETY: the instruction is live.
-        Function::new(unsafe { bridge::gpuCallee(self.raw()) })
+        bridge::gpuCallee(self)
     }
 
     pub fn argument_count(self) -> usize {
@@ -61,8 +60,7 @@ impl Inst {
     }
 
     pub fn has_convergent_attribute(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuIsConvergent(self.raw()) }
+        bridge::gpuIsConvergent(self)
     }
 
     /// The definition of the token in a call's `convergencectrl` bundle.
@@ -71,8 +69,7 @@ impl Inst {
     }
 
     pub fn is_must_tail_call(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuIsMustTail(self.raw()) }
+        bridge::gpuIsMustTail(self)
     }
 
     /// Whether nothing may be put before it. A cast may stand between such a call and its return.
@@ -114,7 +111,6 @@ impl Inst {
 
     /// The token in a call's `convergencectrl` bundle, which a broken optimization may have left `poison`.
     pub fn convergence_operand(self) -> Option<Value> {
-        // SAFETY: the instruction is live.
-        Value::new(unsafe { bridge::gpuConvergenceToken(self.raw()) })
+        Value::new(bridge::gpuConvergenceToken(self))
     }
 }

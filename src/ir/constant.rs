@@ -147,7 +147,7 @@ impl Type {
             members
                 .iter()
                 .zip(0..)
-                .all(|(member, index)| member.is_constant() && Some(member.ty()) == self.member(index))
+                .all(|(it, index)| it.is_constant() && Some(it.ty()) == self.member(index))
         );
         let raw = members.as_ptr().cast_mut().cast();
         let count = members.len() as u32;
@@ -203,18 +203,16 @@ impl Module {
     /// A constant integer, or constant bools, as `ty`: extended lane by lane, or packed into its bits. `None` if they do not fold.
     pub fn widen_constant(self, bools: Value, ty: Type, signed: bool) -> Option<Value> {
         assert!(
-            bools.is_constant()
-                && bools.ty().scalar().integer_width().is_some()
-                && ty.scalar().integer_width().is_some()
+            bools.is_constant() && [bools.ty(), ty].iter().all(|ty| ty.scalar().integer_width().is_some())
         );
         // SAFETY: all are live, and of the types that the bridge expects.
-        Value::new(unsafe { bridge::gpuWidenConstant(self.0, bools.0, ty.0, signed) })
+        Value::new(unsafe { bridge::gpuWidenConstant(self, bools, ty, signed) })
     }
 
     /// What a load of `ty` would read at this offset in a constant. `None` if that does not fold.
     pub fn read_constant(self, constant: Value, ty: Type, offset: u64) -> Option<Value> {
         assert!(constant.is_constant());
         // SAFETY: all are live, and it is a constant.
-        Value::new(unsafe { bridge::gpuReadConstant(self.0, constant.0, ty.0, offset) })
+        Value::new(unsafe { bridge::gpuReadConstant(self, constant, ty, offset) })
     }
 }

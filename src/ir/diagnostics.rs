@@ -98,11 +98,6 @@ impl Session {
         self.report(&Error::at(place, message), false);
     }
 
-    /// A warning that belongs to no function.
-    pub fn warn_generally(&self, message: &str) {
-        self.report(&Error::general(message), false);
-    }
-
     /// Raises the error. `opt` ends there; other hosts may go on.
     pub fn raise(&self, error: &Error) {
         self.report(error, true);

@@ -4,12 +4,11 @@ use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 
 use inkwell::attributes::AttributeLoc;
-use inkwell::llvm_sys::LLVMAttributeFunctionIndex;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bridge::{self, Text, Values};
+use super::bridge::{self, List, Text, Values};
 use super::{
     Block, Builder, Function, Inst, Memory, Metadata, MetadataKind, Module, Opcode, Session, Type, Value,
 };
@@ -26,7 +25,9 @@ impl Session {
     /// Starts to edit a function. Ask for an editor only when there is something to change.
     pub fn edit(&self, function: Function) -> Editor<'_> {
         self.changed.set(true);
-        Editor::new(self, function)
+        // SAFETY: the context is live.
+        let builder = unsafe { LLVMCreateBuilderInContext(self.module().context()) };
+        Editor { session: self, function, builder, last_phis: RefCell::default() }
     }
 
     /// Starts to edit the function that holds `inst`.
@@ -45,13 +46,7 @@ impl Session {
     }
 }
 
-impl<'s> Editor<'s> {
-    fn new(session: &'s Session, function: Function) -> Self {
-        // SAFETY: the context is live.
-        let builder = unsafe { LLVMCreateBuilderInContext(session.module().context()) };
-        Self { session, function, builder, last_phis: RefCell::default() }
-    }
-
+impl Editor<'_> {
     /// In [checked runs](Session::check), panics unless the types of an instruction's operands fit.
     #[track_caller]
     pub(super) fn check_types(&self, fit: impl FnOnce() -> bool) {
@@ -72,12 +67,8 @@ impl<'s> Editor<'s> {
     }
 
     pub fn append_block(&self, name: &str) -> Block {
-        let name = CString::new(name.replace('\0', "")).expect("no NUL is left");
-        // SAFETY: the context and the function are live.
-        Block::new(unsafe {
-            LLVMAppendBasicBlockInContext(self.module().context(), self.function.raw(), name.as_ptr())
-        })
-        .expect("LLVM made a block")
+        let function = self.function.0;
+        Block(function.get_type().get_context().append_basic_block(function, &name.replace('\0', "")))
     }
 
     pub fn move_block_after(&self, block: Block, previous: Block) {
@@ -154,9 +145,7 @@ impl<'s> Editor<'s> {
     /// Adds a phi without entries at the start of a block.
     pub fn add_phi(&self, block: Block, ty: Type, edges: usize, name: &CStr) -> Inst {
         // SAFETY: the block and the type are live.
-        Inst::from_value(Value(unsafe {
-            bridge::gpuInsertPhi(block.raw(), ty.0, edges as u32, name.as_ptr())
-        }))
+        unsafe { bridge::gpuInsertPhi(block, ty, edges as u32, name.as_ptr()) }
     }
 
     /// The first instruction after the phis of this one's block. Asking for each of many phis does not walk them all
@@ -179,11 +168,10 @@ impl<'s> Editor<'s> {
     pub fn set_incoming(&self, phi: Inst, entries: impl IntoIterator<Item = (Value, Block)>) {
         type Column<T> = smallvec::SmallVec<[T; 8]>;
         assert!(phi.is_phi());
-        let (values, blocks): (Column<LLVMValueRef>, Column<LLVMBasicBlockRef>) =
-            entries.into_iter().map(|(value, block)| (value.0, block.raw())).unzip();
-        self.check_types(|| values.iter().all(|&value| Value(value).ty() == phi.ty()));
-        // SAFETY: it is a live phi, and both arrays hold `len` live handles.
-        unsafe { bridge::gpuSetIncoming(phi.raw(), values.as_ptr(), blocks.as_ptr(), values.len()) }
+        let (values, blocks): (Column<Value>, Column<Block>) = entries.into_iter().unzip();
+        self.check_types(|| values.iter().all(|value| value.ty() == phi.ty()));
+        // SAFETY: it is a live phi, and the lists have one length.
+        unsafe { bridge::gpuSetIncoming(phi, List::new(&values), List::new(&blocks)) }
     }
 
     pub fn set_metadata(&self, inst: Inst, kind: MetadataKind, node: Option<Metadata>) {
@@ -195,19 +183,16 @@ impl<'s> Editor<'s> {
 
     /// Puts the property `name` in the `!llvm.loop` of a back edge, in place of all that start with `replaced`.
     pub fn set_loop_property(&self, terminator: Inst, replaced: &str, name: &str) {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuSetLoopProperty(terminator.raw(), Text::new(replaced), Text::new(name)) }
+        bridge::gpuSetLoopProperty(terminator, Text::new(replaced), Text::new(name))
     }
 
     /// Copies the source location, and all other metadata but branch weights.
     pub fn copy_metadata(&self, to: Inst, from: Inst) {
-        // SAFETY: both are live.
-        unsafe { bridge::gpuCopyMetadata(to.raw(), from.raw()) }
+        bridge::gpuCopyMetadata(to, from)
     }
 
     pub fn take_name(&self, to: impl Into<Value>, from: impl Into<Value>) {
-        // SAFETY: both are live.
-        unsafe { bridge::gpuTakeName(to.into().0, from.into().0) }
+        bridge::gpuTakeName(to.into(), from.into())
     }
 
     pub fn block_address(&self, block: Block) -> Value {
@@ -218,36 +203,29 @@ impl<'s> Editor<'s> {
     /// Declares an intrinsic that this LLVM knows, for the given overloaded types.
     pub fn intrinsic(&self, name: &str, overloads: &[Type]) -> Function {
         assert!(self.module().knows_intrinsic(name));
+        let raw = overloads.as_ptr().cast_mut().cast();
         // SAFETY: the id exists, and `Type` is transparent over live pointers that LLVM only reads.
         Function::new(unsafe {
             let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
-            LLVMGetIntrinsicDeclaration(
-                self.module().0,
-                id,
-                overloads.as_ptr().cast_mut().cast(),
-                overloads.len(),
-            )
+            LLVMGetIntrinsicDeclaration(self.module().0, id, raw, overloads.len())
         })
         .expect("LLVM declared it")
     }
 
     /// Leads the edges from `predecessors` through one new block, whose name ends in `suffix`.
     pub fn split_predecessors(&self, block: Block, predecessors: &[Block], suffix: &CStr) -> Block {
-        let raw: Vec<LLVMBasicBlockRef> = predecessors.iter().map(|block| block.raw()).collect();
         // SAFETY: all blocks are live, and the suffix is a C string.
-        Block::new(unsafe {
-            bridge::gpuSplitPredecessors(block.raw(), raw.as_ptr(), raw.len(), suffix.as_ptr())
-        })
-        .expect("the block is no exception handler")
+        unsafe { bridge::gpuSplitPredecessors(block, List::new(predecessors), suffix.as_ptr()) }
+            .expect("the block is no exception handler")
     }
 
     /// Lets debuggers find the variable of a slot that is about to go in the values of these stores.
     pub fn describe_stores(&self, slot: Inst, stores: &[Inst]) {
         assert!(stores.iter().all(|store| store.opcode() == Opcode::Store));
-        let raw: Vec<LLVMValueRef> = stores.iter().map(|store| store.raw()).collect();
+
         let mut obsolete = Vec::new();
         // SAFETY: all are live.
-        unsafe { bridge::gpuDescribeStores(slot.raw(), raw.as_ptr(), raw.len(), Values::new(&mut obsolete)) };
+        unsafe { bridge::gpuDescribeStores(slot, List::new(stores), Values::new(&mut obsolete)) };
         for declaration in obsolete {
             self.remove(Inst::from_value(declaration));
         }
@@ -295,36 +273,18 @@ impl<'s> Editor<'s> {
         unsafe { bridge::gpuSetCallee(call.raw(), bridge::gpuDeclareOverload(intrinsic.raw(), signature.0)) }
     }
 
-    /// Gives a call the calling convention of its callee.
-    #[cfg(with_vulkan)]
-    pub fn follow_convention(&self, call: Inst) {
-        let convention = call.callee().expect("it names a function").calling_convention();
-        // SAFETY: it is a live call.
-        unsafe { LLVMSetInstructionCallConv(call.raw(), convention) }
-    }
-
     /// Says what a declared function does to memory. An unused call of one that writes none can be removed.
     pub fn set_memory(&self, function: Function, memory: Memory) {
-        // SAFETY: the function is live.
-        unsafe { bridge::gpuSetMemory(function.raw(), memory) }
+        bridge::gpuSetMemory(function, memory)
     }
 
     /// Sets a string attribute of the function, or with `None` removes it.
     pub fn set_attribute(&self, key: &str, value: Option<&str>) {
-        self.function.0.remove_string_attribute(AttributeLoc::Function, key);
-        let Some(value) = value else { return };
-        let key_size = key.len() as u32;
-        let size = value.len() as u32;
-        // SAFETY: the context and the function are live; the pointers and sizes span both texts.
-        unsafe {
-            let attribute = LLVMCreateStringAttribute(
-                self.module().context(),
-                key.as_ptr().cast(),
-                key_size,
-                value.as_ptr().cast(),
-                size,
-            );
-            LLVMAddAttributeAtIndex(self.function.raw(), LLVMAttributeFunctionIndex, attribute);
+        let function = self.function.0;
+        function.remove_string_attribute(AttributeLoc::Function, key);
+        if let Some(value) = value {
+            let attribute = function.get_type().get_context().create_string_attribute(key, value);
+            function.add_attribute(AttributeLoc::Function, attribute);
         }
     }
 

@@ -13,21 +13,28 @@ pub struct Value(pub(super) LLVMValueRef);
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Type(pub(super) LLVMTypeRef);
 
+#[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Inst(pub(super) InstructionValue<'static>);
 
+#[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Block(pub(super) BasicBlock<'static>);
 
+#[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Function(pub(super) FunctionValue<'static>);
 
+#[repr(transparent)]
 #[derive(Clone, Copy)]
 pub struct Module(pub(super) LLVMModuleRef);
 
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Metadata(pub(super) LLVMMetadataRef);
+
+// The bridge passes null for `None` of these.
+const _: () = assert!(size_of::<(Option<Inst>, Option<Block>, Option<Function>)>() == 3 * size_of::<usize>());
 
 #[cfg(test)]
 impl Value {

@@ -34,19 +34,16 @@ impl Module {
 impl Inst {
     /// Whether it is `nsw` arithmetic, or an `or disjoint`.
     pub fn never_wraps(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuNeverWraps(self.raw()) }
+        bridge::gpuNeverWraps(self)
     }
 
     /// Whether it could go if nothing used it.
     pub fn is_removable(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuIsRemovable(self.raw()) }
+        bridge::gpuIsRemovable(self)
     }
 
     pub fn may_write(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuMayWrite(self.raw()) }
+        bridge::gpuMayWrite(self)
     }
 
     /// A value that exists already and is equal to this one.

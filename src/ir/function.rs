@@ -92,12 +92,7 @@ impl Function {
     /// The value of a string attribute.
     pub fn attribute(self, key: &str) -> Option<String> {
         let attribute = self.0.get_string_attribute(AttributeLoc::Function, key)?;
-        let mut size = 0;
-        // SAFETY: it is a live string attribute, whose value spans `size` bytes.
-        let value = unsafe {
-            bridge::bytes(LLVMGetStringAttributeValue(attribute.as_mut_ptr(), &mut size), size as usize)
-        };
-        Some(String::from_utf8_lossy(value).into_owned())
+        Some(attribute.get_string_value().to_string_lossy().into_owned())
     }
 
     pub fn metadata(self, kind: &str) -> Option<Metadata> {
@@ -113,16 +108,14 @@ impl Function {
             return Some(path.rsplit('@').collect::<Vec<_>>().join("::"));
         }
         let mut text = String::new();
-        // SAFETY: the function is live.
-        unsafe { bridge::gpuDemangledName(self.raw(), bridge::Sink::new(&mut text)) };
+        bridge::gpuDemangledName(self, bridge::Sink::new(&mut text));
         (!text.is_empty()).then_some(text)
     }
 
     /// The parameter list in its mangled name, such as `(int, float)`; empty if there is none.
     pub fn demangled_parameters(self) -> String {
         let mut text = String::new();
-        // SAFETY: the function is live.
-        unsafe { bridge::gpuDemangledParameters(self.raw(), bridge::Sink::new(&mut text)) };
+        bridge::gpuDemangledParameters(self, bridge::Sink::new(&mut text));
         text
     }
 

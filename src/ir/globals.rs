@@ -1,16 +1,23 @@
 //! Edits of whole functions and of global variables. Only a module pass may make those that reach beyond one function.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_void};
 
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMVisibility};
 
 use super::bridge::{self, Text, Values};
 use super::{Function, Inst, Kind, Opcode, Session, Value};
-#[cfg(with_vulkan)]
-use super::{Metadata, MetadataKind, Type};
+
+/// One of the bridge's edits that retire parts of the module.
+type Utility<T> = unsafe extern "C" fn(*mut c_void, LLVMValueRef, Values) -> T;
 
 impl Session {
+    /// Runs a utility on a global of the kind that it takes.
+    pub(super) fn rework<T>(&self, global: impl Into<Value>, utility: Utility<T>) -> T {
+        // SAFETY: the manager and the global are live.
+        unsafe { utility(self.analyses, global.into().0, Values::new(&mut self.retired.borrow_mut())) }
+    }
     /// Gives the calls that came with the callee's body. `None` if LLVM cannot inline it.
     pub fn inline(&self, call: Inst) -> Option<Vec<Inst>> {
         assert!(call.opcode() == Opcode::Call && call.callee().is_some_and(Function::is_defined));
@@ -32,41 +39,20 @@ impl Session {
 
     /// Runs LLVM's SROA, and returns whether it changed anything. Then all blocks of the function are new.
     pub fn promote_slots(&self, function: Function) -> bool {
-        let retired = &mut self.retired.borrow_mut();
-        // SAFETY: the manager and the function are live.
-        let changed = unsafe { bridge::gpuPromoteSlots(self.analyses, function.raw(), Values::new(retired)) };
+        let changed = self.rework(function, bridge::gpuPromoteSlots);
         self.note_change(changed);
         changed
     }
 
     /// Runs LLVM's `mem2reg`, which unlike SROA leaves every type as it is. All blocks may be new afterwards.
     pub fn promote_whole_slots(&self, function: Function) {
-        let retired = &mut self.retired.borrow_mut();
-        // SAFETY: the manager and the function are live.
-        self.note_change(unsafe {
-            bridge::gpuPromoteWholeSlots(self.analyses, function.raw(), Values::new(retired))
-        });
+        self.note_change(self.rework(function, bridge::gpuPromoteWholeSlots));
     }
 
     /// Turns each switch into branches, and removes dead blocks. All blocks of the function may be new afterwards.
     pub fn lower_switches(&self, function: Function) {
         self.changed.set(true);
-        // SAFETY: the manager and the function are live.
-        unsafe {
-            bridge::gpuLowerSwitches(
-                self.analyses,
-                function.raw(),
-                Values::new(&mut self.retired.borrow_mut()),
-            )
-        }
-    }
-
-    /// LLVM adds a number if the name is taken.
-    #[cfg(with_vulkan)]
-    pub fn rename(&self, global: Value, name: &str) {
-        self.changed.set(true);
-        // SAFETY: the global is live; the pointer and length span `name`.
-        unsafe { LLVMSetValueName2(global.0, name.as_ptr().cast(), name.len()) }
+        self.rework(function, bridge::gpuLowerSwitches)
     }
 
     pub fn internalize(&self, global: Value) {
@@ -80,10 +66,7 @@ impl Session {
     pub fn remove_global(&self, global: Value) {
         assert!(global.is_in_module());
         self.changed.set(true);
-        // SAFETY: the manager and the global are live.
-        unsafe {
-            bridge::gpuRetireGlobal(self.analyses, global.0, Values::new(&mut self.retired.borrow_mut()))
-        }
+        self.rework(global, bridge::gpuRetireGlobal)
     }
 
     /// Turns the constant expressions that use a global into instructions, from LLVM 19 on.
@@ -111,30 +94,6 @@ impl Session {
         self.changed.set(true);
         // SAFETY: it is a live variable, and that a live constant of its type.
         unsafe { LLVMSetInitializer(variable.0, initializer.0) }
-    }
-
-    /// Declares a variable that each invocation has its own copy of, and that the pipeline defines.
-    #[cfg(with_vulkan)]
-    pub fn add_stage_variable(&self, name: &str, ty: Type, address_space: u32, is_input: bool) -> Value {
-        // SAFETY: the module and the type are live, and so is the variable that LLVM adds.
-        let variable = unsafe {
-            let variable = LLVMAddGlobalInAddressSpace(self.module().0, ty.0, c"".as_ptr(), address_space);
-            LLVMSetThreadLocal(variable, 1);
-            LLVMSetGlobalConstant(variable, is_input.into());
-            LLVMSetExternallyInitialized(variable, is_input.into());
-            Value(variable)
-        };
-        self.rename(variable, name);
-        self.externalize(variable);
-        variable
-    }
-
-    #[cfg(with_vulkan)]
-    pub fn set_variable_metadata(&self, variable: Value, kind: MetadataKind, node: Metadata) {
-        assert!(variable.is_variable());
-        self.changed.set(true);
-        // SAFETY: the variable and the node are live.
-        unsafe { LLVMGlobalSetMetadata(variable.0, kind.0, node.0) }
     }
 
     /// Drops all that makes an instruction's result poison, or a call of a function undefined: `nsw`, `inbounds`, the
@@ -168,20 +127,15 @@ impl Session {
     pub fn set_note(&self, name: &CStr, text: &str) {
         self.remove_named_metadata(name);
         let module = self.module();
-        let node = module.metadata_node(&[module.metadata_text(text)]);
+        let node = module.metadata_node(&[module.metadata_text(text)]).0;
         // SAFETY: the module, its context and the node are live.
         unsafe {
-            LLVMAddNamedMetadataOperand(
-                module.0,
-                name.as_ptr(),
-                LLVMMetadataAsValue(module.context(), node.0),
-            )
+            LLVMAddNamedMetadataOperand(module.0, name.as_ptr(), LLVMMetadataAsValue(module.context(), node))
         }
     }
 
     pub fn remove_named_metadata(&self, name: &CStr) {
         self.changed.set(true);
-        // SAFETY: the module is live.
-        unsafe { bridge::gpuRemoveNamedMetadata(self.module().0, Text::new(name.to_bytes())) }
+        bridge::gpuRemoveNamedMetadata(self.module(), Text::new(name.to_bytes()))
     }
 }

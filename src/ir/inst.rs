@@ -147,11 +147,7 @@ impl Inst {
     /// The path of an `extractvalue` or an `insertvalue`.
     pub fn indices(self) -> Vec<u32> {
         assert!(matches!(self.opcode(), Opcode::ExtractValue | Opcode::InsertValue));
-        // SAFETY: it is a live instruction with that many indices, and has at least one.
-        unsafe {
-            std::slice::from_raw_parts(LLVMGetIndices(self.raw()), LLVMGetNumIndices(self.raw()) as usize)
-        }
-        .to_vec()
+        self.0.get_indices()
     }
 
     /// The lane that a `shufflevector` takes for each of its own, if any.
@@ -166,15 +162,13 @@ impl Inst {
 
     /// The instruction's line in the source, or that of the call which it was inlined at if it has none.
     pub fn source_line(self) -> Option<u32> {
-        // SAFETY: the instruction is live.
-        Some(unsafe { bridge::gpuSourceLine(self.raw()) }).filter(|&line| line != 0)
+        Some(bridge::gpuSourceLine(self)).filter(|&line| line != 0)
     }
 
     /// The file and the column of [`Self::source_line`].
     pub fn source_file(self) -> (String, u32) {
         let mut file = String::new();
-        // SAFETY: the instruction is live.
-        let column = unsafe { bridge::gpuSourceFile(self.raw(), bridge::Sink::new(&mut file)) };
+        let column = bridge::gpuSourceFile(self, bridge::Sink::new(&mut file));
         (file, column)
     }
 
@@ -196,8 +190,7 @@ impl Inst {
     }
 
     pub fn is_atomic(self) -> bool {
-        // SAFETY: the instruction is live.
-        unsafe { bridge::gpuIsAtomic(self.raw()) }
+        bridge::gpuIsAtomic(self)
     }
 
     pub fn float_predicate(self) -> Option<FloatPredicate> {

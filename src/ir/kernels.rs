@@ -1,56 +1,46 @@
-//! What it takes to turn another target's kernels into Vulkan's entry points. Only a module pass may use this.
+//! What it takes to make Vulkan's entry points, of a shader or of a kernel. Only a module pass may use this.
 
 use std::ffi::CString;
 
+use inkwell::llvm_sys::LLVMAtomicRMWBinOp;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::{LLVMAtomicRMWBinOp, LLVMLinkage};
 
-use super::bridge::{self, Sink, Text, Values};
-use super::{AtomicRMWBinOp, Editor, Function, Inst, Module, Opcode, Session, Type, Value};
+use super::bridge::{self, List, Sink, Text, Values};
+use super::{
+    AtomicRMWBinOp, Editor, Function, Inst, Metadata, MetadataKind, Module, Opcode, Session, Type, Value,
+};
 
 impl Session {
     /// Gives bodies to those of the declarations that the bitcode at `path` defines. All of them are replaced.
     pub fn link(&self, path: &str, wanted: &[Function]) -> Result<(), String> {
         assert!(wanted.iter().all(|function| !function.is_defined() && function.value().is_in_module()));
         self.changed.set(true);
-        let raw: Vec<_> = wanted.iter().map(|function| function.raw()).collect();
         let retired = &mut self.retired.borrow_mut();
         let mut problem = String::new();
+        let sink = Sink::new(&mut problem);
         // SAFETY: the module and the declarations are live.
         unsafe {
-            let sink = Sink::new(&mut problem);
             bridge::gpuLinkLibrary(
-                self.module().0,
+                self.module(),
                 Text::new(path),
-                raw.as_ptr(),
-                raw.len(),
+                List::new(wanted),
                 Values::new(retired),
                 sink,
-            );
-        }
+            )
+        };
         if problem.is_empty() { Ok(()) } else { Err(problem) }
     }
 
     /// Turns each `invoke` into a call, and removes dead blocks. All blocks of the function may be new afterwards.
     pub fn drop_unwinding(&self, function: Function) {
         self.changed.set(true);
-        // SAFETY: the manager and the function are live.
-        unsafe {
-            bridge::gpuDropUnwinding(
-                self.analyses,
-                function.raw(),
-                Values::new(&mut self.retired.borrow_mut()),
-            )
-        }
+        self.rework(function, bridge::gpuDropUnwinding)
     }
 
     /// Runs LLVM's scalarizer, on loads and stores too, with or without a mask. All blocks of the function may be new afterwards.
     pub fn scalarize(&self, function: Function) {
         self.changed.set(true);
-        // SAFETY: the manager and the function are live.
-        unsafe {
-            bridge::gpuScalarize(self.analyses, function.raw(), Values::new(&mut self.retired.borrow_mut()))
-        }
+        self.rework(function, bridge::gpuScalarize)
     }
 
     /// Moves the body and the name into a function without arguments or attributes, and removes the old one.
@@ -72,17 +62,11 @@ impl Session {
 
     /// Drops `noalias` from the function's arguments, and the metadata that inlining makes of it.
     pub fn drop_alias_promises(&self, function: Function) {
-        let name = "noalias";
-        // SAFETY: the function is live, and the pointer and length span `name`.
-        unsafe {
-            let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
-            (1..=function.arguments().count() as u32)
-                .for_each(|index| LLVMRemoveEnumAttributeAtIndex(function.raw(), index, kind));
-        }
+        (0..function.arguments().len())
+            .for_each(|it| self.retype().drop_attribute(function.value(), it, "noalias"));
         let editor = self.edit(function);
-        let kind = self.module().metadata_kind(name);
+        let kind = self.module().metadata_kind("noalias");
         function.insts().for_each(|inst| editor.set_metadata(inst, kind, None));
-        self.changed.set(true);
     }
 
     pub fn set_calling_convention(&self, function: Function, convention: u32) {
@@ -102,18 +86,46 @@ impl Session {
         }
     }
 
+    /// LLVM adds a number if the name is taken.
+    pub fn rename(&self, global: Value, name: &str) {
+        self.changed.set(true);
+        global.set_name(name);
+    }
+
+    fn add_global(&self, name: &str, ty: Type, space: u32) -> Value {
+        // SAFETY: the module and the type are live.
+        let variable =
+            Value(unsafe { LLVMAddGlobalInAddressSpace(self.module().0, ty.0, c"".as_ptr(), space) });
+        self.rename(variable, name);
+        variable
+    }
+
     /// Adds a variable that only this module sees.
     pub fn add_variable(&self, name: &str, initializer: Value, address_space: u32) -> Value {
-        // SAFETY: the module and the type are live, and so is the variable that LLVM adds.
-        let variable = unsafe {
-            let variable =
-                LLVMAddGlobalInAddressSpace(self.module().0, initializer.ty().0, c"".as_ptr(), address_space);
-            LLVMSetLinkage(variable, LLVMLinkage::LLVMInternalLinkage);
-            Value(variable)
-        };
-        self.rename(variable, name);
+        let variable = self.add_global(name, initializer.ty(), address_space);
+        self.internalize(variable);
         self.set_initializer(variable, initializer);
         variable
+    }
+
+    /// Declares a variable that each invocation has its own copy of, and that the pipeline defines.
+    pub fn add_stage_variable(&self, name: &str, ty: Type, address_space: u32, is_input: bool) -> Value {
+        let variable = self.add_global(name, ty, address_space);
+        // SAFETY: it is a live variable.
+        unsafe {
+            LLVMSetThreadLocal(variable.0, 1);
+            LLVMSetGlobalConstant(variable.0, is_input.into());
+            LLVMSetExternallyInitialized(variable.0, is_input.into());
+        }
+        self.externalize(variable);
+        variable
+    }
+
+    pub fn set_variable_metadata(&self, variable: Value, kind: MetadataKind, node: Metadata) {
+        assert!(variable.is_variable());
+        self.changed.set(true);
+        // SAFETY: the variable and the node are live.
+        unsafe { LLVMGlobalSetMetadata(variable.0, kind.0, node.0) }
     }
 
     /// Adds a constant that holds the text and a NUL.

@@ -17,8 +17,7 @@ pub struct Offset {
 impl Module {
     /// `None` for a type without a fixed size.
     pub fn size_of(self, ty: Type) -> Option<Size> {
-        // SAFETY: both are live.
-        Some(unsafe { bridge::gpuSizeOf(self.0, ty.0) }).filter(|size| size.alignment != 0)
+        Some(bridge::gpuSizeOf(self, ty)).filter(|size| size.alignment != 0)
     }
 
     pub fn is_little_endian(self) -> bool {

@@ -18,8 +18,7 @@ impl Metadata {
 
     /// A node's count of operands; 0 for strings and values.
     pub fn size(self) -> usize {
-        // SAFETY: the metadata is live.
-        unsafe { bridge::gpuMetadataSize(self.0) as usize }
+        bridge::gpuMetadataSize(self) as usize
     }
 
     pub fn get(self, index: usize) -> Option<Self> {
@@ -35,8 +34,7 @@ impl Metadata {
 
     /// A string's text; empty for all else.
     pub fn text(self) -> &'static [u8] {
-        // SAFETY: the metadata is live, and strings live as long as their context.
-        unsafe { bridge::gpuMetadataText(self.0) }.bytes()
+        bridge::gpuMetadataText(self).bytes()
     }
 
     pub fn is_text(self, text: &str) -> bool {
@@ -44,8 +42,7 @@ impl Metadata {
     }
 
     pub fn as_value(self) -> Option<Value> {
-        // SAFETY: the metadata is live.
-        Value::new(unsafe { bridge::gpuMetadataValue(self.0) })
+        Value::new(bridge::gpuMetadataValue(self))
     }
 
     pub fn as_integer(self) -> Option<u64> {

@@ -32,8 +32,7 @@ impl Module {
 
     /// Whether the user has asked for debug information. Instructions may have source lines without that.
     pub fn emits_debug_info(self) -> bool {
-        // SAFETY: the module is live.
-        unsafe { bridge::gpuEmitsDebugInfo(self.0) }
+        bridge::gpuEmitsDebugInfo(self)
     }
 
     pub fn triple(self) -> String {
@@ -99,11 +98,6 @@ impl Module {
         self.int_type(32).constant(value.into())
     }
 
-    pub fn float_type(self) -> Type {
-        // SAFETY: the module and its context are live.
-        Type(unsafe { LLVMFloatTypeInContext(LLVMGetModuleContext(self.0)) })
-    }
-
     /// `half`, `float` or `double`.
     pub fn float_of_width(self, bits: u32) -> Type {
         // SAFETY: the context is live.
@@ -111,7 +105,7 @@ impl Module {
             match bits {
                 16 => Type(LLVMHalfTypeInContext(self.context())),
                 64 => Type(LLVMDoubleTypeInContext(self.context())),
-                _ => self.float_type(),
+                _ => Type(LLVMFloatTypeInContext(self.context())),
             }
         }
     }
@@ -131,8 +125,7 @@ impl Module {
     pub fn can_declare(self, name: &str, signature: Type) -> bool {
         match self.function(name) {
             Some(function) => function.signature() == signature,
-            // SAFETY: the module is live.
-            None => !unsafe { bridge::gpuHasGlobal(self.0, Text::new(name)) },
+            None => !bridge::gpuHasGlobal(self, Text::new(name)),
         }
     }
 

@@ -6,7 +6,7 @@
 use inkwell::llvm_sys::core::*;
 
 use super::bridge::{self, Text};
-use super::{Kind, Module, Session, Type, Value};
+use super::{Kind, Session, Type, Value};
 
 pub struct Retyper<'s>(&'s Session);
 
@@ -20,10 +20,6 @@ impl Session {
 }
 
 impl Retyper<'_> {
-    pub fn module(&self) -> Module {
-        self.0.module()
-    }
-
     pub fn set_type(&self, value: Value, ty: Type) {
         assert!(matches!(value.kind(), Kind::Inst | Kind::Argument | Kind::Global));
         // SAFETY: both are live, and LLVM does not share such values by their type.
@@ -98,7 +94,7 @@ impl Retyper<'_> {
         );
         assert!(inner.is_some() == like.inner_type().is_some());
         let inner = inner.map_or(std::ptr::null_mut(), |ty| ty.0);
-        // SAFETY: all are live constants and types; `Value` is transparent.
-        Value(unsafe { bridge::gpuRebuildConstant(like.0, ty.0, inner, parts.as_ptr().cast(), parts.len()) })
+        // SAFETY: all are live constants and types.
+        unsafe { bridge::gpuRebuildConstant(like, ty, inner, bridge::List::new(parts)) }
     }
 }

@@ -32,19 +32,17 @@ impl Session {
     ) -> (Self, Option<Function>) {
         let function = if on_module { None } else { Function::new(unit.cast()) };
         let module = function.map_or(Module(unit.cast()), Function::module);
-        (
-            Self {
-                pass,
-                module,
-                analyses,
-                changed: Cell::new(false),
-                is_checked: cfg!(debug_assertions) || std::env::var_os("GPU_LEGALIZE_CHECK").is_some(),
-                is_complete: Cell::new(true),
-                stale_constants: RefCell::default(),
-                retired: RefCell::default(),
-            },
-            function,
-        )
+        let session = Self {
+            pass,
+            module,
+            analyses,
+            changed: Cell::new(false),
+            is_checked: cfg!(debug_assertions) || std::env::var_os("GPU_LEGALIZE_CHECK").is_some(),
+            is_complete: Cell::new(true),
+            stale_constants: RefCell::default(),
+            retired: RefCell::default(),
+        };
+        (session, function)
     }
 
     pub fn module(&self) -> Module {

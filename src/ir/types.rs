@@ -50,8 +50,7 @@ impl Type {
 
     /// Lends the name, which any renaming would free.
     pub fn with_name<T>(self, read: impl FnOnce(&[u8]) -> T) -> T {
-        // SAFETY: the type is live.
-        read(unsafe { bridge::gpuTypeName(self.0) }.bytes())
+        read(bridge::gpuTypeName(self).bytes())
     }
 
     /// A struct's fields, or the one element type of an array or vector.
@@ -108,14 +107,12 @@ impl Type {
 
     /// An integer parameter of a target type.
     pub fn parameter(self, index: u32) -> Option<u32> {
-        // SAFETY: the type is live.
-        unsafe { bridge::gpuTargetTypeParameter(self.0, index) }.try_into().ok()
+        bridge::gpuTargetTypeParameter(self, index).try_into().ok()
     }
 
     /// The count of a struct's fields, or of the elements of an array or a fixed vector. Else 0.
     pub fn member_count(self) -> u64 {
-        // SAFETY: the type is live.
-        unsafe { bridge::gpuMemberCount(self.0) }
+        bridge::gpuMemberCount(self)
     }
 
     /// A struct's field, or for any index the element of an array or a vector.
@@ -158,7 +155,7 @@ impl Type {
     pub fn with_subtypes(self, subtypes: &[Self]) -> Self {
         assert!(!subtypes.is_empty() && subtypes.len() == self.subtypes().len());
         // SAFETY: all are live, and there are as many as this kind of type needs.
-        Self(unsafe { bridge::gpuWithSubtypes(self.0, subtypes.as_ptr().cast(), subtypes.len()) })
+        unsafe { bridge::gpuWithSubtypes(self, bridge::List::new(subtypes)) }
     }
 
     /// A struct or an array with other members, or the type itself if none changes.
@@ -252,8 +249,7 @@ impl Type {
     }
 
     pub fn array_of(self, count: u64) -> Self {
-        // SAFETY: the type is live.
-        Self(unsafe { bridge::gpuArrayOf(self.0, count) })
+        bridge::gpuArrayOf(self, count)
     }
 
     /// A target type like this one, whose first parameter is another type.

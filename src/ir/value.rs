@@ -59,6 +59,12 @@ impl Value {
         self.with_name(|name| String::from_utf8_lossy(name).into_owned())
     }
 
+    /// LLVM adds a number if the name is taken.
+    pub(super) fn set_name(self, name: &str) {
+        // SAFETY: the value is live; the pointer and length span `name`.
+        unsafe { LLVMSetValueName2(self.0, name.as_ptr().cast(), name.len()) }
+    }
+
     pub fn as_inst(self) -> Option<Inst> {
         self.is(LLVMIsAInstruction).then(|| Inst::from_value(self))
     }
@@ -157,8 +163,7 @@ impl Value {
 
     /// What a pointer is computed from by GEPs and casts, by LLVM's `getUnderlyingObject`.
     pub fn underlying_object(self) -> Self {
-        // SAFETY: the value is live.
-        Self(unsafe { bridge::gpuUnderlyingObject(self.0) })
+        bridge::gpuUnderlyingObject(self)
     }
 
     /// The global variable that a pointer is into.
@@ -196,8 +201,7 @@ impl Value {
 
     /// The block of a `blockaddress` constant.
     pub fn addressed_block(self) -> Option<Block> {
-        // SAFETY: the value is live.
-        Block::new(unsafe { bridge::gpuAddressedBlock(self.0) })
+        bridge::gpuAddressedBlock(self)
     }
 
     /// The uses by instructions. It is a copy, so that the caller may edit while it walks.

@@ -56,7 +56,7 @@ unsafe fn add_instance(
     let body = Box::new(move |run: &Runner| {
         let arguments = arguments.as_ref().map_err(Error::general)?;
         for warning in arguments.unmatched(run.module()) {
-            run.session.warn_generally(&warning);
+            run.session.report(&Error::general(warning), false);
         }
         pass.run(run, arguments)
     });

@@ -76,7 +76,7 @@ pub fn narrow(number: Number, width: u32, rounding: Rounding) -> Number {
 /// The float that the bits of a half stand for. A device's own conversion may flush subnormal halves.
 pub fn from_half(half: Number) -> Number {
     let bits = half.resize(32, false);
-    let floats = bits.ty().with_scalar(half.build.module().float_type());
+    let floats = bits.ty().with_scalar(half.build.module().float_of_width(32));
     let magnitude = bits & 0x7fff;
     let small = magnitude.cast(Opcode::UIToFP, floats);
     let subnormal = (small * small.float(2f64.powi(-24))).to_bits();

@@ -93,7 +93,7 @@ fn divide<'e>(editor: &'e Editor, inst: Inst) -> Number<'e> {
 fn to_float(a: Number, ty: Type) -> Number {
     if ty.bits() < Some(32) {
         // A half ends at 65,504, and a float holds all of those numbers exactly.
-        return to_float(a, a.build.module().float_type()).cast(Opcode::FPTrunc, ty);
+        return to_float(a, a.build.module().float_of_width(32)).cast(Opcode::FPTrunc, ty);
     }
     let kept = ty.bits().expect("it is a float");
     let mut top = a;
@@ -112,7 +112,8 @@ fn to_float(a: Number, ty: Type) -> Number {
 
 /// Takes one word after the other off the number, from the highest. Each step is exact.
 fn from_float(a: Number, ty: Type) -> Number {
-    let mut rest = if a.width() < 32 { a.cast(Opcode::FPExt, a.build.module().float_type()) } else { a };
+    let mut rest =
+        if a.width() < 32 { a.cast(Opcode::FPExt, a.build.module().float_of_width(32)) } else { a };
     let largest = if rest.width() == 32 { 128 } else { 1024 };
     let width = ty.integer_width().expect("it is an integer");
     (0..width.min(largest).div_ceil(32)).rev().fold(a.with(ty.zero()), |sum, index| {

@@ -148,7 +148,7 @@ impl Lowering<'_> {
 
     fn channel(&self) -> Type {
         let module = self.build.module();
-        if self.view.ends_with('i') { module.int_type(32) } else { module.float_type() }
+        if self.view.ends_with('i') { module.int_type(32) } else { module.float_of_width(32) }
     }
 
     fn handle(&mut self) -> Value {
@@ -193,7 +193,7 @@ impl Lowering<'_> {
             if value.ty().is_float() {
                 return number;
             }
-            let corner = number.cast(Opcode::SIToFP, module.float_type());
+            let corner = number.cast(Opcode::SIToFP, module.float_of_width(32));
             if axis < axes { corner + corner.float(0.5) } else { corner }
         };
         let mut lanes: Vec<Number> =
@@ -225,7 +225,7 @@ impl Lowering<'_> {
             }
         };
         let position = joined(build, &lanes.iter().map(|lane| lane.value).collect::<Vec<Value>>());
-        let level = [module.i32(ImageOperands::LOD.bits()), module.float_type().zero()];
+        let level = [module.i32(ImageOperands::LOD.bits()), module.float_of_width(32).zero()];
         let operands = [self.handle(), sampler, position, level[0], level[1]];
         Ok(instruction(build, Op::ImageSampleExplicitLod, Effect::Reads, texel, &operands, 0b1000))
     }

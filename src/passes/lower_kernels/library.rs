@@ -94,7 +94,7 @@ fn adapt(session: &Session, builtin: &Builtin) {
     if !widens && !mangled.contains(GENERIC_POINTER) {
         return;
     }
-    let float = session.module().float_type();
+    let float = session.module().float_of_width(32);
     session.replace(old, |build| {
         let adapted = |argument: Value| match argument.ty() {
             ty if ty.address_space() == Some(4) => {

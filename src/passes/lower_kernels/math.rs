@@ -96,7 +96,7 @@ fn of_halves(build: Builder, builtin: &Builtin) -> Option<Value> {
     {
         return None;
     }
-    let floats = call.ty().with_scalar(build.module().float_type());
+    let floats = call.ty().with_scalar(build.module().float_of_width(32));
     let wide = build.cast(Opcode::FPExt, call.operand(0), floats);
     let [first, second] = two_results(build, &builtin.name, &[wide], floats)
         .map(|value| Number { build, value }.cast(Opcode::FPTrunc, call.ty()));

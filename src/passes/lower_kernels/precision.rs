@@ -121,8 +121,8 @@ fn by_lane(session: &Session, build: Builder, inst: Inst, formula: Formula) -> V
     let count = if inst.is_call() { inst.argument_count() } else { 2 };
     build.by_lane(inst.ty(), &inst.operands().take(count).collect::<Vec<Value>>(), |lanes| {
         let numbers = lanes.iter().map(|&value| Number { build, value });
-        let widened =
-            numbers.map(|it| if is_half { it.cast(Opcode::FPExt, build.module().float_type()) } else { it });
+        let widened = numbers
+            .map(|it| if is_half { it.cast(Opcode::FPExt, build.module().float_of_width(32)) } else { it });
         let result = formula(session, &widened.collect::<Vec<Number>>());
         if is_half { result.cast(Opcode::FPTrunc, scalar).value } else { result.value }
     })

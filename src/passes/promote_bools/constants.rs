@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inventory::Inventory;
-use crate::ir::{Kind, Retyper, Type, Value};
+use crate::ir::{Kind, Retyper, Value};
 
 pub struct Constants<'a> {
     inventory: &'a Inventory<'a>,
@@ -52,10 +52,8 @@ impl<'a> Constants<'a> {
         if !new.ty().is_bool() {
             return new;
         }
-        self.retyper
-            .module()
-            .widen_constant(new, self.inventory.types.stored(new.ty()), false)
-            .expect("the inventory has tried it")
+        let types = &self.inventory.types;
+        types.module.widen_constant(new, types.stored(new.ty()), false).expect("the inventory has tried it")
     }
 
     fn in_register(&mut self, constant: Value) -> Value {
@@ -82,32 +80,14 @@ impl<'a> Constants<'a> {
             .collect();
         let inner = constant.inner_type();
         if let Some(inner) = inner.filter(|&inner| self.inventory.picks_packed_lane(inner, &parts[1..])) {
-            return lane_address(self.retyper, self.inventory, constant, inner, &mut parts);
+            // The last step of the GEP goes on its own: the packed vector has no lane to step to.
+            let lane = parts.pop().expect("it has indices");
+            let ty = types.stored(ty);
+            let vector = self.retyper.rebuild_constant(constant, ty, Some(types.stored(inner)), &parts);
+            let unit = Some(types.stored(ty.integer(1)));
+            return self.retyper.rebuild_constant(constant, ty, unit, &[ty.pointer_cast(vector), lane]);
         }
-        self.retyper.rebuild_constant(
-            constant,
-            types.in_register(ty),
-            inner.map(|ty| types.stored(ty)),
-            &parts,
-        )
+        let inner = inner.map(|ty| types.stored(ty));
+        self.retyper.rebuild_constant(constant, types.in_register(ty), inner, &parts)
     }
-}
-
-/// Takes the last step of a GEP on its own: the packed vector has no lane to step to.
-fn lane_address(
-    retyper: &Retyper,
-    inventory: &Inventory,
-    gep: Value,
-    inner: Type,
-    parts: &mut Vec<Value>,
-) -> Value {
-    let lane = parts.pop().expect("it has indices");
-    let ty = inventory.types.stored(gep.ty());
-    let vector = retyper.rebuild_constant(gep, ty, Some(inventory.types.stored(inner)), parts);
-    retyper.rebuild_constant(
-        gep,
-        ty,
-        Some(inventory.types.stored(retyper.module().int_type(1))),
-        &[ty.pointer_cast(vector), lane],
-    )
 }

@@ -15,7 +15,7 @@ use crate::ir::{Module, Type};
 use crate::utils::same_layout::first_that_fits;
 
 pub struct Types {
-    module: Module,
+    pub module: Module,
     /// What one bool is passed and accessed as.
     pub unit: Type,
     widens_vectors: bool,

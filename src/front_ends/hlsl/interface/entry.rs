@@ -162,7 +162,7 @@ impl Wrapper<'_> {
         let arguments: Vec<Value> = callee.arguments().zip(slots).map(pass).collect();
         let token = function.insts().find(|&inst| convergence::token_kind(inst).is_some());
         let call = build.call_with_token(callee, &arguments, token);
-        build.editor().follow_convention(call);
+
         match call.ty() {
             ty if ty.is_void() => {}
             ty if ty.is_bool() => drop(build.store(build.resize(call.value(), in_memory(ty), false), result)),

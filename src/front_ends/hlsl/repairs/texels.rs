@@ -108,7 +108,7 @@ impl Texel<'_> {
         let module = self.build.module();
         let own = vulkan::channel_type(self.image().ty()).expect("it is an image");
         match own.bits() {
-            Some(16) if own.is_float() => (own, module.float_type()),
+            Some(16) if own.is_float() => (own, module.float_of_width(32)),
             Some(16) => (own, module.int_type(32)),
             _ => (own, own),
         }

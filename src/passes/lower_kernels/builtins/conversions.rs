@@ -30,7 +30,7 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
             let real = if is_float {
                 source
             } else {
-                to_float(source, ty.with_scalar(build.module().float_type()), is_signed, None)
+                to_float(source, ty.with_scalar(build.module().float_of_width(32)), is_signed, None)
             };
             conversions::narrow(real, 16, rounding.unwrap_or(Rounding::ToNearestEven))
                 .cast(Opcode::BitCast, ty)

@@ -57,7 +57,7 @@ fn pointee(build: Builder, parameters: &str) -> Option<Type> {
         ("half", module.int_type(16)),
         ("long", module.int_type(64)),
         ("int", module.int_type(32)),
-        ("float", module.float_type()),
+        ("float", module.float_of_width(32)),
         ("double", module.float_of_width(64)),
     ];
     let (_, scalar) = scalars.into_iter().find(|(name, _)| first.contains(name))?;

@@ -10,30 +10,18 @@ use crate::ir::{Function, Inst, Value};
 const OFF_ATTRIBUTE: (&str, &str) = ("gpu-ray-regions", "off");
 
 /// What the hardware asks of the regions. `gpu-ray-regions` and its checker take it from their parameters.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Policy {
     /// Whether a query's whole life is covered, and not just its Proceeds and traces.
     pub covers_lifetime: bool,
     /// Whether pairs go inside the loops that hold a query's whole life.
     pub stays_in_loops: bool,
-    /// Whether some lanes may check or release without the others.
-    pub divergent: bool,
+    /// Whether all lanes must check and release together.
+    pub is_convergent: bool,
     /// Whether a pair that holds a barrier is dropped, and not split.
     pub skips_barriers: bool,
-    /// Whether kernels that require 32 lanes are handled.
-    pub simd32: bool,
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            covers_lifetime: false,
-            stays_in_loops: false,
-            divergent: true,
-            skips_barriers: false,
-            simd32: true,
-        }
-    }
+    /// Whether kernels that require 32 lanes are left alone.
+    pub skips_simd32: bool,
 }
 
 impl Policy {
@@ -42,7 +30,7 @@ impl Policy {
         if function.attribute(OFF_ATTRIBUTE.0).is_some_and(|value| value == OFF_ATTRIBUTE.1) {
             return Some("its attribute turns the pass off");
         }
-        (!self.simd32 && kernels::required_lanes(function) == Some(32)).then_some("it requires 32 lanes")
+        (self.skips_simd32 && kernels::required_lanes(function) == Some(32)).then_some("it requires 32 lanes")
     }
 
     /// Whether an operation must run between a check and a release.
@@ -54,7 +42,7 @@ impl Policy {
     pub fn drops_pair_for(self, split: Split) -> bool {
         match split {
             Split::Barrier => self.skips_barriers,
-            Split::HiddenControlFlow => !self.divergent,
+            Split::HiddenControlFlow => self.is_convergent,
             Split::Call => false,
         }
     }

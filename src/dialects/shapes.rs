@@ -122,12 +122,3 @@ pub enum Rules {
     Gl,
     Scalar,
 }
-
-impl Rules {
-    pub const NAMES: &[&str] = &["dx", "vulkan", "gl", "scalar"];
-
-    pub fn named(name: &str) -> Option<Self> {
-        let position = Self::NAMES.iter().position(|known| *known == name)?;
-        Some([Self::Dx, Self::Vulkan, Self::Gl, Self::Scalar][position])
-    }
-}

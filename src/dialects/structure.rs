@@ -16,9 +16,10 @@ const LOOP_WORDS: [&str; 3] = ["none", "unroll", "dont_unroll"];
 pub const PARTIAL_COUNT: u32 = 0x100;
 
 /// Who reads the structure next.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Form {
     /// A toolchain's own emitter.
+    #[default]
     Metadata,
     /// Stock `llc`, which structurizes again.
     Strict,

@@ -19,6 +19,23 @@ pub struct Error {
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
+/// What a job returns: a [`Result`], or nothing if it cannot fail.
+pub trait Outcome {
+    fn into_result(self) -> Result;
+}
+
+impl Outcome for () {
+    fn into_result(self) -> Result {
+        Ok(())
+    }
+}
+
+impl Outcome for Result {
+    fn into_result(self) -> Result {
+        self
+    }
+}
+
 /// What a diagnostic points at: it names the function, and the source line if there is one.
 #[derive(Clone, Copy)]
 pub struct Site(Either<Inst, Function>);

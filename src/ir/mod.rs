@@ -43,7 +43,7 @@ pub use builder::Builder;
 pub use cfg::Cfg;
 #[cfg(with_vulkan)]
 pub use diagnostics::PREPROCESSED;
-pub use diagnostics::{Error, Result};
+pub use diagnostics::{Error, Outcome, Result};
 pub use editor::Editor;
 pub use entities::{Block, Function, Inst, Metadata, Module, Type, Value};
 pub use gpu_structurize::graph::{BlockId, Graph, Lists, NaturalLoops, Tree};

@@ -83,7 +83,7 @@ fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
         if !has_host_legalized(back_end) {
             pipelines::legalize(run, Target::Vulkan, Linking::Closed);
         }
-        run.verify_vulkan();
+        run.on_module(c"verify<gpu-vulkan>", crate::verify::vulkan::verify);
         run.request_reconvergence(extensions::allows(back_end, EXTENSION));
     }
     if let Some(problem) = extensions::problem(back_end).filter(|_| !module.has_errors()) {

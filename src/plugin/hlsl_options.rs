@@ -1,12 +1,12 @@
 //! The parameters of `gpu-hlsl-interface`. Each stands for one of dxc's flags.
 
+use super::options::{LAYOUT, layout};
 use super::parameters::{Arguments, Parameter, choice, flag, text};
-use crate::dialects::shapes::Rules;
 use crate::front_ends::hlsl::interface::{Binding, BindingOptions, Options, Shift};
 use crate::ir::{Error, Result};
 
 pub const PARAMETERS: &[Parameter] = &[
-    choice("layout", Rules::NAMES),
+    LAYOUT,
     choice("spirv", &["1.0", "1.3", "1.4", "1.5", "1.6"]),
     text("shift", "CLASS:BY:SPACE"),
     flag("auto-shift"),
@@ -49,7 +49,7 @@ pub fn read(arguments: &Arguments) -> Result<Options> {
         })?,
     };
     Ok(Options {
-        layout: arguments.get("layout").and_then(Rules::named),
+        layout: layout(arguments),
         spirv_version: arguments.get("spirv").map(str::to_owned),
         reflects: is_on("reflect"),
         has_open_literals: is_on("open-literals"),

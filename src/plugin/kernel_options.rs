@@ -1,6 +1,7 @@
 //! The parameters of `gpu-lower-kernels`.
 
 use super::parameters::{Arguments, Parameter, choice, flag, text};
+use crate::dialects::language::Stage;
 use crate::passes::lower_kernels::Options;
 
 pub const PARAMETERS: &[Parameter] = &[
@@ -10,6 +11,10 @@ pub const PARAMETERS: &[Parameter] = &[
     flag("correctly-rounded"),
     choice("stage", &["emitted", "optimized"]),
 ];
+
+pub fn stage(arguments: &Arguments) -> Stage {
+    arguments.choice("stage", &[Stage::Emitted, Stage::Optimized]).unwrap_or(Stage::Optimized)
+}
 
 pub fn read(arguments: &Arguments) -> Options {
     Options {

@@ -1,10 +1,11 @@
 //! Reads the parameters of a pass as its typed options.
 
-use super::parameters::Arguments;
+use super::parameters::{Arguments, Parameter, choice, flag};
 use crate::analysis::resources;
 use crate::dialects::hints::Hint;
 use crate::dialects::language::Stage;
 use crate::dialects::rays;
+use crate::dialects::shapes::Rules;
 use crate::dialects::signatures::KeptSignatures;
 use crate::dialects::structure::Form;
 use crate::dialects::triple::Target;
@@ -15,25 +16,25 @@ use crate::passes::structurize::{self, Extent};
 use crate::passes::{Failures, promote_bools};
 use crate::{back_ends, front_ends};
 
+pub const TARGET: Parameter = choice("target", &["vulkan", "dxil", "opencl", "amdgpu", "all"]);
+
 pub fn target(module: Module, arguments: &Arguments) -> Target {
-    match arguments.get("target") {
-        Some("vulkan") => Target::Vulkan,
-        Some("dxil") => Target::Dxil,
-        Some("opencl") => Target::OpenCl,
-        Some("amdgpu") => Target::Amdgpu,
-        Some(_) => Target::Other,
-        None => Target::of(module),
-    }
+    use Target::*;
+    arguments.choice("target", &[Vulkan, Dxil, OpenCl, Amdgpu, Other]).unwrap_or_else(|| Target::of(module))
 }
 
+pub const STAGE: Parameter = choice("stage", &["emitted", "inlined", "optimized", "structured"]);
+
 pub fn stage(module: Module, arguments: &Arguments) -> Stage {
-    match arguments.get("stage") {
-        Some("emitted") => Stage::Emitted,
-        Some("inlined") => Stage::Inlined,
-        Some("optimized") => Stage::Optimized,
-        Some(_) => Stage::Structured,
-        None => front_ends::stage_of(module),
-    }
+    use Stage::*;
+    let named = arguments.choice("stage", &[Emitted, Inlined, Optimized, Structured]);
+    named.unwrap_or_else(|| front_ends::stage_of(module))
+}
+
+pub const LAYOUT: Parameter = choice("layout", &["dx", "vulkan", "gl", "scalar"]);
+
+pub fn layout(arguments: &Arguments) -> Option<Rules> {
+    arguments.choice("layout", &[Rules::Dx, Rules::Vulkan, Rules::Gl, Rules::Scalar])
 }
 
 pub fn failures(arguments: &Arguments) -> Failures {
@@ -54,31 +55,30 @@ pub fn type_rules(module: Module, arguments: &Arguments) -> TypeRules {
     arguments.numbers("lanes").map_or(rules, |lanes| rules.with_lanes(&lanes))
 }
 
+pub const FORM: Parameter = choice("form", &["metadata", "strict", "spv"]);
+
 pub fn form(arguments: &Arguments) -> Form {
-    match arguments.get("form") {
-        Some("strict") => Form::Strict,
-        Some("spv") => Form::Spv,
-        _ => Form::Metadata,
-    }
+    arguments.choice("form", &[Form::Metadata, Form::Strict, Form::Spv]).unwrap_or_default()
 }
 
+pub const STRUCTURIZE: &[Parameter] = &[
+    FORM,
+    choice("branch", &["flatten", "dont-flatten"]),
+    choice("loop", &["unroll", "dont-unroll"]),
+    choice("only", &["irreducible", "cycles"]),
+    flag("pointer-phis"),
+];
+
 pub fn structurize_options(arguments: &Arguments) -> structurize::Options {
-    let forced = |name| {
-        arguments.get(name).map(|word| {
-            if word.starts_with("dont-") { Hint::DontFlattenOrUnroll } else { Hint::FlattenOrUnroll }
-        })
-    };
+    let forced = |name| arguments.choice(name, &[Hint::FlattenOrUnroll, Hint::DontFlattenOrUnroll]);
+    let extent = arguments.choice("only", &[Extent::IrreducibleFunctions, Extent::IrreducibleCycles]);
     structurize::Options {
         form: form(arguments),
         branch: forced("branch"),
         loops: forced("loop"),
-        extent: match arguments.get("only") {
-            Some("irreducible") => Extent::IrreducibleFunctions,
-            Some("cycles") => Extent::IrreducibleCycles,
-            _ => Extent::Everything,
-        },
-        pointer_phis: arguments.flag("pointer-phis") != Some(false),
-        declares: true,
+        extent: extent.unwrap_or_default(),
+        forbids_pointer_phis: arguments.flag("pointer-phis") == Some(false),
+        omits_metadata: false,
     }
 }
 
@@ -104,8 +104,8 @@ pub fn ray_policy(arguments: &Arguments) -> rays::Policy {
     rays::Policy {
         covers_lifetime: arguments.get("cover") == Some("lifetime"),
         stays_in_loops: arguments.get("hoist") == Some("inner"),
-        divergent: arguments.flag("divergent") != Some(false),
+        is_convergent: arguments.flag("divergent") == Some(false),
         skips_barriers: arguments.get("barriers") == Some("skip"),
-        simd32: arguments.flag("simd32") != Some(false),
+        skips_simd32: arguments.flag("simd32") == Some(false),
     }
 }

@@ -121,6 +121,13 @@ impl Arguments {
         self.all(name).pop()
     }
 
+    /// The one of `values` that stands where the given word does among the parameter's words.
+    pub fn choice<T: Copy>(&self, name: &str, values: &[T]) -> Option<T> {
+        let (parameter, word) = self.0.iter().rfind(|(key, _)| key.name == name)?;
+        let Takes::Choice(words) = parameter.takes else { return None };
+        Some(values[words.iter().position(|known| known == word)?])
+    }
+
     pub fn count(&self, name: &str) -> Option<usize> {
         self.get(name)?.parse().ok()
     }

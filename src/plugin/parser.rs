@@ -44,7 +44,7 @@ unsafe fn add_instance(
     manager: *mut c_void,
     of_module: bool,
 ) {
-    let mut scope = pass.scope();
+    let mut scope = pass.scope;
     if !of_module && scope != Scope::Function {
         arguments =
             arguments.and(Err("it works on a whole module, so it cannot go inside function(...)".to_owned()));
@@ -58,7 +58,7 @@ unsafe fn add_instance(
         for warning in arguments.unmatched(run.module()) {
             run.session.report(&Error::general(warning), false);
         }
-        pass.run(run, arguments)
+        (pass.run)(run, arguments)
     });
     let pass = Instance { name: pass.name, scope, body, parent: None }.into_pass(text);
     // SAFETY: the caller's promise; the pass borrows nothing but `text`, which the bridge copies.

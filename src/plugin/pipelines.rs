@@ -27,7 +27,9 @@ pub fn prepare(run: &Runner, target: Target) {
     let stage = stage_of(run.module());
     match target {
         Target::Vulkan => prepare_vulkan(run, language, stage),
-        Target::Dxil if dxil::is_finished(run.module()) => run.protect_dxil(),
+        Target::Dxil if dxil::is_finished(run.module()) => {
+            run.on_module(c"gpu-protect-dxil", back_ends::dxil::protect)
+        }
         Target::Dxil | Target::OpenCl | Target::Amdgpu => run.pin_convergence(stage),
         Target::Other => {}
     }
@@ -49,12 +51,12 @@ pub fn lower_kernels(run: &Runner, stage: Stage, options: &lower_kernels::Option
     if !lower_kernels::has_work(run.module(), options) {
         return;
     }
-    run.open_kernels(options);
+    run.on_module(c"gpu-lower-kernels", |session| lower_kernels::open(session, options));
     if stage != Stage::Emitted {
         // Each image and sampler must name its argument.
         run.resolve_resources(&Default::default());
         run.dispatch_resources(DEFAULT_LIMIT);
-        run.close_kernels(options);
+        run.on_module(c"gpu-lower-kernels", |session| lower_kernels::close(session, options));
     }
 }
 
@@ -113,7 +115,7 @@ fn legalize_dxil(run: &Runner) {
     // Any other module has LLVM's back end for DirectX still ahead of it.
     let is_finished = dxil::is_finished(run.module());
     if is_finished {
-        run.restore_dxil();
+        run.on_module(c"gpu-restore-dxil", back_ends::dxil::restore);
     }
     run.normalize_handles(Conflicts::Leave);
     run.dispatch_resources(DEFAULT_LIMIT);
@@ -127,12 +129,12 @@ fn legalize_dxil(run: &Runner) {
     // DXIL wants only reducible control flow.
     run.structurize(structurize::Options {
         extent: Extent::IrreducibleFunctions,
-        pointer_phis: false,
-        declares: false,
+        forbids_pointer_phis: true,
+        omits_metadata: true,
         ..structurize::Options::new(Form::Metadata)
     });
     if is_finished {
-        run.finish_dxil();
+        run.on_module(c"gpu-finish-dxil", back_ends::dxil::finish);
     }
 }
 
@@ -154,7 +156,7 @@ fn legalize_opencl(run: &Runner, linking: Linking) {
     // A repair may leave casts that the back end gets wrong in turn.
     #[cfg(with_vulkan)]
     if crate::dialects::triple::is_spirv(run.module()) {
-        run.repair_for_opencl();
+        run.on_module(c"gpu-prepare-back-end", back_ends::spirv::opencl::repair);
     }
     legalize_types(run, Target::OpenCl);
     run.place_ray_regions(Default::default());

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::ir::bridge::{self, Text};
-use crate::ir::{Error, Function, Module, Result, Session};
+use crate::ir::{Error, Function, Module, Outcome, Result, Session};
 
 pub const INTERNAL_ERROR: &str = "internal error; please report it with the input and the message above";
 
@@ -16,7 +16,7 @@ pub type Body<'a> = dyn Fn(&Runner) -> Result + 'a;
 pub struct Runner {
     pub session: Session,
     /// `None` in a run on the whole module.
-    pub function: Option<Function>,
+    function: Option<Function>,
     module_analyses: *mut c_void,
     /// Whether this run is a pipeline, whose steps LLVM is to see as passes of their own.
     is_pipeline: bool,
@@ -45,14 +45,17 @@ impl Runner {
         self.session.module()
     }
 
-    pub fn on_module(&self, name: &'static CStr, pass: impl Fn(&Session) -> Result) {
-        self.step(name, Scope::Module, &|run| pass(&run.session));
+    /// The function of a run whose scope is one.
+    pub fn function(&self) -> Function {
+        self.function.expect("its scope is a function")
+    }
+
+    pub fn on_module<T: Outcome>(&self, name: &'static CStr, pass: impl Fn(&Session) -> T) {
+        self.step(name, Scope::Module, &|run| pass(&run.session).into_result());
     }
 
     pub fn on_functions(&self, name: &'static CStr, pass: impl Fn(&Session, Function) -> Result) {
-        self.step(name, Scope::Function, &|run| {
-            pass(&run.session, run.function.expect("its scope is a function"))
-        });
+        self.step(name, Scope::Function, &|run| pass(&run.session, run.function()));
     }
 
     /// After an error, no further step runs.

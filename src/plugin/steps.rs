@@ -1,10 +1,10 @@
-//! Each transform as a typed call: its name, its options and its checker.
+//! Each transform that has a checker or several callers, as a typed call: its name, its options and its checker.
 //!
 //! A checker runs only in [checked runs](crate::ir::Session::check).
 
 use super::runner::Runner;
 use crate::analysis::resources;
-use crate::back_ends::{dxil, spirv};
+use crate::back_ends::spirv;
 use crate::dialects::language::{Language, Stage};
 use crate::dialects::rays;
 use crate::dialects::shapes::Rules;
@@ -26,16 +26,6 @@ impl Runner {
     #[cfg(with_vulkan)]
     pub fn build_hlsl_interface(&self, options: impl Fn() -> crate::ir::Result<interface::Options>) {
         self.on_module(c"gpu-hlsl-interface", |session| interface::run(session, &options()?));
-    }
-
-    #[cfg(with_vulkan)]
-    pub fn open_kernels(&self, options: &lower_kernels::Options) {
-        self.on_module(c"gpu-lower-kernels", |session| lower_kernels::open(session, options));
-    }
-
-    #[cfg(with_vulkan)]
-    pub fn close_kernels(&self, options: &lower_kernels::Options) {
-        self.on_module(c"gpu-lower-kernels", |session| lower_kernels::close(session, options));
     }
 
     pub fn pin_convergence(&self, stage: Stage) {
@@ -134,38 +124,8 @@ impl Runner {
         });
     }
 
-    pub fn protect_dxil(&self) {
-        self.on_module(c"gpu-protect-dxil", dxil::protect);
-    }
-
-    pub fn unprotect_dxil(&self) {
-        if dxil::is_protected(self.module()) {
-            self.on_module(c"gpu-unprotect-dxil", dxil::unprotect);
-        }
-    }
-
-    pub fn restore_dxil(&self) {
-        self.on_module(c"gpu-restore-dxil", dxil::restore);
-    }
-
-    pub fn finish_dxil(&self) {
-        self.on_module(c"gpu-finish-dxil", dxil::finish);
-    }
-
-    #[cfg(with_vulkan)]
-    pub fn verify_vulkan(&self) {
-        self.on_module(c"verify<gpu-vulkan>", verify::vulkan::verify);
-    }
-
-    #[cfg(with_vulkan)]
-    pub fn repair_for_opencl(&self) {
-        self.on_module(c"gpu-prepare-back-end", spirv::opencl::repair);
-    }
-
     pub fn prepare_back_end(&self, only_interlock: bool) {
-        self.on_module(
-            c"gpu-prepare-back-end",
-            if only_interlock { spirv::replace_interlock } else { spirv::prepare },
-        );
+        let prepare = if only_interlock { spirv::replace_interlock } else { spirv::prepare };
+        self.on_module(c"gpu-prepare-back-end", prepare);
     }
 }

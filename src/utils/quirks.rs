@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::ir::{LLVM_VERSION, Result, Session};
+use crate::ir::{Function, Inst, LLVM_VERSION, Opcode, Result, Session};
 
 pub struct Quirk {
     pub name: &'static str,
@@ -25,10 +25,26 @@ pub fn answer(session: &Session, quirks: &[Quirk]) -> Result {
     })
 }
 
-/// Writes a table of quirks. Each row is a name, the versions and the answer, and below those the fault.
+/// Answers a fault at each instruction that has this opcode. An answer may remove instructions of other kinds.
+pub fn each(opcode: Opcode, answer: fn(&Session, Inst)) -> impl Fn(&Session) {
+    move |session| session.module().insts_of(opcode).into_iter().for_each(|inst| answer(session, inst))
+}
+
+/// Answers a fault in each function that has a body.
+pub fn in_each(answer: fn(&Session, Function)) -> impl Fn(&Session) {
+    move |session| session.module().definitions().for_each(|function| answer(session, function))
+}
+
+/// Writes a table of quirks. Each row is a name, the versions and the answer, and below those the fault. An answer that
+/// cannot fail returns nothing.
 macro_rules! table {
     ($($name:literal, $versions:expr, $answer:expr, $fault:literal;)*) => {
-        &[$($crate::utils::quirks::Quirk { name: $name, versions: $versions, fault: $fault, answer: $answer }),*]
+        &[$($crate::utils::quirks::Quirk {
+            name: $name,
+            versions: $versions,
+            fault: $fault,
+            answer: |session| $crate::ir::Outcome::into_result($answer(session)),
+        }),*]
     };
 }
 pub(crate) use table;

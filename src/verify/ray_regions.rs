@@ -17,9 +17,9 @@ pub fn verify(function: Function, policy: Policy) -> Result {
 fn check(cfg: &Cfg, policy: Policy) -> Result {
     let needs_cover = |inst: Inst| rays::operation(inst).is_some_and(|operation| policy.covers(operation));
     let may_lack_pairs =
-        (policy.skips_barriers || !policy.divergent) && has_cause_to_drop(cfg, policy, needs_cover);
+        (policy.skips_barriers || policy.is_convergent) && has_cause_to_drop(cfg, policy, needs_cover);
     let is_covered = |inst: Inst| !may_lack_pairs && needs_cover(inst);
-    if !policy.divergent {
+    if policy.is_convergent {
         let markers: Vec<(BlockId, Inst)> =
             cfg.insts().filter(|call| rays::marker(call.1).is_some()).collect();
         if let Some(&(_, loose)) =
@@ -49,7 +49,7 @@ fn check(cfg: &Cfg, policy: Policy) -> Result {
             };
         };
         let predicate = predicate.ok_or("a check or release must take one i1 and return nothing")?;
-        if !policy.divergent && !predicate.is_constant() {
+        if policy.is_convergent && !predicate.is_constant() {
             return Err("a predicate is not constant");
         }
         match (known.get(predicate).ok_or("a predicate's value cannot be told")?, is_check, is_held) {
@@ -59,7 +59,7 @@ fn check(cfg: &Cfg, policy: Policy) -> Result {
             _ => Ok(is_check),
         }
     })?;
-    if policy.divergent { Ok(()) } else { check_pairs(cfg) }
+    if policy.is_convergent { check_pairs(cfg) } else { Ok(()) }
 }
 
 fn check_pairs(cfg: &Cfg) -> Result {
@@ -83,7 +83,7 @@ fn has_cause_to_drop(cfg: &Cfg, policy: Policy, needs_cover: impl Fn(Inst) -> bo
         let start =
             if block == Cfg::ENTRY { insts.iter().position(covered).unwrap_or(insts.len()) } else { 0 };
         let goes_on = cfg.successors(block).iter().any(|&to| reaches_covered[to])
-            || (!policy.divergent && cfg.len() > 1);
+            || (policy.is_convergent && cfg.len() > 1);
         let end = if goes_on { insts.len() } else { insts.iter().rposition(covered).unwrap_or(0) };
         insts
             .iter()

@@ -23,7 +23,7 @@ use super::spirv::operations;
 use crate::dialects::dxil::{self, flag};
 use crate::dialects::intrinsics::{Effect, effect, is_one_of};
 use crate::dialects::types::TypeRules;
-use crate::ir::{Module, Opcode, Result, Session};
+use crate::ir::{Module, Opcode, Session};
 
 /// The back end for DirectX lacks these too.
 const OVERFLOWS: &[&str] = &["umul.with.overflow", "usub.with.overflow"];
@@ -52,9 +52,9 @@ pub fn type_rules(module: Module, rules: TypeRules) -> TypeRules {
     if dxil::has_vectors(module) { rules } else { rules.with_lanes(&[]) }
 }
 
-pub fn restore(session: &Session) -> Result {
-    unprotect(session)?;
-    structs::restore(session)
+pub fn restore(session: &Session) {
+    unprotect(session);
+    structs::restore(session);
 }
 
 /// Whether `gpu-lower-pointers` must run. It would otherwise rewrite what DXIL allows, such as a cast from `float*` to `i32*`.
@@ -69,11 +69,10 @@ pub fn has_untyped_pointers(module: Module) -> bool {
     })
 }
 
-pub fn finish(session: &Session) -> Result {
-    structs::restore(session)?;
+pub fn finish(session: &Session) {
+    structs::restore(session);
     intrinsics::lower(session);
     instructions::lower(session);
     unused::remove(session);
     flags::clear_unneeded(session);
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use crate::dialects::{convergence, dxil};
-use crate::ir::{Module, Result, Session};
+use crate::ir::{Module, Session};
 
 /// The note that keeps the module's own data layout meanwhile.
 const DATA_LAYOUT: &CStr = c"gpu.dxil.layout";
@@ -16,10 +16,10 @@ pub fn is_protected(module: Module) -> bool {
     module.note(DATA_LAYOUT).is_some()
 }
 
-pub fn protect(session: &Session) -> Result {
+pub fn protect(session: &Session) {
     let module = session.module();
     if is_protected(module) {
-        return Ok(());
+        return;
     }
     // Under minimum precision an `i16` may have more bits, so the optimizer must narrow nothing.
     let layout = module.data_layout();
@@ -39,12 +39,11 @@ pub fn protect(session: &Session) -> Result {
             }
         }
     }
-    Ok(())
 }
 
-pub fn unprotect(session: &Session) -> Result {
+pub fn unprotect(session: &Session) {
     let module = session.module();
-    let Some(layout) = module.note(DATA_LAYOUT) else { return Ok(()) };
+    let Some(layout) = module.note(DATA_LAYOUT) else { return };
     session.set_data_layout(&layout);
     session.remove_named_metadata(DATA_LAYOUT);
     for function in module.definitions() {
@@ -58,5 +57,4 @@ pub fn unprotect(session: &Session) -> Result {
             }
         }
     }
-    Ok(())
 }

@@ -4,12 +4,12 @@ use crate::analysis::memory::addresses::{Addresses, Base, Object};
 use crate::dialects::dxil;
 use crate::dialects::handles::NON_UNIFORM_METADATA;
 use crate::dialects::language::Language;
-use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::ir::{Cfg, Function, Inst, Opcode, Session, Type, Value};
 use crate::utils::access_chains::location::evaluate;
 use crate::utils::aggregates;
 use crate::utils::tidy::sweep;
 
-pub fn restore(session: &Session) -> Result {
+pub fn restore(session: &Session) {
     for function in session.module().definitions().collect::<Vec<Function>>() {
         if function.insts().any(is_forbidden_slot) {
             session.promote_whole_slots(function);
@@ -26,7 +26,6 @@ pub fn restore(session: &Session) -> Result {
             aggregates::dissolve(&session.edit(function), is_plain);
         }
     }
-    Ok(())
 }
 
 /// DXIL has slots only for numbers of 16 bits and more, and for the user's own arrays and structs.

@@ -3,26 +3,19 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::counters::counts_on;
-use crate::ir::{Block, Cfg, Function, Inst, Kind, Opcode, Result, Session, Value};
+use crate::ir::{Block, Cfg, Function, Inst, Kind, Opcode, Session, Value};
 use crate::utils::tidy::sweep;
 
 /// A driver joins the accesses of `4 * i` and `4 * i + 1` only if it sees the sum.
-pub fn restore_sums(session: &Session) -> Result {
-    let is_sum = |or: &Inst| or.never_wraps() && or.operand(1).is_constant() && !or.ty().scalar().is_bool();
-    for or in session.module().insts_of(Opcode::Or).into_iter().filter(is_sum) {
+pub fn restore_sum(session: &Session, or: Inst) {
+    if or.never_wraps() && or.operand(1).is_constant() && !or.ty().scalar().is_bool() {
         session.replace(or, |build| build.binary(Opcode::Add, or.operand(0), or.operand(1)));
     }
-    Ok(())
 }
 
 /// The next value of a loop's counter passes the phis where the lanes that break meet the others, and so seems to differ
 /// between lanes. Computed in the header, it needs none of those.
-pub fn step_counters_early(session: &Session) -> Result {
-    session.module().definitions().for_each(|function| step_early_in(session, function));
-    Ok(())
-}
-
-fn step_early_in(session: &Session, function: Function) {
+pub fn step_counters_early(session: &Session, function: Function) {
     let cfg = Cfg::new(function);
     let headers: Vec<_> = cfg.ids().filter(|&block| !cfg.retreating(block).is_empty()).collect();
     if headers.is_empty() {
@@ -40,11 +33,8 @@ fn step_early_in(session: &Session, function: Function) {
                 if counts_on(step.value(), counter.value()) {
                     let editor = session.edit(function);
                     let build = editor.before(counter.block().first_after_phis()).like(step);
-                    editor.set_operand(
-                        counter,
-                        edge,
-                        build.binary(Opcode::Add, counter.value(), step.operand(1)),
-                    );
+                    let next = build.binary(Opcode::Add, counter.value(), step.operand(1));
+                    editor.set_operand(counter, edge, next);
                     has_changed = true;
                 }
             }

@@ -15,16 +15,15 @@ fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], litera
 }
 
 /// The back end lacks the intrinsic for `WaveGetLaneCount`, but has one that reads `SubgroupSize`.
-pub fn ask_for_subgroup_size(session: &Session) -> Result {
+pub fn ask_for_subgroup_size(session: &Session) {
     for call in session.module().calls_of(vulkan::LANE_COUNT) {
         session.replace(call, |build| {
             build.call(build.editor().intrinsic("llvm.spv.subgroup.size", &[]), &[]).value()
         });
     }
-    Ok(())
 }
 
-pub fn query_dimensions(session: &Session) -> Result {
+pub fn query_dimensions(session: &Session) {
     let module = session.module();
     for call in module.insts().into_iter().filter(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst)) {
         let handle = call.operand(0);
@@ -34,7 +33,6 @@ pub fn query_dimensions(session: &Session) -> Result {
             replace(session, call, Op::ImageQuerySize, &[handle], 0);
         }
     }
-    Ok(())
 }
 
 /// A stand-in cannot take a pointer. So it holds only the two values, and an exchange takes it to the pointer.
@@ -107,11 +105,10 @@ fn descriptor(creation: Inst) -> Option<Descriptor> {
     })
 }
 
-pub fn mark_non_uniform(session: &Session) -> Result {
+pub fn mark_non_uniform(session: &Session) {
     for call in session.module().calls_of(handles::SPV_NON_UNIFORM) {
         replace(session, call, Op::CopyObject, &[call.operand(0)], 0);
     }
-    Ok(())
 }
 
 /// The markers of `gpu-interlock` become its two instructions, which order only those accesses that are coherent.
@@ -143,10 +140,10 @@ pub fn replace_interlock(session: &Session) -> Result {
 }
 
 /// An `OpLine` holds until the next one, or the end of its block.
-pub fn add_lines(session: &Session) -> Result {
+pub fn add_lines(session: &Session) {
     let module = session.module();
     if !module.emits_debug_info() {
-        return Ok(());
+        return;
     }
     let mut files = IndexSet::new();
     for function in module.definitions() {
@@ -172,5 +169,4 @@ pub fn add_lines(session: &Session) -> Result {
         }
     }
     stand_ins::add_fixups(session, |fixups| fixups.files = files.into_iter().collect());
-    Ok(())
 }

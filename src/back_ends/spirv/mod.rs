@@ -19,8 +19,9 @@ pub use helpers::HELPERS;
 pub use instructions::replace_interlock;
 pub use values::remove_tokens;
 
+use crate::ir::Opcode::{Or, SRem, Select, Switch};
 use crate::ir::{Result, Session};
-use crate::utils::quirks::{self, Quirk};
+use crate::utils::quirks::{self, Quirk, each, in_each};
 
 /// The quirks for Vulkan, and those for OpenCL.
 pub const TABLES: &[&[Quirk]] = &[
@@ -36,19 +37,19 @@ const QUIRKS: &[Quirk] = quirks::table! {
         "It gives an undefined array in a constant the wrong type";
     "optnone", 14..=23, values::remove_optnone,
         "Under optnone, it leaves handles in stack slots";
-    "tokens", 14..=23, values::remove_tokens,
+    "tokens", 14..=23, in_each(values::remove_tokens),
         "It walks every path from a loop that has a token, and runs out of time or memory";
-    "switch-labels", 14..=23, switches::flip_all,
+    "switch-labels", 14..=23, each(Switch, switches::flip_labels),
         "It loses a switch label that equals the length of an array type";
     "push-constant-indices", 22..=23, push_constants::select_elements,
         "It indexes push constants by what lanes do not share, which Vulkan forbids";
-    "signed-remainder", 22..=23, values::expand_remainders,
+    "signed-remainder", 22..=23, each(SRem, values::expand_remainder),
         "It emits OpSRem, which is undefined for a negative number without maintenance8";
-    "face-forward", 22..=23, values::hide_products,
+    "face-forward", 22..=23, each(Select, values::hide_product),
         "It makes a FaceForward of a select that is none, or crashes on it";
-    "disjoint-or", 22..=23, drivers::restore_sums,
+    "disjoint-or", 22..=23, each(Or, drivers::restore_sum),
         "It drops the flag that says that an or is a sum";
-    "loop-counters", 22..=23, drivers::step_counters_early,
+    "loop-counters", 22..=23, in_each(drivers::step_counters_early),
         "It needs one exit for each loop, so a counter passes a join of divergent lanes";
     "flags", 22..=23, values::drop_flags,
         "It asks for extensions to keep the fast-math flags and nsw";

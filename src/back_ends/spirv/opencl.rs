@@ -3,8 +3,8 @@
 use crate::dialects::intrinsics::is_one_of;
 use crate::dialects::opencl::{Builtin, VectorAccess, is_integer, is_numeric};
 use crate::dialects::types::has_vector_of_pointers;
-use crate::ir::{Builder, Inst, Module, Opcode, Result, Session, Type, Value};
-use crate::utils::quirks::{self, Quirk};
+use crate::ir::{Builder, Function, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::utils::quirks::{self, Quirk, each, in_each};
 use crate::utils::{aggregates, conversions};
 
 pub const QUIRKS: &[Quirk] = quirks::table! {
@@ -18,11 +18,11 @@ pub const QUIRKS: &[Quirk] = quirks::table! {
         "It gives async_work_group_copy a stride of 32 bits";
     "ldexp", 22..=23, spread_exponents,
         "It passes ldexp of a vector one exponent";
-    "prefetch", 22..=23, remove_prefetches,
+    "prefetch", 22..=23, each(Opcode::Call, remove_prefetch),
         "It aborts on llvm.prefetch";
-    "pointer-vectors", 22..=23, scalarize_pointers,
+    "pointer-vectors", 22..=23, in_each(scalarize_pointers),
         "It declares vectors of pointers, which SPIR-V lacks";
-    "aggregate-phis", 22..=23, split_aggregates,
+    "aggregate-phis", 22..=23, in_each(split_aggregates),
         "It crashes on a phi of a struct or an array";
 };
 
@@ -46,25 +46,23 @@ fn builtins(session: &Session) -> impl Iterator<Item = Builtin> {
     calls.into_iter().filter_map(Builtin::of)
 }
 
-fn convert_integers(session: &Session) -> Result {
+fn convert_integers(session: &Session) {
     for builtin in builtins(session).filter(conversions::is_between_integers) {
         session.replace(builtin.call, |build| conversions::between_integers(build, &builtin));
     }
-    Ok(())
 }
 
-fn skip_conversions(session: &Session) -> Result {
+fn skip_conversions(session: &Session) {
     let is_idle = |it: &Builtin| {
         it.name.starts_with("convert_") && it.call.argument(0).map(Value::ty) == Some(it.call.ty())
     };
     builtins(session)
         .filter(is_idle)
         .for_each(|Builtin { call, .. }| session.replace(call, |_| call.operand(0)));
-    Ok(())
 }
 
 /// The offset moves into a GEP, which also gives the pointer its type.
-fn point_at_lanes(session: &Session) -> Result {
+fn point_at_lanes(session: &Session) {
     for builtin in builtins(session) {
         let Some(access) = VectorAccess::of(&builtin) else { continue };
         let call = builtin.call;
@@ -87,7 +85,6 @@ fn point_at_lanes(session: &Session) -> Result {
         editor.set_operand(call, position, offset.ty().zero());
         editor.set_operand(call, position + 1, build.access_chain(lane, base, &[start]));
     }
-    Ok(())
 }
 
 /// Calls the builtin of this mangled name in place of `like`.
@@ -101,7 +98,7 @@ fn call_other(build: Builder, like: Inst, name: &str, arguments: &[Value]) -> Va
         .value()
 }
 
-fn spell_strides(session: &Session) -> Result {
+fn spell_strides(session: &Session) {
     for builtin in
         builtins(session).filter(|it| it.name == "async_work_group_copy" && it.call.argument_count() == 4)
     {
@@ -114,10 +111,9 @@ fn spell_strides(session: &Session) -> Result {
         let arguments = [call.operand(0), call.operand(1), count, count.ty().constant(1), call.operand(3)];
         session.replace(call, |build| call_other(build, call, &name, &arguments));
     }
-    Ok(())
 }
 
-fn spread_exponents(session: &Session) -> Result {
+fn spread_exponents(session: &Session) {
     let takes_one =
         |it: &Builtin| it.name == "ldexp" && it.call.ty().is_vector() && it.takes(&[is_numeric, is_integer]);
     for Builtin { call, .. } in builtins(session).filter(takes_one) {
@@ -127,33 +123,22 @@ fn spread_exponents(session: &Session) -> Result {
             call_other(build, call, &name, &[call.operand(0), build.splat(call.operand(1), call.ty())])
         });
     }
-    Ok(())
 }
 
-fn remove_prefetches(session: &Session) -> Result {
-    session
-        .module()
-        .insts()
-        .into_iter()
-        .filter(|&inst| is_one_of(inst, &["prefetch"]))
-        .for_each(|call| session.remove(call));
-    Ok(())
+fn remove_prefetch(session: &Session, call: Inst) {
+    if is_one_of(call, &["prefetch"]) {
+        session.remove(call);
+    }
 }
 
-fn scalarize_pointers(session: &Session) -> Result {
-    for function in
-        session.module().definitions().filter(|it| it.insts().any(has_vector_of_pointers)).collect::<Vec<_>>()
-    {
+fn scalarize_pointers(session: &Session, function: Function) {
+    if function.insts().any(has_vector_of_pointers) {
         session.scalarize(function);
     }
-    Ok(())
 }
 
-fn split_aggregates(session: &Session) -> Result {
-    for function in
-        session.module().definitions().filter(|function| function.insts().any(aggregates::is_merge))
-    {
+fn split_aggregates(session: &Session, function: Function) {
+    if function.insts().any(aggregates::is_merge) {
         aggregates::split(&session.edit(function), |_| true);
     }
-    Ok(())
 }

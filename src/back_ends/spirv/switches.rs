@@ -2,25 +2,24 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Editor, Inst, Opcode, Result, Session};
+use crate::ir::{Inst, Opcode, Session};
 use crate::utils::control_flow;
 
 /// No array has a length of more than this many bits.
 const LENGTH_BITS: u32 = 28;
 
-pub fn flip_all(session: &Session) -> Result {
-    for switch in session.module().insts() {
-        if let Some(flip) = bits_to_flip(switch) {
-            flip_labels(&session.edit_at(switch), switch, flip);
-        }
-    }
-    Ok(())
+pub fn flip_labels(session: &Session, switch: Inst) {
+    let Some(flip) = bits_to_flip(switch) else { return };
+    let editor = session.edit_at(switch);
+    let flipped = |value| editor.before(switch).binary(Opcode::Xor, value, editor.module().i32(flip));
+    control_flow::copy_switch(&editor, switch, flipped);
+    editor.remove(switch);
 }
 
-/// The case labels of a switch on an `i32`; none for any other instruction.
+/// The case labels of a switch on an `i32`; none for any other.
 fn labels(inst: Inst) -> impl Iterator<Item = u64> {
-    let is_switch = inst.opcode() == Opcode::Switch && inst.condition().ty().integer_width() == Some(32);
-    (0..if is_switch { inst.successors().len() - 1 } else { 0 })
+    let is_word = inst.condition().ty().integer_width() == Some(32);
+    (0..if is_word { inst.successors().len() - 1 } else { 0 })
         .filter_map(move |case| inst.case_label(case).as_integer())
 }
 
@@ -35,11 +34,4 @@ fn bits_to_flip(inst: Inst) -> Option<u32> {
         (0..1 << (32 - shift)).find(|prefix| !used.contains(prefix)).map(|prefix| (prefix << shift) as u32)
     };
     (0..=LENGTH_BITS).rev().find_map(unused_prefix).filter(|&flip| flip != 0)
-}
-
-fn flip_labels(editor: &Editor, switch: Inst, flip: u32) {
-    let build = editor.before(switch);
-    let flipped = |value| build.binary(Opcode::Xor, value, editor.module().i32(flip));
-    control_flow::copy_switch(editor, switch, flipped);
-    editor.remove(switch);
 }

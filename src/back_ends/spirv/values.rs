@@ -6,19 +6,18 @@ use gpu_spirv_fixups::spirv::GlslStd450Op;
 use crate::dialects::handles::is_handle;
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::{convergence, vulkan};
-use crate::ir::{Function, Kind, Opcode, Result, Session, Type, Value};
+use crate::ir::{Function, Inst, Kind, Opcode, Session, Type, Value};
 use crate::utils::{stand_ins, tokens};
 
-pub fn remove_empty_constructors(session: &Session) -> Result {
+pub fn remove_empty_constructors(session: &Session) {
     let list = session.module().global("llvm.global_ctors");
     let empty = list.filter(|list| list.inner_type().is_some_and(|list| list.member_count() == 0));
     if let Some(list) = empty {
         session.remove_global(list);
     }
-    Ok(())
 }
 
-pub fn zero_undefined_members(session: &Session) -> Result {
+pub fn zero_undefined_members(session: &Session) {
     for variable in session.module().globals() {
         let Some(old) =
             variable.initializer().filter(|it| it.kind() == Kind::Aggregate && !it.ty().holds(is_handle))
@@ -31,78 +30,53 @@ pub fn zero_undefined_members(session: &Session) -> Result {
             map_undefined(old, &|ty| if is_plain(ty) { ty.zero() } else { ty.undef() }),
         );
     }
-    Ok(())
 }
 
 /// The back end puts handles into stack slots, and under `optnone` skips the pass that takes them out again.
-pub fn remove_optnone(session: &Session) -> Result {
+pub fn remove_optnone(session: &Session) {
     let functions = session.module().functions().filter(|function| function.has_attribute("optnone"));
     functions.for_each(|function| session.remove_attribute(function, "optnone"));
-    Ok(())
 }
 
 /// In `form=strict` each operation is inside its loop's cycle, so the tokens have done their work.
-pub fn remove_tokens(session: &Session) -> Result {
-    let has_tokens =
-        |function: &Function| function.insts().any(|inst| convergence::token_kind(inst).is_some());
-    session
-        .module()
-        .functions()
-        .filter(has_tokens)
-        .for_each(|function| tokens::remove_all(&session.edit(function)));
-    Ok(())
+pub fn remove_tokens(session: &Session, function: Function) {
+    if function.insts().any(|inst| convergence::token_kind(inst).is_some()) {
+        tokens::remove_all(&session.edit(function));
+    }
 }
 
 /// A division is defined for negative numbers.
-pub fn expand_remainders(session: &Session) -> Result {
-    for remainder in session.module().insts_of(Opcode::SRem) {
-        let editor = session.edit_at(remainder);
-        let build = editor.before(remainder);
-        let dividend = remainder.operand(0);
-        let divisor = remainder.operand(1);
+pub fn expand_remainder(session: &Session, remainder: Inst) {
+    let [dividend, divisor] = [0, 1].map(|operand| remainder.operand(operand));
+    session.replace(remainder, |build| {
         let rounded = build.binary(Opcode::Mul, build.binary(Opcode::SDiv, dividend, divisor), divisor);
-        editor.replace(remainder, build.binary(Opcode::Sub, dividend, rounded));
-    }
-    Ok(())
+        build.binary(Opcode::Sub, dividend, rounded)
+    });
 }
 
 /// The back end makes a `FaceForward` of `dot(a, b) < 0 ? c : -c`, whatever the type of `c`, and crashes if that is a constant. It sees no product in a sum with 0.
-pub fn hide_products(session: &Session) -> Result {
-    for select in session
-        .module()
-        .insts()
-        .into_iter()
-        .filter(|inst| inst.opcode() == Opcode::Select && inst.ty().scalar().is_float())
+pub fn hide_product(session: &Session, select: Inst) {
+    let test = select.operand(0).as_inst().filter(|test| test.opcode() == Opcode::FCmp);
+    let Some(test) = test.filter(|_| select.ty().scalar().is_float()) else { return };
+    for (index, product) in test.operands().enumerate().filter_map(|(index, it)| Some((index, it.as_inst()?)))
     {
-        let Some(test) = select.operand(0).as_inst().filter(|test| test.opcode() == Opcode::FCmp) else {
-            continue;
-        };
-        for (index, product) in
-            test.operands().enumerate().filter_map(|(index, it)| Some((index, it.as_inst()?)))
-        {
-            let is_product = product.opcode() == Opcode::FMul
-                || product.callee().is_some_and(|it| it.name_starts_with("llvm.spv.fdot"));
-            if is_product && test.operand(1 - index).is_constant() {
-                let editor = session.edit_at(select);
-                editor.set_operand(
-                    test,
-                    index,
-                    editor.before(test).binary(Opcode::FAdd, product.value(), product.ty().zero()),
-                );
-            }
+        let is_product = product.opcode() == Opcode::FMul
+            || product.callee().is_some_and(|it| it.name_starts_with("llvm.spv.fdot"));
+        if is_product && test.operand(1 - index).is_constant() {
+            let editor = session.edit_at(select);
+            let sum = editor.before(test).binary(Opcode::FAdd, product.value(), product.ty().zero());
+            editor.set_operand(test, index, sum);
         }
     }
-    Ok(())
 }
 
-pub fn drop_flags(session: &Session) -> Result {
+pub fn drop_flags(session: &Session) {
     let insts = session.module().insts().into_iter().filter(|inst| inst.opcode() != Opcode::GetElementPtr);
     insts.for_each(|inst| session.drop_assumptions(inst));
-    Ok(())
 }
 
 /// SPIR-V has no poison without the extension, so an undefined value needs no `freeze`.
-pub fn avoid_poison_and_fma(session: &Session) -> Result {
+pub fn avoid_poison_and_fma(session: &Session) {
     let module = session.module();
     for call in ["llvm.fma.", "llvm.fmuladd."].into_iter().flat_map(|name| module.calls_of(name)) {
         let editor = session.edit_at(call);
@@ -131,7 +105,6 @@ pub fn avoid_poison_and_fma(session: &Session) -> Result {
             session.set_initializer(variable, without_poison(initializer));
         }
     }
-    Ok(())
 }
 
 fn without_poison(value: Value) -> Value {

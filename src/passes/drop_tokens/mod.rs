@@ -15,7 +15,11 @@ pub fn run(session: &Session) -> Result {
         module.functions().filter(|function| function.attribute(ADDED_TOKENS).is_some()).collect();
     for &function in &functions {
         if is_token_used_after_its_cycle(session, function)? {
-            structurize::run(session, function, Options { declares: false, ..Options::new(Form::Strict) })?;
+            structurize::run(
+                session,
+                function,
+                Options { omits_metadata: true, ..Options::new(Form::Strict) },
+            )?;
         }
         let editor = session.edit(function);
         tokens::remove_all(&editor);

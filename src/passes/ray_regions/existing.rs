@@ -8,7 +8,7 @@ use crate::dialects::rays::{self, Policy};
 use crate::ir::{Cfg, Inst};
 
 pub fn are_right(cfg: &Cfg, ray_calls: &RayCalls, policy: Policy) -> bool {
-    meet_needs(cfg, ray_calls, policy) && (policy.divergent || are_convergent(cfg, &ray_calls.markers))
+    meet_needs(cfg, ray_calls, policy) && (!policy.is_convergent || are_convergent(cfg, &ray_calls.markers))
 }
 
 /// Whether the markers alternate on every path, and each call runs in the state that it needs.
@@ -21,7 +21,7 @@ fn meet_needs(cfg: &Cfg, ray_calls: &RayCalls, policy: Policy) -> bool {
         .collect();
     let step = |is_held: bool, inst: Inst, known: &Known| match rays::marker(inst) {
         Some((is_check, predicate)) => {
-            let predicate = predicate.filter(|predicate| policy.divergent || predicate.is_constant());
+            let predicate = predicate.filter(|predicate| !policy.is_convergent || predicate.is_constant());
             match predicate.and_then(|predicate| known.get(predicate)) {
                 Some(0) => Ok(is_held),
                 Some(_) if is_check != is_held => Ok(is_check),
@@ -45,7 +45,7 @@ fn may_have_dropped_a_pair(cfg: &Cfg, ray_calls: &RayCalls, policy: Policy) -> b
         let first = needs.iter().position(is_covered);
         let last = needs.iter().rposition(is_covered);
         // With `no-divergent`, a pair may reach well past its last covered call.
-        let may_end_held = (!policy.divergent && cfg.len() > 1)
+        let may_end_held = (policy.is_convergent && cfg.len() > 1)
             || cfg.successors(block).iter().any(|&to| leads_to_covered[to]);
         needs.iter().enumerate().any(|(index, &(_, need))| {
             matches!(need, Need::Released(split) if policy.drops_pair_for(split))

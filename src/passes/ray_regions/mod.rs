@@ -40,7 +40,7 @@ pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
     else {
         return Ok(());
     };
-    if !policy.simd32 && igc::function_count(session.module()) > MAX_LISTED {
+    if policy.skips_simd32 && igc::function_count(session.module()) > MAX_LISTED {
         let message =
             format!("no-simd32 searches IGC's metadata for at most {MAX_LISTED} functions; split the module");
         return Err(Error::at(function, message));
@@ -59,7 +59,7 @@ pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
     }
     markers::refuse_unsupported(session, &cfg)?;
     let scopes = Scopes::new(session, &cfg, &ray_calls, policy)?;
-    let placed = if policy.divergent {
+    let placed = if !policy.is_convergent {
         spans::place(&cfg, &ray_calls, &scopes, policy)
     } else {
         equivalent::place(session, &cfg, &ray_calls, &scopes, policy)?
@@ -84,7 +84,7 @@ pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
             "the pair that would hold this call is dropped".to_owned()
         });
     }
-    markers.insert(session, &ray_calls.markers, (!policy.divergent).then_some("nomerge"));
+    markers.insert(session, &ray_calls.markers, (policy.is_convergent).then_some("nomerge"));
     Ok(())
 }
 

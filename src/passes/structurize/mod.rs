@@ -36,7 +36,7 @@ use crate::utils::tidy::remove_lifetime_markers;
 use describe::BlockFacts;
 use values::{IrValues, Values};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Options {
     pub form: Form,
     /// Forced on every selection.
@@ -44,28 +44,22 @@ pub struct Options {
     /// Forced on every loop.
     pub loops: Option<Hint>,
     pub extent: Extent,
-    /// Whether it may add phis of pointers, where the target has them.
-    pub pointer_phis: bool,
-    /// Whether it leaves its metadata. Without that, only the shape of the graph changes.
-    pub declares: bool,
+    /// Whether it adds no phi of pointers, even where the target has them.
+    pub forbids_pointer_phis: bool,
+    /// Whether only the shape of the graph changes.
+    pub omits_metadata: bool,
 }
 
 impl Options {
     pub fn new(form: Form) -> Self {
-        Self {
-            form,
-            branch: None,
-            loops: None,
-            extent: Extent::Everything,
-            pointer_phis: true,
-            declares: true,
-        }
+        Self { form, ..Self::default() }
     }
 }
 
 /// How much to structurize.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Extent {
+    #[default]
     Everything,
     IrreducibleFunctions,
     /// The region around a function's irreducible cycles.

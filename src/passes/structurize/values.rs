@@ -32,7 +32,7 @@ pub fn inst(value: Value) -> Inst {
 impl<'a> IrValues<'a> {
     pub fn new(input: &'a Input<'a>) -> Self {
         let module = input.session.module();
-        let restrictions = Restrictions::new(module, input.options.pointer_phis);
+        let restrictions = Restrictions::new(module, !input.options.forbids_pointer_phis);
         Self { input, module, restrictions, slots: FxHashMap::default(), loads: FxHashMap::default() }
     }
 

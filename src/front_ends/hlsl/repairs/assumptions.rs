@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use crate::dialects::vulkan;
-use crate::ir::{Function, Inst, Memory, Opcode, Result, Session, Value};
+use crate::ir::{Function, Inst, Memory, Opcode, Session, Value};
 use crate::utils::bits::clamp_index;
 use crate::utils::stand_ins;
 
@@ -17,24 +17,20 @@ const DIVISIONS: [(Opcode, &str); 4] = [
     (Opcode::SRem, "gpu.hidden.srem."),
 ];
 
-pub fn forbid_library_calls(session: &Session) -> Result {
-    let lacks_it = |function: &Function| function.is_defined() && function.attribute("no-builtins").is_none();
-    for function in session.module().functions().filter(lacks_it) {
+pub fn forbid_library_calls(session: &Session, function: Function) {
+    if function.attribute("no-builtins").is_none() {
         session.edit(function).add_attribute(function, "no-builtins");
     }
-    Ok(())
 }
 
-pub fn forbid_tables(session: &Session) -> Result {
-    let lacks_it = |function: &Function| function.attribute("no-jump-tables").is_none();
-    for function in session.module().definitions().filter(lacks_it) {
+pub fn forbid_tables(session: &Session, function: Function) {
+    if function.attribute("no-jump-tables").is_none() {
         session.edit(function).set_attribute("no-jump-tables", Some("true"));
     }
-    Ok(())
 }
 
 /// With dxc, integers wrap, and infinity and NaN are values like any other. Drivers do their own fast math.
-pub fn drop_all(session: &Session) -> Result {
+pub fn drop_all(session: &Session) {
     // clang 22 assumes that the index of a matrix is in range.
     session.module().calls_of("llvm.assume").into_iter().for_each(|call| session.remove(call));
     for function in session.module().functions().filter(|function| !function.name_starts_with("llvm.")) {
@@ -53,11 +49,10 @@ pub fn drop_all(session: &Session) -> Result {
             }
         }
     }
-    Ok(())
 }
 
 /// On a GPU, a division by zero gives a useless number and nothing worse. A call that only computes says just that.
-pub fn hide_divisions(session: &Session) -> Result {
+pub fn hide_divisions(session: &Session) {
     for division in session.module().insts() {
         let Some((_, prefix)) = DIVISIONS.iter().find(|row| row.0 == division.opcode()) else { continue };
         let editor = session.edit_at(division);
@@ -67,7 +62,6 @@ pub fn hide_divisions(session: &Session) -> Result {
             editor.replace(division, editor.before(division).call(callee, &operands).value());
         }
     }
-    Ok(())
 }
 
 /// Whether it is a constant without a lane of 0 or of -1, by which the least integer overflows.
@@ -84,7 +78,7 @@ fn is_safe_divisor(divisor: Value) -> bool {
 
 /// Each of these gives a useless number in HLSL, and `poison` in LLVM. The optimizer cannot see into a buffer or into
 /// `groupshared` memory, so only the invocation's own arrays count.
-pub fn define_values(session: &Session) -> Result {
+pub fn define_values(session: &Session) {
     for inst in session.module().insts() {
         let editor = || session.edit_at(inst);
         match inst.opcode() {
@@ -116,7 +110,6 @@ pub fn define_values(session: &Session) -> Result {
             _ => {}
         }
     }
-    Ok(())
 }
 
 /// Whether an index is neither a constant nor clamped already.
@@ -129,7 +122,7 @@ fn is_open(index: Value) -> bool {
 }
 
 /// Has the optimizer compute indices in 32 bits, so that it adds no `i64`. No size and no alignment changes.
-pub fn narrow_data_layout(session: &Session) -> Result {
+pub fn narrow_data_layout(session: &Session) {
     let module = session.module();
     let layout = session.module().data_layout();
     if module.note(DATA_LAYOUT).is_none()
@@ -149,7 +142,6 @@ pub fn narrow_data_layout(session: &Session) -> Result {
         session.set_note(DATA_LAYOUT, &layout);
         session.set_data_layout(&format!("{}{pointers}-n32", kept.join("-")));
     }
-    Ok(())
 }
 
 /// Undoes [`hide_divisions`] and [`narrow_data_layout`], once the optimizer has run.

@@ -11,7 +11,7 @@ use crate::utils::{stand_ins, tokens};
 const GET_BASE_POINTER: &str = "llvm.spv.resource.getbasepointer";
 
 /// A structured buffer's `GetDimensions` stores a constant. It now asks `gpu-pack-buffers`.
-pub fn ask_for_strides(session: &Session) -> Result {
+pub fn ask_for_strides(session: &Session) {
     for method in session.module().functions().filter(|&method| hlsl::class_of(method).is_some()) {
         let query = method.insts().find(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst));
         let handle =
@@ -28,10 +28,9 @@ pub fn ask_for_strides(session: &Session) -> Result {
             editor.remove(store);
         }
     }
-    Ok(())
 }
 
-pub fn mark_ordered(session: &Session) -> Result {
+pub fn mark_ordered(session: &Session) {
     let is_ordered = |method: &Function| {
         hlsl::class_of(*method).is_some_and(|class| class.starts_with("RasterizerOrdered"))
     };
@@ -42,7 +41,6 @@ pub fn mark_ordered(session: &Session) -> Result {
             session.edit(method).add_attribute(creation, ordered::ATTRIBUTE);
         }
     }
-    Ok(())
 }
 
 /// Keeps the optimizer from reusing what it has read from a `globallycoherent` resource, whose handles have these types.
@@ -62,7 +60,7 @@ pub fn keep_coherent(session: &Session, types: &[Type]) {
 }
 
 /// Which lanes compute an address together makes no difference. `gpu-pin-accesses` keeps two of them from being merged.
-pub fn free_pointers(session: &Session) -> Result {
+pub fn free_pointers(session: &Session) {
     let module = session.module();
     let is_bound = |function: &Function| {
         let names = [vulkan::GET_POINTER, GET_BASE_POINTER, "llvm.spv.resource.counterhandle"];
@@ -75,7 +73,6 @@ pub fn free_pointers(session: &Session) -> Result {
             tokens::set(&session.edit_at(call), call, None);
         }
     }
-    Ok(())
 }
 
 /// Afterwards each access of a buffer goes through `getpointer`, to a word or to the one field that holds a struct.
@@ -125,7 +122,8 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
         let getter = vulkan::get_pointer(&editor, call.ty(), handle.ty());
         editor.replace(call, editor.before(call).call(getter, &[handle, module.i32(0)]).value());
     }
-    free_pointers(session)
+    free_pointers(session);
+    Ok(())
 }
 
 /// Applies `types` at any depth. It recurses once for each level of the type.

@@ -3,46 +3,41 @@
 use crate::analysis::pointer_uses::{self, is_derived};
 use crate::dialects::intrinsics::{Effect, effect};
 use crate::dialects::vulkan;
-use crate::ir::{Builder, Cfg, Function, Inst, Opcode, Result, Session, Value};
+use crate::ir::{Builder, Cfg, Function, Inst, Opcode, Session, Value};
 use crate::utils::tidy::{remove_lifetime_markers, sweep};
 
-pub fn read_in_place(session: &Session) -> Result {
-    for function in session.module().definitions().collect::<Vec<Function>>() {
-        let copies: Vec<Inst> = function.insts().filter(|&inst| fills_slot_from_buffer(inst)).collect();
-        if copies.is_empty() {
+pub fn read_in_place(session: &Session, function: Function) {
+    let copies: Vec<Inst> = function.insts().filter(|&inst| fills_slot_from_buffer(inst)).collect();
+    if copies.is_empty() {
+        return;
+    }
+    let cfg = Cfg::new(function);
+    let dominators = session.dominators(&cfg);
+    for copy in copies {
+        let follows = |load: Inst| match cfg.id(copy.block()).zip(cfg.id(load.block())) {
+            Some((from, to)) if from == to => {
+                std::iter::successors(copy.next(), |it| it.next()).any(|it| it == load)
+            }
+            Some((from, to)) => dominators.contains(from, to),
+            None => false,
+        };
+        let users = pointer_uses::ends(copy.operand(0), is_derived).filter_map(|usage| usage.user.as_inst());
+        let (markers, loads): (Vec<Inst>, Vec<Inst>) =
+            users.filter(|&user| user != copy).partition(|&user| effect(user) == Some(Effect::Lifetime));
+        let is_plain = |load: Inst| load.opcode() == Opcode::Load && !load.is_volatile() && !load.is_atomic();
+        if !loads.iter().all(|&load| is_plain(load) && follows(load)) {
             continue;
         }
-        let cfg = Cfg::new(function);
-        let dominators = session.dominators(&cfg);
-        for copy in copies {
-            let follows = |load: Inst| match cfg.id(copy.block()).zip(cfg.id(load.block())) {
-                Some((from, to)) if from == to => {
-                    std::iter::successors(copy.next(), |it| it.next()).any(|it| it == load)
-                }
-                Some((from, to)) => dominators.contains(from, to),
-                None => false,
-            };
-            let users =
-                pointer_uses::ends(copy.operand(0), is_derived).filter_map(|usage| usage.user.as_inst());
-            let (markers, loads): (Vec<Inst>, Vec<Inst>) =
-                users.filter(|&user| user != copy).partition(|&user| effect(user) == Some(Effect::Lifetime));
-            let is_plain =
-                |load: Inst| load.opcode() == Opcode::Load && !load.is_volatile() && !load.is_atomic();
-            if !loads.iter().all(|&load| is_plain(load) && follows(load)) {
-                continue;
-            }
-            let editor = session.edit(function);
-            for load in loads {
-                let build = editor.before(load);
-                let pointer = rebase(build, load.operand(0), copy.operand(1));
-                editor.replace(load, build.copy_as(load, load.ty(), &[pointer]).value());
-            }
-            editor.remove(copy);
-            remove_lifetime_markers(session, function, markers.into_iter());
-            sweep(&editor);
+        let editor = session.edit(function);
+        for load in loads {
+            let build = editor.before(load);
+            let pointer = rebase(build, load.operand(0), copy.operand(1));
+            editor.replace(load, build.copy_as(load, load.ty(), &[pointer]).value());
         }
+        editor.remove(copy);
+        remove_lifetime_markers(session, function, markers.into_iter());
+        sweep(&editor);
     }
-    Ok(())
 }
 
 /// A constant buffer does not count, since its structs have another layout than a slot's.

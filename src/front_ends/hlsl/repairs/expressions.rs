@@ -1,41 +1,23 @@
 //! Repairs of single expressions. Each relies on the very instructions that clang emits.
 
-use crate::ir::{Inst, IntPredicate, Opcode, Result, Session, Value};
+use crate::ir::{Inst, IntPredicate, Opcode, Session, Value};
+use crate::utils::quirks::each;
 
-fn each(session: &Session, opcode: Opcode, repair: fn(&Session, Inst)) -> Result {
-    // A repair may remove instructions of other kinds.
-    let found: Vec<Inst> = session.module().insts_of(opcode);
-    found.into_iter().for_each(|inst| repair(session, inst));
-    Ok(())
+pub fn repair_comparisons(session: &Session) {
+    each(Opcode::SExt, repair_comparison)(session);
+    each(Opcode::Select, repair_condition)(session);
 }
 
-pub fn repair_comparisons(session: &Session) -> Result {
-    each(session, Opcode::SExt, repair_comparison)?;
-    each(session, Opcode::Select, repair_condition)
-}
-
-pub fn repair_stored_bools(session: &Session) -> Result {
-    each(session, Opcode::Trunc, repair_stored_bool)
-}
-
-pub fn repair_inserted_bools(session: &Session) -> Result {
-    each(session, Opcode::Trunc, repair_constructor)?;
-    each(session, Opcode::InsertElement, |session, insert| {
+pub fn repair_inserted_bools(session: &Session) {
+    each(Opcode::Trunc, repair_constructor)(session);
+    for insert in session.module().insts_of(Opcode::InsertElement) {
         let word = insert.operand(1);
         if insert.ty().is_bool() && !word.ty().is_bool() {
-            let editor = session.edit_at(insert);
-            let is_true = editor.before(insert).compare(IntPredicate::NE, word, word.ty().zero(), c"");
+            let is_true =
+                session.edit_at(insert).before(insert).compare(IntPredicate::NE, word, word.ty().zero(), c"");
             session.retype().set_operand(insert.value(), 1, is_true);
         }
-    })
-}
-
-pub fn repair_element_stores(session: &Session) -> Result {
-    each(session, Opcode::Store, repair_element_store)
-}
-
-pub fn repair_guards(session: &Session) -> Result {
-    each(session, Opcode::Call, repair_guard)
+    }
 }
 
 fn is_taken_for_vector(value: Value) -> bool {
@@ -121,7 +103,7 @@ fn repair_condition(session: &Session, select: Inst) {
 }
 
 /// clang reads only the lowest bit of a bool. In a buffer, which the host fills, all but 0 are true.
-fn repair_stored_bool(session: &Session, narrowed: Inst) {
+pub fn repair_stored_bool(session: &Session, narrowed: Inst) {
     let word = narrowed.operand(0);
     let picks_lanes =
         |value: &Value| matches!(value.opcode(), Some(Opcode::ExtractElement | Opcode::ShuffleVector));
@@ -140,7 +122,7 @@ fn repair_stored_bool(session: &Session, narrowed: Inst) {
 }
 
 /// `m[r][c] = x` and `m[r] = v` load and store the whole matrix, and so undo what other invocations write to it meanwhile.
-fn repair_element_store(session: &Session, store: Inst) {
+pub fn repair_element_store(session: &Session, store: Inst) {
     let pointer = store.operand(1);
     let as_insert = |value: Value| {
         value.as_inst().filter(|inst| inst.opcode() == Opcode::InsertElement && !inst.ty().is_bool())
@@ -170,7 +152,7 @@ fn repair_element_store(session: &Session, store: Inst) {
 
 /// A local `static` that is computed gets the guard of C++, which calls a library that Vulkan lacks. Each
 /// invocation has its own copy of the variable, so a flag is enough.
-fn repair_guard(session: &Session, call: Inst) {
+pub fn repair_guard(session: &Session, call: Inst) {
     let Some(callee) =
         call.callee().filter(|callee| callee.name_starts_with("__cxa_guard_") && !callee.is_defined())
     else {

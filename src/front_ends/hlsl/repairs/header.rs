@@ -2,7 +2,7 @@
 
 use crate::dialects::intrinsics::{self, Effect as IntrinsicEffect};
 use crate::dialects::stand_ins::Effect;
-use crate::ir::{Function, Result, Session, Value};
+use crate::ir::{Function, Session, Value};
 use crate::utils::stand_ins;
 
 /// How the mangled name of a function template of the header starts.
@@ -11,7 +11,7 @@ pub fn mangled(name: &str) -> String {
 }
 
 /// The plugin has read the annotations in the syntax tree. In the IR they would keep variables in memory.
-pub fn remove_annotations(session: &Session) -> Result {
+pub fn remove_annotations(session: &Session) {
     let module = session.module();
     for call in module
         .insts()
@@ -29,11 +29,10 @@ pub fn remove_annotations(session: &Session) -> Result {
     if let Some(list) = list {
         session.remove_global(list);
     }
-    Ok(())
 }
 
 /// The header has one template for each effect, and clang takes each for a function that may do anything.
-pub fn declare_stand_ins(session: &Session) -> Result {
+pub fn declare_stand_ins(session: &Session) {
     let module = session.module();
     for effect in Effect::ALL {
         let prefix = mangled(effect.name());
@@ -48,5 +47,4 @@ pub fn declare_stand_ins(session: &Session) -> Result {
             module.functions().filter(|function| function.name_starts_with(&prefix)).collect();
         templates.into_iter().for_each(|template| session.remove_global(template.value()));
     }
-    Ok(())
 }

@@ -40,7 +40,7 @@ pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::s
     }
 }
 
-pub fn expand_intrinsics(session: &Session) -> Result {
+pub fn expand_intrinsics(session: &Session) {
     let size =
         |call: Inst, argument: usize| call.integer_argument(argument).expect("it is an immediate") as u32;
     for call in session.module().calls_of("llvm.matrix.transpose") {
@@ -60,7 +60,6 @@ pub fn expand_intrinsics(session: &Session) -> Result {
         );
         editor.replace(call, product);
     }
-    Ok(())
 }
 
 /// Each column of the product is a sum of the left's columns or, if the left has one row, a dot product.

@@ -26,8 +26,9 @@ pub use {
 };
 
 use crate::dialects::language::Stage;
+use crate::ir::Opcode::{Alloca, Call, Store, Trunc};
 use crate::ir::{Result, Session};
-use crate::utils::quirks::{self, Quirk};
+use crate::utils::quirks::{self, Quirk, each, in_each};
 
 const EMITTED: &[Quirk] = quirks::table! {
     "indexed-bools", 22..=23, expressions::repair_inserted_bools,
@@ -36,23 +37,23 @@ const EMITTED: &[Quirk] = quirks::table! {
         "A swizzle of a matrix's row, and some casts of structs, are invalid IR";
     "row-components", 23..=23, scalars::unwrap_components,
         "One component of a matrix's row is a vector of one, which is then used as a scalar";
-    "bool-sums", 22..=23, scalars::widen_bool_sums,
+    "bool-sums", 22..=23, in_each(scalars::widen_bool_sums),
         "A sum or a difference of bools has one bit";
     "field-numbers", 22..=22, variables::renumber_fields,
         "The fields of a struct in a cbuffer are numbered without its padding";
-    "inout-lifetimes", 22..=22, variables::remove_late_lifetimes,
+    "inout-lifetimes", 22..=22, in_each(variables::repair_lifetimes),
         "An inout argument is copied into its slot before the slot's lifetime starts";
     "vector-comparisons", 22..=23, expressions::repair_comparisons,
         "A comparison of vectors gives -1 for true, and ?: reads the sign of its condition";
-    "stored-bools", 22..=23, expressions::repair_stored_bools,
+    "stored-bools", 22..=23, each(Trunc, expressions::repair_stored_bool),
         "Only the lowest bit of a stored bool is read";
-    "matrix-element-stores", 22..=22, expressions::repair_element_stores,
+    "matrix-element-stores", 22..=22, each(Store, expressions::repair_element_store),
         "A store of a matrix's element or row rewrites the whole matrix";
-    "static-guards", 22..=23, expressions::repair_guards,
+    "static-guards", 22..=23, each(Call, expressions::repair_guard),
         "A local static that is computed calls C++'s library";
-    "c-library", 22..=23, assumptions::forbid_library_calls,
+    "c-library", 22..=23, in_each(assumptions::forbid_library_calls),
         "The optimizer may call C's library, as tanf for sin / cos";
-    "switch-tables", 23..=23, assumptions::forbid_tables,
+    "switch-tables", 23..=23, in_each(assumptions::forbid_tables),
         "The optimizer makes a switch a table of bytes, for which the device would need shaderInt8";
     "undefined-arithmetic", 22..=23, assumptions::drop_all,
         "An overflow, an infinity, a NaN and an endless loop are undefined, as in C++ with fast math";
@@ -73,13 +74,13 @@ const EMITTED_OR_OPTIMIZED: &[Quirk] = quirks::table! {
         "The barrier is nosync, so accesses of a static groupshared variable move across it";
     "internal-cbuffers", 23..=23, variables::externalize_constant_buffers,
         "A cbuffer's handle is internal, and so looks like a variable that a shader keeps a resource in";
-    "bool-slots", 14..=23, variables::widen_bool_slots,
+    "bool-slots", 14..=23, each(Alloca, variables::repair_bool_slot),
         "The slot of an out bool4 has 4 bits, and is accessed as 4 words";
     "stride", 14..=23, buffers::ask_for_strides,
         "GetDimensions gives the stride in LLVM's layout, and as 64 bits";
     "ordered-classes", 14..=23, buffers::mark_ordered,
         "Only a class's name says that a resource is rasterizer-ordered";
-    "copied-structs", 22..=23, copies::read_in_place,
+    "copied-structs", 22..=23, in_each(copies::read_in_place),
         "A struct of a read-only buffer is copied whole for a parameter, which takes scratch memory";
     "convergent-pointers", 23..=23, buffers::free_pointers,
         "A pointer into a resource is convergent, so it cannot be computed again";
@@ -100,7 +101,7 @@ const INLINED: &[Quirk] = quirks::table! {
         "A division by zero is undefined, so it proves that the divisor is not zero";
     "undefined-values", 22..=23, assumptions::define_values,
         "A read past an array or a vector, and a float that no integer holds, poison all that follows";
-    "waterfalls", 22..=23, waterfalls::mark_indices,
+    "waterfalls", 22..=23, in_each(waterfalls::mark_indices),
         "Nothing keeps the access of a waterfall loop in the round where its index is uniform";
     "groupshared-rows", 22..=23, variables::flatten_group_shared,
         "The optimizer folds an array's two indices into one offset, which only a division takes apart";
@@ -110,7 +111,7 @@ const INLINED: &[Quirk] = quirks::table! {
 
 const STRUCTURED: &[Quirk] = quirks::table! {
     // LLVM makes `getpointer` convergent again when it reads a module.
-    "pointers-without-tokens", 23..=23, crate::back_ends::spirv::remove_tokens,
+    "pointers-without-tokens", 23..=23, in_each(crate::back_ends::spirv::remove_tokens),
         "A pointer into a resource needs a convergence token if any other call has one";
 };
 

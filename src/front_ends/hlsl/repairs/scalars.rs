@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{
-    Builder, Cfg, FloatPredicate, Function, Inst, IntPredicate, Opcode, Result, Session, Type, Value,
-};
+use crate::ir::{Builder, Cfg, FloatPredicate, Function, Inst, IntPredicate, Opcode, Session, Type, Value};
 use crate::utils::bits;
 
 fn has_one_lane(ty: Type) -> bool {
@@ -12,7 +10,7 @@ fn has_one_lane(ty: Type) -> bool {
 }
 
 /// One component of a matrix's row, as in `m[3].x`, is a vector of one. Its uses take it for a scalar.
-pub fn unwrap_components(session: &Session) -> Result {
+pub fn unwrap_components(session: &Session) {
     for inst in session.module().insts() {
         if !inst.operands().chain([inst.value()]).any(|value| has_one_lane(value.ty())) {
             continue;
@@ -51,7 +49,6 @@ pub fn unwrap_components(session: &Session) -> Result {
             session.retype().set_operand(inst.value(), index, value);
         }
     }
-    Ok(())
 }
 
 /// clang's cast between a float and an integer does not say whether that is signed. Where either conversion of a float is
@@ -93,15 +90,11 @@ fn wanted_type(inst: Inst, index: usize) -> Option<Type> {
 }
 
 /// `a + b` and `-a` of bools are integers in HLSL, and clang computes them in one bit.
-pub fn widen_bool_sums(session: &Session) -> Result {
-    let is_sum = |inst: Inst| matches!(inst.opcode(), Opcode::Add | Opcode::Sub) && inst.ty().is_bool();
-    let functions = session.module().functions().filter(|function| function.insts().any(is_sum));
-    functions.for_each(|function| widen_sums_of(session, function));
-    Ok(())
-}
-
-fn widen_sums_of(session: &Session, function: Function) {
+pub fn widen_bool_sums(session: &Session, function: Function) {
     use Opcode::*;
+    if !function.insts().any(|inst| matches!(inst.opcode(), Add | Sub) && inst.ty().is_bool()) {
+        return;
+    }
     let insts: Vec<Inst> = Cfg::new(function).reachable().collect();
     let editor = session.edit(function);
     // The integer behind each bool that stands for one.

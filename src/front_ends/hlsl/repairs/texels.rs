@@ -19,7 +19,7 @@ pub fn is_texel_pointer(inst: Inst) -> bool {
         && vulkan::channel_type(inst.operand(0).ty()).is_some()
 }
 
-pub fn note_channels(session: &Session) -> Result {
+pub fn note_channels(session: &Session) {
     for pointer in session.module().insts().into_iter().filter(|&inst| is_texel_pointer(inst)) {
         let method = pointer.block().function();
         let bits = vulkan::channel_type(pointer.operand(0).ty()).and_then(Type::bits).map_or(32, u64::from);
@@ -31,7 +31,6 @@ pub fn note_channels(session: &Session) -> Result {
             session.edit(method).add_attribute(pointer, attribute);
         }
     }
-    Ok(())
 }
 
 pub fn channels(pointer: Inst) -> u64 {

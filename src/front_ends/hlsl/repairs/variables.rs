@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::pointer_uses;
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::{hlsl, triple, vulkan};
-use crate::ir::{Function, Inst, Kind, Module, Opcode, Remark, Result, Session, Type, Value};
+use crate::ir::{Function, Inst, Kind, Module, Opcode, Remark, Session, Type, Value};
 use crate::utils::same_layout;
 use crate::utils::tidy::remove_lifetime_markers;
 
@@ -17,17 +17,16 @@ fn group_shared(module: Module) -> impl Iterator<Item = Value> {
 
 /// HLSL does not initialize `groupshared` memory, and Vulkan cannot without a feature. A variable that is only declared
 /// would have to be linked.
-pub fn undefine_group_shared(session: &Session) -> Result {
+pub fn undefine_group_shared(session: &Session) {
     for variable in
         group_shared(session.module()).filter(|variable| variable.initializer().is_none_or(Value::is_zero))
     {
         session.set_initializer(variable, variable.inner_type().expect("it is a variable").undef());
     }
-    Ok(())
 }
 
 /// The optimizer moves the accesses of a variable across a `nosync` barrier only if no other module can see them.
-pub fn externalize_group_shared(session: &Session) -> Result {
+pub fn externalize_group_shared(session: &Session) {
     let is_undefined =
         |variable: &Value| variable.initializer().is_some_and(|it| it.kind() == Kind::Undefined);
     for variable in
@@ -35,35 +34,26 @@ pub fn externalize_group_shared(session: &Session) -> Result {
     {
         session.externalize(variable);
     }
-    Ok(())
 }
 
 /// Gives the handles of constant buffers the linkage that they have with clang 22.
-pub fn externalize_constant_buffers(session: &Session) -> Result {
+pub fn externalize_constant_buffers(session: &Session) {
     let handles = hlsl::constant_buffers(session.module()).into_iter().map(|buffer| buffer.handle);
     handles.filter(|handle| handle.is_internal()).for_each(|handle| session.externalize(handle));
-    Ok(())
 }
 
 /// The list stays in a library that exports a function, which has nothing else to initialize its globals.
-pub fn unlist_constructors(session: &Session) -> Result {
+pub fn unlist_constructors(session: &Session) {
     let module = session.module();
     let list = module.global("llvm.global_ctors");
     list.filter(|_| !triple::exports_functions(module))
         .into_iter()
         .for_each(|list| session.remove_global(list));
-    Ok(())
-}
-
-pub fn widen_bool_slots(session: &Session) -> Result {
-    let slots = session.module().insts_of(Opcode::Alloca).into_iter();
-    slots.for_each(|slot| repair_bool_slot(session, slot));
-    Ok(())
 }
 
 /// The slot for an `out bool4` is declared as `<4 x i1>`, and then accessed as the `<4 x i32>` that bools are
 /// in memory. SROA would drop all that lies past its first byte.
-fn repair_bool_slot(session: &Session, slot: Inst) {
+pub fn repair_bool_slot(session: &Session, slot: Inst) {
     let Some(bools) = slot.value().inner_type().filter(|ty| ty.is_bool() && slot.ty().pointee().is_none())
     else {
         return;
@@ -84,7 +74,7 @@ fn repair_bool_slot(session: &Session, slot: Inst) {
 
 /// A struct in a constant buffer has fields for its padding, but clang numbers its fields as in the source. So
 /// `light.color` reads another member. Once the optimizer has made byte offsets of that, it cannot be told.
-pub fn renumber_fields(session: &Session) -> Result {
+pub fn renumber_fields(session: &Session) {
     let module = session.module();
     let is_padded = |ty: Type| ty.is_identified_struct() && ty.members().into_iter().any(vulkan::is_padding);
     let members = hlsl::constant_buffers(module).into_iter().flat_map(|buffer| buffer.members).flatten();
@@ -112,17 +102,11 @@ pub fn renumber_fields(session: &Session) -> Result {
             retyper.set_inner_type(gep.value(), ty);
         }
     }
-    Ok(())
-}
-
-pub fn remove_late_lifetimes(session: &Session) -> Result {
-    session.module().functions().for_each(|function| repair_lifetimes(session, function));
-    Ok(())
 }
 
 /// clang copies an `inout` argument into its slot, and only then starts the slot's lifetime, which tells the
 /// optimizer that the value is undefined.
-fn repair_lifetimes(session: &Session, function: Function) {
+pub fn repair_lifetimes(session: &Session, function: Function) {
     let is_marker = |inst: Inst| intrinsics::effect(inst) == Some(Effect::Lifetime);
     let mut used = FxHashSet::default();
     let mut late = Vec::new();
@@ -142,7 +126,7 @@ fn repair_lifetimes(session: &Session, function: Function) {
 
 /// An array of arrays becomes one array of the same bytes. A variable that is passed to a function keeps its type, which
 /// the parameter has too.
-pub fn flatten_group_shared(session: &Session) -> Result {
+pub fn flatten_group_shared(session: &Session) {
     for variable in group_shared(session.module()).collect::<Vec<Value>>() {
         let levels =
             std::iter::successors(variable.inner_type(), |ty| ty.member(0).filter(|_| ty.is_array()));
@@ -164,5 +148,4 @@ pub fn flatten_group_shared(session: &Session) -> Result {
             same_layout::redeclare(session, variable, flat, initializer);
         }
     }
-    Ok(())
 }

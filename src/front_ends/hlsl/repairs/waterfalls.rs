@@ -10,32 +10,20 @@ use rustc_hash::FxHashSet;
 
 use crate::dialects::convergence;
 use crate::dialects::handles::{self, Creation};
-use crate::ir::{Cfg, Function, Inst, IntPredicate, Result, Session, Value};
+use crate::ir::{Cfg, Function, Inst, IntPredicate, Session, Value};
 
 /// Marks each index that comes from such a comparison as non-uniform.
-pub fn mark_indices(session: &Session) -> Result {
-    for function in session.module().definitions() {
-        let served = served_values(session, function);
-        let creations = function.insts().filter(|_| !served.is_empty()).filter_map(|inst| {
-            match handles::creation(inst)? {
-                Creation::Indexed { index, .. } => Some((inst, index)),
-                _ => None,
-            }
-        });
-        for (creation, argument) in creations.collect::<Vec<_>>() {
-            let index = creation.operand(argument);
-            if served.contains(&index) && handles::marked_non_uniform(index).is_none() {
-                let editor = session.edit(function);
-                let marker = editor.intrinsic(handles::non_uniform_marker(creation), &[]);
-                editor.set_operand(
-                    creation,
-                    argument,
-                    editor.before(creation).call(marker, &[index]).value(),
-                );
-            }
+pub fn mark_indices(session: &Session, function: Function) {
+    let served = served_values(session, function);
+    for creation in function.insts().filter(|_| !served.is_empty()) {
+        let Some(Creation::Indexed { index: argument, .. }) = handles::creation(creation) else { continue };
+        let index = creation.operand(argument);
+        if served.contains(&index) && handles::marked_non_uniform(index).is_none() {
+            let editor = session.edit(function);
+            let marker = editor.intrinsic(handles::non_uniform_marker(creation), &[]);
+            editor.set_operand(creation, argument, editor.before(creation).call(marker, &[index]).value());
         }
     }
-    Ok(())
 }
 
 /// Both sides of each test for equality with a wave operation in a loop, and all that is computed from them.

@@ -71,7 +71,7 @@ pub fn apply<'a>(input: &'a Input, structure: &'a Structure, values: &'a Values<
     }
     rewriter.declare(&annotations);
     mark_added(&rewriter.editor, &annotations, added.into_iter());
-    if !input.options.declares {
+    if input.options.omits_metadata {
         for end in cfg.function().blocks().map(Block::terminator) {
             annotations.kinds().into_iter().for_each(|kind| rewriter.editor.set_metadata(end, kind, None));
         }

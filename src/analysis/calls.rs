@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Function, Inst, Kind, Module, Opcode, Value};
+use crate::ir::{Function, Inst, Module, Opcode, Value, reachable};
 
 /// The function whose body this call runs, if its arguments and result are that function's own.
 pub fn followed_callee(inst: Inst) -> Option<Function> {
@@ -118,24 +118,9 @@ impl CallGraph {
 
 /// Whether a constant is only in `@llvm.used` and its kin, from which nothing is called.
 pub fn is_only_listed(user: Value) -> bool {
-    let mut work = vec![user];
-    while let Some(user) = work.pop() {
-        match user.kind() {
-            Kind::Expression | Kind::Aggregate => work.extend(user.users()),
-            Kind::Global if user.is_variable() && user.with_name(|name| name.starts_with(b"llvm.")) => {}
-            _ => return false,
-        }
-    }
-    true
+    user.final_users().all(|it| it.is_variable() && it.with_name(|name| name.starts_with(b"llvm.")))
 }
 
 fn closure(edges: &Edges, start: impl IntoIterator<Item = Function>) -> FxHashSet<Function> {
-    let mut work: Vec<Function> = start.into_iter().collect();
-    let mut found = FxHashSet::default();
-    while let Some(function) = work.pop() {
-        if found.insert(function) {
-            work.extend(edges.get(&function).into_iter().flatten());
-        }
-    }
-    found
+    reachable(start, |function| edges.get(&function).into_iter().flatten().copied()).collect()
 }

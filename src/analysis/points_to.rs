@@ -7,28 +7,24 @@ use rustc_hash::FxHashSet;
 
 use super::calls::followed_callee;
 use crate::dialects::intrinsics::{self, Effect};
-use crate::ir::{Inst, Kind, Opcode, Type, Value};
+use crate::ir::{Inst, Kind, Opcode, Type, Value, reachable};
 
 /// All values through which the memory behind `pointers` may be reached, by any number of loads.
 pub fn leading_to(pointers: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
-    let mut work: Vec<Value> = pointers.into_iter().collect();
-    let mut class = FxHashSet::default();
     let mut joined = FxHashSet::default();
-    while let Some(value) = work.pop() {
-        if !class.insert(value) {
-            continue;
-        }
+    let ties_of = |value: Value| {
+        let mut ties = Vec::new();
         // The value's own definition, and each of its uses, may tie it to others.
         for site in value.users().into_iter().chain([value]) {
-            let ties = match site.as_inst().filter(|&inst| followed_callee(inst).is_some()) {
-                Some(call) => across_call(call, value),
-                None if joined.insert(site) => tied_by(site),
-                None => Vec::new(),
-            };
-            work.extend(ties.into_iter().filter(|&tie| may_be_address(tie)));
+            match site.as_inst().filter(|&inst| followed_callee(inst).is_some()) {
+                Some(call) => ties.extend(across_call(call, value)),
+                None if joined.insert(site) => ties.extend(tied_by(site)),
+                None => {}
+            }
         }
-    }
-    class
+        ties.into_iter().filter(|&tie| may_be_address(tie))
+    };
+    reachable(pointers, ties_of).collect()
 }
 
 /// What one instruction, constant, parameter or function puts into one class. A function stands for its result.

@@ -4,7 +4,7 @@ use inkwell::llvm_sys::LLVMLinkage::{LLVMInternalLinkage, LLVMPrivateLinkage};
 use inkwell::llvm_sys::LLVMVisibility;
 use inkwell::llvm_sys::core::*;
 
-use super::{Kind, Module, Type, Value, bridge};
+use super::{Kind, Module, Type, Value, bridge, reachable};
 
 impl Value {
     /// Whether it is a constant of only zeros.
@@ -86,16 +86,16 @@ impl Value {
         !unsafe { LLVMGetGlobalParent(self.0) }.is_null()
     }
 
+    /// The instructions and globals that use a constant, through other constants. Any other value gives itself.
+    pub fn final_users(self) -> impl Iterator<Item = Self> {
+        let is_built = |value: Self| matches!(value.kind(), Kind::Expression | Kind::Aggregate);
+        reachable([self], move |it| if is_built(it) { it.users() } else { Vec::new() })
+            .filter(move |&it| !is_built(it))
+    }
+
     /// Whether it is a constant that no instruction and no global uses, at any depth.
     pub fn is_dead_constant(self) -> bool {
-        let mut work = vec![self];
-        while let Some(value) = work.pop() {
-            if !matches!(value.kind(), Kind::Expression | Kind::Aggregate) {
-                return false;
-            }
-            work.extend(value.users());
-        }
-        true
+        self.final_users().next().is_none()
     }
 
     /// Whether a global has not even a symbol.

@@ -58,6 +58,11 @@ impl Inst {
         matches!(self.opcode(), Opcode::Phi | Opcode::Select)
     }
 
+    /// The values that a phi or a select chooses among.
+    pub fn alternatives(self) -> impl Iterator<Item = Value> {
+        self.operands().skip(usize::from(!self.is_phi()))
+    }
+
     pub fn is_call(self) -> bool {
         matches!(self.opcode(), Opcode::Call | Opcode::Invoke | Opcode::CallBr)
     }

@@ -35,6 +35,7 @@ mod retype;
 mod session;
 mod types;
 mod value;
+mod walk;
 
 #[cfg(with_vulkan)]
 pub use back_end::BackEnd;
@@ -56,3 +57,4 @@ pub use namer::Namer;
 pub use retype::Retyper;
 pub use session::Session;
 pub use value::{Kind, Use};
+pub use walk::reachable;

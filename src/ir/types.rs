@@ -6,7 +6,7 @@ use std::fmt;
 use inkwell::llvm_sys::LLVMTypeKind as Kind;
 use inkwell::llvm_sys::core::*;
 
-use super::{Type, Value, bridge};
+use super::{Type, Value, bridge, reachable};
 
 impl Type {
     fn kind(self) -> Kind {
@@ -219,15 +219,7 @@ impl Type {
 
     /// Whether it passes the test, or any member at any depth does.
     pub fn holds(self, test: impl Fn(Self) -> bool) -> bool {
-        let mut work = smallvec::SmallVec::<[Self; 4]>::from_elem(self, 1);
-        let mut seen = rustc_hash::FxHashSet::default();
-        while let Some(ty) = work.pop() {
-            if test(ty) {
-                return true;
-            }
-            work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
-        }
-        false
+        reachable([self], Self::members).any(test)
     }
 
     pub fn is_float(self) -> bool {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::{convergence, vulkan};
-use crate::ir::{Cfg, Editor, Function, Inst, Opcode, Session, Value};
+use crate::ir::{Cfg, Editor, Function, Inst, Opcode, Session, Value, reachable};
 
 pub fn tidy(editor: &Editor) {
     fold(editor);
@@ -29,11 +29,9 @@ pub fn sweep(editor: &Editor) {
 /// Sweeps, and takes further instructions to have no effect, whatever their attributes say.
 pub fn sweep_also(editor: &Editor, has_no_effect: impl Fn(Inst) -> bool) {
     let insts: Vec<Inst> = editor.function().insts().collect();
-    let mut work: Vec<Inst> = insts.iter().copied().filter(|&inst| must_stay(inst, &has_no_effect)).collect();
-    let mut needed: FxHashSet<Inst> = work.iter().copied().collect();
-    while let Some(inst) = work.pop() {
-        work.extend(inst.operands().filter_map(Value::as_inst).filter(|&operand| needed.insert(operand)));
-    }
+    let roots = insts.iter().copied().filter(|&inst| must_stay(inst, &has_no_effect));
+    let needed: FxHashSet<Inst> =
+        reachable(roots, |inst| inst.operands().filter_map(Value::as_inst)).collect();
     insts.into_iter().rev().filter(|inst| !needed.contains(inst)).for_each(|inst| editor.remove(inst));
 }
 

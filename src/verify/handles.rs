@@ -2,7 +2,7 @@
 
 use crate::dialects::handles::is_handle;
 use crate::dialects::intrinsics::{self, Effect};
-use crate::ir::{Cfg, Error, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::ir::{Cfg, Error, Function, Inst, Opcode, Result, Session, Type, Value, reachable};
 
 /// Without `memory`, no slot and no internal global may hold a handle, as `gpu-dispatch-resources` promises.
 pub fn verify(session: &Session, function: Function, memory: bool) -> Result {
@@ -34,17 +34,8 @@ pub fn verify(session: &Session, function: Function, memory: bool) -> Result {
 }
 
 fn holds_only_handles(ty: Type) -> bool {
-    let mut work = vec![ty];
-    let mut seen = rustc_hash::FxHashSet::default();
-    while let Some(ty) = work.pop() {
-        if !is_handle(ty) {
-            if ty.member_count() == 0 {
-                return false;
-            }
-            work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
-        }
-    }
-    true
+    let members = |ty: Type| if is_handle(ty) { Vec::new() } else { ty.members() };
+    reachable([ty], members).all(|ty| is_handle(ty) || ty.member_count() > 0)
 }
 
 /// A slot that is volatile, seen as another type or known by its address means more than its handles.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::dialects::dxil;
-use crate::ir::{Builder, Cfg, Function, Inst, Opcode, Session, Value};
+use crate::ir::{Builder, Cfg, Function, Inst, Opcode, Session, Value, reachable};
 use crate::utils::merges::{self, Parts, Split};
 use crate::utils::tidy::sweep;
 
@@ -48,17 +48,12 @@ fn choice(value: Value) -> Option<Inst> {
 /// `None` if a pointer may be to a slot, whose contents depend on when it is read.
 fn merges_behind(resource: Value) -> Option<FxHashSet<Inst>> {
     let mut found = FxHashSet::default();
-    let mut work = vec![resource];
-    while let Some(value) = work.pop() {
+    for value in reachable([resource], |value| choice(value).into_iter().flat_map(Inst::alternatives)) {
+        let is_symbol = |global: Value| global.initializer().is_none();
         match choice(value) {
-            Some(merge) if found.insert(merge) => {
-                work.extend(merge.operands().skip(usize::from(!merge.is_phi())))
-            }
-            None if value.ty().is_pointer() => {
-                let global = value.underlying_object();
-                (global.is_variable() && global.initializer().is_none()).then_some(())?;
-            }
-            _ => {}
+            Some(merge) => _ = found.insert(merge),
+            None if value.ty().is_pointer() && !value.global_behind().is_some_and(is_symbol) => return None,
+            None => {}
         }
     }
     Some(found)

@@ -81,8 +81,7 @@ fn split_merged_call(session: &Session, call: Inst) {
 fn possible_values(session: &Session, value: Value, at: Inst) -> Option<Vec<u64>> {
     value.ty().integer_width()?;
     let merge = value.as_inst().filter(|inst| inst.is_merge());
-    let listed =
-        merge.and_then(|it| it.operands().skip(usize::from(!it.is_phi())).map(Value::as_integer).collect());
+    let listed = merge.and_then(|it| it.alternatives().map(Value::as_integer).collect());
     let mut values: Vec<u64> = listed.or_else(|| {
         let range = session.range_at(value, at);
         (range.least >= 0 && range.most - range.least < MAX_RANGE)

@@ -8,7 +8,9 @@ use super::accesses::Operands;
 use super::pointers;
 use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::dialects::handles::is_handle;
-use crate::ir::{Cfg, Editor, Error, Function, Kind, Opcode, Remark, Result, Session, Type, Value};
+use crate::ir::{
+    Cfg, Editor, Error, Function, Kind, Opcode, Remark, Result, Session, Type, Value, reachable,
+};
 use crate::utils::handles::web;
 use crate::utils::inliner::{Inliner, MAX_INLINED_IN_PASSING, promote_slots};
 use crate::utils::{aggregates, tidy};
@@ -144,7 +146,6 @@ impl Origins {
     fn of(function: Function, operands: &Operands) -> Self {
         let mut origins = Self::default();
         let mut work = Vec::new();
-        let mut seen = FxHashSet::default();
         let is_called = function.value().is_used();
         for inst in function.insts() {
             work.extend(operands.of(inst).filter_map(|usage| usage.value().casts().last()));
@@ -168,8 +169,7 @@ impl Origins {
                 }
             }
         }
-        while let Some(value) = work.pop() {
-            work.extend(web::inputs(value).into_iter().filter(|&input| seen.insert(input)));
+        for value in reachable(work, web::inputs) {
             match value.opcode() {
                 Some(Opcode::Phi | Opcode::Select) => origins.has_choices = true,
                 Some(Opcode::InsertValue | Opcode::ExtractValue) if !web::inputs(value).is_empty() => {

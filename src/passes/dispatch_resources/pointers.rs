@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::pointer_uses::{is_chosen, is_derived};
+use crate::analysis::pointer_uses::{derivation, is_chosen};
 use crate::dialects::convergence::in_place_of;
 use crate::dialects::handles;
 use crate::ir::{Builder, Cfg, Function, Inst, Kind, Opcode, Session, Use, Value};
@@ -13,11 +13,7 @@ use crate::utils::merges::{self, Parts, Split};
 
 /// Whether it is a phi or a select with a pointer into one of DXIL's resources among its inputs.
 pub fn is_choice_of_places(inst: Inst) -> bool {
-    is_chosen(inst.value()) && inputs(inst).any(|input| place(input.underlying_object()).is_some())
-}
-
-fn inputs(choice: Inst) -> impl Iterator<Item = Value> {
-    choice.operands().skip(usize::from(!choice.is_phi()))
+    is_chosen(inst.value()) && inst.alternatives().any(|input| place(input.underlying_object()).is_some())
 }
 
 fn place(pointer: Value) -> Option<Inst> {
@@ -29,25 +25,18 @@ fn place(pointer: Value) -> Option<Inst> {
 }
 
 /// The GEPs and casts that lead to a pointer, and what they start from.
-fn steps(mut pointer: Value) -> (Vec<Inst>, Value) {
-    let mut steps = Vec::new();
-    while let Some(step) = pointer.as_inst().filter(|&inst| is_derived(inst.value())) {
-        steps.push(step);
-        pointer = step.operand(0);
-    }
-    (steps, pointer)
+fn steps(pointer: Value) -> (Vec<Value>, Value) {
+    let mut steps: Vec<Value> = derivation(pointer).collect();
+    let base = steps.pop().expect("it starts with the pointer");
+    (steps, base)
 }
 
 pub fn choose_handles(session: &Session, function: Function) {
     let cfg = Cfg::new(function);
-    let live_inputs = |choice: Inst| -> Vec<Value> {
-        let is_live = |index: usize| {
-            if choice.is_phi() { cfg.id(choice.incoming_block(index)).is_some() } else { index > 0 }
-        };
-        (0..choice.operand_count())
-            .filter(|&index| is_live(index))
-            .map(|index| choice.operand(index))
-            .collect()
+    let live_inputs = |user: Inst| {
+        let uses =
+            (usize::from(!user.is_phi())..user.operand_count()).map(move |operand| Use { user, operand });
+        uses.filter(|usage| cfg.id(usage.block()).is_some()).map(Use::value)
     };
     let choices: Vec<Inst> = cfg.reachable().filter(|&inst| is_chosen(inst.value())).collect();
 
@@ -56,8 +45,8 @@ pub fn choose_handles(session: &Session, function: Function) {
         (FxHashMap::<Inst, Option<Inst>>::default(), FxHashMap::<Inst, Vec<Inst>>::default());
     let mut work: Vec<(Inst, Option<Inst>)> = Vec::new();
     for &choice in &choices {
-        for (steps, base) in live_inputs(choice).into_iter().map(steps) {
-            let is_plain = steps.iter().all(|step| session.module().offset_of(step.value()).is_some());
+        for (steps, base) in live_inputs(choice).map(steps) {
+            let is_plain = steps.iter().all(|&step| session.module().offset_of(step).is_some());
             match base.as_inst().filter(|&inst| is_chosen(inst.value()) && is_plain) {
                 Some(earlier) => users.entry(earlier).or_default().push(choice),
                 None if base.kind() == Kind::Undefined => {}
@@ -104,7 +93,7 @@ fn rewrite(session: &Session, cfg: &Cfg, choices: &[(Inst, Inst)]) {
         let (steps, base) = steps(usage.value());
         let own = place(base).map(|call| Parts::from_slice(&[call.operand(0), call.operand(1), word.zero()]));
         let Some(mut parts) = own.or_else(|| known.get(&base).cloned()) else { return undefined() };
-        for offset in steps.iter().filter_map(|step| module.offset_of(step.value())) {
+        for offset in steps.iter().filter_map(|&step| module.offset_of(step)) {
             parts[2] = build.binary(Opcode::Add, parts[2], module.i32(offset.constant as u32));
             for (index, scale) in offset.terms {
                 let term =

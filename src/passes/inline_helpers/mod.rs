@@ -106,15 +106,7 @@ fn forbid_inlining(session: &Session, helper: Function) {
 
 /// Whether a global such as `@llvm.used` or `@llvm.global_ctors` lists it, which keeps it though nothing calls it.
 fn is_kept_by_global(function: Function) -> bool {
-    let mut work = function.value().users();
-    while let Some(user) = work.pop() {
-        match user.kind() {
-            Kind::Global => return true,
-            Kind::Aggregate | Kind::Expression => work.extend(user.users()),
-            _ => {}
-        }
-    }
-    false
+    function.value().users().into_iter().flat_map(Value::final_users).any(|user| user.kind() == Kind::Global)
 }
 
 fn holds_resources(global: Value) -> bool {

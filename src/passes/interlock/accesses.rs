@@ -76,21 +76,10 @@ fn owner(inst: &Inst) -> Function {
     inst.block().function()
 }
 
-fn may_hold_ordered_handle(ty: Type) -> bool {
-    let mut work = vec![ty];
-    let mut seen = FxHashSet::default();
-    while let Some(ty) = work.pop() {
-        if handles::is_handle(ty) && ordered::type_is_ordered(ty) != Some(false) {
-            return true;
-        }
-        work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
-    }
-    false
-}
-
 impl AccessFinder {
     fn may_hold_handle(&mut self, ty: Type) -> bool {
-        !ty.is_number() && *self.handle_types.entry(ty).or_insert_with(|| may_hold_ordered_handle(ty))
+        let may_be_ordered = |ty: Type| handles::is_handle(ty) && ordered::type_is_ordered(ty) != Some(false);
+        !ty.is_number() && *self.handle_types.entry(ty).or_insert_with(|| ty.holds(may_be_ordered))
     }
 
     fn find_holders(&mut self, module: Module) {

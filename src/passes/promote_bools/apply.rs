@@ -7,9 +7,8 @@ use super::convert::Converter;
 use super::inventory::Inventory;
 use super::layout::Fix;
 use super::plan::{Form, FunctionPlan, Made, Want};
-use super::types::Types;
 use crate::dialects::convergence::{in_place_of, start_of};
-use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value};
+use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value, reachable};
 
 pub fn apply(session: &Session, inventory: &Inventory, plans: &[FunctionPlan], fixes: &[Fix]) {
     let retyper = session.retype();
@@ -70,7 +69,8 @@ fn name_structs(retyper: &Retyper, inventory: &Inventory) {
         fixed.push(function.signature());
         function.value().visit_attribute_types(|ty| fixed.push(ty));
     }
-    let still_used = Types::closure(fixed);
+    let parts = |ty: Type| [ty.subtypes(), ty.type_parameters()].concat();
+    let still_used: FxHashSet<Type> = reachable(fixed, parts).collect();
     for &old in
         inventory.types.affected().iter().filter(|ty| ty.is_identified_struct() && !ty.name().is_empty())
     {

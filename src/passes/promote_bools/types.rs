@@ -8,7 +8,7 @@
 //!
 //! DXIL has no bytes, so there `i32` takes the place of `i8`.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::dialects::triple::Target;
 use crate::ir::{Module, Type};
@@ -164,16 +164,5 @@ impl Types {
 
     pub fn affected(&self) -> &[Type] {
         &self.affected
-    }
-
-    /// These types, and all that they are made of.
-    pub fn closure(mut work: Vec<Type>) -> FxHashSet<Type> {
-        let mut all = FxHashSet::default();
-        while let Some(ty) = work.pop() {
-            if all.insert(ty) {
-                work.extend(ty.subtypes().into_iter().chain(ty.type_parameters()));
-            }
-        }
-        all
     }
 }

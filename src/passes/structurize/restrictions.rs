@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::slots::is_never_written;
 use crate::dialects::triple::Target;
 use crate::dialects::{handles, images};
-use crate::ir::{Inst, Kind, Module, Opcode, Type, Value};
+use crate::ir::{Inst, Kind, Module, Opcode, Type, Value, reachable};
 
 pub struct Restrictions {
     target: Target,
@@ -27,19 +27,12 @@ impl Restrictions {
     /// What the type is or holds that no phi may, in words.
     pub fn of(&self, ty: Type) -> Option<&'static str> {
         *self.known.borrow_mut().entry(ty).or_insert_with(|| {
-            let mut work = vec![ty];
-            let mut seen = FxHashSet::default();
-            while let Some(ty) = work.pop() {
-                if ty.is_token() {
-                    return Some("token");
-                } else if handles::is_handle(ty) {
-                    return Some("resource handle");
-                } else if ty.is_pointer() && !self.pointer_phis {
-                    return Some("logical pointer");
-                }
-                work.extend(ty.members().into_iter().filter(|&member| seen.insert(member)));
-            }
-            None
+            reachable([ty], Type::members).find_map(|ty| match ty {
+                _ if ty.is_token() => Some("token"),
+                _ if handles::is_handle(ty) => Some("resource handle"),
+                _ if ty.is_pointer() && !self.pointer_phis => Some("logical pointer"),
+                _ => None,
+            })
         })
     }
 

@@ -155,10 +155,9 @@ impl Web {
 /// The values of which this one is a choice, or of which it is another form.
 pub fn inputs(value: Value) -> SmallVec<[Value; 2]> {
     let Some(inst) = value.as_inst() else { return SmallVec::new() };
-    match (inst.opcode(), handles::creation(inst)) {
-        (Opcode::Phi, _) => inst.operands().collect(),
-        (Opcode::Select, _) => inst.operands().skip(1).collect(),
-        (_, Some(Creation::Derived { inner })) => smallvec![inst.operand(inner)],
+    match handles::creation(inst) {
+        _ if inst.is_merge() => inst.alternatives().collect(),
+        Some(Creation::Derived { inner }) => smallvec![inst.operand(inner)],
         _ => unwrapped(inst).into_iter().collect(),
     }
 }

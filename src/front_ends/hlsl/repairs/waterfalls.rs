@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use crate::dialects::convergence;
 use crate::dialects::handles::{self, Creation};
-use crate::ir::{Cfg, Function, Inst, IntPredicate, Session, Value};
+use crate::ir::{Cfg, Function, Inst, IntPredicate, Session, Value, reachable};
 
 /// Marks each index that comes from such a comparison as non-uniform.
 pub fn mark_indices(session: &Session, function: Function) {
@@ -35,12 +35,8 @@ fn served_values(session: &Session, function: Function) -> FxHashSet<Value> {
     let users = operations.flat_map(|(_, operation)| operation.value().uses()).map(|usage| usage.user);
     let is_equality = |test: &Inst| matches!(test.predicate(), Some(IntPredicate::EQ | IntPredicate::NE));
     let tests = users.filter(|test| is_equality(test) && !test.operands().any(Value::is_constant));
-    let mut served = FxHashSet::default();
-    let mut work = tests.flat_map(Inst::operands).collect::<Vec<Value>>();
-    while let Some(value) = work.pop() {
-        if served.insert(value) {
-            work.extend(value.uses().into_iter().map(|usage| usage.user.value()));
-        }
-    }
-    served
+    reachable(tests.flat_map(Inst::operands), |value| {
+        value.uses().into_iter().map(|usage| usage.user).map(Inst::value)
+    })
+    .collect()
 }

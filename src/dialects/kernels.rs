@@ -31,6 +31,11 @@ pub fn has_kernel_convention(function: Function) -> bool {
     CALLING_CONVENTIONS.contains(&function.calling_convention())
 }
 
+/// The first of the functions that are to run before any entry point.
+pub fn first_constructor(module: Module) -> Option<Function> {
+    module.global("llvm.global_ctors")?.initializer()?.member(0)?.member(1)?.as_function()
+}
+
 /// A test that is false if an entry point, or its module, names another stage.
 pub fn may_be_pixel_shader(module: Module) -> impl Fn(&Function) -> bool {
     let by_dxil: FxHashMap<Function, bool> = dxil::pixel_shaders(module).collect();

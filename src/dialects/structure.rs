@@ -6,7 +6,7 @@ use gpu_structurize::{Merge, Rules};
 
 use crate::dialects::hints::{Hint, LoopHint, branch_number};
 use crate::dialects::triple;
-use crate::ir::{Block, Error, Function, Inst, Metadata, MetadataKind, Module, Result};
+use crate::ir::{Block, Error, Function, Inst, Metadata, MetadataKind, Module, Result, bail};
 
 pub const SELECTION_INTRINSIC: &str = "llvm.spv.selection.merge";
 pub const LOOP_INTRINSIC: &str = "llvm.spv.loop.merge";
@@ -128,7 +128,7 @@ impl Annotations {
             let label = node.get(0).and_then(Metadata::as_integer).filter(|_| node.size() == 1);
             let label = label.ok_or_else(|| Error::at(terminator, "!gpu.label is not one integer"))?;
             if labelled.insert(label, block).is_some() {
-                return Err(Error::at(terminator, format!("label {label} is on two blocks")));
+                bail!(terminator, "label {label} is on two blocks");
             }
         }
         let mut headers = Vec::new();
@@ -148,7 +148,7 @@ impl Annotations {
             (Some(node), None) => (node, false),
             (None, Some(node)) => (node, true),
             (Some(_), Some(_)) => {
-                return Err(Error::at(terminator, "one block declares a selection and a loop"));
+                bail!(terminator, "one block declares a selection and a loop");
             }
         };
         let (name, words) = if is_loop { ("loop", LOOP_WORDS) } else { ("selection", SELECTION_WORDS) };

@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use inkwell::llvm_sys::prelude::LLVMBasicBlockRef;
 
 use super::bridge::{self, Query};
-use super::{Block, BlockId, Cfg, Error, NaturalLoops, Result, Session, Tree};
+use super::{Block, BlockId, Cfg, NaturalLoops, Result, Session, Tree, bail};
 
 /// SPIR-V's limit on nested constructs, and so ours on nested loops.
 const MAX_NESTING: usize = gpu_structurize::Limits::SPIRV.nesting;
@@ -51,7 +51,7 @@ impl Session {
         outermost.iter().flatten().for_each(|&cycle| sizes[cycle] += 1);
         let headers = cfg.ids().filter(|&block| !cfg.retreating(block).is_empty());
         if headers.filter_map(|header| Some(sizes[outermost[header]?])).sum::<usize>() > MAX_CYCLE_ENTRIES {
-            return Err(Error::at(cfg.function(), "too many cycles overlap for LLVM's analysis of them"));
+            bail!(cfg.function(), "too many cycles overlap for LLVM's analysis of them");
         }
         Ok(self.ask(cfg, bridge::gpuCycleHeaders))
     }
@@ -64,7 +64,7 @@ impl Session {
             let loops = NaturalLoops::find(cfg, dominators);
             let depth = loops.depth();
             if depth > MAX_NESTING {
-                return Err(Error::at(cfg.function(), format!("loops nest more than {MAX_NESTING} deep")));
+                bail!(cfg.function(), "loops nest more than {MAX_NESTING} deep");
             } else if depth > DEEP_NEST {
                 return Ok(loops);
             }

@@ -19,6 +19,13 @@ pub struct Error {
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
+/// Returns an [`Error`] at an instruction or a function, or with only a message a general one. It formats as `format!` does.
+macro_rules! bail {
+    ($text:literal $($rest:tt)*) => { return Err($crate::ir::Error::general(format!($text $($rest)*))) };
+    ($place:expr, $($message:tt)+) => { return Err($crate::ir::Error::at($place, format!($($message)+))) };
+}
+pub(crate) use bail;
+
 /// What a job returns: a [`Result`], or nothing if it cannot fail.
 pub trait Outcome {
     fn into_result(self) -> Result;

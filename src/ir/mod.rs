@@ -44,6 +44,7 @@ pub use builder::Builder;
 pub use cfg::Cfg;
 #[cfg(with_vulkan)]
 pub use diagnostics::PREPROCESSED;
+pub(crate) use diagnostics::bail;
 pub use diagnostics::{Error, Outcome, Result};
 pub use editor::Editor;
 pub use entities::{Block, Function, Inst, Metadata, Module, Type, Value};

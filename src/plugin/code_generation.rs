@@ -11,7 +11,7 @@ use super::runner::{INTERNAL_ERROR, Instance, Runner, Scope};
 use crate::back_ends::spirv::{extensions, opencl};
 use crate::dialects::structure::Annotations;
 use crate::dialects::triple::{self, Target};
-use crate::ir::{BackEnd, Error, Result};
+use crate::ir::{BackEnd, Result, bail};
 use crate::passes::request_reconvergence::EXTENSION;
 use crate::utils::stand_ins;
 
@@ -87,17 +87,17 @@ fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
         run.request_reconvergence(extensions::allows(back_end, EXTENSION));
     }
     if let Some(problem) = extensions::problem(back_end).filter(|_| !module.has_errors()) {
-        return Err(Error::general(problem));
+        bail!("{problem}");
     }
     run.prepare_back_end(is_form_spv);
     // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
     if !module.has_errors()
         && let Some(problem) = back_end.verifier_error()
     {
-        return Err(Error::general(format!(
+        bail!(
             "the module is no valid IR; assign to each member in place of a cast, or report this if the shader \
              casts no struct or matrix: {problem}"
-        )));
+        );
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Inlines helpers, and the helpers that those call, within a budget.
 
 use crate::analysis::calls::followed_callee;
-use crate::ir::{Error, Function, Inst, Opcode, Result, Session};
+use crate::ir::{Function, Inst, Opcode, Result, Session, bail};
 
 /// So many instructions take about 1 GB.
 pub const MAX_INLINED: usize = 5_000_000;
@@ -36,10 +36,7 @@ impl<'a> Inliner<'a> {
             let Some(helper) = followed_callee(call).filter(|&helper| wanted(call, helper)) else { continue };
             self.added += helper.insts().count();
             if self.added > self.limit {
-                return Err(Error::at(
-                    call,
-                    format!("inlining helpers would add over {} instructions", self.limit),
-                ));
+                bail!(call, "inlining helpers would add over {} instructions", self.limit);
             }
             match self.session.inline(call) {
                 Some(calls) => work.extend(calls),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::terminators;
 use crate::dialects::convergence::{ANCHOR, ENTRY, LOOP, TokenKind, start_of, token_kind};
-use crate::ir::{Block, BlockId, Cfg, Editor, Error, Function, Inst, Result, Session, Type, Value};
+use crate::ir::{Block, BlockId, Cfg, Editor, Function, Inst, Result, Session, Type, Value, bail};
 
 #[derive(Clone)]
 pub enum Point {
@@ -53,7 +53,7 @@ impl<'c> Markers<'c> {
         let module = session.module();
         let this = Self { cfg, names, arguments, points, tokens: Tokens::new(session, cfg)? };
         if let Some(name) = names.iter().find(|name| !module.can_declare(name, this.signature())) {
-            return Err(Error::at(cfg.function(), format!("@{name} is already declared with another type")));
+            bail!(cfg.function(), "@{name} is already declared with another type");
         }
         for (point, _) in &this.points {
             let returns: Vec<Inst> = match point {
@@ -62,7 +62,7 @@ impl<'c> Markers<'c> {
                 Point::Entering(..) => Vec::new(),
             };
             if let Some(&inst) = returns.iter().find(|inst| inst.follows_must_tail_call()) {
-                return Err(Error::at(inst, "a marker would have to follow a musttail call"));
+                bail!(inst, "a marker would have to follow a musttail call");
             }
         }
         Ok(this)

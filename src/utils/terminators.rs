@@ -1,6 +1,6 @@
 //! Refuses the control flow that passes cannot reroute.
 
-use crate::ir::{Cfg, Error, Inst, Opcode, Result, Session};
+use crate::ir::{Cfg, Inst, Opcode, Result, Session, bail};
 
 /// Fails on the first block that ends in anything but `br`, `switch`, `ret` or `unreachable`, and gives `why` as
 /// the reason. It also fails on one of those four for which `objection` has words.
@@ -17,10 +17,7 @@ pub fn refuse_unsupported(
             _ => Some(format!("{}, {why}", terminator.mnemonic())),
         };
         if let Some(problem) = problem {
-            return Err(Error::at(
-                terminator,
-                format!("{} ends in {problem}", session.name_of(terminator.block())),
-            ));
+            bail!(terminator, "{} ends in {problem}", session.name_of(terminator.block()));
         }
     }
     Ok(())

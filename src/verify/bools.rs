@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::dialects::signatures::KeptSignatures;
-use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
+use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value, bail};
 
 pub fn verify(session: &Session, signatures: &KeptSignatures) -> Result {
     let mut check = Check {
@@ -28,10 +28,7 @@ pub fn verify(session: &Session, signatures: &KeptSignatures) -> Result {
         }
         if let Some(inst) = function.into_iter().flat_map(Function::insts).find(|&inst| check.is_wrong(inst))
         {
-            return Err(Error::at(
-                inst,
-                format!("an i1 is in this {} in {}", inst.mnemonic(), session.name_of(inst.block())),
-            ));
+            bail!(inst, "an i1 is in this {} in {}", inst.mnemonic(), session.name_of(inst.block()));
         }
     }
     Ok(())

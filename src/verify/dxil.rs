@@ -8,7 +8,7 @@ use crate::dialects::dxil::{self, flag};
 use crate::dialects::handles::is_handle;
 use crate::dialects::intrinsics::{Effect, effect, is_one_of};
 use crate::dialects::pattern::DXIL_PREFIX;
-use crate::ir::{Cfg, Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Cfg, Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Value, bail};
 
 /// What is wrong, and the rule that says so.
 type Problem = Option<(String, &'static str)>;
@@ -16,13 +16,13 @@ type Problem = Option<(String, &'static str)>;
 pub fn verify(session: &Session) -> Result {
     let module = session.module();
     if !dxil::is_finished(module) {
-        return Err(Error::general("the module has no !dx.version, so no back end has made DXIL of it yet"));
+        bail!("the module has no !dx.version, so no back end has made DXIL of it yet");
     }
     let describe = |(problem, rule): (String, &str)| format!("{problem} ({rule})");
     for function in module.definitions() {
         let cfg = Cfg::new(function);
         if !cfg.is_reducible(&session.dominators(&cfg)) {
-            return Err(Error::at(function, "a cycle has several entries (Flow.Reducible)"));
+            bail!(function, "a cycle has several entries (Flow.Reducible)");
         }
         let checks: [fn(Module, Inst) -> Problem; 6] =
             [instruction, operands, types, pointer, call, metadata];

@@ -2,7 +2,7 @@
 
 use crate::dialects::handles::is_handle;
 use crate::dialects::intrinsics::{self, Effect};
-use crate::ir::{Cfg, Error, Function, Inst, Opcode, Result, Session, Type, Value, reachable};
+use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type, Value, bail, reachable};
 
 /// Without `memory`, no slot and no internal global may hold a handle, as `gpu-dispatch-resources` promises.
 pub fn verify(session: &Session, function: Function, memory: bool) -> Result {
@@ -28,7 +28,7 @@ pub fn verify(session: &Session, function: Function, memory: bool) -> Result {
             }
             _ => continue,
         };
-        return Err(Error::at(inst, format!("{} is a {problem} of handles", session.name_of(inst))));
+        bail!(inst, "{} is a {problem} of handles", session.name_of(inst));
     }
     Ok(())
 }
@@ -59,10 +59,8 @@ fn is_plain_slot(slot: Inst) -> bool {
 /// The part of the promise that `gpu-dispatch-resources` keeps whatever else the function holds.
 pub fn verify_merges(session: &Session, function: Function) -> Result {
     let is_merge = |inst: &Inst| inst.is_merge() && is_handle(inst.ty());
-    match Cfg::new(function).reachable().find(is_merge) {
-        Some(merge) => {
-            Err(Error::at(merge, format!("{} is a {} of handles", session.name_of(merge), merge.mnemonic())))
-        }
-        None => Ok(()),
+    if let Some(merge) = Cfg::new(function).reachable().find(is_merge) {
+        bail!(merge, "{} is a {} of handles", session.name_of(merge), merge.mnemonic());
     }
+    Ok(())
 }

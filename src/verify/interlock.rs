@@ -11,7 +11,7 @@ use crate::analysis::tracker::{Answer, Query, Reason, Tracker, Wanted};
 use crate::analysis::{paths, points_to};
 use crate::dialects::ordered::{self, INTERLOCK_MARKERS, Resources, marker};
 use crate::dialects::{handles, intrinsics, kernels};
-use crate::ir::{Cfg, Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Use, Value};
+use crate::ir::{Cfg, Error, Function, Inst, Kind, Module, Opcode, Result, Session, Type, Use, Value, bail};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 enum State {
@@ -146,7 +146,7 @@ fn may_be_ordered(resources: &Resources, answer: &Answer) -> bool {
 fn check(cfg: &Cfg, sites: &FxHashSet<Inst>, markers: &[Inst]) -> Result {
     for (is_begin, problem) in [(true, "there is a second begin"), (false, "there is a second end")] {
         if let Some(&second) = markers.iter().filter(|&&call| marker(call) == Some(is_begin)).nth(1) {
-            return Err(Error::at(second, problem));
+            bail!(second, "{problem}");
         }
     }
     let has_any = !markers.is_empty();

@@ -2,7 +2,7 @@
 
 use crate::analysis::paths;
 use crate::dialects::rays::{self, Policy, Split};
-use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result};
+use crate::ir::{BlockId, Cfg, Error, Function, Inst, Opcode, Result, bail};
 
 pub fn verify(function: Function, policy: Policy) -> Result {
     let is_concerned =
@@ -25,7 +25,7 @@ fn check(cfg: &Cfg, policy: Policy) -> Result {
         if let Some(&(_, loose)) =
             markers.iter().find(|marker| marker.0 != markers[0].0 && !marker.1.has_attribute("nomerge"))
         {
-            return Err(Error::at(loose, "a marker lacks nomerge"));
+            bail!(loose, "a marker lacks nomerge");
         }
     }
     let is_event = |inst: Inst| {

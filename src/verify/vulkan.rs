@@ -7,20 +7,19 @@ use crate::analysis::calls::CallGraph;
 use crate::dialects::handles::{self, is_handle};
 use crate::dialects::triple::Target;
 use crate::dialects::types::TypeRules;
-use crate::dialects::{convergence, hlsl, triple, vulkan};
-use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
+use crate::dialects::{convergence, hlsl, kernels, triple, vulkan};
+use crate::ir::{Cfg, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value, bail};
 
 pub fn verify(session: &Session) -> Result {
     let module = session.module();
     let defined = || module.definitions();
     let recursive = CallGraph::new(module).callees_first(defined()).1;
     if let Some(function) = defined().find(|function| recursive.contains(function)) {
-        return Err(Error::at(function, "it calls itself, and a shader cannot; write a loop instead"));
+        bail!(function, "it calls itself, and a shader cannot; write a loop instead");
     }
-    let constructors = module.global("llvm.global_ctors").and_then(Value::initializer);
-    if let Some(function) = constructors.and_then(|list| list.member(0)?.member(1)?.as_function()) {
+    if let Some(function) = kernels::first_constructor(module) {
         let message = "it initializes a library's globals, and Vulkan runs nothing before an entry point; compile each entry point by its own profile";
-        return Err(Error::at(function, message));
+        bail!(function, "{message}");
     }
     let constant_buffers: Vec<Value> =
         hlsl::constant_buffers(module).iter().map(|buffer| buffer.handle).collect();

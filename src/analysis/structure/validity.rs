@@ -9,7 +9,7 @@ use crate::analysis::traps::{Traps, is_trap};
 use crate::dialects::convergence::{TokenKind, token_kind};
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::structure::{Annotations, Form, for_spirv, merge_call, read_merge_call};
-use crate::ir::{Cfg, Error, Inst, Result};
+use crate::ir::{Cfg, Error, Inst, Result, bail};
 
 impl StoredStructure<'_> {
     /// Fails with the first rule that the structure breaks.
@@ -29,10 +29,7 @@ impl StoredStructure<'_> {
         if form.calls_intrinsics()
             && let Some(marker) = self.function.insts().find(is_marker)
         {
-            return Err(Error::at(
-                marker,
-                "a lifetime marker is left, and llc skips the pass that lowers it",
-            ));
+            bail!(marker, "a lifetime marker is left, and llc skips the pass that lowers it");
         }
         if form.rules().single_exit {
             self.check_single_exit().map_err(locate)?;

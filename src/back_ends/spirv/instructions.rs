@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use crate::dialects::pattern::Pattern::Named;
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::{handles, ordered, pattern, vulkan};
-use crate::ir::{Error, Inst, IntPredicate, Opcode, Result, Session, Value};
+use crate::ir::{Inst, IntPredicate, Opcode, Result, Session, Value, bail};
 use crate::utils::stand_ins::{self, instruction};
 
 fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], literals: u32) {
@@ -47,15 +47,10 @@ pub fn carry_comparisons(session: &Session) -> Result {
         let old = build.exchange_like(atomic, values);
         let results = [old, build.compare(IntPredicate::EQ, old, expected, c"")];
         for part in atomic.value().uses().into_iter().map(|usage| usage.user) {
-            match part.opcode() {
-                Opcode::ExtractValue => editor.replace(part, results[usize::from(part.ty().is_bool())]),
-                _ => {
-                    return Err(Error::at(
-                        part,
-                        "the result of a cmpxchg must be taken apart at once, by extractvalue",
-                    ));
-                }
+            if part.opcode() != Opcode::ExtractValue {
+                bail!(part, "the result of a cmpxchg must be taken apart at once, by extractvalue");
             }
+            editor.replace(part, results[usize::from(part.ty().is_bool())]);
         }
         editor.remove(atomic);
     }
@@ -72,10 +67,7 @@ pub fn load_images(session: &Session) -> Result {
         {
             let bound = image.as_inst().filter(|&it| pattern::matches(&[Named(vulkan::FROM_BINDING)], it));
             let Some((creation, descriptor)) = bound.and_then(|it| Some((it, descriptor(it)?))) else {
-                return Err(Error::at(
-                    call,
-                    "this image has no binding that is known here; give it a register",
-                ));
+                bail!(call, "this image has no binding that is known here; give it a register");
             };
             let operands = &[module.i32(descriptors.insert_full(descriptor).0 as u32), creation.operand(3)];
             let editor = session.edit_at(call);

@@ -2,7 +2,7 @@
 
 use crate::analysis::divergence;
 use crate::dialects::vulkan;
-use crate::ir::{Builder, Cfg, Error, Inst, IntPredicate, Opcode, Result, Session, Value};
+use crate::ir::{Builder, Cfg, Inst, IntPredicate, Opcode, Result, Session, Value, bail};
 
 /// No device has room for more words of push constants.
 const MAX_ELEMENTS: u64 = 1024;
@@ -33,10 +33,7 @@ pub fn select_elements(session: &Session) -> Result {
                 ty = ty.and_then(|ty| ty.member(index.as_integer().filter(|_| ty.is_struct()).unwrap_or(0)));
             }
             if open.iter().fold(1, |product, &(_, count)| count.saturating_mul(product)) > MAX_ELEMENTS {
-                return Err(Error::at(
-                    load,
-                    format!("lanes index over {MAX_ELEMENTS} push constants differently; use a buffer"),
-                ));
+                bail!(load, "lanes index over {MAX_ELEMENTS} push constants differently; use a buffer");
             } else if !open.is_empty() {
                 editor.replace(load, select(editor.before(load), load, base, indices, &open));
             }

@@ -8,9 +8,7 @@ use super::accesses::Operands;
 use super::pointers;
 use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::dialects::handles::is_handle;
-use crate::ir::{
-    Cfg, Editor, Error, Function, Kind, Opcode, Remark, Result, Session, Type, Value, reachable,
-};
+use crate::ir::{Cfg, Editor, Function, Kind, Opcode, Remark, Result, Session, Type, Value, bail, reachable};
 use crate::utils::handles::web;
 use crate::utils::inliner::{Inliner, MAX_INLINED_IN_PASSING, promote_slots};
 use crate::utils::{aggregates, tidy};
@@ -52,10 +50,7 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
                 is_wanted
             })?;
             if let Some(&call) = refused.first() {
-                return Err(Error::at(
-                    call,
-                    "this helper takes or returns a resource, and LLVM cannot inline it",
-                ));
+                bail!(call, "this helper takes or returns a resource, and LLVM cannot inline it");
             }
             open.insert(function);
             needs_callers = promote(session, function, operands).needs_callers;

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::dialects::handles::is_handle;
 use crate::dialects::{convergence, kernels, triple};
-use crate::ir::{Error, Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value};
+use crate::ir::{Function, Inst, Kind, Opcode, Remark, Result, Session, Type, Value, bail};
 use crate::utils::inliner::{Inliner, MAX_INLINED, promote_slots};
 use crate::utils::tidy::sweep;
 
@@ -65,10 +65,7 @@ pub fn run(session: &Session, limits: &Limits) -> Result {
             if size.saturating_sub(function.insts().count()) > MAX_INLINED {
                 // clang goes on after an error, and its own inliner has no limit.
                 inlined.iter().for_each(|&helper| forbid_inlining(session, helper));
-                return Err(Error::at(
-                    function,
-                    format!("inlining helpers would add over {MAX_INLINED} instructions"),
-                ));
+                bail!(function, "inlining helpers would add over {MAX_INLINED} instructions");
             }
             inliner.inline_into(function, |_, helper| inlined.contains(&helper))?;
         }

@@ -13,7 +13,7 @@ mod existing;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialects::ordered::INTERLOCK_MARKERS as MARKERS;
-use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
+use crate::ir::{Cfg, Function, Inst, Remark, Result, Session, bail};
 use crate::utils::cut_points;
 use crate::utils::markers::{self, Markers};
 
@@ -33,10 +33,7 @@ pub fn run(session: &Session) -> Result {
     let shaders: FxHashSet<Function> = roots.pixel_shaders.iter().map(|entry| entry.function).collect();
     let is_in_helper = |function: &Function| old.contains_key(function) && !shaders.contains(function);
     if let Some(helper) = session.module().functions().find(is_in_helper) {
-        return Err(Error::at(
-            old[&helper][0],
-            "an interlock marker is outside the entry points of pixel shaders",
-        ));
+        bail!(old[&helper][0], "an interlock marker is outside the entry points of pixel shaders");
     }
     let mut open = Vec::new();
     for entry in roots
@@ -52,10 +49,10 @@ pub fn run(session: &Session) -> Result {
             continue;
         }
         if entry.is_called {
-            return Err(Error::at(
+            bail!(
                 entry.function,
-                "an entry point that needs the interlock is also called, so it would begin twice",
-            ));
+                "an entry point that needs the interlock is also called, so it would begin twice"
+            );
         }
         markers::refuse_unsupported(session, &cfg)?;
         open.push((cfg, sites, old));

@@ -29,7 +29,7 @@ mod wide;
 use super::Failures;
 use crate::dialects::triple::Target;
 use crate::dialects::types::{TypeRules, computed_types};
-use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
+use crate::ir::{Cfg, Function, Inst, Remark, Result, Session, bail};
 use crate::utils::aggregates;
 use crate::utils::tidy::tidy;
 use legality::{has_illegal_type, holds_illegal};
@@ -59,7 +59,7 @@ pub fn run(session: &Session, mut rules: TypeRules, failures: Failures) -> Resul
     for function in open {
         let cfg = Cfg::new(function);
         match cfg.insts().find_map(|(_, inst)| Some((inst, support::problem(rules, &signatures, inst)?))) {
-            Some((inst, problem)) if failures == Failures::Refuse => return Err(Error::at(inst, problem)),
+            Some((inst, problem)) if failures == Failures::Refuse => bail!(inst, "{problem}"),
             Some((inst, problem)) => {
                 session.remark(Remark::Missed, "Illegal", inst, || problem);
                 refused.insert(function);

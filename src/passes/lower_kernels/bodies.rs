@@ -6,7 +6,7 @@ use super::{barriers, builtins, host, library};
 use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::analysis::traps::is_trap;
 use crate::dialects::opencl::Builtin;
-use crate::ir::{Error, Function, Inst, Opcode, Result, Session};
+use crate::ir::{Function, Inst, Opcode, Result, Session, bail};
 use crate::utils::inliner::{Inliner, MAX_INLINED, promote_slots};
 use crate::utils::tokens;
 
@@ -37,10 +37,7 @@ pub fn complete(session: &Session, kernels: &[Function], library: &str) -> Resul
         refuse_recursion(session, kernels)?;
         for &kernel in kernels {
             if let Some(&call) = inliner.inline_into(kernel, |_, _| true)?.first() {
-                return Err(Error::at(
-                    call,
-                    "this call cannot be inlined; give the function a fixed list of arguments",
-                ));
+                bail!(call, "this call cannot be inlined; give the function a fixed list of arguments");
             }
         }
         for &kernel in kernels {
@@ -84,12 +81,10 @@ fn make_inlinable(session: &Session, function: Function) {
 fn refuse_recursion(session: &Session, kernels: &[Function]) -> Result {
     let (order, recursive) = CallGraph::new(session.module()).callees_first(kernels.iter().copied());
     let mut insts = order.into_iter().flat_map(Function::insts);
-    match insts.find(|&inst| followed_callee(inst).is_some_and(|callee| recursive.contains(&callee))) {
-        Some(call) => {
-            Err(Error::at(call, "this call is recursive, and Vulkan has no stack; write a loop instead"))
-        }
-        None => Ok(()),
+    if let Some(call) = insts.find(|&inst| followed_callee(inst).is_some_and(|it| recursive.contains(&it))) {
+        bail!(call, "this call is recursive, and Vulkan has no stack; write a loop instead");
     }
+    Ok(())
 }
 
 /// A trap, or a call that has no body and never returns, becomes a return from the kernel.
@@ -114,23 +109,25 @@ fn end_lanes(session: &Session, kernel: Function) {
 /// Refuses the calls that are left when all builtins have been lowered.
 pub fn check_calls(kernel: Function) -> Result {
     for call in kernel.insts().filter(|inst| inst.is_call()) {
-        let problem = match (call.callee(), Builtin::of(call)) {
-            (Some(callee), _) if callee.name_starts_with("gpu.") => continue,
-            (_, Some(builtin)) if builtin.name == "printf" => {
-                "Vulkan has no printf; write the values to a buffer".to_owned()
+        let at = || call.located();
+        match (call.callee(), Builtin::of(call)) {
+            (Some(callee), _) if callee.name_starts_with("gpu.") => {}
+            (_, Some(Builtin { name, .. })) if name == "printf" => {
+                bail!(at(), "Vulkan has no printf; write the values to a buffer")
             }
-            (_, Some(builtin)) => format!(
-                "it calls '{}', which has no body and is no builtin that Vulkan can run; define it in this file",
-                builtin.name
+            (_, Some(Builtin { name, .. })) => bail!(
+                at(),
+                "it calls '{name}', which has no body and is no builtin that Vulkan can run; define it in this file"
             ),
-            (Some(callee), _) if !is_mismatched(call) && callee.name_starts_with("llvm.") => continue,
+            (Some(callee), _) if !is_mismatched(call) && callee.name_starts_with("llvm.") => {}
             _ if call.calls_assembly() => {
-                "Vulkan cannot run assembly; write it in the source language".to_owned()
+                bail!(at(), "Vulkan cannot run assembly; write it in the source language")
             }
-            _ => "Vulkan cannot call through a pointer; name the function, or choose it with a switch"
-                .to_owned(),
-        };
-        return Err(Error::at(call.located(), problem));
+            _ => bail!(
+                at(),
+                "Vulkan cannot call through a pointer; name the function, or choose it with a switch"
+            ),
+        }
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use crate::dialects::kernels;
 use crate::ir::{Error, Function, Inst, Opcode, Result, Session, Type, Value};
 
 /// rustc makes a function an alias of another that has the same body, and clang does that for constructors.
@@ -48,15 +49,8 @@ fn absolute_table(session: &Session, relative: Value, pointer: Type) -> Option<V
 
 /// The optimizer has run those that it can.
 pub fn refuse_constructors(session: &Session) -> Result {
-    let list = session.module().globals().find(|global| global.name() == "llvm.global_ctors");
-    let first = list.and_then(|list| list.initializer()?.member(0)?.member(1)?.as_function());
-    match first {
-        Some(constructor) => Err(Error::at(
-            constructor,
-            "this must run before the kernel, to give a global its value; make the global constexpr, or pass it as a buffer",
-        )),
-        None => Ok(()),
-    }
+    let problem = "this must run before the kernel, to give a global its value; make the global constexpr, or pass it as a buffer";
+    kernels::first_constructor(session.module()).map_or(Ok(()), |first| Err(Error::at(first, problem)))
 }
 
 /// It must come before any edit, which would not keep the addresses of blocks.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::dialects::kernels::required_size;
 use crate::dialects::opencl::is_numeric;
 use crate::dialects::vulkan::{self, FROM_BINDING, STORAGE_BUFFER, WORKGROUP};
-use crate::ir::{Builder, Error, Function, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Error, Function, Opcode, Result, Session, Type, Value, bail};
 use crate::utils::inliner::promote_slots;
 use crate::utils::stand_ins;
 
@@ -205,10 +205,10 @@ impl Interface {
     pub fn finish(self, session: &Session, is_precise: bool) -> Result {
         for (&kernel, description) in &self.kernels {
             if let Some(usage) = kernel.arguments().flat_map(Value::uses).next() {
-                return Err(Error::at(
+                bail!(
                     usage.user,
-                    "Vulkan cannot do this with an image or a sampler; pass it straight to a builtin",
-                ));
+                    "Vulkan cannot do this with an image or a sampler; pass it straight to a builtin"
+                );
             }
             let [x, y, z] = description.size.unwrap_or([1; 3]);
             let editor = session.edit(session.drop_signature(kernel));

@@ -28,7 +28,7 @@ mod precision;
 use crate::dialects::kernels::{self, SPIR_KERNEL};
 use crate::dialects::triple::Target;
 use crate::dialects::types::NEEDED_WIDTHS;
-use crate::ir::{Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session};
+use crate::ir::{Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, bail};
 use crate::utils::stand_ins;
 use interface::Interface;
 
@@ -77,30 +77,28 @@ fn kernels_of(module: Module) -> Vec<Function> {
 pub fn open(session: &Session, options: &Options) -> Result {
     let module = session.module();
     if !module.is_little_endian() {
-        return Err(Error::general(
-            "the module is big-endian, and Vulkan is not; compile for another target",
-        ));
+        bail!("the module is big-endian, and Vulkan is not; compile for another target");
     }
     let packs_vectors = module.data_layout().split('-').any(|part| part == "ve");
     if packs_vectors && !module.named_metadata(c"opencl.ocl.version").is_empty() {
-        return Err(Error::general(
-            "for Vulkan's triple, this clang gives vectors another layout than OpenCL's; use gpu-clang --vulkan",
-        ));
+        bail!(
+            "for Vulkan's triple, this clang gives vectors another layout than OpenCL's; use gpu-clang --vulkan"
+        );
     }
     options.kernels.iter().try_for_each(|name| adopt(session, name))?;
     host::resolve_aliases(session);
     let kernels = kernels_of(module);
     if kernels.is_empty() {
         let way_out = "name one with --kernel or kernel=";
-        return Err(Error::general(format!("the module has no kernel; {way_out}. {}", exports(module))));
+        bail!("the module has no kernel; {way_out}. {}", exports(module));
     }
     if let Some(&kernel) =
         kernels.iter().find(|it| !it.return_type().is_void() || it.signature().is_variadic())
     {
-        return Err(Error::at(
+        bail!(
             kernel,
-            "a kernel takes a fixed list of arguments and returns nothing; store its result in a buffer",
-        ));
+            "a kernel takes a fixed list of arguments and returns nothing; store its result in a buffer"
+        );
     }
     if Target::of(module) != Target::Vulkan {
         session.set_triple(TRIPLE);

@@ -11,7 +11,7 @@ use crate::analysis::memory::accesses::Accesses;
 use crate::analysis::pointer_uses::is_chosen;
 use crate::dialects::convergence::start_of;
 use crate::dialects::language::Language;
-use crate::ir::{Cfg, Error, Function, Inst, Opcode, Remark, Result, Session};
+use crate::ir::{Cfg, Function, Inst, Opcode, Remark, Result, Session, bail};
 use crate::utils::access_chains;
 
 pub fn run(session: &Session, function: Function, language: Language, failures: Failures) -> Result {
@@ -20,7 +20,7 @@ pub fn run(session: &Session, function: Function, language: Language, failures: 
     for (inst, problem) in &accesses.problems {
         let message = format!("this {} has no typed access chain: {problem}", inst.mnemonic());
         if failures == Failures::Refuse {
-            return Err(Error::at(*inst, message));
+            bail!(*inst, "{message}");
         }
         session.remark(Remark::Missed, "Untyped", *inst, || message);
     }

@@ -18,7 +18,7 @@ mod plan;
 mod slots;
 mod ssa;
 
-use crate::ir::{Cfg, Error, Function, Remark, Result, Session};
+use crate::ir::{Cfg, Function, Remark, Result, Session, bail};
 use plan::Plan;
 use slots::HandleSites;
 
@@ -43,7 +43,7 @@ pub fn run(session: &Session, function: Function, conflicts: Conflicts) -> Resul
     if conflicts != Conflicts::Leave {
         for (place, message) in plan.conflicts(session) {
             if conflicts == Conflicts::Refuse {
-                return Err(Error::at(place, message));
+                bail!(place, "{message}");
             }
             session.warn(place, &message);
         }

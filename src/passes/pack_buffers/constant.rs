@@ -13,7 +13,7 @@ use crate::dialects::language::Language;
 use crate::dialects::layout::Kind;
 use crate::dialects::shapes::{Field, Shape, Struct};
 use crate::dialects::{convergence, handles, vulkan};
-use crate::ir::{Builder, Editor, Error, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Editor, Inst, Module, Opcode, Result, Session, Type, Value, bail};
 use crate::utils::access_chains::Moved;
 use crate::utils::access_chains::location::{Location, Root};
 
@@ -53,10 +53,10 @@ impl ConstantBuffers {
     fn add(&mut self, module: Module, declarations: &Declarations, declared: &ConstantBuffer) -> Result {
         let old = declared.handle.inner_type().and_then(vulkan::buffer_contents).filter(|ty| ty.is_struct());
         let (Some(old), Some(creation)) = (old, only_creation(declared.handle)) else {
-            return Err(Error::general(format!(
+            bail!(
                 "{} is a constant buffer in a form that is neither clang 22's nor clang 23's",
                 declared.handle.name()
-            )));
+            );
         };
         let guess = || {
             let Shape::Struct(whole) = guess::shape(module, old, true)? else {

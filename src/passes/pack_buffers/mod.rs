@@ -40,7 +40,7 @@ use crate::dialects::shapes::Rules;
 use crate::dialects::stand_ins::STRIDE;
 use crate::dialects::{handles, shapes, vulkan};
 use crate::ir::{
-    Builder, Cfg, Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, Type, Value,
+    Builder, Cfg, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, Type, Value, bail,
 };
 use crate::utils::access_chains::location::{Location, Root, evaluate};
 use crate::utils::access_chains::{self, Moved};
@@ -75,9 +75,7 @@ pub fn run(session: &Session, rules: Option<Rules>, language: Language) -> Resul
         plan.check_handles(function)?;
         let accesses = Accesses::find(session, &Cfg::new(function), language, &|object| plan.moves(object));
         if let Some((inst, problem)) = accesses.problems.first() {
-            let message =
-                format!("a buffer cannot get HLSL's layout beside this {}: {problem}", inst.mnemonic());
-            return Err(Error::at(*inst, message));
+            bail!(*inst, "a buffer cannot get HLSL's layout beside this {}: {problem}", inst.mnemonic());
         }
         work.push((function, accesses));
     }
@@ -167,9 +165,7 @@ impl Repacking {
         }
         let has_work = !plan.by_types.is_empty() || !plan.constant.is_empty();
         if has_work && !module.knows_intrinsic(vulkan::GET_POINTER) {
-            return Err(Error::general(format!(
-                "LLVM {LLVM_VERSION} lacks the intrinsics for Vulkan's buffers"
-            )));
+            bail!("LLVM {LLVM_VERSION} lacks the intrinsics for Vulkan's buffers");
         }
         Ok(plan)
     }
@@ -246,7 +242,7 @@ impl Repacking {
                 let message = "a buffer cannot get HLSL's layout while its handle is in memory, is chosen at run time or is \
                                passed to a helper; use the buffer by its name, or run gpu-inline-helpers and \
                                gpu-dispatch-resources first";
-                return Err(Error::at(inst, message));
+                bail!(inst, "{message}");
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::types::Types;
-use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Use, Value};
+use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Session, Type, Use, Value, bail};
 
 /// How a constant changes. A bool does only if its parts do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -312,10 +312,7 @@ impl<'s> Inventory<'s> {
             return Ok(());
         }
         if let Some(constant) = self.stubborn {
-            return Err(Error::general(format!(
-                "the constant {} cannot be widened",
-                session.name_of(constant)
-            )));
+            bail!("the constant {} cannot be widened", session.name_of(constant));
         }
         let members = self
             .types
@@ -327,9 +324,7 @@ impl<'s> Inventory<'s> {
         for ty in members.chain(held).filter(|ty| ty.is_bool()) {
             let carrier = self.types.carrier(ty).map_err(Error::general)?;
             if self.has_typed_pointers && !ty.is_vector() && carrier != byte {
-                return Err(Error::general(
-                    "with typed pointers, the data layout must align i1 and i8 alike",
-                ));
+                bail!("with typed pointers, the data layout must align i1 and i8 alike");
             }
         }
         for function in session
@@ -341,9 +336,7 @@ impl<'s> Inventory<'s> {
                 && function.calls().len() < function.value().users().len()
             {
                 let name = session.name_of(function);
-                return Err(Error::general(format!(
-                    "{name} keeps its signature, but its address is taken and indirect calls are promoted"
-                )));
+                bail!("{name} keeps its signature, but its address is taken and indirect calls are promoted");
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Reads from the old types what each instruction of a function makes, and what each use wants.
 
 use super::inventory::Inventory;
-use crate::ir::{Error, Function, Inst, Opcode, Result, Type, Use, Value};
+use crate::ir::{Error, Function, Inst, Opcode, Result, Type, Use, Value, bail};
 
 /// How a value is held.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,16 +93,14 @@ fn refuse_unlike_tail_call(inventory: &Inventory, call: Inst, keeps_only_one: bo
     let mut is_affected = inventory.types.is_affected(function.signature());
     function.value().visit_attribute_types(|ty| is_affected |= inventory.types.is_affected(ty));
     if keeps_only_one && is_affected {
-        return Err(Error::at(
-            call,
-            "a musttail call joins a promoted function and one that keeps its signature",
-        ));
+        bail!(call, "a musttail call joins a promoted function and one that keeps its signature");
     }
     let [own, called] =
         [function.value(), call.value()].map(|owner| passed(inventory, call.ty(), owner, None).is_signed);
-    (own == called)
-        .then_some(())
-        .ok_or_else(|| Error::at(call, "a musttail call and its caller differ in signext"))
+    if own != called {
+        bail!(call, "a musttail call and its caller differ in signext");
+    }
+    Ok(())
 }
 
 /// The form in which a call or a function passes an argument, or with `None` its result.

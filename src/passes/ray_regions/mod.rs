@@ -26,7 +26,7 @@ mod untraced;
 
 use crate::dialects::rays::{self, DXIL_MARKERS, IGC_MARKERS, Policy};
 use crate::dialects::{dxil, igc};
-use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
+use crate::ir::{Cfg, Function, Inst, Remark, Result, Session, bail};
 use crate::utils::markers::{self, Markers, Point};
 use needs::RayCalls;
 use scopes::Scopes;
@@ -43,7 +43,7 @@ pub fn run(session: &Session, function: Function, policy: Policy) -> Result {
     if policy.skips_simd32 && igc::function_count(session.module()) > MAX_LISTED {
         let message =
             format!("no-simd32 searches IGC's metadata for at most {MAX_LISTED} functions; split the module");
-        return Err(Error::at(function, message));
+        bail!(function, "{message}");
     }
     if let Some(why) = policy.exemption(function) {
         session.remark(Remark::Missed, "Skipped", first, || {

@@ -8,7 +8,7 @@ use crate::analysis::calls::CallGraph;
 use crate::analysis::divergence;
 use crate::analysis::entry_points::marked_entry_points;
 use crate::dialects::convergence::is_wave_operation;
-use crate::ir::{Cfg, Error, Function, Inst, Remark, Result, Session};
+use crate::ir::{Cfg, Function, Inst, Remark, Result, Session, bail};
 
 pub const EXTENSION: &str = "SPV_KHR_maximal_reconvergence";
 /// The back end turns this into the execution mode `MaximallyReconvergesKHR`.
@@ -21,10 +21,7 @@ pub fn run(session: &Session, extension: bool) -> Result {
     let graph = CallGraph::new(module);
     let has_asked = |entry: &Function| entry.attribute(ATTRIBUTE).is_some_and(|value| value == "true");
     if let Some(&entry) = entries.iter().find(|entry| has_asked(entry) && !extension) {
-        return Err(Error::at(
-            entry,
-            format!("maximal reconvergence was asked for, but {EXTENSION} is not among the extensions"),
-        ));
+        bail!(entry, "maximal reconvergence was asked for, but {EXTENSION} is not among the extensions");
     }
 
     let waves =

@@ -31,7 +31,7 @@ use crate::analysis::structure::StoredStructure;
 use crate::dialects::convergence::token_kind;
 use crate::dialects::hints::Hint;
 use crate::dialects::structure::{Annotations, Form};
-use crate::ir::{BlockId, Cfg, Error, Function, Remark, Result, Session, Tree};
+use crate::ir::{BlockId, Cfg, Error, Function, Remark, Result, Session, Tree, bail};
 use crate::utils::tidy::remove_lifetime_markers;
 use describe::BlockFacts;
 use values::{IrValues, Values};
@@ -82,7 +82,7 @@ pub fn run(session: &Session, function: Function, options: Options) -> Result {
         let message = format!(
             "form=spv needs the llvm.spv merge intrinsics of LLVM 20 or later; this is LLVM {version}"
         );
-        return Err(Error::at(function, message));
+        bail!(function, "{message}");
     }
     if options.extent != Extent::Everything && !is_irreducible(session, function) {
         return Ok(());

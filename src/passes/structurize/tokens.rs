@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Input;
 use crate::dialects::convergence::{ANCHOR, LOOP, TokenKind, token_kind};
-use crate::ir::{BlockId, Cfg, Error, Inst, Result, Session};
+use crate::ir::{BlockId, Cfg, Inst, Result, Session, bail};
 
 /// The calls that belong to another loop than the call before them in their block, in program order.
 ///
@@ -69,7 +69,7 @@ pub fn check_nesting(input: &Input, plan: &Plan) -> Result {
             if let Some(token) = call.convergence_token().filter(|token| stacks.0.contains_key(token)) {
                 if stacks.shared_top(top, Some(token)) != Some(token) {
                     let name = input.session.name_of(token);
-                    return Err(Error::at(call, format!("the region of token {name} would overlap another")));
+                    bail!(call, "the region of token {name} would overlap another");
                 }
                 top = Some(token);
             }

@@ -40,37 +40,25 @@ impl<'a> IrValues<'a> {
     pub fn locate(&self, error: ValueError<Value>) -> Error {
         let Input { session, cfg, .. } = self.input;
         let kind = |ty| self.restrictions.of(ty).unwrap_or("value");
+        let name = |value: Value| format!("{} {}", kind(value.ty()), session.name_of(value));
+        let function = cfg.function();
         match error {
             ValueError::CannotCopy { value, block } => {
-                let kind = kind(value.ty());
-                let name = session.name_of(value);
-                let block = session.name_of(
-                    cfg.block(Graph::id(cfg, block).expect("the planner sees only reachable blocks")),
-                );
+                let block = cfg.block(Graph::id(cfg, block).expect("the planner sees only reachable blocks"));
+                let need = format!("{} would need a phi to reach {}", name(value), session.name_of(block));
                 let mnemonic = inst(value).mnemonic();
-                Error::at(
-                    inst(value),
-                    format!(
-                        "{kind} {name} would need a phi to reach {block}, and its {mnemonic} cannot be repeated"
-                    ),
-                )
+                Error::at(inst(value), format!("{need}, and its {mnemonic} cannot be repeated"))
             }
             ValueError::SecondPhi { phi } => {
-                let kind = kind(phi.ty());
-                let name = session.name_of(phi);
-                Error::at(
-                    inst(phi),
-                    format!("{kind} {name} is a phi of different values, and would need a second one"),
-                )
+                let message =
+                    format!("{} is a phi of different values, and would need a second one", name(phi));
+                Error::at(inst(phi), message)
             }
             ValueError::ReturnNeedsPhi => {
-                let kind = kind(cfg.function().return_type());
-                Error::at(
-                    cfg.function(),
-                    format!("one return would need a phi of the {kind} that it returns"),
-                )
+                let kind = kind(function.return_type());
+                Error::at(function, format!("one return would need a phi of the {kind} that it returns"))
             }
-            _ => Error::at(cfg.function(), error.to_string()),
+            _ => Error::at(function, error.to_string()),
         }
     }
 }

@@ -11,7 +11,7 @@ use super::system_values::Point;
 use crate::dialects::shapes::Scalar;
 use crate::dialects::{convergence, kernels, vulkan};
 use crate::front_ends::hlsl::source::{Entry, TranslationUnit};
-use crate::ir::{Error, Function, Inst, Result, Session, Type, Value};
+use crate::ir::{Error, Function, Inst, Result, Session, Type, Value, bail};
 use crate::utils::stand_ins;
 use crate::utils::tidy::sweep;
 
@@ -24,7 +24,7 @@ pub fn build_all(session: &Session, source: &TranslationUnit, options: &Options)
         let name = wrapper.name();
         let found = source.entries.iter().find(|entry| name == PLACEHOLDER || entry.result.name == name);
         let (Some(entry), Some(callee)) = (found, user_function(session, wrapper)) else {
-            return Err(Error::at(wrapper, "this entry point is not as clang emits one"));
+            bail!(wrapper, "this entry point is not as clang emits one");
         };
         session.rename(callee.value(), &format!("{}.source", callee.name()));
         session.rename(wrapper.value(), options.entry_name.as_ref().unwrap_or(&entry.result.name));

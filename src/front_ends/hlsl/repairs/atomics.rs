@@ -8,7 +8,7 @@ use gpu_spirv_fixups::spirv::{Op, Scope};
 use super::{header, texels};
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::vulkan;
-use crate::ir::{AtomicRMWBinOp, Builder, Error, Inst, Opcode, Result, Session, Value};
+use crate::ir::{AtomicRMWBinOp, Builder, Error, Inst, Opcode, Result, Session, Value, bail};
 use crate::utils::stand_ins::instruction;
 
 const OPERATIONS: [(Op, AtomicRMWBinOp); 9] = [
@@ -46,7 +46,7 @@ pub fn lower(session: &Session) -> Result {
         let (Some(opcode), Some((pointer, reads))) =
             (opcode, destination(editor.before(call), call.operand(1)))
         else {
-            return Err(Error::at(call, NO_DESTINATION));
+            bail!(call, "{NO_DESTINATION}");
         };
         let values: Vec<Value> = call.arguments().skip(2).collect();
         editor.replace(call, atomic(editor.before(call), call, opcode, pointer, &values)?);
@@ -82,10 +82,7 @@ fn atomic(build: Builder, call: Inst, opcode: Op, pointer: Value, values: &[Valu
         .ok_or_else(|| Error::at(call, NO_DESTINATION))?;
     if let Some(texel) = object.as_inst().filter(|&inst| texels::is_texel_pointer(inst)) {
         if pointer != object || texels::channels(texel) != 1 {
-            return Err(Error::at(
-                call,
-                "an atomic needs a texel of one integer; declare the image with int or uint",
-            ));
+            bail!(call, "an atomic needs a texel of one integer; declare the image with int or uint");
         }
         let head = [texel.operand(0), texel.operand(1), module.i32(Scope::Device as u32)];
         // There is one relaxed order for each value.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dialects::stand_ins::STRIDE;
 use crate::dialects::{handles, hlsl, ordered, pattern, vulkan};
-use crate::ir::{Error, Function, Inst, Memory, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Function, Inst, Memory, Module, Opcode, Result, Session, Type, Value, bail};
 use crate::utils::handles::retype::retype;
 use crate::utils::{stand_ins, tokens};
 
@@ -107,10 +107,7 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
         let calls = function.insts().filter(|inst| inst.is_call() && !handles::is_resource_intrinsic(*inst));
         let passed = calls.flat_map(|call| call.arguments().chain([call.value()]));
         if passed.chain(function.arguments()).any(|value| holds_changed(value.ty())) {
-            return Err(Error::at(
-                function,
-                "it passes a buffer to or from an exported function; use the buffer by its name",
-            ));
+            bail!(function, "it passes a buffer to or from an exported function; use the buffer by its name");
         }
         let new_type = |ty: Type| holds_changed(ty).then(|| replace_in(ty, &types));
         let new_type_of = |value: Value| new_type(value.ty()).filter(|_| !is_kept(value));

@@ -3,7 +3,7 @@
 use crate::analysis::memory::addresses::{Addresses, Base};
 use crate::analysis::memory::place::{Interior, Place};
 use crate::dialects::vulkan;
-use crate::ir::{Builder, Error, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Inst, Module, Opcode, Result, Session, Type, Value, bail};
 use crate::utils::formula::Number;
 
 const MULTIPLY: &str = "llvm.matrix.multiply";
@@ -148,13 +148,13 @@ pub fn access_by_vectors(session: &Session) -> Result {
             && load.ty().lanes() > 4
             && load.operand(0).ty().address_space() == Some(vulkan::UNIFORM)
     };
-    let left = module.insts().into_iter().find(is_left);
-    left.map_or(Ok(()), |load| {
-        Err(Error::at(
+    if let Some(load) = module.insts().into_iter().find(is_left) {
+        bail!(
             load,
-            "this reads a matrix of a constant buffer whose columns cannot be found; name it directly",
-        ))
-    })
+            "this reads a matrix of a constant buffer whose columns cannot be found; name it directly"
+        );
+    }
+    Ok(())
 }
 
 /// The matrix that starts at a place, if `flat` is all of its numbers and more than one of its vectors.

@@ -8,7 +8,7 @@ use crate::analysis::memory::addresses::known_channels;
 use crate::dialects::pattern::{self, Pattern::Named};
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::{shapes, vulkan};
-use crate::ir::{Builder, Error, Inst, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Inst, Opcode, Result, Session, Type, Value, bail};
 use crate::utils::stand_ins::instruction;
 
 /// The attribute of a `getpointer` that says how many channels its texel has, from one to four.
@@ -48,10 +48,7 @@ pub fn lower(session: &Session) -> Result {
             if is_typed_buffer {
                 continue;
             }
-            return Err(Error::at(
-                pointer,
-                "a texel is copied or passed on as memory; read it into a vector first",
-            ));
+            bail!(pointer, "a texel is copied or passed on as memory; read it into a vector first");
         };
         let editor = session.edit_at(pointer);
         for (access, gep) in accesses {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::objects::{Objects, Storage};
 use super::{Access, addresses};
 use crate::dialects::vulkan::{PRIVATE, WORKGROUP};
-use crate::ir::{Error, Inst, Kind, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Inst, Kind, Module, Opcode, Result, Session, Type, Value, bail};
 use crate::passes::lower_kernels::interface::Interface;
 
 /// The length that a `local` argument's array has until the binary gets a specialization constant for it.
@@ -45,7 +45,7 @@ impl Usage {
             [(size, _)] if is_shared => return Ok(module.int_type(8 * size as u32)),
             [_, (_, atomic), ..] if is_shared => {
                 let problem = "atomics of two sizes reach one buffer; give each size a buffer of its own";
-                return Err(Error::at(atomic.located(), problem));
+                bail!(atomic.located(), "{problem}");
             }
             _ => {}
         }
@@ -81,16 +81,14 @@ pub fn declare(
     for (index, (&pointer, &storage)) in objects.all.iter().enumerate() {
         let Some(usage) = usages.get(&index) else { continue };
         let first = usage.first.expect("it is accessed");
-        let refuse = |at: Inst, problem: &str| {
-            Error::at(at.located(), format!("{} {problem}", session.name_of(pointer)))
-        };
+        let name = || session.name_of(pointer);
         let element = usage.element(module, matches!(storage, Storage::Buffer | Storage::Workgroup))?;
         arrays.has_wide_integers |= element.scalar().integer_width() == Some(64);
         let stride = module.size_of(element).expect("it is a number").allocated;
         let bytes = size_of(module, pointer);
         let array = element.array_of(bytes.map_or(OPEN_LENGTH, |bytes| bytes.div_ceil(stride).max(1)));
         if matches!(storage, Storage::Private | Storage::Slot) && bytes > Some(MAX_PRIVATE_BYTES) {
-            return Err(refuse(first, &format!("has over {MAX_PRIVATE_BYTES} bytes; pass it as a buffer")));
+            bail!(first.located(), "{} has over {MAX_PRIVATE_BYTES} bytes; pass it as a buffer", name());
         }
         let kernel = interface.buffers.get(&pointer).map_or(first.block().function(), |buffer| buffer.kernel);
         let editor = session.edit(kernel);
@@ -107,27 +105,21 @@ pub fn declare(
                 variable
             }
             _ if pointer.initializer().is_none() => {
-                return Err(refuse(
-                    first,
-                    "is not defined in this module; define it, or pass it as an argument",
-                ));
+                let problem = "is not defined in this module; define it, or pass it as an argument";
+                bail!(first.located(), "{} {problem}", name());
             }
             Storage::Workgroup => session.add_variable("", array.undef(), WORKGROUP),
             Storage::Private => {
                 if let Some(write) = usage.first_write.filter(|_| !pointer.is_thread_local()) {
-                    return Err(refuse(
-                        write,
-                        "may be written here, and Vulkan has no variable that all invocations share; make it const, or pass it as a buffer",
-                    ));
+                    let problem = "may be written here, and Vulkan has no variable that all invocations share; \
+                        make it const, or pass it as a buffer";
+                    bail!(write.located(), "{} {problem}", name());
                 }
-                let initializer = flat_initializer(module, objects, pointer, array);
-                session.add_variable(
-                    "",
-                    initializer.ok_or_else(|| {
-                        refuse(first, "starts with a value that only a linker knows; assign it in the kernel")
-                    })?,
-                    PRIVATE,
-                )
+                let Some(initializer) = flat_initializer(module, objects, pointer, array) else {
+                    let problem = "starts with a value that only a linker knows; assign it in the kernel";
+                    bail!(first.located(), "{} {problem}", name());
+                };
+                session.add_variable("", initializer, PRIVATE)
             }
         };
         if storage != Storage::Buffer && pointer.kind() != Kind::Argument {

@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 use super::interface::Interface;
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::vulkan;
-use crate::ir::{Builder, Editor, Error, Function, Inst, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Editor, Function, Inst, Opcode, Result, Session, Type, Value, bail};
 use crate::utils::control_flow;
 use crate::utils::tidy::tidy;
 use addresses::{Address, Pointers};
@@ -72,7 +72,7 @@ pub fn flatten(session: &Session, kernels: &[Function], interface: &mut Interfac
                     let problem = format!(
                         "choosing among objects takes over {MAX_CASES} copies of accesses; keep indices in memory, not pointers"
                     );
-                    return Err(Error::at(inst.located(), problem));
+                    bail!(inst.located(), "{problem}");
                 }
                 plan.push((inst, accesses));
             }
@@ -153,10 +153,7 @@ fn rewrite(
     for atomic in kernel.insts().filter(|inst| inst.is_atomic()).collect::<Vec<Inst>>() {
         match atomic.operand(0).ty().address_space().and_then(vulkan::shared_within) {
             Some(_) if atomic.operand(1).ty().bits() < Some(32) => {
-                return Err(Error::at(
-                    atomic.located(),
-                    "Vulkan has atomics only of 32 and 64 bits; widen the number",
-                ));
+                bail!(atomic.located(), "Vulkan has atomics only of 32 and 64 bits; widen the number");
             }
             Some(scope) => editor.set_scope(atomic, scope),
             None => editor.make_plain(atomic),

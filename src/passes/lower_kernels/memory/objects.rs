@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::pointer_uses::{self, PointerUse, is_derived, is_derived_or_chosen};
 use crate::dialects::vulkan::WORKGROUP;
-use crate::ir::{Error, Function, Inst, Kind, Opcode, Result, Value};
+use crate::ir::{Function, Inst, Kind, Opcode, Result, Value, bail};
 use crate::passes::lower_kernels::interface::Interface;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl Objects {
     pub fn find(kernels: &[Function], globals: &[Value], interface: &Interface) -> Result<Self> {
         let insts = || kernels.iter().flat_map(|kernel| kernel.insts());
         if let Some(slot) = insts().find(|it| it.opcode() == Opcode::Alloca && !it.operand(0).is_constant()) {
-            return Err(Error::at(slot.located(), "an array has a run-time size; give it a fixed one"));
+            bail!(slot.located(), "an array has a run-time size; give it a fixed one");
         }
         let storage = |pointer: Value| match pointer.ty().address_space() {
             _ if interface.buffers.contains_key(&pointer) => Storage::Buffer,
@@ -91,7 +91,7 @@ impl Objects {
             if kernel.module().size_of(cast.ty()).is_some_and(|size| size.stored < 8) {
                 let problem = "this pointer comes from memory or from an integer, and has too few bits to name its object; \
                                compile for a target of 64 bits, or keep an index instead";
-                return Err(Error::at(access.located(), problem));
+                bail!(access.located(), "{problem}");
             }
             let exposed =
                 [None, Some(kernel)].into_iter().filter_map(|owner| self.exposed.get(&owner)).flatten();
@@ -105,7 +105,7 @@ impl Objects {
             if targets.is_empty() {
                 let problem = "this pointer comes from a number or from the host, and Vulkan's buffers have no addresses; \
                                pass its buffer as an argument, and keep an index instead";
-                return Err(Error::at(access.located(), problem));
+                bail!(access.located(), "{problem}");
             }
         }
         targets.retain(|&index| !(writes && self.pointer(index).is_constant_variable()));

@@ -5,7 +5,7 @@ use Opcode::*;
 use crate::dialects::intrinsics::{self, Effect, is_one_of};
 use crate::dialects::types::has_vector_of_pointers;
 use crate::ir::{
-    AtomicRMWBinOp, Builder, Editor, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value,
+    AtomicRMWBinOp, Builder, Editor, Function, Inst, Kind, Opcode, Result, Session, Type, Value, bail,
 };
 use crate::utils::aggregates;
 
@@ -52,11 +52,10 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
             } else {
                 "compile for a generic CPU, or leave it out"
             };
-            return Err(Error::at(inst.located(), format!("Vulkan has nothing like {name}; {way_out}")));
+            bail!(inst.located(), "Vulkan has nothing like {name}; {way_out}");
         }
         VAArg => {
-            let problem = "Vulkan has no list of arguments in memory; give the function a fixed one";
-            return Err(Error::at(inst.located(), problem));
+            bail!(inst.located(), "Vulkan has no list of arguments in memory; give the function a fixed one");
         }
         Freeze if inst.ty().is_pointer() => editor.replace(inst, inst.operand(0)),
         // A copy is complete when its call returns, so its event says nothing.
@@ -192,10 +191,10 @@ fn relax(editor: &Editor, atomic: Inst) -> Result {
             editor.replace(atomic, from_integer(update(operation, 0, atomic.operand(1)), atomic.ty()))
         }
         _ => {
-            return Err(Error::at(
+            bail!(
                 atomic.located(),
-                "Vulkan's core has no such atomic; write a loop around a compare-exchange",
-            ));
+                "Vulkan's core has no such atomic; write a loop around a compare-exchange"
+            );
         }
     }
     Ok(())

@@ -10,7 +10,7 @@ pub fn followed_callee(inst: Inst) -> Option<Function> {
         return None;
     }
     let callee = inst.called().as_function()?;
-    (callee.is_final() && inst.value().inner_type() == Some(callee.signature())).then_some(callee)
+    (callee.is_final() && inst.inner_type() == Some(callee.signature())).then_some(callee)
 }
 
 type Edges = FxHashMap<Function, Vec<Function>>;
@@ -27,17 +27,13 @@ impl CallGraph {
     pub fn new(module: Module) -> Self {
         let mut graph = Self::default();
         for callee in module.definitions() {
-            for user in callee
-                .value()
-                .users()
-                .into_iter()
-                .filter(|&user| user.addressed_block().is_none() && !is_only_listed(user))
-            {
+            let users = callee.value().users().into_iter();
+            for user in users.filter(|&user| user.addressed_block().is_none() && !is_only_listed(user)) {
                 let only_calls = |&call: &Inst| {
                     followed_callee(call) == Some(callee)
                         && call.arguments().all(|argument| argument != callee.value())
                 };
-                if let Some(caller) = user.as_inst().filter(only_calls).map(|call| call.block().function()) {
+                if let Some(caller) = user.as_inst().filter(only_calls).map(|call| call.function()) {
                     graph.add_call(caller, callee);
                 } else {
                     graph.address_taken.insert(callee);

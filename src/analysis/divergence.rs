@@ -25,7 +25,7 @@ pub fn find(session: &Session, cfg: &Cfg) -> Divergence {
     let mut visited_from = cfg.table(None);
     while let Some(inst) = work.pop() {
         let Some(block) = cfg.id(inst.block()).filter(|_| seen.insert(inst)) else { continue };
-        work.extend(inst.value().uses().into_iter().map(|usage| usage.user));
+        work.extend(inst.users());
         // A branch under a divergent one reconverges no later than that does.
         if !inst.is_terminator() || cfg.successors(block).len() < 2 || is_divergent[block] {
             continue;

@@ -121,9 +121,7 @@ impl<'c> Paths<'c> {
                 Opcode::Phi | Opcode::Select | Opcode::ICmp | Opcode::ZExt | Opcode::Trunc => true,
                 Opcode::And | Opcode::Or | Opcode::Xor => inst.ty().is_bool(),
                 // A range test. Elsewhere arithmetic would unroll loops.
-                Opcode::Sub => {
-                    is_compared && inst.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::ICmp)
-                }
+                Opcode::Sub => is_compared && inst.users().all(|user| user.opcode() == Opcode::ICmp),
                 _ => false,
             };
             let Some(home) = cfg.id(inst.block()).filter(|_| is_flag) else { continue };
@@ -187,10 +185,12 @@ impl<'c> Paths<'c> {
     fn edges(&self, block: BlockId, known: &Known) -> &[BlockId] {
         let all = self.cfg.successors(block);
         let terminator = self.cfg.terminator(block);
-        let decides = all.len() > 1 && (terminator.is_branch() || terminator.opcode() == Opcode::Switch);
-        let Some(number) = (if decides { known.get(terminator.condition()) } else { None }) else {
-            return all;
+        let known = if terminator.has_condition() && all.len() > 1 {
+            known.get(terminator.condition())
+        } else {
+            None
         };
+        let Some(number) = known else { return all };
         let taken = match terminator.opcode() {
             _ if terminator.is_branch() => usize::from(number == 0),
             _ => (1..all.len())

@@ -51,7 +51,7 @@ fn tied_by(site: Value) -> Vec<Value> {
     match inst.opcode() {
         Opcode::Load if !may_be_address(site) => Vec::new(),
         Opcode::Store if !may_be_address(inst.operand(0)) => Vec::new(),
-        Opcode::Return => vec![inst.block().function().value()],
+        Opcode::Return => vec![inst.function().value()],
         Opcode::ICmp => Vec::new(),
         _ if inst.is_call() => match intrinsics::effect(inst) {
             Some(Effect::Copy | Effect::Identity) => inst.arguments().chain([site]).collect(),

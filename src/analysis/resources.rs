@@ -61,7 +61,7 @@ impl<'s> TracedOperands<'s> {
     }
 
     pub fn function(&self, index: usize) -> Function {
-        self.operands[index].user.block().function()
+        self.operands[index].user.function()
     }
 
     pub fn describe(&self, index: usize, namer: &Namer) -> String {
@@ -92,7 +92,7 @@ fn queries(module: Module, options: &Options) -> Vec<Query> {
         })
         .collect();
     let callers: FxHashSet<Function> =
-        parameters.keys().flat_map(|callee| callee.calls()).map(|call| call.block().function()).collect();
+        parameters.keys().flat_map(|callee| callee.calls()).map(|call| call.function()).collect();
 
     let mut queries = Vec::new();
     for user in module.functions().filter(|function| callers.contains(function)).flat_map(Function::insts) {

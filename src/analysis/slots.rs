@@ -46,7 +46,7 @@ impl AddressUse {
 /// are such at `-O0`, and most are after `reg2mem`.
 pub fn copies_of_stored(store: Inst) -> Option<Vec<Inst>> {
     let holder = Some(store.operand(1)).filter(|&holder| holder.opcode() == Some(Opcode::Alloca))?;
-    let users = holder.uses().into_iter().map(|usage| usage.user);
+    let users = holder.user_insts();
     let others = users.filter(|&user| user != store && intrinsics::effect(user) != Some(Effect::Lifetime));
     let is_copy = |load: &Inst| {
         load.opcode() == Opcode::Load && !load.is_volatile() && load.ty() == store.operand(0).ty()

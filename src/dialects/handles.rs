@@ -79,9 +79,7 @@ pub fn gives_pointer(inst: Inst) -> bool {
 
 /// Whether it is one of LLVM's intrinsics for HLSL's resources.
 pub fn is_resource_intrinsic(inst: Inst) -> bool {
-    inst.callee().is_some_and(|callee| {
-        ["llvm.dx.resource.", "llvm.spv.resource."].iter().any(|prefix| callee.name_starts_with(prefix))
-    })
+    inst.calls("llvm.dx.resource.") || inst.calls("llvm.spv.resource.")
 }
 
 /// Whether the call only names a resource or a place in one, so that making it again changes nothing.
@@ -95,7 +93,7 @@ pub fn resource_name(creation: Inst) -> Option<String> {
     if is(CREATE) {
         let (class, Some(range)) = dxil::class_and_range(creation)? else { return None };
         let numbered = format!("{} {range}", CLASSES.get(class as usize)?.0);
-        Some(dxil::resource_name(creation.block().function().module(), class, range).unwrap_or(numbered))
+        Some(dxil::resource_name(creation.function().module(), class, range).unwrap_or(numbered))
     } else if is(CREATE_FROM_BINDING) {
         let Binding { lower_bound, space, class } = Binding::of(creation)?;
         Some(format!("{}{lower_bound}, space{space}", CLASSES.get(class as usize)?.1))
@@ -117,19 +115,13 @@ pub fn marked_non_uniform(value: Value) -> Option<Value> {
 
 /// The intrinsic that marks an index of this creation as non-uniform, where the call has no flag.
 pub fn non_uniform_marker(creation: Inst) -> &'static str {
-    if creation.callee().is_some_and(|callee| callee.name_starts_with("llvm.spv.")) {
-        SPV_NON_UNIFORM
-    } else {
-        DX_NON_UNIFORM
-    }
+    if creation.calls("llvm.spv.") { SPV_NON_UNIFORM } else { DX_NON_UNIFORM }
 }
 
 /// Whether a back end expects to find this very instruction, not a phi of it, behind a handle.
 pub fn feeds_handle(inst: Inst) -> bool {
-    let is_library_resource = || {
-        inst.ty().is_struct()
-            && inst.value().uses().iter().any(|usage| pattern::matches(&[CREATE_FOR_LIBRARY], usage.user))
-    };
+    let is_library_resource =
+        || inst.ty().is_struct() && inst.users().any(|user| pattern::matches(&[CREATE_FOR_LIBRARY], user));
     pattern::matches(rows(|dialect| dialect.non_uniform_indices), inst)
         || (inst.opcode() == Opcode::Load && is_library_resource())
 }

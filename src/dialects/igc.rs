@@ -114,11 +114,7 @@ pub fn argument_in_space(buffer_pointer: Inst) -> Option<Value> {
     }
     let space = (index | (ty + 1) << TYPE_SHIFT) as u32;
     only(
-        buffer_pointer
-            .block()
-            .function()
-            .arguments()
-            .filter(|argument| argument.ty().address_space() == Some(space)),
+        buffer_pointer.function().arguments().filter(|argument| argument.ty().address_space() == Some(space)),
     )
 }
 
@@ -146,7 +142,7 @@ impl FunctionInfo {
             number(node, "type") == Some(allocated) && number(node, "indexType") == Some(index)
         };
         let node = only(self.allocations("argAllocMDList").filter(is_it))?;
-        buffer_pointer.block().function().arguments().nth(position(node, "argAllocMDListVec")?)
+        buffer_pointer.function().arguments().nth(position(node, "argAllocMDListVec")?)
     }
 
     /// The bits of the inline sampler that has this [index](inline_sampler_index).

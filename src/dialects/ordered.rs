@@ -73,6 +73,7 @@ fn symbol_of(record: Metadata) -> Option<Value> {
 }
 
 /// Which of a module's resources are ordered.
+#[derive(Default)]
 pub struct Resources {
     /// Whether any UAV of that name is ordered.
     uavs: FxHashMap<Name, bool>,

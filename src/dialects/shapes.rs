@@ -85,11 +85,15 @@ pub fn read_note<T: DeserializeOwned>(module: Module, name: &CStr) -> Option<T> 
 impl Shape {
     /// Whether it takes room in a buffer. A resource and an empty struct take none.
     pub fn has_data(&self) -> bool {
+        self.find_leaf(&|leaf| !matches!(leaf, Self::Opaque(_))).is_some()
+    }
+
+    /// The first member, at any depth, that is no array or struct and passes the test.
+    pub fn find_leaf(&self, test: &impl Fn(&Self) -> bool) -> Option<&Self> {
         match self {
-            Self::Array(element, _) => element.has_data(),
-            Self::Struct(whole) => whole.fields.iter().any(|field| field.shape.has_data()),
-            Self::Opaque(_) => false,
-            _ => true,
+            Self::Array(element, _) => element.find_leaf(test),
+            Self::Struct(whole) => whole.fields.iter().find_map(|field| field.shape.find_leaf(test)),
+            _ => Some(self).filter(|leaf| test(leaf)),
         }
     }
 }

@@ -102,19 +102,18 @@ pub fn computed_types(inst: Inst) -> impl Iterator<Item = Type> {
 pub fn is_narrow_access(rules: TypeRules, inst: Inst) -> bool {
     let is_register = |ty: Type| ty.integer_width().is_some_and(|bits| bits >= 32 && rules.has_width(bits));
     let is_narrow = |ty: Type| matches!(ty.integer_width(), Some(8 | 16));
-    let all_users =
-        |inst: Inst, test: &dyn Fn(Inst) -> bool| inst.value().uses().iter().all(|usage| test(usage.user));
+
     let is_loaded = |load: Inst| {
         let takes_it = |user: Inst| {
             user.opcode() == Opcode::Store || (user.opcode() == Opcode::ZExt && is_register(user.ty()))
         };
-        load.opcode() == Opcode::Load && is_narrow(load.ty()) && all_users(load, &takes_it)
+        load.opcode() == Opcode::Load && is_narrow(load.ty()) && load.users().all(takes_it)
     };
     let is_stored = |cut: Inst| {
         cut.opcode() == Opcode::Trunc
             && is_narrow(cut.ty())
             && is_register(cut.operand(0).ty())
-            && all_users(cut, &|user| user.opcode() == Opcode::Store)
+            && cut.users().all(|user| user.opcode() == Opcode::Store)
     };
     match inst.opcode() {
         Opcode::Load => is_loaded(inst),

@@ -135,18 +135,16 @@ pub fn is_get_pointer(inst: Inst) -> bool {
 
 /// Whether a call gives every invocation of a workgroup the same for the same arguments.
 pub fn is_uniform_call(call: Inst) -> bool {
-    let is_generic = call
-        .callee()
-        .is_some_and(|callee| callee.name_starts_with("llvm.") && !callee.name_starts_with("llvm.spv."));
-    is_generic || pattern::matches(UNIFORM_CALLS, call)
+    calls_generic_intrinsic(call) || pattern::matches(UNIFORM_CALLS, call)
+}
+
+fn calls_generic_intrinsic(call: Inst) -> bool {
+    call.calls("llvm.") && !call.calls("llvm.spv.")
 }
 
 /// False for a call of a generic intrinsic that the back end lacks or gets wrong.
 pub fn has_intrinsic(call: Inst) -> bool {
-    if call
-        .callee()
-        .is_none_or(|callee| !callee.name_starts_with("llvm.") || callee.name_starts_with("llvm.spv."))
-    {
+    if !calls_generic_intrinsic(call) {
         return true;
     }
     let bits = call.ty().scalar().bits();

@@ -44,6 +44,10 @@ macro_rules! build {
     }};
 }
 
+fn can_point_to(pointer: Value, ty: Type) -> bool {
+    pointer.ty().is_pointer() && pointer.ty().pointee().is_none_or(|pointee| pointee == ty)
+}
+
 impl<'e> Builder<'e> {
     pub fn editor(self) -> &'e Editor<'e> {
         self.editor
@@ -94,6 +98,14 @@ impl<'e> Builder<'e> {
         build!(self, LLVMBuildICmp(predicate.into(), left.0, right.0, name.as_ptr()))
     }
 
+    pub fn equals(self, left: Value, right: Value) -> Value {
+        self.compare(IntPredicate::EQ, left, right, c"")
+    }
+
+    pub fn is_nonzero(self, value: Value) -> Value {
+        self.compare(IntPredicate::NE, value, value.ty().zero(), c"")
+    }
+
     pub fn select(self, condition: Value, yes: Value, no: Value, name: &CStr) -> Value {
         self.editor.check_types(|| condition.ty().is_bool() && yes.ty() == no.ty());
         build!(self, LLVMBuildSelect(condition.0, yes.0, no.0, name.as_ptr()))
@@ -104,16 +116,12 @@ impl<'e> Builder<'e> {
     }
 
     pub fn load(self, ty: Type, pointer: Value) -> Value {
-        self.editor.check_types(|| {
-            pointer.ty().is_pointer() && pointer.ty().pointee().is_none_or(|pointee| pointee == ty)
-        });
+        self.editor.check_types(|| can_point_to(pointer, ty));
         build!(self, LLVMBuildLoad2(ty.0, pointer.0, UNNAMED))
     }
 
     pub fn store(self, value: Value, pointer: Value) -> Inst {
-        self.editor.check_types(|| {
-            pointer.ty().is_pointer() && pointer.ty().pointee().is_none_or(|pointee| pointee == value.ty())
-        });
+        self.editor.check_types(|| can_point_to(pointer, value.ty()));
         Inst::from_value(build!(self, LLVMBuildStore(value.0, pointer.0)))
     }
 
@@ -196,7 +204,7 @@ impl<'e> Builder<'e> {
     pub fn rematerialize(self, original: Inst, operands: impl IntoIterator<Item = (usize, Value)>) -> Inst {
         let copy = self.unnamed_copy(original);
         operands.into_iter().for_each(|(index, operand)| self.editor.set_operand(copy, index, operand));
-        if original.block().function() != self.editor.function() {
+        if original.function() != self.editor.function() {
             let kind = self.module().metadata_kind("dbg");
             self.editor.set_metadata(copy, kind, self.like.and_then(|like| like.metadata(kind)));
         }
@@ -263,12 +271,36 @@ impl<'e> Builder<'e> {
         build!(self, LLVMBuildShuffleVector(vector.0, vector.ty().undef().0, mask.0, UNNAMED))
     }
 
+    /// A field, an element or a lane.
+    pub fn member(self, whole: Value, index: u32) -> Value {
+        if whole.ty().is_vector() {
+            self.extract_lane(whole, self.module().i32(index))
+        } else {
+            self.extract(whole, index)
+        }
+    }
+
+    /// A struct, an array or a vector with another member at this index.
+    pub fn with_member(self, whole: Value, index: u32, member: Value) -> Value {
+        if whole.ty().is_vector() {
+            return self.insert_lane(whole, self.module().i32(index), member);
+        }
+        self.insert(whole, index, member)
+    }
+
+    /// A struct, an array or a vector of these members. Each is inserted before the next is built.
+    pub fn compose(self, ty: Type, members: impl IntoIterator<Item = Value>) -> Value {
+        (0..).zip(members).fold(ty.undef(), |whole, (index, member)| self.with_member(whole, index, member))
+    }
+
     /// A vector of these scalars.
     pub fn vector(self, lanes: &[Value]) -> Value {
-        let empty = lanes[0].ty().vector_of(lanes.len() as u32).undef();
-        (0..)
-            .zip(lanes)
-            .fold(empty, |vector, (lane, &scalar)| self.insert_lane(vector, self.module().i32(lane), scalar))
+        self.compose(lanes[0].ty().vector_of(lanes.len() as u32), lanes.iter().copied())
+    }
+
+    /// A vector of several scalars, or one scalar itself.
+    pub fn join(self, lanes: &[Value]) -> Value {
+        if let [only] = lanes { *only } else { self.vector(lanes) }
     }
 
     /// The scalar in as many lanes as `like` has, or the scalar itself if `like` is no vector.
@@ -281,11 +313,11 @@ impl<'e> Builder<'e> {
         if !value.ty().is_vector() {
             return vec![value];
         }
-        (0..value.ty().lanes() as u32).map(|lane| self.extract_lane(value, self.module().i32(lane))).collect()
+        (0..value.ty().lanes() as u32).map(|lane| self.member(value, lane)).collect()
     }
 
     /// Builds a scalar or a vector of the type `ty`. `lane` makes each of its lanes from those of the operands.
-    pub fn by_lane(self, ty: Type, operands: &[Value], lane: impl Fn(&[Value]) -> Value) -> Value {
+    pub fn by_lane(self, ty: Type, operands: &[Value], mut lane: impl FnMut(&[Value]) -> Value) -> Value {
         let operands: Vec<Vec<Value>> = operands.iter().map(|&operand| self.lanes(operand)).collect();
         let of_lane = |index: usize| lane(&operands.iter().map(|lanes| lanes[index]).collect::<Vec<Value>>());
         let results: Vec<Value> = (0..ty.lanes() as usize).map(of_lane).collect();
@@ -293,14 +325,8 @@ impl<'e> Builder<'e> {
     }
 
     /// A relaxed `atomicrmw` that is atomic within `scope`. It gives the old value.
-    pub fn atomic_update(
-        self,
-        operation: AtomicRMWBinOp,
-        pointer: Value,
-        value: Value,
-        scope: &str,
-    ) -> Value {
-        let atomic = build!(self, LLVMBuildAtomicRMW(operation.into(), pointer.0, value.0, RELAXED, 0));
+    pub fn atomic_update(self, update: AtomicRMWBinOp, pointer: Value, value: Value, scope: &str) -> Value {
+        let atomic = build!(self, LLVMBuildAtomicRMW(update.into(), pointer.0, value.0, RELAXED, 0));
         // SAFETY: it is a live atomic.
         unsafe { bridge::gpuSetSyncScope(atomic.0, bridge::Text::new(scope)) };
         atomic

@@ -50,6 +50,11 @@ impl Inst {
         bridge::gpuCallee(self)
     }
 
+    /// Whether it calls a function whose name starts so.
+    pub fn calls(self, prefix: &str) -> bool {
+        self.callee().is_some_and(|callee| callee.name_starts_with(prefix))
+    }
+
     pub fn argument_count(self) -> usize {
         // SAFETY: it is a live call.
         if self.is_call() { unsafe { LLVMGetNumArgOperands(self.raw()) as usize } } else { 0 }
@@ -79,6 +84,11 @@ impl Inst {
 
     pub fn arguments(self) -> impl Iterator<Item = Value> {
         self.operands().take(self.argument_count())
+    }
+
+    /// A call's arguments, or the operands of any other instruction.
+    pub fn inputs(self) -> impl Iterator<Item = Value> {
+        self.operands().take(if self.is_call() { self.argument_count() } else { self.operand_count() })
     }
 
     /// An argument that is an integer constant.

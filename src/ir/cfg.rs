@@ -5,7 +5,7 @@ use std::ops::Deref;
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::{Block, BlockId, Function, Graph, Inst};
+use super::{Block, BlockId, Function, Graph, Inst, Tree};
 
 /// A [`Graph`], and the IR's block for each of its nodes.
 pub struct Cfg {
@@ -91,6 +91,15 @@ impl Cfg {
             }
         }
         reaches
+    }
+
+    /// Whether every path to `second` passes `first`. False in dead code.
+    pub fn dominates(&self, dominators: &Tree<BlockId>, first: Inst, second: Inst) -> bool {
+        match self.id(first.block()).zip(self.id(second.block())) {
+            Some((from, to)) if from == to => first.following().any(|inst| inst == second),
+            Some((from, to)) => dominators.contains(from, to),
+            None => false,
+        }
     }
 
     /// Every reachable instruction, in reverse postorder.

@@ -199,6 +199,11 @@ impl<'t, 'u> Node<'t, 'u> {
         std::iter::successors(inside(self.index + 1), move |child| inside(child.line().end))
     }
 
+    /// The first child of this kind.
+    pub fn child(self, kind: &str) -> Option<Self> {
+        self.children().find(|child| child.kind() == kind)
+    }
+
     /// The node and all inside it, in the order of the source.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         (self.index..self.line().end).map(move |index| Self { index, ..self })

@@ -32,7 +32,7 @@ impl Session {
 
     /// Starts to edit the function that holds `inst`.
     pub fn edit_at(&self, inst: Inst) -> Editor<'_> {
-        self.edit(inst.block().function())
+        self.edit(inst.function())
     }
 
     pub fn remove(&self, inst: Inst) {
@@ -55,6 +55,10 @@ impl Editor<'_> {
 
     pub fn module(&self) -> Module {
         self.session.module()
+    }
+
+    pub fn session(&self) -> &Session {
+        self.session
     }
 
     /// Fails the compilation, from where an edit can no longer be given up.
@@ -119,6 +123,14 @@ impl Editor<'_> {
         assert!(old.ty() == new.ty() && old.value() != new);
         // SAFETY: both are live, distinct and of one type.
         unsafe { LLVMReplaceAllUsesWith(old.raw(), new.0) }
+    }
+
+    /// Like [`Self::replace`], where `old` or what was built for it may have no result.
+    pub fn replace_or_remove(&self, old: Inst, new: Option<Value>) {
+        match new.filter(|new| !new.ty().is_void() && !old.ty().is_void()) {
+            Some(new) => self.replace(old, new),
+            None => self.remove(old),
+        }
     }
 
     pub fn set_operand(&self, user: Inst, index: usize, value: Value) {
@@ -267,7 +279,7 @@ impl Editor<'_> {
     /// Points a call of an intrinsic at the overload for the types that it and its arguments have now.
     pub fn redeclare_callee(&self, call: Inst) {
         let intrinsic = call.callee().expect("it calls an intrinsic");
-        let signature = call.ty().function_of(&call.arguments().map(Value::ty).collect::<Vec<_>>());
+        let signature = call.ty().function_taking(&Vec::from_iter(call.arguments()));
         assert!(intrinsic.has_overload(signature));
         // SAFETY: all are live, and the intrinsic has that overload.
         unsafe { bridge::gpuSetCallee(call.raw(), bridge::gpuDeclareOverload(intrinsic.raw(), signature.0)) }

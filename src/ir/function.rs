@@ -65,6 +65,11 @@ impl Function {
         self.blocks().flat_map(Block::insts)
     }
 
+    /// The instructions that pass the test, as a copy, so that the caller may edit while it walks.
+    pub fn insts_where(self, test: impl FnMut(&Inst) -> bool) -> Vec<Inst> {
+        self.insts().filter(test).collect()
+    }
+
     pub fn arguments(self) -> impl ExactSizeIterator<Item = Value> {
         // SAFETY: the function is live and has each of these arguments.
         (0..self.0.count_params()).map(move |index| Value(unsafe { LLVMGetParam(self.raw(), index) }))

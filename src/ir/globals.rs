@@ -69,6 +69,11 @@ impl Session {
         self.rework(global, bridge::gpuRetireGlobal)
     }
 
+    pub fn remove_globals(&self, is_unwanted: impl FnMut(&Value) -> bool) {
+        let unwanted: Vec<Value> = self.module().globals().filter(is_unwanted).collect();
+        unwanted.into_iter().for_each(|global| self.remove_global(global));
+    }
+
     /// Turns the constant expressions that use a global into instructions, from LLVM 19 on.
     pub fn expand_constant_users(&self, global: Value) {
         assert!(global.kind() == Kind::Global);

@@ -6,7 +6,9 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, InstructionValue};
 
-use super::{Block, FloatPredicate, Inst, IntPredicate, Metadata, MetadataKind, Opcode, Type, Value, bridge};
+use super::{
+    Block, FloatPredicate, Function, Inst, IntPredicate, Metadata, MetadataKind, Opcode, Type, Value, bridge,
+};
 
 impl From<Inst> for Value {
     fn from(inst: Inst) -> Self {
@@ -30,6 +32,11 @@ impl Inst {
 
     pub fn ty(self) -> Type {
         self.value().ty()
+    }
+
+    /// See [`Value::inner_type`].
+    pub fn inner_type(self) -> Option<Type> {
+        self.value().inner_type()
     }
 
     pub fn opcode(self) -> Opcode {
@@ -71,12 +78,26 @@ impl Inst {
         Block(self.0.get_parent().expect("the instruction is in a block"))
     }
 
+    pub fn function(self) -> Function {
+        self.block().function()
+    }
+
     pub fn next(self) -> Option<Self> {
         self.0.get_next_instruction().map(Self)
     }
 
     pub fn previous(self) -> Option<Self> {
         self.0.get_previous_instruction().map(Self)
+    }
+
+    /// The instructions after this one in its block.
+    pub fn following(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.next(), |inst| inst.next())
+    }
+
+    /// The instruction of each use of the result, as a copy.
+    pub fn users(self) -> impl DoubleEndedIterator<Item = Self> {
+        self.value().user_insts()
     }
 
     pub fn operand_count(self) -> usize {
@@ -109,6 +130,11 @@ impl Inst {
         }
     }
 
+    /// Whether it is a branch or a switch with several edges.
+    pub fn has_condition(self) -> bool {
+        (self.is_branch() || self.opcode() == Opcode::Switch) && self.successors().len() > 1
+    }
+
     /// What a conditional branch or a switch decides on.
     pub fn condition(self) -> Value {
         assert!(self.opcode() == Opcode::Switch || self.successors().len() == 2);
@@ -139,6 +165,27 @@ impl Inst {
     pub fn is_volatile(self) -> bool {
         // SAFETY: it is a live load or store.
         matches!(self.opcode(), Opcode::Load | Opcode::Store) && unsafe { LLVMGetVolatile(self.raw()) != 0 }
+    }
+
+    /// The pointer of a load or a store, and the type that it moves.
+    pub fn accessed(self) -> Option<(Value, Type)> {
+        match self.opcode() {
+            Opcode::Load => Some((self.operand(0), self.ty())),
+            Opcode::Store => Some((self.operand(1), self.operand(0).ty())),
+            _ => None,
+        }
+    }
+
+    pub fn accessed_type(self) -> Option<Type> {
+        self.accessed().map(|(_, ty)| ty)
+    }
+
+    /// Like [`Self::accessed`], and for a GEP its base and the type that it steps through.
+    pub fn addressed(self) -> Option<(Value, Type)> {
+        match self.opcode() {
+            Opcode::GetElementPtr => Some((self.operand(0), self.inner_type()?)),
+            _ => self.accessed(),
+        }
     }
 
     pub fn alignment(self) -> u64 {

@@ -57,9 +57,13 @@ impl Module {
         self.functions().flat_map(Function::insts).collect()
     }
 
-    /// The instructions that have this opcode, as a copy.
+    /// The instructions that pass the test, as a copy.
+    pub fn insts_where(self, test: impl FnMut(&Inst) -> bool) -> Vec<Inst> {
+        self.functions().flat_map(Function::insts).filter(test).collect()
+    }
+
     pub fn insts_of(self, opcode: Opcode) -> Vec<Inst> {
-        self.functions().flat_map(Function::insts).filter(|inst| inst.opcode() == opcode).collect()
+        self.insts_where(|inst| inst.opcode() == opcode)
     }
 
     pub fn definitions(self) -> impl Iterator<Item = Function> {

@@ -178,6 +178,11 @@ impl Type {
         })
     }
 
+    /// A function that returns this type, and can be called with these values.
+    pub fn function_taking(self, arguments: &[Value]) -> Self {
+        self.function_of(&Vec::from_iter(arguments.iter().map(|argument| argument.ty())))
+    }
+
     /// Gives a struct from [`super::Module::new_struct`] its fields, packed if `like` is.
     pub fn set_fields(self, fields: &[Self], like: Self) {
         assert!(self.is_identified_struct() && self.member_count() == 0 && like.is_struct());
@@ -224,6 +229,11 @@ impl Type {
 
     pub fn is_float(self) -> bool {
         self.bits().is_some() && self.integer_width().is_none()
+    }
+
+    /// The bits of a floating-point number, or of each lane of a vector of them.
+    pub fn float_width(self) -> Option<u32> {
+        self.scalar().bits().filter(|_| self.scalar().is_float())
     }
 
     pub fn is_aggregate(self) -> bool {

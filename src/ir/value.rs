@@ -69,6 +69,11 @@ impl Value {
         self.is(LLVMIsAInstruction).then(|| Inst::from_value(self))
     }
 
+    /// The value as an instruction, if it is one with this opcode.
+    pub fn as_inst_of(self, opcode: Opcode) -> Option<Inst> {
+        self.as_inst().filter(|inst| inst.opcode() == opcode)
+    }
+
     pub fn kind(self) -> Kind {
         if self.is(LLVMIsAInstruction) {
             return Kind::Inst;
@@ -99,7 +104,7 @@ impl Value {
     /// The function that an argument, a block or an instruction belongs to.
     pub fn owner(self) -> Option<Function> {
         match self.as_inst() {
-            Some(inst) => Some(inst.block().function()),
+            Some(inst) => Some(inst.function()),
             None if self.is(LLVMIsABasicBlock) => {
                 // SAFETY: it is a live block.
                 Some(Block::new(unsafe { LLVMValueAsBasicBlock(self.0) })?.function())
@@ -212,6 +217,11 @@ impl Value {
             Some(Use { user, operand: bridge::gpuOperandNumber(usage) as usize })
         };
         self.raw_uses().filter_map(read).collect()
+    }
+
+    /// The instruction of each of those uses.
+    pub fn user_insts(self) -> impl DoubleEndedIterator<Item = Inst> {
+        self.uses().into_iter().map(|Use { user, .. }| user)
     }
 }
 

@@ -27,12 +27,7 @@ pub fn is_deep_insert(inst: Inst) -> bool {
 /// Splits each phi and select of an aggregate into one for each member, where `is_split` accepts its type.
 pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     let is_merge = |inst: Inst| is_merge(inst) && is_split(inst.ty());
-    for insert in editor
-        .function()
-        .insts()
-        .filter(|&inst| is_deep_insert(inst) && is_split(inst.ty()))
-        .collect::<Vec<_>>()
-    {
+    for insert in editor.function().insts_where(|&inst| is_deep_insert(inst) && is_split(inst.ty())) {
         let build = editor.before(insert);
         let indices = insert.indices();
         let mut levels = vec![insert.operand(0)];
@@ -40,12 +35,10 @@ pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
             levels.push(build.extract(levels[levels.len() - 1], index));
         }
         let steps = levels.into_iter().zip(indices).rev();
-        editor.replace(
-            insert,
-            steps.fold(insert.operand(1), |inner, (outer, index)| build.insert(outer, index, inner)),
-        );
+        let whole = steps.fold(insert.operand(1), |inner, (outer, index)| build.insert(outer, index, inner));
+        editor.replace(insert, whole);
     }
-    let mut work: Vec<Inst> = editor.function().insts().filter(|&inst| is_merge(inst)).collect();
+    let mut work = editor.function().insts_where(|&inst| is_merge(inst));
     while let Some(merge) = work.pop() {
         let layout = |merge: Inst| {
             (0..merge.ty().member_count()).filter_map(move |index| Some((merge.ty().member(index)?, c"")))
@@ -56,10 +49,7 @@ pub fn split(editor: &Editor, is_split: impl Fn(Type) -> bool) {
         let members =
             merges::split(editor, &[merge], layout, parts_of).remove(&merge.value()).expect("it was split");
         let build = editor.before(in_place_of(editor, merge));
-        let whole = (0..)
-            .zip(&members)
-            .fold(merge.ty().undef(), |whole, (index, &member)| build.insert(whole, index, member));
-        editor.replace(merge, whole);
+        editor.replace(merge, build.compose(merge.ty(), members.iter().copied()));
         work.extend(members.into_iter().filter_map(Value::as_inst).filter(|&inst| is_merge(inst)));
     }
 }
@@ -69,21 +59,12 @@ fn split_accesses(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     let module = editor.module();
     let mut work: Vec<Inst> = editor.function().insts().collect();
     while let Some(inst) = work.pop() {
-        let (ty, pointer) = match inst.opcode() {
-            Opcode::Load => (inst.ty(), inst.operand(0)),
-            Opcode::Store => (inst.operand(0).ty(), inst.operand(1)),
-            Opcode::ExtractValue if inst.indices().len() > 1 && is_split(inst.operand(0).ty()) => {
-                let build = editor.before(inst);
-                editor.replace(
-                    inst,
-                    inst.indices()
-                        .into_iter()
-                        .fold(inst.operand(0), |outer, index| build.extract(outer, index)),
-                );
-                continue;
-            }
-            _ => continue,
-        };
+        if inst.opcode() == Opcode::ExtractValue && inst.indices().len() > 1 && is_split(inst.operand(0).ty())
+        {
+            let step = |outer, index| editor.before(inst).extract(outer, index);
+            editor.replace(inst, inst.indices().into_iter().fold(inst.operand(0), step));
+        }
+        let Some((pointer, ty)) = inst.accessed() else { continue };
         if !ty.is_aggregate() || ty.member_count() > MAX_MEMBERS || inst.is_volatile() || !is_split(ty) {
             continue;
         }
@@ -116,7 +97,7 @@ fn forward_members(editor: &Editor, is_split: impl Fn(Type) -> bool) {
     let mut sources: FxHashMap<(Value, u32), Value> = FxHashMap::default();
     for extract in Cfg::new(editor.function()).reachable().filter(is_member).collect::<Vec<_>>() {
         let [index] = extract.indices()[..] else { continue };
-        let step = |whole: &Value| whole.as_inst().filter(|inst| inst.opcode() == Opcode::InsertValue);
+        let step = |whole: &Value| whole.as_inst_of(Opcode::InsertValue);
         let is_other = |insert: &Inst| insert.indices()[0] != index;
         let source = std::iter::successors(Some(extract.operand(0)), |whole| {
             let below = step(whole).filter(is_other)?.operand(0);

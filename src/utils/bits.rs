@@ -90,3 +90,9 @@ pub fn signed(predicate: IntPredicate) -> IntPredicate {
         other => other,
     }
 }
+
+/// The same comparison of unsigned numbers.
+pub fn unsigned(predicate: IntPredicate) -> IntPredicate {
+    use IntPredicate::*;
+    [ULT, ULE, UGT, UGE].into_iter().find(|&it| signed(it) == predicate).unwrap_or(predicate)
+}

@@ -24,9 +24,7 @@ pub fn switch(
         cases.iter().zip(others).map(|(&label, &block)| (selector.ty().constant(label), block)).collect();
     let build = editor.at_end(head).like(at);
     match labelled[..] {
-        [(label, block)] => {
-            build.branch_if(build.compare(IntPredicate::EQ, selector, label, c""), block, default)
-        }
+        [(label, block)] => build.branch_if(build.equals(selector, label), block, default),
         _ => build.switch(selector, default, &labelled),
     };
 
@@ -40,24 +38,14 @@ pub fn switch(
 
 /// Before `at`, runs the body with each `i32` from 0 to below `count`.
 pub fn repeat(editor: &Editor, at: Inst, count: Value, body: impl FnOnce(Inst, Value)) {
-    count_up(editor, at, count, [], |latch, index, []| {
+    fold(editor, at, count, [], |latch, index, []| {
         body(latch, index);
         []
     });
 }
 
-/// Before `at`, runs the body `count` times, each time on what it gave before. Gives what it gave last.
+/// Like [`repeat`], for a body that also takes what it gave before. Gives what it gave last.
 pub fn fold<const N: usize>(
-    editor: &Editor,
-    at: Inst,
-    count: Value,
-    start: [Value; N],
-    body: impl FnOnce(Inst, [Value; N]) -> [Value; N],
-) -> [Value; N] {
-    count_up(editor, at, count, start, |latch, _, state| body(latch, state))
-}
-
-fn count_up<const N: usize>(
     editor: &Editor,
     at: Inst,
     count: Value,

@@ -30,7 +30,7 @@ impl<'a> Inliner<'a> {
         function: Function,
         mut wanted: impl FnMut(Inst, Function) -> bool,
     ) -> Result<Vec<Inst>> {
-        let mut work: Vec<Inst> = function.insts().filter(|inst| inst.is_call()).collect();
+        let mut work = function.insts_where(|inst| inst.is_call());
         let mut refused = Vec::new();
         while let Some(call) = work.pop() {
             let Some(helper) = followed_callee(call).filter(|&helper| wanted(call, helper)) else { continue };

@@ -69,8 +69,7 @@ impl<'c> Markers<'c> {
     }
 
     fn signature(&self) -> Type {
-        let parameters: Vec<_> = self.arguments.iter().map(|argument| argument.ty()).collect();
-        self.cfg.function().module().void_type().function_of(&parameters)
+        self.cfg.function().module().void_type().function_taking(&self.arguments)
     }
 
     /// Puts them in the place of the `old` markers.
@@ -121,15 +120,10 @@ impl<'c> Markers<'c> {
                     (start_of(cfg.block(*to)), Some(*to))
                 }
                 _ => {
-                    let blocks: Vec<Block> = sources
-                        .iter()
-                        .flat_map(|&from| {
-                            cfg.successors(from)
-                                .iter()
-                                .filter(|target| *target == to)
-                                .map(move |_| cfg.block(from))
-                        })
-                        .collect();
+                    let edges = |&from: &BlockId| {
+                        cfg.successors(from).iter().filter(|it| *it == to).map(move |_| cfg.block(from))
+                    };
+                    let blocks: Vec<Block> = sources.iter().flat_map(edges).collect();
                     let block = editor.split_predecessors(cfg.block(*to), &blocks, c".marker");
                     (block.terminator(), self.tokens.as_ref().and_then(|tokens| tokens.between(sources, *to)))
                 }
@@ -201,7 +195,7 @@ impl Tokens {
             };
             let is_at_home =
                 kind == TokenKind::Entry || (kind == TokenKind::Loop && home(token) == cfg.id(token.block()));
-            is_at_home && token.value().uses().iter().all(|usage| is_used_at_home(usage.user))
+            is_at_home && token.users().all(is_used_at_home)
         };
         let plain = if definitions.iter().all(is_plain) { definitions.iter() } else { [].iter() };
         let leading = definitions

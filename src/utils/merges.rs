@@ -70,9 +70,7 @@ pub fn fill(
         brought.entry(from).or_insert_with(|| parts_of(editor.before(from.terminator()), edge));
     }
     for (part, phi) in phis.iter().enumerate() {
-        editor.set_incoming(
-            phi.as_inst().expect("it is a phi"),
-            sources.iter().map(|from| (brought[from][part], *from)),
-        );
+        let entries = sources.iter().map(|from| (brought[from][part], *from));
+        editor.set_incoming(phi.as_inst().expect("it is a phi"), entries);
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ffi::CStr;
 
-use gpu_spirv_fixups::spirv::Op;
-use gpu_spirv_fixups::{Fixups, STAND_IN};
+use gpu_spirv_fixups::spirv::{Decoration, GlslStd450Op, Op};
+use gpu_spirv_fixups::{Fixups, GLSL_OPCODES, STAND_IN, Variable};
 
 use crate::dialects::shapes::read_note;
 use crate::dialects::stand_ins::Effect;
@@ -24,6 +24,17 @@ pub fn instruction(
     call(build, effect, result, &[&head, operands].concat(), None).value()
 }
 
+/// Builds an instruction that has an effect and no result.
+pub fn statement(build: Builder, opcode: Op, operands: &[Value], literals: u32) -> Value {
+    instruction(build, opcode, Effect::Writes, build.module().void_type(), operands, literals)
+}
+
+/// Builds an instruction of `GLSL.std.450`, whose result has the type of its first operand.
+pub fn extended(build: Builder, opcode: GlslStd450Op, operands: &[Value]) -> Value {
+    let head = [GLSL_OPCODES + opcode as u32, 0].map(|number| build.module().i32(number));
+    call(build, Effect::Pure, operands[0].ty(), &[&head, operands].concat(), None).value()
+}
+
 /// The arguments start with the opcode and the mask of literals. Only a convergent call keeps the token.
 pub fn call(build: Builder, effect: Effect, result: Type, arguments: &[Value], token: Option<Inst>) -> Inst {
     let prefix = format!("{STAND_IN}{}.", effect.name());
@@ -36,13 +47,21 @@ pub fn call(build: Builder, effect: Effect, result: Type, arguments: &[Value], t
 
 /// A function for these arguments, whose name is the prefix and a number.
 pub fn declare(editor: &Editor, prefix: &str, result: Type, arguments: &[Value], memory: Memory) -> Function {
-    let signature =
-        result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
+    let signature = result.function_taking(arguments);
     let mut names = (0u32..).map(|number| format!("{prefix}{number}"));
     let name = names.find(|name| editor.module().can_declare(name, signature)).expect("some number is free");
     let function = editor.declare(&name, signature, &["nounwind"]);
     editor.set_memory(function, memory);
     function
+}
+
+/// The fixup that makes the variable of this symbol coherent.
+pub fn coherent(symbol: String) -> Variable {
+    Variable {
+        symbol: Some(symbol),
+        decorations: vec![vec![Decoration::Coherent as u32]],
+        ..Variable::default()
+    }
 }
 
 pub fn fixups(module: Module) -> Fixups {

@@ -7,11 +7,11 @@ use crate::dialects::structure::{
     Annotations, LOOP_INTRINSIC, PARTIAL_COUNT, SELECTION_INTRINSIC, control_number, for_spirv, hint_word,
     merge_call,
 };
-use crate::ir::{Block, Editor, Inst, Metadata, Value};
+use crate::ir::{Block, Editor, Inst, Metadata, MetadataKind, Value};
 
-/// Notes that a branch replaces an `unreachable`.
-pub fn mark_unreachable(editor: &Editor, kinds: &Annotations, branch: Inst) {
-    editor.set_metadata(branch, kinds.unreachable, Some(editor.module().metadata_node(&[])));
+/// Notes on a terminator that the structurizer added its block, or that it replaces an `unreachable`, by `kind`.
+pub fn mark(editor: &Editor, terminator: Inst, kind: MetadataKind) {
+    editor.set_metadata(terminator, kind, Some(editor.module().metadata_node(&[])));
 }
 
 /// Removes all that a block declares, and its label.
@@ -51,12 +51,6 @@ pub fn write(editor: &Editor, kinds: &Annotations, headers: &[(Block, Merge<Bloc
             editor.set_metadata(header.terminator(), kinds.unroll_count, Some(node));
         }
     }
-}
-
-/// Notes that the structurizer added these blocks.
-pub fn mark_added(editor: &Editor, kinds: &Annotations, blocks: impl Iterator<Item = Block>) {
-    let mark = editor.module().metadata_node(&[]);
-    blocks.for_each(|block| editor.set_metadata(block.terminator(), kinds.added, Some(mark)));
 }
 
 /// Declares a merge in the way of LLVM's SPIR-V back end.

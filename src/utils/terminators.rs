@@ -11,11 +11,10 @@ pub fn refuse_unsupported(
     objection: impl Fn(Inst) -> Option<String>,
 ) -> Result {
     for terminator in cfg.ids().map(|block| cfg.terminator(block)) {
-        let problem = match terminator.opcode() {
-            _ if terminator.is_branch() => objection(terminator),
-            Opcode::Switch | Opcode::Return | Opcode::Unreachable => objection(terminator),
-            _ => Some(format!("{}, {why}", terminator.mnemonic())),
-        };
+        let is_plain = terminator.is_branch()
+            || matches!(terminator.opcode(), Opcode::Switch | Opcode::Return | Opcode::Unreachable);
+        let problem =
+            if is_plain { objection(terminator) } else { Some(format!("{}, {why}", terminator.mnemonic())) };
         if let Some(problem) = problem {
             bail!(terminator, "{} ends in {problem}", session.name_of(terminator.block()));
         }

@@ -95,7 +95,7 @@ impl Check<'_> {
             };
             let root = std::iter::successors(Some(inst), inner).last().expect("it comes first");
             let is_kept_argument =
-                || root.operand(0).kind() == Kind::Argument && self.signatures.keeps(inst.block().function());
+                || root.operand(0).kind() == Kind::Argument && self.signatures.keeps(inst.function());
             return if root.opcode() == Opcode::ExtractValue {
                 is_kept_argument()
             } else {
@@ -104,14 +104,11 @@ impl Check<'_> {
         }
         let mut seen = FxHashSet::default();
         while let Some(inst) = work.pop() {
-            let returns_from_kept =
-                inst.opcode() == Opcode::Return && self.signatures.keeps(inst.block().function());
+            let returns_from_kept = inst.opcode() == Opcode::Return && self.signatures.keeps(inst.function());
             if self.bordering.contains(&inst) {
                 seen.insert(inst);
             } else if is_step(inst) {
-                work.extend(
-                    inst.value().uses().iter().map(|usage| usage.user).filter(|&user| seen.insert(user)),
-                );
+                work.extend(inst.users().filter(|&user| seen.insert(user)));
             } else if !self.is_fixed(inst) && !returns_from_kept {
                 return false;
             }

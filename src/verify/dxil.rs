@@ -71,12 +71,7 @@ fn types(module: Module, inst: Inst) -> Problem {
     if inst.is_merge() && is_handle(inst.ty()) {
         return Some(("it chooses between handles".to_owned(), "Instr.HandleNotFromCreateHandle"));
     }
-    let stored = match inst.opcode() {
-        Opcode::Alloca => inst.value().inner_type(),
-        Opcode::Load => Some(inst.ty()),
-        Opcode::Store => Some(inst.operand(0).ty()),
-        _ => None,
-    };
+    let stored = if inst.opcode() == Opcode::Alloca { inst.inner_type() } else { inst.accessed_type() };
     let is_forbidden = |ty: Type| {
         (dxil::is_own_struct(ty) && !dxil::is_opaque_struct(ty))
             || (ty.is_vector() && !dxil::has_vectors(module))
@@ -99,8 +94,7 @@ fn pointer(module: Module, inst: Inst) -> Problem {
             "Instr.FailToResloveTGSMPointer",
         ));
     }
-    let is_for_lifetime =
-        || inst.value().uses().iter().all(|usage| effect(usage.user) == Some(Effect::Lifetime));
+    let is_for_lifetime = || inst.users().all(|user| effect(user) == Some(Effect::Lifetime));
     (dxil::changes_size(module, inst.value()) && !is_for_lifetime())
         .then(|| ("it casts a pointer to a type of another size".to_owned(), "Instr.PtrBitCast"))
 }

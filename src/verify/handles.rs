@@ -20,7 +20,7 @@ pub fn verify(session: &Session, function: Function, memory: bool) -> Result {
                 "load".to_owned()
             }
             Opcode::Alloca
-                if inst.value().inner_type().is_some_and(|ty| {
+                if inst.inner_type().is_some_and(|ty| {
                     (holds_only_handles(ty) && is_plain_slot(inst)) || (!memory && ty.holds(is_handle))
                 }) =>
             {

@@ -42,7 +42,7 @@ pub fn verify(session: &Session) -> Result {
         shaders.iter().map(|&shader| (shader, Vec::new())).collect();
     for call in INTERLOCK_MARKERS.iter().filter_map(|name| module.function(name)).flat_map(Function::calls) {
         let stray = || Error::at(call, "an interlock marker is outside the entry points of pixel shaders");
-        markers.get_mut(&call.block().function()).ok_or_else(stray)?.push(call);
+        markers.get_mut(&call.function()).ok_or_else(stray)?.push(call);
     }
 
     let (queries, suspicions): (Vec<Query>, Vec<Suspicion>) =

@@ -23,7 +23,7 @@ pub fn verify(session: &Session, function: Function) -> Result {
 pub fn problem(session: &Session, function: Function) -> Option<(Inst, String)> {
     let mut pointees = FxHashMap::default();
     // In reverse postorder, a GEP comes after its base.
-    Cfg::new(function).insts().find_map(|(_, inst)| Some((inst, check(session, inst, &mut pointees).err()?)))
+    Cfg::new(function).reachable().find_map(|inst| Some((inst, check(session, inst, &mut pointees).err()?)))
 }
 
 fn check(
@@ -51,8 +51,7 @@ fn check(
         _ => Ok(()),
     };
     match inst.opcode() {
-        Opcode::Load => access(inst.operand(0), inst.ty()),
-        Opcode::Store => access(inst.operand(1), inst.operand(0).ty()),
+        Opcode::Load | Opcode::Store => inst.accessed().map_or(Ok(()), |(pointer, ty)| access(pointer, ty)),
         Opcode::AtomicRMW | Opcode::AtomicCmpXchg => access(inst.operand(0), inst.operand(1).ty()),
         Opcode::GetElementPtr => {
             let reached = follow(inst, pointee(inst.operand(0))?);
@@ -98,7 +97,7 @@ fn declared(pointer: Value) -> Option<Pointee> {
 
 /// The type that a GEP arrives at, if it only steps into members of its base.
 fn follow(gep: Inst, base: Pointee) -> Option<Type> {
-    let source = gep.value().inner_type()?;
+    let source = gep.inner_type()?;
     let stays_inside = gep.operands().nth(1)?.is_zero();
     let is_typed = match base {
         Pointee::Member(member) => {

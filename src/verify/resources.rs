@@ -8,15 +8,12 @@ use crate::analysis::entry_points::call_roots;
 use crate::analysis::resources::Options;
 use crate::analysis::tracker::{Query, Source, Tracker, Verdict, Wanted};
 use crate::dialects::images;
-use crate::ir::{Error, Function, Inst, Kind, Namer, Opcode, Result, Session, Use};
+use crate::ir::{Error, Inst, Kind, Namer, Opcode, Result, Session, Use};
 
 pub fn verify(session: &Session, options: &Options) -> Result {
     let module = session.module();
-    let queries: Vec<Query> = module
-        .functions()
-        .flat_map(Function::insts)
-        .flat_map(|inst| resource_operands(inst, options))
-        .collect();
+    let queries: Vec<Query> =
+        module.insts().into_iter().flat_map(|it| resource_operands(it, options)).collect();
     let calls = CallGraph::new(module);
     let roots = call_roots(module, &calls);
     let verdicts = Tracker::new(session, queries.clone()).for_module(&calls, &roots);
@@ -34,7 +31,7 @@ pub fn verify(session: &Session, options: &Options) -> Result {
         function.is_exported() && calls.has_callers(*function) && !roots.contains(function)
     }));
     let is_needlessly_hidden = |&(operand, verdict): &(Use, &Verdict)| {
-        let function = operand.user.block().function();
+        let function = operand.user.function();
         let has_no_caller = !calls.has_callers(function) && !calls.address_taken.contains(&function);
         is_hidden(operand)
             && !callable_from_outside.contains(&function)

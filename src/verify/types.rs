@@ -17,7 +17,7 @@ pub fn verify(rules: TypeRules, function: Function) -> Result {
 /// The first instruction that the target lacks. A variable that `is_exempt` may have any type.
 pub fn problem(rules: TypeRules, function: Function, is_exempt: fn(Value) -> bool) -> Option<(Inst, String)> {
     let mut seen = FxHashSet::default();
-    Cfg::new(function).insts().find_map(|(_, inst)| {
+    Cfg::new(function).reachable().find_map(|inst| {
         let values = || inst.operands().chain([inst.value()]);
         let variables =
             values().filter(|value| value.is_variable() || value.opcode() == Some(Opcode::Alloca));

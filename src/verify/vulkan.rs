@@ -61,7 +61,7 @@ impl Checker<'_> {
     fn problem(&mut self, function: Function) -> Option<(Inst, String)> {
         let cfg = Cfg::new(function);
         let with = |way_out: &'static str| move |(inst, problem)| (inst, format!("{problem}; {way_out}"));
-        let own = cfg.insts().find_map(|(_, inst)| Some((inst, self.inst_problem(inst)?)));
+        let own = cfg.reachable().find_map(|inst| Some((inst, self.inst_problem(inst)?)));
         own.or_else(|| self.irreducible_cycle(&cfg))
             .or_else(|| {
                 types::problem(TypeRules::of(function.module(), Target::Vulkan), function, |_| false)
@@ -82,13 +82,10 @@ impl Checker<'_> {
     }
 
     fn inst_problem(&mut self, inst: Inst) -> Option<String> {
-        let moves = |test: &dyn Fn(Type) -> bool| match inst.opcode() {
-            Opcode::Load => inst.ty().holds(test),
-            Opcode::Store => {
-                inst.operand(0).ty().holds(test) && !self.constant_buffers.contains(&inst.operand(1))
-            }
-            _ => false,
-        };
+        let stores_buffer =
+            inst.opcode() == Opcode::Store && self.constant_buffers.contains(&inst.operand(1));
+        let moves =
+            |test: fn(Type) -> bool| !stores_buffer && inst.accessed_type().is_some_and(|ty| ty.holds(test));
         let is_initialized_shared = |operand: Value| {
             operand.ty().address_space() == Some(vulkan::WORKGROUP)
                 && operand.initializer().is_some_and(|initializer| initializer.kind() != Kind::Undefined)
@@ -102,10 +99,10 @@ impl Checker<'_> {
             Opcode::Phi | Opcode::Select if is_handle(inst.ty()) => {
                 "a resource is chosen at run time, which Vulkan cannot do; access each in its own branch, or index an array of resources"
             }
-            _ if moves(&is_handle) => {
+            _ if moves(is_handle) => {
                 "a resource is kept in memory, which Vulkan cannot do; use it by its name, or index a global array of resources"
             }
-            _ if moves(&|ty| ty.is_pointer()) => {
+            _ if moves(Type::is_pointer) => {
                 "a pointer is kept in memory, which Vulkan cannot do; keep an index instead"
             }
             _ if inst.operands().any(|operand| is_handle(operand.ty()) && operand.is_constant()) => {
@@ -137,7 +134,7 @@ impl Checker<'_> {
             _ if self.lacks_waves && convergence::is_wave_operation(inst) => {
                 "Vulkan 1.0 has no wave operations; compile with -fspv-target-env=vulkan1.1 or later"
             }
-            _ if inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.dx.")) => {
+            _ if inst.calls("llvm.dx.") => {
                 "clang has only DirectX's form of this operation, as for a Load with a status; do without it"
             }
             _ if handles::is_resource_intrinsic(inst)

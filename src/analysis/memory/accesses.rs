@@ -65,8 +65,8 @@ impl Accesses {
         let found =
             Self { language, untyped: Vec::new(), choices, problems: Vec::new(), has_leftovers: false };
         let mut finder = AccessFinder { session, addresses, facts: TypeFacts::default(), is_moving, found };
-        let copied: FxHashSet<Inst> = cfg.insts().filter_map(|(_, inst)| copied_load(inst)).collect();
-        for (_, inst) in cfg.insts().filter(|(_, inst)| !copied.contains(inst)) {
+        let copied: FxHashSet<Inst> = cfg.reachable().filter_map(copied_load).collect();
+        for inst in cfg.reachable().filter(|inst| !copied.contains(inst)) {
             if let Err(problem) = finder.visit(inst) {
                 finder.found.problems.push((inst, problem));
             }
@@ -121,7 +121,7 @@ impl AccessFinder<'_> {
                 self.single(inst, 0, inst.operand(1).ty(), Operation::Atomic(0))
             }
             (_, Some(Effect::Copy)) => {
-                let may_overlap = inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.memmove"));
+                let may_overlap = inst.calls("llvm.memmove");
                 self.copy(inst, [inst.operand(0), inst.operand(1)], length(), may_overlap)
             }
             (_, Some(Effect::Fill)) => {
@@ -339,12 +339,9 @@ impl AccessFinder<'_> {
 
 /// The load of an aggregate that this store only copies, if nothing is written between the two.
 fn copied_load(store: Inst) -> Option<Inst> {
-    let load = store
-        .operands()
-        .next()?
-        .as_inst()
-        .filter(|_| store.opcode() == Opcode::Store && !store.is_volatile())?;
-    let is_plain = load.opcode() == Opcode::Load && load.ty().is_aggregate() && !load.is_volatile();
+    let is_plain_store = store.opcode() == Opcode::Store && !store.is_volatile();
+    let load = store.operands().next().filter(|_| is_plain_store)?.as_inst_of(Opcode::Load)?;
+    let is_plain = load.ty().is_aggregate() && !load.is_volatile();
     let mut before = std::iter::successors(store.previous(), |inst| inst.previous()).take(COPY_WINDOW);
     (is_plain
         && load.value().uses().len() == 1

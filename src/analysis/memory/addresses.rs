@@ -132,8 +132,7 @@ impl Addresses {
 
     /// For a GEP that steps over the rows of an array in a constant buffer: how many there are, which it does not say.
     pub fn row_count(&mut self, gep: Inst) -> Option<u64> {
-        let row =
-            gep.value().inner_type().filter(|&ty| gep.opcode() == Opcode::GetElementPtr && is_row(ty))?;
+        let row = gep.inner_type().filter(|&ty| gep.opcode() == Opcode::GetElementPtr && is_row(ty))?;
         let from = self.of(gep.operand(0));
         self.rows_at(&from, row)
     }

@@ -14,7 +14,7 @@ pub fn buffer_type(argument: Value) -> Option<Type> {
     let mut accessed = None;
     for PointerUse { user, pointer } in pointer_uses::walk(argument, is_derived_or_chosen) {
         let user = user.as_inst()?;
-        match (user.opcode(), user.value().inner_type()) {
+        match (user.opcode(), user.inner_type()) {
             (Opcode::GetElementPtr, Some(array)) if array.is_array() && array.member_count() == 0 => {
                 return Some(array);
             }

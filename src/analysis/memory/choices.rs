@@ -48,7 +48,7 @@ impl Choices {
     pub fn new(cfg: &Cfg, addresses: &mut Addresses) -> Self {
         let mut choices = Self::default();
         let mut users: FxHashMap<Inst, Vec<usize>> = FxHashMap::default();
-        for (_, inst) in cfg.insts().filter(|&(_, inst)| is_chosen(inst.value())) {
+        for inst in cfg.reachable().filter(|inst| is_chosen(inst.value())) {
             let is_live =
                 |index| if inst.is_phi() { cfg.id(inst.incoming_block(index)).is_some() } else { index > 0 };
             let inputs: Vec<Option<Address>> = (0..inst.operand_count())
@@ -183,5 +183,5 @@ fn identity(object: Object) -> Option<Vec<Option<Value>>> {
 }
 
 fn is_in_entry(inst: Inst) -> bool {
-    inst.block() == inst.block().function().entry()
+    inst.block() == inst.function().entry()
 }

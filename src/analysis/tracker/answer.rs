@@ -137,6 +137,10 @@ impl Reason {
 }
 
 impl Answer {
+    /// `None` if they are unknown.
+    pub fn sources(&self) -> Option<&[Source]> {
+        if let Self::Sources(sources) = self { Some(sources) } else { None }
+    }
     /// The source, if all have one meaning.
     pub fn only(&self) -> Option<Source> {
         let Self::Sources(sources) = self else { return None };
@@ -162,7 +166,7 @@ impl Answer {
 
     /// Describes an answer, as in `@read_imagef operand 0 = one of %a, @k:%b`, for an operand of a call.
     pub fn describe(&self, Use { user, operand }: Use, namer: &Namer) -> String {
-        let name = |meaning: Value| match meaning.owner().filter(|&owner| owner != user.block().function()) {
+        let name = |meaning: Value| match meaning.owner().filter(|&owner| owner != user.function()) {
             Some(owner) => format!("{}:{}", namer.of(owner), namer.of(meaning)),
             None => namer.of(meaning),
         };

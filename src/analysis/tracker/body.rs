@@ -137,6 +137,7 @@ pub struct Parameter {
     pub copy: Option<usize>,
 }
 
+#[derive(Default)]
 pub struct Body {
     /// Their registers come first.
     pub parameters: Vec<Parameter>,

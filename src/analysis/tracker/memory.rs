@@ -145,6 +145,11 @@ impl Memory {
         self.add(facts, slot, cell.start, cell.size, &Bytes::of(cell.fact, cell.size))
     }
 
+    /// Adds what `new` may hold and `old` perhaps does not. Returns whether that adds anything.
+    pub fn add_changes(&mut self, facts: &mut Facts, new: &Self, old: &Self) -> bool {
+        new.not_in(old).fold(false, |has_grown, (slot, cell)| self.add_cell(facts, slot, cell) | has_grown)
+    }
+
     /// What this memory may hold that `other` perhaps does not.
     pub fn not_in(&self, other: &Self) -> impl Iterator<Item = (SlotId, Cell)> + use<> {
         self.0.not_in(&other.0).into_iter().map(|(key, cell)| (SlotId::from_raw((key >> 32) as u32), cell))

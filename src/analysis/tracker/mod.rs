@@ -38,7 +38,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use answer::{Answer, Query, Reason, Sighting, Source, Trace, Verdict, Wanted};
 
 use crate::analysis::calls::CallGraph;
-use crate::ir::{Function, Session};
+use crate::ir::{Function, Session, Use};
 use program::Program;
 use run::{Options, Run};
 
@@ -57,7 +57,7 @@ impl<'s> Tracker<'s> {
     pub fn new(session: &'s Session, queries: Vec<Query>) -> Self {
         let mut queries_in: FxHashMap<Function, Vec<usize>> = FxHashMap::default();
         for (index, query) in queries.iter().enumerate() {
-            queries_in.entry(query.operand.user.block().function()).or_default().push(index);
+            queries_in.entry(query.operand.user.function()).or_default().push(index);
         }
         Self { program: Program::new(session, queries), queries_in }
     }
@@ -69,11 +69,9 @@ impl<'s> Tracker<'s> {
     }
 
     /// The answers for operands of one function, for any caller.
-    pub fn ask(session: &'s Session, function: Function, queries: Vec<Query>) -> Vec<Answer> {
-        if queries.is_empty() {
-            return Vec::new();
-        }
-        Self::new(session, queries).for_any_caller(function)
+    pub fn ask(session: &'s Session, function: Function, operands: impl Iterator<Item = Use>) -> Vec<Answer> {
+        let queries: Vec<Query> = operands.map(|operand| Query { operand, wanted: Wanted::Value }).collect();
+        if queries.is_empty() { Vec::new() } else { Self::new(session, queries).for_any_caller(function) }
     }
 
     /// The answer for each query of the function, in terms of its own arguments.
@@ -106,16 +104,13 @@ impl<'s> Tracker<'s> {
 
     /// Every sighting below `function`, separately for each of its calls.
     pub fn by_site(&mut self, function: Function) -> Trace {
-        Run::trace(
-            &mut self.program,
-            function,
-            Options {
-                allowance: CALLED_INSTRUCTIONS,
-                by_site: true,
-                takes_all_edges: true,
-                unknown_caller: false,
-            },
-        )
+        let options = Options {
+            allowance: CALLED_INSTRUCTIONS,
+            by_site: true,
+            takes_all_edges: true,
+            unknown_caller: false,
+        };
+        Run::trace(&mut self.program, function, options)
     }
 
     /// The verdict for each query, over all the ways in which the module can reach it from `roots`.
@@ -131,16 +126,9 @@ impl<'s> Tracker<'s> {
         for takes_all_edges in [false, true] {
             let is_open: Vec<bool> = verdicts.iter().map(Option::is_none).collect();
             let open = self.program.queries.iter().zip(&is_open).filter(|(_, is_open)| **is_open);
-            let leading_there =
-                calls.with_callers(open.map(|(query, _)| query.operand.user.block().function()));
-            for root in self
-                .program
-                .session
-                .module()
-                .functions()
-                .filter(starts)
-                .filter(|root| leading_there.contains(root))
-            {
+            let leading_there = calls.with_callers(open.map(|(query, _)| query.operand.user.function()));
+            let module = self.program.session.module();
+            for root in module.functions().filter(|root| starts(root) && leading_there.contains(root)) {
                 let options = Options {
                     allowance: CALLED_INSTRUCTIONS,
                     unknown_caller: !roots.contains(&root),

@@ -9,7 +9,7 @@ use crate::utils::tidy::sweep;
 
 pub fn move_to_handles(session: &Session, function: Function) {
     let is_chosen = |call: &Inst| dxil::library_resource(*call).and_then(choice).is_some();
-    let calls: Vec<Inst> = function.insts().filter(is_chosen).collect();
+    let calls = function.insts_where(is_chosen);
     for &call in &calls {
         let resource = call.operand(1);
         let Some(found) = merges_behind(resource) else { continue };

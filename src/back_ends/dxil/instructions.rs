@@ -65,16 +65,12 @@ fn split_merged_call(session: &Session, call: Inst) {
         let selector =
             editor.before(call).resize(call.operand(operand), session.module().int_type(32), false);
         let result = control_flow::switch(&editor, call, selector, &values, |at, case| {
-            let copy = editor
-                .before(at)
-                .rematerialize(call, [(operand, call.operand(operand).ty().constant(values[case]))]);
+            let constant = call.operand(operand).ty().constant(values[case]);
+            let copy = editor.before(at).rematerialize(call, [(operand, constant)]);
             work.push(copy);
             Some(copy.value()).filter(|copy| !copy.ty().is_void())
         });
-        match result {
-            Some(result) => editor.replace(call, result),
-            None => editor.remove(call),
-        }
+        editor.replace_or_remove(call, result);
     }
 }
 

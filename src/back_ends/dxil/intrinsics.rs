@@ -4,7 +4,7 @@ use std::f64::consts::{LN_2, LOG2_E};
 
 use crate::dialects::dxil;
 use crate::dialects::intrinsics::{Effect, effect, is_one_of};
-use crate::ir::{Builder, Inst, Memory, Session, Type, Value};
+use crate::ir::{Builder, Inst, Memory, Session, Value};
 use crate::utils::formula::Number;
 use crate::utils::tidy::sweep;
 
@@ -37,15 +37,13 @@ pub fn lower(session: &Session) {
             Some(Effect::Nothing) => !is_one_of(call, &["dbg"]),
             _ => is_one_of(call, &["experimental.noalias.scope.decl", "sideeffect", "donothing"]),
         };
-        let function = call.block().function();
+        let function = call.function();
         if is_hint {
             session.remove(call);
         } else if let Some(formula) = formula(call) {
-            session.replace(call, |build| {
-                build.by_lane(call.ty(), &call.arguments().collect::<Vec<Value>>(), |lanes| {
-                    formula(build, lanes)
-                })
-            });
+            let arguments: Vec<Value> = call.arguments().collect();
+            session
+                .replace(call, |build| build.by_lane(call.ty(), &arguments, |lanes| formula(build, lanes)));
         } else {
             continue;
         }
@@ -80,15 +78,11 @@ fn formula(call: Inst) -> Option<Formula> {
 fn operation(build: Builder, class: &str, opcode: u32, operands: &[Value]) -> Value {
     let module = build.module();
     let ty = operands[0].ty();
-    let name = format!(
-        "dx.op.{class}.{}{}",
-        if ty.is_float() { 'f' } else { 'i' },
-        ty.bits().expect("it is a number")
-    );
+    let letter = if ty.is_float() { 'f' } else { 'i' };
+    let name = format!("dx.op.{class}.{letter}{}", ty.bits().expect("it is a number"));
     let arguments = [&[module.i32(opcode)], operands].concat();
     let result = if class == "unaryBits" { module.int_type(32) } else { ty };
-    let signature = result.function_of(&arguments.iter().map(|it| it.ty()).collect::<Vec<Type>>());
-    let callee = build.editor().declare(&name, signature, &["nounwind"]);
+    let callee = build.editor().declare(&name, result.function_taking(&arguments), &["nounwind"]);
     build.editor().set_memory(callee, Memory::None);
     let result = build.call(callee, &arguments).value();
     if result.ty() == ty { result } else { build.resize(result, ty, false) }

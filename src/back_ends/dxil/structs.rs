@@ -2,11 +2,11 @@
 
 use crate::analysis::memory::addresses::{Addresses, Base, Object};
 use crate::dialects::dxil;
-use crate::dialects::handles::NON_UNIFORM_METADATA;
 use crate::dialects::language::Language;
 use crate::ir::{Cfg, Function, Inst, Opcode, Session, Type, Value};
 use crate::utils::access_chains::location::evaluate;
 use crate::utils::aggregates;
+use crate::utils::handles::resources::{Index, load_element};
 use crate::utils::tidy::sweep;
 
 pub fn restore(session: &Session) {
@@ -30,14 +30,12 @@ pub fn restore(session: &Session) {
 
 /// DXIL has slots only for numbers of 16 bits and more, and for the user's own arrays and structs.
 fn is_forbidden_slot(inst: Inst) -> bool {
-    let Some(held) = inst.value().inner_type().filter(|_| inst.opcode() == Opcode::Alloca) else {
+    let Some(held) = inst.inner_type().filter(|_| inst.opcode() == Opcode::Alloca) else {
         return false;
     };
     let holds_resource = || {
-        let loads = inst.value().uses().into_iter().filter(|usage| usage.user.opcode() == Opcode::Load);
-        loads
-            .flat_map(|load| load.user.value().uses())
-            .any(|usage| dxil::library_resource(usage.user).is_some())
+        let loads = inst.users().filter(|user| user.opcode() == Opcode::Load);
+        loads.flat_map(Inst::users).any(|user| dxil::library_resource(user).is_some())
     };
     held.holds(|ty| ty.is_pointer() || dxil::is_own_struct(ty))
         || held.is_vector()
@@ -47,7 +45,7 @@ fn is_forbidden_slot(inst: Inst) -> bool {
 
 /// Whether a slot is only loaded and stored whole, as `reg2mem` leaves it.
 fn is_only_copied(slot: Inst) -> bool {
-    slot.value().uses().iter().all(|usage| matches!(usage.user.opcode(), Opcode::Load | Opcode::Store))
+    slot.users().all(|user| matches!(user.opcode(), Opcode::Load | Opcode::Store))
 }
 
 /// The optimizer loads a resource member by member, and puts it together again.
@@ -66,27 +64,17 @@ fn load_resources_whole(session: &Session, function: Function) {
         else {
             continue;
         };
-        let editor = session.edit(function);
-        let build = editor.before(call);
-        let pointer = if declared == resource.ty() {
-            global
-        } else if declared.is_array() && declared.member(0) == Some(resource.ty()) {
-            let element = build.gep(
-                declared,
-                global,
-                &[module.i32(0), evaluate(build, &address.offset.divide(size.allocated as i64).0)],
-            );
-            // The optimizer drops this mark, so it may have been there.
-            if let Some(gep) = element.as_inst() {
-                let mark = module.metadata_node(&[module.metadata_i32(1)]);
-                editor.set_metadata(gep, module.metadata_kind(NON_UNIFORM_METADATA), Some(mark));
-            }
-            element
-        } else {
-            continue;
-        };
-        editor.set_operand(call, 1, build.load(resource.ty(), pointer));
-        has_changed = true;
+        let is_array = declared.is_array() && declared.member(0) == Some(resource.ty());
+        if is_array || declared == resource.ty() {
+            let editor = session.edit(function);
+            let build = editor.before(call);
+            let element = || evaluate(build, &address.offset.divide(size.allocated as i64).0);
+            // The optimizer drops the mark of a non-uniform index, so it may have been there.
+            let index =
+                Index { value: if is_array { element() } else { module.i32(0) }, is_non_uniform: true };
+            editor.set_operand(call, 1, load_element(build, global, declared, resource.ty(), index));
+            has_changed = true;
+        }
     }
     if has_changed {
         sweep(&session.edit(function));

@@ -25,8 +25,8 @@ fn is_tied_to_entry(helper: Function) -> bool {
 /// Logical SPIR-V can keep neither a pointer nor a handle in memory. And the back end promotes a slot of one integer by
 /// itself, which can join two casts that it then miscompiles. If we promote it first, `gpu-legalize-types` sees them.
 fn must_promote(slot: Inst) -> bool {
-    let ty = slot.value().inner_type().expect("a slot has a type");
-    let is_plain = || slot.value().uses().iter().all(|usage| usage.user.opcode() != Opcode::GetElementPtr);
+    let ty = slot.inner_type().expect("a slot has a type");
+    let is_plain = || slot.users().all(|user| user.opcode() != Opcode::GetElementPtr);
     ty.holds(|member| member.is_pointer() || is_handle(member))
         || (ty.scalar().integer_width().is_some() && is_plain())
 }

@@ -1,13 +1,13 @@
 //! Gives the back end stand-ins for the instructions that it lacks or gets wrong.
 
-use gpu_spirv_fixups::spirv::{Decoration, Op};
-use gpu_spirv_fixups::{Descriptor, STAND_IN, Variable};
+use gpu_spirv_fixups::spirv::Op;
+use gpu_spirv_fixups::{Descriptor, STAND_IN};
 use indexmap::IndexSet;
 
 use crate::dialects::pattern::Pattern::Named;
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::{handles, ordered, pattern, vulkan};
-use crate::ir::{Inst, IntPredicate, Opcode, Result, Session, Value, bail};
+use crate::ir::{Inst, Opcode, Result, Session, Value, bail};
 use crate::utils::stand_ins::{self, instruction};
 
 fn replace(session: &Session, call: Inst, opcode: Op, operands: &[Value], literals: u32) {
@@ -25,7 +25,7 @@ pub fn ask_for_subgroup_size(session: &Session) {
 
 pub fn query_dimensions(session: &Session) {
     let module = session.module();
-    for call in module.insts().into_iter().filter(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst)) {
+    for call in module.insts_where(|&inst| pattern::matches(&[vulkan::GET_DIMENSIONS], inst)) {
         let handle = call.operand(0);
         if vulkan::buffer_contents(handle.ty()).is_some() {
             replace(session, call, Op::ArrayLength, &[handle, module.i32(0)], 0b10);
@@ -45,8 +45,8 @@ pub fn carry_comparisons(session: &Session) -> Result {
         let values =
             instruction(build, Op::AtomicCompareExchange, Effect::Writes, expected.ty(), operands, 0);
         let old = build.exchange_like(atomic, values);
-        let results = [old, build.compare(IntPredicate::EQ, old, expected, c"")];
-        for part in atomic.value().uses().into_iter().map(|usage| usage.user) {
+        let results = [old, build.equals(old, expected)];
+        for part in atomic.users() {
             if part.opcode() != Opcode::ExtractValue {
                 bail!(part, "the result of a cmpxchg must be taken apart at once, by extractvalue");
             }
@@ -112,21 +112,13 @@ pub fn replace_interlock(session: &Session) -> Result {
         return Ok(());
     }
     for (marker, is_begin) in markers {
-        replace(
-            session,
-            marker,
-            if is_begin { Op::BeginInvocationInterlockEXT } else { Op::EndInvocationInterlockEXT },
-            &[],
-            0,
-        );
+        let opcode = if is_begin { Op::BeginInvocationInterlockEXT } else { Op::EndInvocationInterlockEXT };
+        replace(session, marker, opcode, &[], 0);
     }
     let marked = module.insts().into_iter().filter(|inst| inst.has_attribute(ordered::ATTRIBUTE));
     let names: IndexSet<String> = marked.filter_map(handles::resource_name).collect();
     stand_ins::add_fixups(session, |fixups| {
-        let decorations = vec![vec![Decoration::Coherent as u32]];
-        let coherent =
-            |name| Variable { symbol: Some(name), decorations: decorations.clone(), ..Default::default() };
-        fixups.variables.extend(names.into_iter().map(coherent));
+        fixups.variables.extend(names.into_iter().map(stand_ins::coherent))
     });
     Ok(())
 }
@@ -148,14 +140,7 @@ pub fn add_lines(session: &Session) {
                 let file = files.insert_full(file).0 as u32;
                 if last.replace((file, line)) != Some((file, line)) {
                     let operands = &[file, line, column].map(|number| module.i32(number));
-                    instruction(
-                        editor.before(inst),
-                        Op::Line,
-                        Effect::Writes,
-                        module.void_type(),
-                        operands,
-                        0b111,
-                    );
+                    stand_ins::statement(editor.before(inst), Op::Line, operands, 0b111);
                 }
             }
         }

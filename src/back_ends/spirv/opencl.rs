@@ -3,7 +3,7 @@
 use crate::dialects::intrinsics::is_one_of;
 use crate::dialects::opencl::{Builtin, VectorAccess, is_integer, is_numeric};
 use crate::dialects::types::has_vector_of_pointers;
-use crate::ir::{Builder, Function, Inst, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Function, Inst, Module, Opcode, Result, Session, Value};
 use crate::utils::quirks::{self, Quirk, each, in_each};
 use crate::utils::{aggregates, conversions};
 
@@ -90,7 +90,7 @@ fn point_at_lanes(session: &Session) {
 /// Calls the builtin of this mangled name in place of `like`.
 fn call_other(build: Builder, like: Inst, name: &str, arguments: &[Value]) -> Value {
     let editor = build.editor();
-    let signature = like.ty().function_of(&arguments.iter().map(|it| it.ty()).collect::<Vec<Type>>());
+    let signature = like.ty().function_taking(arguments);
     let attributes: &[&str] =
         if like.has_convergent_attribute() { &["nounwind", "convergent"] } else { &["nounwind"] };
     build

@@ -2,7 +2,7 @@
 
 use crate::analysis::divergence;
 use crate::dialects::vulkan;
-use crate::ir::{Builder, Cfg, Inst, IntPredicate, Opcode, Result, Session, Value, bail};
+use crate::ir::{Builder, Cfg, Inst, Opcode, Result, Session, Value, bail};
 
 /// No device has room for more words of push constants.
 const MAX_ELEMENTS: u64 = 1024;
@@ -15,7 +15,7 @@ pub fn select_elements(session: &Session) -> Result {
             && load.operand(0).as_inst().is_some_and(|gep| gep.operands().any(|index| !index.is_constant()))
     };
     for function in session.module().functions() {
-        let loads: Vec<Inst> = function.insts().filter(is_indexed).collect();
+        let loads = function.insts_where(is_indexed);
         if loads.is_empty() {
             continue;
         }
@@ -57,10 +57,8 @@ fn whole_chain(mut pointer: Value) -> (Value, Vec<Value>) {
 /// Loads each element and selects one. It recurses once for each open index.
 fn select(build: Builder, load: Inst, base: Value, mut indices: Vec<Value>, open: &[(usize, u64)]) -> Value {
     let Some((&(position, count), rest)) = open.split_first() else {
-        return build.load(
-            load.ty(),
-            build.access_chain(base.inner_type().expect("it is a variable"), base, &indices),
-        );
+        let declared = base.inner_type().expect("it is a variable");
+        return build.load(load.ty(), build.access_chain(declared, base, &indices));
     };
     let index = indices[position];
     let mut element = |number: u64| {
@@ -68,7 +66,7 @@ fn select(build: Builder, load: Inst, base: Value, mut indices: Vec<Value>, open
         select(build, load, base, indices.clone(), rest)
     };
     (1..count).fold(element(0), |earlier, number| {
-        let is_it = build.compare(IntPredicate::EQ, index, index.ty().constant(number), c"");
+        let is_it = build.equals(index, index.ty().constant(number));
         // Before SPIR-V 1.4, a vector is selected lane by lane.
         build.select(build.splat(is_it, load.ty()), element(number), earlier, c"")
     })

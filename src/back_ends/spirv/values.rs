@@ -1,20 +1,15 @@
 //! Takes out of the IR what the back end mishandles, or would ask the device for an extension to keep.
 
-use gpu_spirv_fixups::GLSL_OPCODES;
 use gpu_spirv_fixups::spirv::GlslStd450Op;
 
 use crate::dialects::handles::is_handle;
-use crate::dialects::stand_ins::Effect;
 use crate::dialects::{convergence, vulkan};
 use crate::ir::{Function, Inst, Kind, Opcode, Session, Type, Value};
 use crate::utils::{stand_ins, tokens};
 
 pub fn remove_empty_constructors(session: &Session) {
-    let list = session.module().global("llvm.global_ctors");
-    let empty = list.filter(|list| list.inner_type().is_some_and(|list| list.member_count() == 0));
-    if let Some(list) = empty {
-        session.remove_global(list);
-    }
+    let is_empty = |list: &Value| list.inner_type().is_some_and(|list| list.member_count() == 0);
+    session.remove_globals(|global| global.name() == "llvm.global_ctors" && is_empty(global));
 }
 
 pub fn zero_undefined_members(session: &Session) {
@@ -56,12 +51,11 @@ pub fn expand_remainder(session: &Session, remainder: Inst) {
 
 /// The back end makes a `FaceForward` of `dot(a, b) < 0 ? c : -c`, whatever the type of `c`, and crashes if that is a constant. It sees no product in a sum with 0.
 pub fn hide_product(session: &Session, select: Inst) {
-    let test = select.operand(0).as_inst().filter(|test| test.opcode() == Opcode::FCmp);
+    let test = select.operand(0).as_inst_of(Opcode::FCmp);
     let Some(test) = test.filter(|_| select.ty().scalar().is_float()) else { return };
     for (index, product) in test.operands().enumerate().filter_map(|(index, it)| Some((index, it.as_inst()?)))
     {
-        let is_product = product.opcode() == Opcode::FMul
-            || product.callee().is_some_and(|it| it.name_starts_with("llvm.spv.fdot"));
+        let is_product = product.opcode() == Opcode::FMul || product.calls("llvm.spv.fdot");
         if is_product && test.operand(1 - index).is_constant() {
             let editor = session.edit_at(select);
             let sum = editor.before(test).binary(Opcode::FAdd, product.value(), product.ty().zero());
@@ -79,17 +73,12 @@ pub fn drop_flags(session: &Session) {
 pub fn avoid_poison_and_fma(session: &Session) {
     let module = session.module();
     for call in ["llvm.fma.", "llvm.fmuladd."].into_iter().flat_map(|name| module.calls_of(name)) {
-        let editor = session.edit_at(call);
-        let head = [GLSL_OPCODES + GlslStd450Op::Fma as u32, 0].map(|number| module.i32(number));
-        let arguments: Vec<Value> = head.into_iter().chain(call.arguments()).collect();
-        editor.replace(
-            call,
-            stand_ins::call(editor.before(call), Effect::Pure, call.ty(), &arguments, None).value(),
-        );
+        let operands: Vec<Value> = call.arguments().collect();
+        session.replace(call, |build| stand_ins::extended(build, GlslStd450Op::Fma, &operands));
     }
     for function in module.definitions() {
         let editor = session.edit(function);
-        for freeze in function.insts().filter(|inst| inst.opcode() == Opcode::Freeze).collect::<Vec<_>>() {
+        for freeze in function.insts_where(|inst| inst.opcode() == Opcode::Freeze) {
             editor.replace(freeze, freeze.operand(0));
         }
         for inst in function.insts() {

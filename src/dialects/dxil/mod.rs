@@ -113,11 +113,14 @@ fn function_of(entry: Metadata) -> Option<Function> {
     entry.get(entry_field::FUNCTION)?.as_value().and_then(Value::as_function)
 }
 
-/// The value that follows one of these tags among the entry point's properties.
-fn property(entry: Metadata, tags: &[u64]) -> Option<Metadata> {
+/// The entry point's list of properties, and the index in it of the value that follows one of these tags.
+fn place_of(entry: Metadata, tags: &[u64]) -> Option<(Metadata, usize)> {
     let properties = entry.get(entry_field::PROPERTIES)?;
-    let has_tag = |&index: &usize| {
-        properties.get(index).and_then(Metadata::as_integer).is_some_and(|tag| tags.contains(&tag))
-    };
-    properties.get((0..properties.size()).step_by(2).find(has_tag)? + 1)
+    let tag = |index: usize| properties.get(index)?.as_integer();
+    let mut places = (0..properties.size()).step_by(2);
+    Some((properties, places.find(|&index| tag(index).is_some_and(|tag| tags.contains(&tag)))? + 1))
+}
+
+fn property(entry: Metadata, tags: &[u64]) -> Option<Metadata> {
+    place_of(entry, tags).and_then(|(properties, index)| properties.get(index))
 }

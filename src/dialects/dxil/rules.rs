@@ -1,6 +1,6 @@
 //! What finished DXIL may hold, by DXC's validator.
 
-use super::{SHADER_FLAGS_TAG, entry_field, is_operation, profile};
+use super::{SHADER_FLAGS_TAG, is_operation, place_of, profile};
 use crate::dialects::handles::NON_UNIFORM_METADATA;
 use crate::dialects::pattern;
 use crate::dialects::tables::dxil::{CREATE_FOR_LIBRARY, FMA, IMMEDIATES, MSAD, VIEW_ID, WAVE_OPERATIONS};
@@ -109,10 +109,7 @@ pub fn is_loop_metadata(node: Metadata) -> bool {
 
 /// The list of properties that has the module's flags, and their index in it. A library's first entry has no function.
 pub fn place_of_flags(module: Module) -> Option<(Metadata, usize)> {
-    let properties = module.named_metadata(c"dx.entryPoints").first()?.get(entry_field::PROPERTIES)?;
-    let has_tag =
-        |&index: &usize| properties.get(index).and_then(Metadata::as_integer) == Some(SHADER_FLAGS_TAG);
-    Some((properties, (0..properties.size()).step_by(2).find(has_tag)? + 1))
+    place_of(*module.named_metadata(c"dx.entryPoints").first()?, &[SHADER_FLAGS_TAG])
 }
 
 pub fn flags(module: Module) -> u64 {

@@ -47,7 +47,7 @@ impl ResourceUses {
     pub fn find(cfgs: &[Cfg], operands: &Operands, is_in_variable: impl Fn(Inst) -> bool) -> Self {
         let mut uses = Self::default();
         let mut named = FxHashMap::<Value, Roots>::default();
-        for (_, inst) in cfgs.iter().flat_map(Cfg::insts) {
+        for inst in cfgs.iter().flat_map(Cfg::reachable) {
             let is_step = is_derived(inst.value()) || inst.value().casts().nth(1).is_some();
             if !is_step && (!can_be_access(inst) || is_in_variable(inst)) {
                 continue;

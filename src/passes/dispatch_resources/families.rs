@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::accesses::ResourceUses;
+use super::accesses::{ResourceUses, Roots};
 use super::variables::{Class, Variables};
 use crate::dialects::handles::is_handle;
 use crate::ir::{Cfg, Error, Function, Inst, Opcode, Result, Session, Use, Value};
@@ -95,8 +95,8 @@ impl Families {
         for (class, &node) in variables.classes.iter().zip(&choices.memory) {
             choices.list[choices.family_of[node].expect("it is no leaf")].has_global |= is_global(class);
         }
-        for accesses in uses.accesses.chunk_by(|a, b| a.0.block().function() == b.0.block().function()) {
-            choices.check_fixed_sources(session, cfgs[&accesses[0].0.block().function()], accesses);
+        for accesses in uses.accesses.chunk_by(|a, b| a.0.function() == b.0.function()) {
+            choices.check_fixed_sources(session, cfgs[&accesses[0].0.function()], accesses);
         }
         Ok(choices)
     }
@@ -167,23 +167,16 @@ impl Families {
                 if is_handle(loaded.ty()) && uses.naming.contains(&user) {
                     pending.extend(user.value().uses());
                 } else {
-                    self.refuse(
-                        id,
-                        user,
-                        "its variable also holds a pointer, or a handle that is returned or put in a struct",
-                    );
+                    let problem =
+                        "its variable also holds a pointer, or a handle that is returned or put in a struct";
+                    self.refuse(id, user, problem);
                 }
             }
         }
     }
 
     /// A value that cannot be made again must be defined once, and before each access.
-    fn check_fixed_sources(
-        &mut self,
-        session: &Session,
-        cfg: &Cfg,
-        accesses: &[(Inst, super::accesses::Roots)],
-    ) {
+    fn check_fixed_sources(&mut self, session: &Session, cfg: &Cfg, accesses: &[(Inst, Roots)]) {
         let facts = LazyCell::new(|| {
             let positions: FxHashMap<Inst, usize> = cfg.reachable().zip(0..).collect();
             (session.dominators(cfg), session.outermost_cycles(cfg), positions)
@@ -195,7 +188,7 @@ impl Families {
             Source::Copied(inst) if family.has_global && is_called => inst.operands().all(Value::is_constant),
             Source::Fixed(value) if family.has_global && is_called => value.is_constant(),
             Source::Copied(inst) => {
-                inst.block().function() == cfg.function() || inst.operands().all(Value::is_constant)
+                inst.function() == cfg.function() || inst.operands().all(Value::is_constant)
             }
             Source::Fixed(value) if value.owner().is_some_and(|owner| owner != cfg.function()) => false,
             Source::Fixed(value) => value.as_inst().is_none_or(|inst| {
@@ -212,11 +205,8 @@ impl Families {
                 if let Some(id) = self.choice(root)
                     && !self.sources.of(id).all(|source| is_available(source, access, self.family(id)))
                 {
-                    self.refuse(
-                        id,
-                        access,
-                        "one of them comes from a call or a load that cannot be repeated here",
-                    );
+                    let problem = "one of them comes from a call or a load that cannot be repeated here";
+                    self.refuse(id, access, problem);
                 }
             }
         }

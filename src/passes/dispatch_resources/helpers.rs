@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::accesses::Operands;
 use super::pointers;
+use super::variables::is_own_variable;
 use crate::analysis::calls::{CallGraph, followed_callee};
 use crate::dialects::handles::is_handle;
 use crate::ir::{Cfg, Editor, Function, Kind, Opcode, Remark, Result, Session, Type, Value, bail, reachable};
@@ -71,33 +72,25 @@ pub fn expose(session: &Session, operands: &Operands) -> Result<Vec<Function>> {
 }
 
 fn passes_handles(function: Function) -> bool {
-    function.value().is_used() && function.signature().subtypes().into_iter().any(holds_handle)
-}
-
-fn holds_handle(ty: Type) -> bool {
-    is_handle(ty) || (ty.is_aggregate() && ty.holds(is_handle))
+    function.value().is_used() && function.signature().subtypes().into_iter().any(|ty| ty.holds(is_handle))
 }
 
 /// Whether it is a pointer into a slot or a global that holds handles.
 fn is_into_handles(value: Value) -> bool {
     let object = value.underlying_object();
-    let is_variable =
-        || object.opcode() == Some(Opcode::Alloca) || (object.is_variable() && object.is_internal());
-    value.ty().is_pointer() && is_variable() && object.inner_type().is_some_and(holds_handle)
+    value.ty().is_pointer()
+        && is_own_variable(object)
+        && object.inner_type().is_some_and(|ty| ty.holds(is_handle))
 }
 
 /// Takes resources out of the slots that SROA can promote, and out of structs.
 fn promote(session: &Session, function: Function, operands: &Operands) -> Origins {
     let origins = Cell::new(Origins::of(function, operands));
-    promote_slots(
-        session,
-        function,
-        |_| origins.get().has_slots,
-        || origins.set(Origins::of(function, operands)),
-    );
+    let update = || origins.set(Origins::of(function, operands));
+    promote_slots(session, function, |_| origins.get().has_slots, update);
     let origins = origins.get();
     if origins.has_aggregates {
-        aggregates::dissolve(&session.edit(function), |ty: Type| !is_handle(ty) && holds_handle(ty));
+        aggregates::dissolve(&session.edit(function), |ty: Type| !is_handle(ty) && ty.holds(is_handle));
     }
     if origins.has_wrappers {
         rejoin_handles(&session.edit(function));
@@ -110,12 +103,11 @@ fn promote(session: &Session, function: Function, operands: &Operands) -> Origin
 
 /// Where the pointer of one of DXIL's handles is taken out and put straight back, or the other way round, neither is needed.
 fn rejoin_handles(editor: &Editor) {
-    for (_, inst) in Cfg::new(editor.function()).insts().collect::<Vec<_>>() {
+    for inst in Cfg::new(editor.function()).reachable().collect::<Vec<_>>() {
         let original = web::unwrapped(inst).and_then(Value::as_inst).and_then(web::unwrapped);
-        original
-            .filter(|original| original.ty() == inst.ty())
-            .into_iter()
-            .for_each(|original| editor.replace(inst, original));
+        if let Some(original) = original.filter(|original| original.ty() == inst.ty()) {
+            editor.replace(inst, original);
+        }
     }
     tidy::sweep(editor);
 }
@@ -153,7 +145,7 @@ impl Origins {
                 _ => continue,
             };
             origins.has_pointer_choices |= pointers::is_choice_of_places(inst);
-            if holds_handle(moved)
+            if moved.holds(is_handle)
                 || (inst.opcode() == Opcode::Store
                     && inst.operand(0).as_inst().and_then(web::unwrapped).is_some())
             {

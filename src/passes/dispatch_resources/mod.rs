@@ -56,7 +56,7 @@ pub fn run(session: &Session, limit: usize) -> Result {
     let encoded = || families.web.nodes.indices().filter(|&id| families.is_encoded(id));
     let nodes = encoded().map(|id| &families.web.nodes[id]);
     let insts = nodes.flat_map(|node| node.inst().into_iter().chain(node.sites.iter().copied()));
-    let changed: FxHashSet<Function> = insts.map(|inst| inst.block().function()).collect();
+    let changed: FxHashSet<Function> = insts.map(|inst| inst.function()).collect();
     let codes = Codes::build(session, &families.web, &families, encoded());
     for group in groups.iter().rev() {
         session.remark(Remark::Passed, "Dispatched", group.first(), || group.describe());

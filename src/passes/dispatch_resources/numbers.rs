@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use super::families::{Families, Family};
-use crate::ir::{Builder, Inst, IntPredicate, Opcode, Value};
+use crate::ir::{Builder, Inst, Opcode, Value};
 use crate::utils::handles::codes::Encoding;
 use crate::utils::handles::resources::Index;
 use crate::utils::handles::sources::Source;
@@ -68,12 +68,7 @@ impl Encoding for &Families {
         for inner in self.sources.of(self.web.nodes[id].inputs[0]) {
             let code = family
                 .code(build, self.sources.derived[&(id, inner)], || family.index_in(build, inputs[0], inner));
-            let is_it = build.compare(
-                IntPredicate::EQ,
-                number,
-                build.module().i32(family.numbers[&inner].number),
-                c"",
-            );
+            let is_it = build.equals(number, build.module().i32(family.numbers[&inner].number));
             result = build.select(is_it, code, result, Self::NAME);
         }
         result

@@ -17,11 +17,9 @@ pub fn is_choice_of_places(inst: Inst) -> bool {
 }
 
 fn place(pointer: Value) -> Option<Inst> {
-    let is_dxil = |call: &Inst| call.callee().is_some_and(|callee| callee.name_starts_with("llvm.dx."));
     pointer
         .as_inst()
-        .filter(|&call| handles::gives_pointer(call) && call.argument_count() == 2)
-        .filter(is_dxil)
+        .filter(|&it| handles::gives_pointer(it) && it.argument_count() == 2 && it.calls("llvm.dx."))
 }
 
 /// The GEPs and casts that lead to a pointer, and what they start from.
@@ -110,9 +108,7 @@ fn rewrite(session: &Session, cfg: &Cfg, choices: &[(Inst, Inst)]) {
         let build = editor.before(in_place_of(&editor, choice));
         let start = build.call(getter.callee().expect("it is an intrinsic"), &[handle, element]).value();
         let bytes = bytes.as_inst().and_then(Inst::simplified).unwrap_or(bytes);
-        editor.replace(
-            choice,
-            if bytes.is_zero() { start } else { build.gep(module.int_type(8), start, &[bytes]) },
-        );
+        let pointer = if bytes.is_zero() { start } else { build.gep(module.int_type(8), start, &[bytes]) };
+        editor.replace(choice, pointer);
     }
 }

@@ -8,7 +8,7 @@ use super::families::{Families, too_many};
 use crate::analysis::pointer_uses::is_derived;
 use crate::dialects::handles::{self, is_handle};
 use crate::dialects::{convergence, images};
-use crate::ir::{Block, Builder, Error, Inst, IntPredicate, Opcode, Result, Session, Type, Value};
+use crate::ir::{Block, Builder, Error, Inst, Opcode, Result, Session, Type, Value};
 use crate::utils::control_flow;
 use crate::utils::handles::codes::Codes;
 use crate::utils::handles::sources::Source;
@@ -115,7 +115,7 @@ impl Group {
                 || (only_computes && is_mergeable(inst.ty()) && !uses_resource())
         };
         let last = self.insts[self.insts.len() - 1];
-        let after = std::iter::successors(last.next(), |inst| inst.next()).take(MAX_GAP + 1);
+        let after = last.following().take(MAX_GAP + 1);
         let gap: Vec<Inst> = after.take_while(|&inst| inst != access).collect();
         let arrives = gap.last().unwrap_or(&last).next() == Some(access);
         (arrives && is_mergeable(last.ty()) && gap.iter().all(can_copy)).then_some(gap)
@@ -163,17 +163,13 @@ impl Group {
                 return phi.value();
             }
             (1..cases.len()).fold(value_in(0), |others, case| {
-                let is_it =
-                    build.compare(IntPredicate::EQ, selector, editor.module().i32(cases[case].label), c"");
+                let is_it = build.equals(selector, editor.module().i32(cases[case].label));
                 build.select(is_it, value_in(case), others, c"")
             })
         };
         for (position, &inst) in replaced.iter().enumerate().filter(|(_, inst)| !inst.ty().is_void()) {
             let result = if cases.len() > 1 && is_merged_by_members(inst.ty()) {
-                let members = 0..inst.ty().member_count() as u32;
-                members.fold(inst.ty().undef(), |whole, it| {
-                    build.insert(whole, it, merge(position, it as usize))
-                })
+                build.compose(inst.ty(), (0..inst.ty().member_count() as usize).map(|it| merge(position, it)))
             } else {
                 merge(position, 0)
             };

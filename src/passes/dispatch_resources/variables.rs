@@ -47,11 +47,8 @@ impl Variables {
         let insts = || cfgs.iter().flat_map(Cfg::reachable);
         let declared =
             module.globals().chain(insts().map(Inst::value)).filter(|&value| is_own_variable(value));
-        let accessed = insts().filter_map(|inst| match inst.opcode() {
-            Opcode::Load if is_handle(inst.ty()) => Some(inst.operand(0).underlying_object()),
-            Opcode::Store if is_handle(inst.operand(0).ty()) => Some(inst.operand(1).underlying_object()),
-            _ => None,
-        });
+        let pointers = insts().filter_map(Inst::accessed).filter(|&(_, ty)| is_handle(ty));
+        let accessed = pointers.map(|(pointer, _)| pointer.underlying_object());
         let accessed = accessed.chain(variables_with_unwrapped_handles(insts()));
         let holds_handle = |variable: &Value| variable.inner_type().is_some_and(|ty| ty.holds(is_handle));
         let roots: Vec<Value> =
@@ -90,7 +87,7 @@ fn variables_with_unwrapped_handles(insts: impl Iterator<Item = Inst>) -> Vec<Va
         if value.as_inst().is_none() || !value.ty().is_pointer() || !seen.insert(value) {
             continue;
         }
-        for inst in value.uses().into_iter().map(|usage| usage.user).chain(value.as_inst()) {
+        for inst in value.user_insts().chain(value.as_inst()) {
             let holder = match inst.opcode() {
                 Opcode::Load if inst.value() == value => inst.operand(0).underlying_object(),
                 Opcode::Store if inst.operand(0) == value => inst.operand(1).underlying_object(),
@@ -119,7 +116,7 @@ fn accesses_of(variable: Value) -> Vec<Inst> {
 }
 
 /// Whether it is a slot, or a global that no other module sees.
-fn is_own_variable(value: Value) -> bool {
+pub fn is_own_variable(value: Value) -> bool {
     value.opcode() == Some(Opcode::Alloca) || (value.is_variable() && value.is_internal())
 }
 
@@ -135,7 +132,7 @@ impl Classifier {
     fn note_copies(&mut self, variable: Value) {
         for access in accesses_of(variable) {
             if self.copies_bytes(access) {
-                self.copying.entry(access.block().function()).or_default().push(variable);
+                self.copying.entry(access.function()).or_default().push(variable);
             }
         }
     }
@@ -177,9 +174,7 @@ impl Classifier {
                             }
                             foreign = foreign.or(pointer.as_inst().filter(|_| !is_known));
                         }
-                        class
-                            .geps
-                            .extend(pointer.as_inst().filter(|gep| gep.opcode() == Opcode::GetElementPtr));
+                        class.geps.extend(pointer.as_inst_of(Opcode::GetElementPtr));
                     }
                     pointer
                         .users()
@@ -230,7 +225,7 @@ impl Classifier {
         };
         class.problem = class.problem.or(problem.map(|problem| (user, problem)));
         if self.copies_bytes(user) {
-            work.push(Link::Bytes(user.block().function()));
+            work.push(Link::Bytes(user.function()));
         }
     }
 
@@ -261,11 +256,8 @@ fn is_resource(ty: Type) -> bool {
 /// The type with room for a code that takes the place of a handle.
 fn code_type(module: Module, ty: Type) -> Option<Type> {
     let word = module.int_type(32);
-    let code = first_that_fits(
-        module,
-        Some(ty).filter(|&ty| is_resource(ty))?,
-        [word, word.vector_of(2), module.int_type(64)],
-    )?;
+    let candidates = [word, word.vector_of(2), module.int_type(64)];
+    let code = first_that_fits(module, Some(ty).filter(|&ty| is_resource(ty))?, candidates)?;
     // A GEP may step into DXIL's struct.
     Some(if ty.is_struct() { module.struct_type(&[code], false) } else { code })
 }

@@ -79,10 +79,7 @@ pub fn run(session: &Session, limits: &Limits) -> Result {
         session.remark(Remark::Passed, "Inlined", entry, || format!("removed {} helpers", dead.len()));
     }
     dead.iter().for_each(|helper| session.remove_global(helper.value()));
-    for &helper in defined
-        .iter()
-        .filter(|function| live.contains(function) && !is_root(function) && function.is_exported())
-    {
+    for &helper in defined.iter().filter(|it| live.contains(it) && !is_root(it) && it.is_exported()) {
         session.internalize(helper.value());
     }
 
@@ -136,7 +133,7 @@ fn localize(session: &Session, global: Value, entries: &FxHashSet<Function>) {
             build.store(initializer, slot);
         }
         let pointer = build.cast(Opcode::AddrSpaceCast, slot, global.ty());
-        for usage in global.uses().into_iter().filter(|usage| usage.user.block().function() == entry) {
+        for usage in global.uses().into_iter().filter(|usage| usage.user.function() == entry) {
             editor.set_operand(usage.user, usage.operand, pointer);
         }
     }

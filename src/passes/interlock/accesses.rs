@@ -40,14 +40,7 @@ pub fn by_root(session: &Session) -> Result<Roots> {
         |function: Function| Entry { function, sites: Vec::new(), is_called: !function.calls().is_empty() };
     let mut entries: Vec<Entry> = pixel_shaders.iter().copied().chain(exports).map(entry).collect();
     if resources.has_ordered {
-        let mut finder = AccessFinder {
-            resources,
-            certain: FxHashSet::default(),
-            queries: Vec::new(),
-            opaque_calls: Vec::new(),
-            handle_types: FxHashMap::default(),
-            holders: FxHashSet::default(),
-        };
+        let mut finder = AccessFinder { resources, ..Default::default() };
         finder.find_holders(module);
         module.functions().flat_map(Function::insts).for_each(|inst| finder.read(inst));
         finder.find_sites(session, &calls, &mut entries);
@@ -58,6 +51,7 @@ pub fn by_root(session: &Session) -> Result<Roots> {
 }
 
 /// Sorts the accesses of a module into those that are plainly ordered, and those that the tracker must look into.
+#[derive(Default)]
 struct AccessFinder {
     resources: Resources,
     /// Accesses that are plainly ordered.
@@ -70,10 +64,6 @@ struct AccessFinder {
     handle_types: FxHashMap<Type, bool>,
     /// The values through which memory that may hold an ordered handle can be reached.
     holders: FxHashSet<Value>,
-}
-
-fn owner(inst: &Inst) -> Function {
-    inst.block().function()
 }
 
 impl AccessFinder {
@@ -136,14 +126,8 @@ impl AccessFinder {
                 && !pointer.is_constant()
                 && pointer.opcode() != Some(Opcode::Alloca)
             {
-                self.add(
-                    operand,
-                    Wanted::Base,
-                    pointer
-                        .as_inst()
-                        .filter(|&inst| handles::gives_pointer(inst))
-                        .map(|_| self.is_ordered(pointer)),
-                );
+                let getter = pointer.as_inst().filter(|&inst| handles::gives_pointer(inst));
+                self.add(operand, Wanted::Base, getter.map(|_| self.is_ordered(pointer)));
             }
         }
     }
@@ -188,14 +172,14 @@ impl AccessFinder {
 
     /// Lifts each ordered access to the instruction of the entry point that runs it: itself, or a call.
     fn find_sites(mut self, session: &Session, calls: &CallGraph, entries: &mut [Entry]) {
-        let in_doubt = calls.with_callers(self.queries.iter().map(|query| owner(&query.operand.user)));
+        let in_doubt = calls.with_callers(self.queries.iter().map(|query| query.operand.user.function()));
         let may_access = |function: &Function, certain: &FxHashSet<Function>| {
             certain.contains(function) || in_doubt.contains(function)
         };
-        let mut certain = calls.with_callers(self.certain.iter().map(owner));
+        let mut certain = calls.with_callers(self.certain.iter().map(|inst| inst.function()));
         if calls.address_taken.iter().any(|function| may_access(function, &certain)) {
             self.certain.extend(&self.opaque_calls);
-            certain = calls.with_callers(self.certain.iter().map(owner));
+            certain = calls.with_callers(self.certain.iter().map(|inst| inst.function()));
         }
 
         let mut tracker = Tracker::new(session, self.queries.clone());
@@ -210,18 +194,11 @@ impl AccessFinder {
                             sources.iter().any(|source| self.is_ordered(source.value))
                         }
                         Answer::Unknown(reason) => {
-                            let why = || {
-                                format!(
-                                    "this access counts as ordered: {}",
-                                    reason.describe(&Namer::for_diagnostics(session.module()))
-                                )
-                            };
-                            session.remark(
-                                Remark::Analysis,
-                                "UnknownResource",
-                                self.queries[seen.query].operand.user,
-                                why,
-                            );
+                            let access = self.queries[seen.query].operand.user;
+                            session.remark(Remark::Analysis, "UnknownResource", access, || {
+                                let namer = Namer::for_diagnostics(session.module());
+                                format!("this access counts as ordered: {}", reason.describe(&namer))
+                            });
                             true
                         }
                     };
@@ -230,13 +207,8 @@ impl AccessFinder {
                     }
                 }
                 gave_up = trace.skipped.iter().any(|skipped| skipped.1.is_none());
-                traced.extend(
-                    trace
-                        .skipped
-                        .iter()
-                        .filter(|skipped| in_doubt.contains(&skipped.0))
-                        .filter_map(|skipped| skipped.1),
-                );
+                let doubtful = trace.skipped.iter().filter(|skipped| in_doubt.contains(&skipped.0));
+                traced.extend(doubtful.filter_map(|skipped| skipped.1));
             }
             // The tracker gave up on the whole entry point, so every access in doubt counts.
             if gave_up {
@@ -247,11 +219,9 @@ impl AccessFinder {
                     certain.contains(&callee) || (gave_up && in_doubt.contains(&callee))
                 })
             };
-            entry.sites = entry
-                .function
-                .insts()
-                .filter(|&inst| self.certain.contains(&inst) || traced.contains(&inst) || calls_one(inst))
-                .collect();
+            let is_site =
+                |inst: &Inst| self.certain.contains(inst) || traced.contains(inst) || calls_one(*inst);
+            entry.sites = entry.function.insts_where(is_site);
         }
     }
 }

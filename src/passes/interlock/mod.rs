@@ -16,11 +16,12 @@ use crate::dialects::ordered::INTERLOCK_MARKERS as MARKERS;
 use crate::ir::{Cfg, Function, Inst, Remark, Result, Session, bail};
 use crate::utils::cut_points;
 use crate::utils::markers::{self, Markers};
+use accesses::Entry;
 
 fn markers_by_function(session: &Session) -> FxHashMap<Function, Vec<Inst>> {
     let mut all: FxHashMap<Function, Vec<Inst>> = FxHashMap::default();
     for call in MARKERS.iter().filter_map(|name| session.module().function(name)).flat_map(Function::calls) {
-        all.entry(call.block().function()).or_default().push(call);
+        all.entry(call.function()).or_default().push(call);
     }
     all
 }
@@ -36,11 +37,8 @@ pub fn run(session: &Session) -> Result {
         bail!(old[&helper][0], "an interlock marker is outside the entry points of pixel shaders");
     }
     let mut open = Vec::new();
-    for entry in roots
-        .pixel_shaders
-        .iter()
-        .filter(|entry| !entry.sites.is_empty() || old.contains_key(&entry.function))
-    {
+    let is_concerned = |entry: &&Entry| !entry.sites.is_empty() || old.contains_key(&entry.function);
+    for entry in roots.pixel_shaders.iter().filter(is_concerned) {
         let cfg = Cfg::new(entry.function);
         let old = old.get(&entry.function).map_or(&[][..], Vec::as_slice);
         let sites: Vec<_> =

@@ -2,18 +2,14 @@
 //! `i32`, the lowest first. The bits above its width are always zero.
 
 use super::limbs::{self, Limbs};
-use super::parts::{self, Splitter, access_piece};
+use super::parts::{Splitter, access_piece};
 use crate::dialects::types::{TypeRules, computed_types, is_narrow_access};
 use crate::ir::{Builder, Editor, Inst, Kind, Opcode, Type, Value};
 use crate::utils::bits::{self, Part};
 use crate::utils::control_flow;
 use crate::utils::formula::Number;
 
-pub fn split(editor: &Editor, rules: TypeRules) {
-    parts::split(editor, Integers(rules));
-}
-
-struct Integers(TypeRules);
+pub struct Integers(pub TypeRules);
 
 impl Splitter for Integers {
     fn applies_to(&self, inst: Inst) -> bool {
@@ -93,11 +89,8 @@ impl Splitter for Integers {
                         inst.operand(number)
                     }
                 };
-                return vec![
-                    build
-                        .copy_as(inst, ty, &(0..inst.operand_count()).map(index).collect::<Vec<_>>())
-                        .value(),
-                ];
+                let operands: Vec<Value> = (0..inst.operand_count()).map(index).collect();
+                return vec![build.copy_as(inst, ty, &operands).value()];
             }
         };
         result.values()
@@ -107,17 +100,12 @@ impl Splitter for Integers {
 /// The bits of a half or a double, without an integer of that width. A half is one of a pair.
 fn words_of(build: Builder, float: Value) -> Vec<Part> {
     let word = float.ty().integer(32);
-    match bits::width_of(float.ty()) {
-        16 => vec![Part {
-            value: build.cast(Opcode::BitCast, build.vector(&[float, float.ty().zero()]), word),
-            width: 16,
-        }],
-        _ => build
-            .lanes(build.cast(Opcode::BitCast, float, word.vector_of(2)))
-            .into_iter()
-            .map(|it| Part::of(build, it))
-            .collect(),
+    if bits::width_of(float.ty()) == 16 {
+        let pair = build.vector(&[float, float.ty().zero()]);
+        return vec![Part { value: build.cast(Opcode::BitCast, pair, word), width: 16 }];
     }
+    let words = build.lanes(build.cast(Opcode::BitCast, float, word.vector_of(2)));
+    words.into_iter().map(|it| Part::of(build, it)).collect()
 }
 
 /// Undoes [`words_of`].

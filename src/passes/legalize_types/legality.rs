@@ -1,7 +1,7 @@
 //! Which types are illegal, and which of those can be split.
 
 use crate::dialects::types::{TypeRules, computed_types, is_narrow_access};
-use crate::ir::{Inst, Opcode, Type};
+use crate::ir::{Inst, Type};
 use crate::utils::aggregates;
 
 /// Beyond these, the output would grow out of all proportion.
@@ -14,10 +14,6 @@ pub fn has_illegal_type(rules: TypeRules, inst: Inst) -> bool {
 
 pub fn holds_illegal(rules: TypeRules, ty: Type) -> bool {
     ty.is_aggregate() && ty.holds(|member| rules.lacks(member))
-}
-
-pub fn is_memory_access(inst: Inst) -> bool {
-    matches!(inst.opcode(), Opcode::Load | Opcode::Store)
 }
 
 /// Whether a value of this type can be taken apart into a bounded number of legal values.

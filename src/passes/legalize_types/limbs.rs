@@ -80,11 +80,8 @@ impl<'e> Limbs<'e> {
     }
 
     pub fn zip(&self, other: &Self, mut combine: impl FnMut(Number<'e>, Number<'e>) -> Number<'e>) -> Self {
-        Self {
-            rules: self.rules,
-            ty: self.ty,
-            limbs: self.limbs.iter().zip(&other.limbs).map(|(&a, &b)| combine(a, b)).collect(),
-        }
+        let limbs = self.limbs.iter().zip(&other.limbs).map(|(&a, &b)| combine(a, b)).collect();
+        Self { limbs, ..*self }
     }
 
     /// Flips every bit, the unused ones too.
@@ -123,12 +120,8 @@ impl<'e> Limbs<'e> {
         let amount = by.only(false);
         let width = bits::width_of(self.ty);
         if self.limbs.len() == 1 {
-            return Self {
-                rules: self.rules,
-                ty: self.ty,
-                limbs: vec![self.only(opcode == Opcode::AShr).apply(opcode, amount)],
-            }
-            .masked();
+            let limbs = vec![self.only(opcode == Opcode::AShr).apply(opcode, amount)];
+            return Self { limbs, ..*self }.masked();
         }
         if let Some(constant) = amount.value.as_integer() {
             return self.shift_by(opcode, constant.min(width.into()) as u32);
@@ -151,24 +144,14 @@ impl<'e> Limbs<'e> {
 
     /// The highest limbs that differ decide. Only the top one has a sign.
     pub fn compare(&self, predicate: IntPredicate, other: &Self) -> Number<'e> {
-        use IntPredicate::*;
-        let unsigned = match predicate {
-            SLT => ULT,
-            SLE => ULE,
-            SGT => UGT,
-            SGE => UGE,
-            other => other,
-        };
+        let unsigned = bits::unsigned(predicate);
         let lower =
             self.limbs.iter().zip(&other.limbs).take(self.limbs.len() - 1).map(|(&a, &b)| (a, b, unsigned));
         let top = (self.top(unsigned != predicate), other.top(unsigned != predicate), predicate);
-        let decide =
-            |below: Option<Number<'e>>, (a, b, predicate): (Number<'e>, Number<'e>, _)| {
-                Some(below.map_or_else(
-                    || a.is(predicate, b),
-                    |below| a.is(EQ, b).select(below, a.is(predicate, b)),
-                ))
-            };
+        let decide = |below: Option<Number<'e>>, (a, b, predicate): (Number<'e>, Number<'e>, _)| {
+            let Some(below) = below else { return Some(a.is(predicate, b)) };
+            Some(a.is(IntPredicate::EQ, b).select(below, a.is(predicate, b)))
+        };
         lower.chain([top]).fold(None, decide).expect("there is a limb")
     }
 }

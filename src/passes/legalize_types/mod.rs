@@ -58,7 +58,7 @@ pub fn run(session: &Session, mut rules: TypeRules, failures: Failures) -> Resul
     let mut refused = rustc_hash::FxHashSet::default();
     for function in open {
         let cfg = Cfg::new(function);
-        match cfg.insts().find_map(|(_, inst)| Some((inst, support::problem(rules, &signatures, inst)?))) {
+        match cfg.reachable().find_map(|inst| Some((inst, support::problem(rules, &signatures, inst)?))) {
             Some((inst, problem)) if failures == Failures::Refuse => bail!(inst, "{problem}"),
             Some((inst, problem)) => {
                 session.remark(Remark::Missed, "Illegal", inst, || problem);
@@ -77,7 +77,7 @@ pub fn run(session: &Session, mut rules: TypeRules, failures: Failures) -> Resul
     signatures.apply(session, rules);
     for function in module.functions().filter(|function| function.is_defined() && !refused.contains(function))
     {
-        let count = Cfg::new(function).insts().filter(|&(_, inst)| needs_work(rules, inst)).count();
+        let count = Cfg::new(function).reachable().filter(|&inst| needs_work(rules, inst)).count();
         if count > 0 {
             session.remark(Remark::Passed, "Legalized", function, || format!("rewrote {count} instructions"));
             legalize(session, rules, function);
@@ -94,11 +94,11 @@ fn legalize(session: &Session, rules: TypeRules, function: Function) {
     }
     aggregates::split(&editor, |_| rules.target == Target::Vulkan);
     operations::expand(&editor, rules);
-    vectors::split(&editor, rules);
+    parts::split(&editor, vectors::Vectors(rules));
     if wide::expand(&editor, rules) {
         operations::expand(&editor, rules);
     }
-    integers::split(&editor, rules);
+    parts::split(&editor, integers::Integers(rules));
     tidy(&editor);
     // Splitting makes operations of its own, such as a `zext` of a `trunc`.
     operations::expand(&editor, rules);

@@ -118,7 +118,7 @@ pub fn can_expand(call: Inst) -> bool {
 }
 
 fn is_taken_apart(call: Inst) -> bool {
-    call.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::ExtractValue)
+    call.users().all(|user| user.opcode() == Opcode::ExtractValue)
 }
 
 fn expansion(rules: TypeRules, inst: Inst) -> Option<Expansion> {
@@ -159,9 +159,7 @@ pub fn expand(editor: &Editor, rules: TypeRules) {
         }
         for (inst, expansion) in found {
             let build = editor.before(inst);
-            let count = if inst.is_call() { inst.argument_count() } else { inst.operand_count() };
-            let operands: Vec<Number> =
-                inst.operands().take(count).map(|value| Number { build, value }).collect();
+            let operands: Vec<Number> = inst.inputs().map(|value| Number { build, value }).collect();
             let results: Vec<Value> = expansion(&operands, inst).iter().map(|result| result.value).collect();
             match results[..] {
                 [] => editor.remove(inst),
@@ -170,15 +168,12 @@ pub fn expand(editor: &Editor, rules: TypeRules) {
                     editor.replace(inst, if result == inst.value() { inst.ty().undef() } else { result })
                 }
                 _ if is_taken_apart(inst) => {
-                    for field in inst.value().uses() {
-                        editor.replace(field.user, results[field.user.indices()[0] as usize]);
+                    for field in inst.users() {
+                        editor.replace(field, results[field.indices()[0] as usize]);
                     }
                     editor.remove(inst);
                 }
-                _ => editor.replace(
-                    inst,
-                    build.insert(build.insert(inst.ty().undef(), 0, results[0]), 1, results[1]),
-                ),
+                _ => editor.replace(inst, build.compose(inst.ty(), results)),
             }
         }
     }

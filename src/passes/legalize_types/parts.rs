@@ -55,11 +55,8 @@ pub fn split(editor: &Editor, splitter: impl Splitter) {
 pub fn access_piece(editor: &Editor, original: Inst, offset: u64, ty: Type, stored: Option<Value>) -> Value {
     let build = editor.before(original);
     let pointer = build.offset(original.operand(original.operand_count() - 1), offset, ty);
-    let piece = build.copy_as(
-        original,
-        stored.map_or(ty, |_| original.ty()),
-        &Vec::from_iter(stored.into_iter().chain([pointer])),
-    );
+    let operands = Vec::from_iter(stored.into_iter().chain([pointer]));
+    let piece = build.copy_as(original, stored.map_or(ty, |_| original.ty()), &operands);
     editor.set_alignment(piece, 1 << (original.alignment() | offset).trailing_zeros());
     // These describe the whole access.
     for kind in ["tbaa", "noundef"] {

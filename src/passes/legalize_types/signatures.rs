@@ -10,6 +10,7 @@ use crate::dialects::convergence::start_of;
 use crate::dialects::types::TypeRules;
 use crate::dialects::{kernels, signatures};
 use crate::ir::{Builder, Function, Inst, Module, Opcode, Session, Type, Value};
+use crate::utils::formula::Number;
 
 pub struct Signatures {
     functions: Vec<Function>,
@@ -53,12 +54,9 @@ impl Signatures {
     /// Whether another module must agree on how an integer of over 32 bits is passed. That cannot depend on what else
     /// this one holds.
     pub fn share_wide_integers(&self) -> bool {
-        let types = self
-            .functions
-            .iter()
-            .filter(|function| !function.value().is_internal())
-            .flat_map(|it| it.signature().subtypes());
-        types.into_iter().any(|ty| ty.holds(|member| member.integer_width() > Some(32)))
+        let shared = self.functions.iter().filter(|function| function.is_exported());
+        let mut types = shared.flat_map(|function| function.signature().subtypes());
+        types.any(|ty| ty.holds(|member| member.integer_width() > Some(32)))
     }
 
     pub fn changes(&self, function: Function) -> bool {
@@ -85,11 +83,8 @@ impl Signatures {
             for ret in
                 function.insts().filter(|inst| inst.opcode() == Opcode::Return && inst.operand_count() == 1)
             {
-                retyper.set_operand(
-                    ret.value(),
-                    0,
-                    pack(rules, session.edit(function).before(ret), ret.operand(0)),
-                );
+                let packed = pack(rules, session.edit(function).before(ret), ret.operand(0));
+                retyper.set_operand(ret.value(), 0, packed);
             }
             for argument in function.arguments() {
                 if function.is_defined() {
@@ -99,10 +94,8 @@ impl Signatures {
                 }
             }
             retyper.set_inner_type(function.value(), new);
-            retyper.set_type(
-                function.value(),
-                new.pointer_in(function.value().ty().address_space().unwrap_or(0)),
-            );
+            let space = function.value().ty().address_space().unwrap_or(0);
+            retyper.set_type(function.value(), new.pointer_in(space));
             retyper.drop_unfit_attributes(function.value(), old);
         }
     }
@@ -142,20 +135,14 @@ fn pack(rules: TypeRules, build: Builder, value: Value) -> Value {
     if new == old || !new.is_aggregate() {
         return if new == old { value } else { build.resize(value, new, false) };
     }
-    (0..new.member_count() as u32).fold(new.undef(), |whole, index| {
-        let part = match old.integer_width() {
-            Some(_) => build.resize(
-                build.binary(Opcode::LShr, value, old.constant((32 * index).into())),
-                old.integer(32),
-                false,
-            ),
-            None if old.is_vector() => {
-                pack(rules, build, build.extract_lane(value, build.module().i32(index)))
-            }
-            None => pack(rules, build, build.extract(value, index)),
-        };
-        build.insert(whole, index, part)
-    })
+    let part = |index: u32| {
+        if old.integer_width().is_none() {
+            return pack(rules, build, build.member(value, index));
+        }
+        let shifted = build.binary(Opcode::LShr, value, old.constant((32 * index).into()));
+        build.resize(shifted, old.integer(32), false)
+    };
+    build.compose(new, (0..new.member_count() as u32).map(part))
 }
 
 fn unpack(build: Builder, value: Value, old: Type) -> Value {
@@ -166,15 +153,11 @@ fn unpack(build: Builder, value: Value, old: Type) -> Value {
     (0..value.ty().member_count() as u32).fold(start, |whole, index| {
         let part = build.extract(value, index);
         match old.member(index.into()) {
-            None => build.binary(
-                Opcode::Or,
-                whole,
-                build.binary(Opcode::Shl, build.resize(part, old, false), old.constant((32 * index).into())),
-            ),
-            Some(lane) if old.is_vector() => {
-                build.insert_lane(whole, build.module().i32(index), unpack(build, part, lane))
+            None => {
+                let placed = Number { build, value: build.resize(part, old, false) } << (32 * index);
+                build.binary(Opcode::Or, whole, placed.value)
             }
-            Some(member) => build.insert(whole, index, unpack(build, part, member)),
+            Some(member) => build.with_member(whole, index, unpack(build, part, member)),
         }
     })
 }

@@ -1,6 +1,6 @@
 //! Which instructions with illegal types the later phases cannot rewrite.
 
-use super::legality::{can_split, has_illegal_type, holds_illegal, is_memory_access};
+use super::legality::{can_split, has_illegal_type, holds_illegal};
 use super::operations;
 use super::signatures::Signatures;
 use crate::dialects::types::{TypeRules, computed_types};
@@ -26,7 +26,7 @@ pub fn problem(rules: TypeRules, signatures: &Signatures, inst: Inst) -> Option<
 
 fn can_rewrite(rules: TypeRules, signatures: &Signatures, inst: Inst) -> bool {
     use Opcode::*;
-    let function = inst.block().function();
+    let function = inst.function();
     let is_plain = |value: Value| match value.kind() {
         Kind::Argument => signatures.changes(function),
         Kind::Expression => false,
@@ -46,9 +46,7 @@ fn can_rewrite(rules: TypeRules, signatures: &Signatures, inst: Inst) -> bool {
         }
         Return => signatures.changes(function),
         ExtractValue | InsertValue | Phi | Select => true,
-        _ if is_memory_access(inst) => {
-            function.module().is_little_endian() && !(has_aggregate && inst.is_volatile())
-        }
+        Load | Store => function.module().is_little_endian() && !(has_aggregate && inst.is_volatile()),
         _ if has_aggregate => false,
         BitCast => {
             let is_wide_float = |ty: Type| ty.is_float() && ty.bits() > Some(64);

@@ -38,15 +38,12 @@ fn steps_through_illegal(rules: TypeRules, inst: Inst) -> bool {
     };
     inst.opcode() == Opcode::GetElementPtr
         && is_own_memory()
-        && inst.value().inner_type().is_some_and(|ty| ty.holds(|ty| is_illegal_in_memory(rules, ty)))
+        && inst.inner_type().is_some_and(|ty| ty.holds(|ty| is_illegal_in_memory(rules, ty)))
 }
 
 impl Redeclarations {
     pub fn new(module: Module, rules: TypeRules) -> Self {
-        let slots = module
-            .functions()
-            .flat_map(|function| function.insts())
-            .filter(|inst| inst.opcode() == Opcode::Alloca);
+        let slots = module.insts_of(Opcode::Alloca).into_iter();
         let globals = module.globals().filter(|&global| global.is_variable() && !vulkan::is_block(global));
         let mut types = SameLayout::new(module, |ty| legal_storage(module, rules, ty));
 
@@ -74,10 +71,8 @@ impl Redeclarations {
         self.stuck.iter().find_map(|&variable| {
             let place = variable.as_inst().or_else(|| Some(variable.uses().first()?.user))?;
             let ty = variable.inner_type()?;
-            Some(Error::at(
-                place,
-                format!("the target has no {ty}, and this variable cannot be given another type"),
-            ))
+            let message = format!("the target has no {ty}, and this variable cannot be given another type");
+            Some(Error::at(place, message))
         })
     }
 

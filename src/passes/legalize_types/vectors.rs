@@ -1,24 +1,19 @@
 //! Splits each vector that SPIR-V lacks into its lanes: `float1`, matrices, and what the optimizer makes.
 
-use super::legality::is_memory_access;
-use super::parts::{self, Splitter, access_piece};
+use super::parts::{Splitter, access_piece};
 use crate::dialects::triple::Target;
 use crate::dialects::types::{TypeRules, computed_types};
-use crate::ir::{Builder, Editor, Inst, IntPredicate, Opcode, Type, Value};
+use crate::ir::{Builder, Editor, Inst, Opcode, Type, Value};
 use crate::utils::bits::{self, Part};
-
-pub fn split(editor: &Editor, rules: TypeRules) {
-    parts::split(editor, Vectors(rules));
-}
 
 /// Whether it treats the lanes of a vector of bools as bits. In SPIR-V a bool has none.
 pub fn packs_bools(rules: TypeRules, inst: Inst) -> bool {
     (rules.target != Target::Dxil || inst.opcode() == Opcode::BitCast)
-        && (inst.opcode() == Opcode::BitCast || is_memory_access(inst))
+        && matches!(inst.opcode(), Opcode::BitCast | Opcode::Load | Opcode::Store)
         && computed_types(inst).any(|ty| ty.is_vector() && ty.is_bool())
 }
 
-struct Vectors(TypeRules);
+pub struct Vectors(pub TypeRules);
 
 impl Splitter for Vectors {
     fn part_types(&self, ty: Type) -> Option<Vec<Type>> {
@@ -52,27 +47,23 @@ fn rewrite(editor: &Editor, inst: Inst, operand: &dyn Fn(usize) -> Vec<Value>) -
     let build = editor.before(inst);
     let ty = inst.ty();
     // A narrow index cannot name every lane.
-    let is_lane = |index: Value, lane: u64| match index
-        .ty()
-        .bits()
-        .is_some_and(|bits| bits < 64 && lane >> bits != 0)
-    {
-        true => build.module().bool(false),
-        false => build.compare(IntPredicate::EQ, index, index.ty().constant(lane), c""),
-    };
-    let choose = |index, lane, yes, no| match is_lane(index, lane) {
-        known if known.as_integer() == Some(0) => no,
-        known if known.as_integer() == Some(1) => yes,
-        condition => build.select(condition, yes, no, c""),
+    let is_beyond =
+        |index: Value, lane: u64| index.ty().bits().is_some_and(|bits| bits < 64 && lane >> bits != 0);
+    let choose = |index: Value, lane: u64, yes, no| {
+        if is_beyond(index, lane) {
+            return no;
+        }
+        match build.equals(index, index.ty().constant(lane)) {
+            known if known.as_integer() == Some(0) => no,
+            known if known.as_integer() == Some(1) => yes,
+            condition => build.select(condition, yes, no, c""),
+        }
     };
     match inst.opcode() {
         Opcode::ExtractElement => {
             let lanes = operand(0);
-            vec![
-                (1..)
-                    .zip(&lanes[1..])
-                    .fold(lanes[0], |other, (lane, &value)| choose(inst.operand(1), lane, value, other)),
-            ]
+            let step = |other, (lane, &value)| choose(inst.operand(1), lane, value, other);
+            vec![(1..).zip(&lanes[1..]).fold(lanes[0], step)]
         }
         Opcode::InsertElement => (0..)
             .zip(operand(0))
@@ -80,11 +71,8 @@ fn rewrite(editor: &Editor, inst: Inst, operand: &dyn Fn(usize) -> Vec<Value>) -
             .collect(),
         Opcode::ShuffleVector => {
             let both = [operand(0), operand(1)].concat();
-            inst.mask()
-                .map(|lane| {
-                    lane.and_then(|lane| both.get(lane as usize).copied()).unwrap_or(ty.scalar().undef())
-                })
-                .collect()
+            let picked = inst.mask().map(|lane| both.get(lane? as usize).copied());
+            picked.map(|lane| lane.unwrap_or(ty.scalar().undef())).collect()
         }
         Opcode::BitCast => reinterpret(build, &operand(0), ty),
         Opcode::Load => {
@@ -103,8 +91,7 @@ fn rewrite(editor: &Editor, inst: Inst, operand: &dyn Fn(usize) -> Vec<Value>) -
             Vec::new()
         }
         _ => {
-            let count = if inst.is_call() { inst.argument_count() } else { inst.operand_count() };
-            let operands: Vec<Vec<Value>> = (0..count).map(operand).collect();
+            let operands: Vec<Vec<Value>> = (0..inst.inputs().count()).map(operand).collect();
             // A scalar operand serves every lane.
             let of_lane =
                 |lane: usize| operands.iter().map(|lanes| lanes[lane % lanes.len()]).collect::<Vec<_>>();

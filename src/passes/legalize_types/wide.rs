@@ -25,12 +25,7 @@ pub fn expand(editor: &Editor, rules: TypeRules) -> bool {
             SIToFP => negate_if(first.is(SLT, 0), to_float(magnitude(first), inst.ty())),
             FPToUI => from_float(first, inst.ty()),
             FPToSI => {
-                let is_negative = first.with(first.build.compare_floats(
-                    FloatPredicate::OLT,
-                    first.value,
-                    first.ty().zero(),
-                ));
-                negate_if(is_negative, from_float(first.call("llvm.fabs"), inst.ty()))
+                negate_if(first.compare(FloatPredicate::OLT, 0.0), from_float(first.magnitude(), inst.ty()))
             }
             Switch => {
                 number_cases(editor, inst, first);
@@ -73,7 +68,7 @@ fn divide<'e>(editor: &'e Editor, inst: Inst) -> Number<'e> {
     let width = a.width();
     let start = [dividend.value, inst.ty().zero()];
     let [quotient, remainder] =
-        control_flow::fold(editor, inst, editor.module().i32(width), start, |latch, state| {
+        control_flow::fold(editor, inst, editor.module().i32(width), start, |latch, _, state| {
             let [bits, rest] = state.map(|value| at(latch, value));
             let longer = (rest << 1) | (bits >> (width - 1));
             // The bit that the shift drops makes it larger than any divisor.

@@ -3,9 +3,8 @@
 use gpu_spirv_fixups::spirv::{MemorySemantics as Semantics, Op, Scope};
 
 use crate::dialects::pattern::Pattern::{self, Builtin, Named};
-use crate::dialects::stand_ins::Effect;
 use crate::dialects::{opencl, pattern};
-use crate::ir::{Builder, Function, Inst, Session, Value};
+use crate::ir::{Builder, Function, Inst, Session};
 use crate::utils::stand_ins;
 
 /// Each bit of OpenCL's `cl_mem_fence_flags`, and the memory that it orders.
@@ -49,11 +48,7 @@ pub fn lower(session: &Session, kernel: Function) -> bool {
     let mut orders_device_memory = false;
     for inst in kernel.insts().collect::<Vec<Inst>>() {
         if let Some(barrier) = barrier(inst) {
-            let flags = inst
-                .argument(0)
-                .filter(|_| barrier.has_flags)
-                .and_then(Value::as_integer)
-                .unwrap_or(ALL_FLAGS);
+            let flags = inst.integer_argument(0).filter(|_| barrier.has_flags).unwrap_or(ALL_FLAGS);
             orders_device_memory |= flags > 1;
             build(editor.before(inst), barrier.waits, flags);
             editor.remove(inst);
@@ -78,23 +73,9 @@ fn build(build: Builder, waits: bool, flags: u64) {
     let scope = if flags > 1 && !waits { Scope::Device } else { Scope::Workgroup };
     let operands = [Scope::Workgroup as u32, scope as u32, semantics.bits()].map(|number| module.i32(number));
     if waits {
-        let call = stand_ins::instruction(
-            build,
-            Op::ControlBarrier,
-            Effect::Writes,
-            module.void_type(),
-            &operands,
-            0,
-        );
+        let call = stand_ins::statement(build, Op::ControlBarrier, &operands, 0);
         build.editor().add_attribute(call, "convergent");
     } else if !memory.is_empty() {
-        stand_ins::instruction(
-            build,
-            Op::MemoryBarrier,
-            Effect::Writes,
-            module.void_type(),
-            &operands[1..],
-            0,
-        );
+        stand_ins::statement(build, Op::MemoryBarrier, &operands[1..], 0);
     }
 }

@@ -23,11 +23,8 @@ pub fn complete(session: &Session, kernels: &[Function], library: &str) -> Resul
         for function in session.module().definitions().filter(is_new) {
             session.internalize(function.value());
         }
-        session
-            .module()
-            .definitions()
-            .filter(|it| reached.contains(it))
-            .try_for_each(host::refuse_computed_jumps)?;
+        let mut live = session.module().definitions().filter(|it| reached.contains(it));
+        live.try_for_each(host::refuse_computed_jumps)?;
         reached.iter().for_each(|&function| make_inlinable(session, function));
         // To LLVM, no other invocation writes what a `restrict` pointer reaches, even across a barrier.
         let synchronizes = |inst: Inst| barriers::is_builtin(inst) || inst.is_ordering();
@@ -54,7 +51,7 @@ pub fn complete(session: &Session, kernels: &[Function], library: &str) -> Resul
 }
 
 fn is_mismatched(call: Inst) -> bool {
-    call.callee().is_some_and(|callee| call.value().inner_type() != Some(callee.signature()))
+    call.callee().is_some_and(|callee| call.inner_type() != Some(callee.signature()))
 }
 
 fn make_inlinable(session: &Session, function: Function) {
@@ -65,7 +62,7 @@ fn make_inlinable(session: &Session, function: Function) {
     let editor = session.edit(function);
     // A barrier needs no token, since all invocations must reach it together.
     tokens::remove_all(&editor);
-    for call in function.insts().filter(|inst| inst.is_call()).collect::<Vec<Inst>>() {
+    for call in function.insts_where(|inst| inst.is_call()) {
         let Some(callee) = call.callee() else { continue };
         let panics =
             callee.has_attribute("noreturn") && PANICS.iter().any(|part| callee.name().contains(part));
@@ -96,7 +93,7 @@ fn end_lanes(session: &Session, kernel: Function) {
             })
     };
     let editor = session.edit(kernel);
-    for call in kernel.insts().filter(never_returns).collect::<Vec<Inst>>() {
+    for call in kernel.insts_where(never_returns) {
         let block = call.block();
         editor.split_block(call, "");
         editor.remove(block.terminator());

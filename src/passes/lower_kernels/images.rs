@@ -9,11 +9,9 @@ use crate::dialects::stand_ins::Effect;
 use crate::dialects::vulkan;
 use crate::ir::{Builder, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
 use crate::utils::formula::Number;
-use crate::utils::stand_ins::instruction;
+use crate::utils::stand_ins::{instruction, statement};
 use crate::utils::tidy::sweep_also;
 
-/// clang makes a sampler of its flags with this.
-const MAKE_SAMPLER: &str = "__translate_sampler_initializer";
 const NORMALIZED_COORDINATES: u32 = 1;
 /// The ends of the builtins' names, each of which sees the channels as another type.
 const VIEWS: [&str; 4] = ["f", "h", "ui", "i"];
@@ -74,6 +72,11 @@ pub fn is_builtin(builtin: &Builtin) -> bool {
     ["read_image", "write_image", "get_image_"].iter().any(|prefix| builtin.name.starts_with(prefix))
 }
 
+/// Whether it is the call with which clang makes a sampler of its flags.
+fn makes_sampler(call: Inst) -> bool {
+    call.callee().is_some_and(|callee| callee.name() == "__translate_sampler_initializer")
+}
+
 pub fn lower(session: &Session, kernel: Function, interface: &mut Interface) -> Result {
     let editor = session.edit(kernel);
     let builtins: Vec<Builtin> = kernel.insts().filter_map(Builtin::of).filter(is_builtin).collect();
@@ -92,18 +95,14 @@ pub fn lower(session: &Session, kernel: Function, interface: &mut Interface) -> 
         let any_view = || views.iter().find(|row| row.0 == Some(image)).map_or("f", |row| row.1);
         let view = view_of(builtin).unwrap_or_else(any_view);
         let build = editor.before(call);
-        let mut lowering = Lowering { session, interface, build, image, shape, view };
-        match lowering.lower(builtin).map_err(refuse)? {
-            result if call.ty().is_void() || result.ty().is_void() => editor.remove(call),
-            result => editor.replace(call, result),
-        }
+        let mut lowering = Lowering { interface, build, image, shape, view };
+        editor.replace_or_remove(call, Some(lowering.lower(builtin).map_err(refuse)?));
     }
-    sweep_also(&editor, |inst| inst.callee().is_some_and(|callee| callee.name() == MAKE_SAMPLER));
+    sweep_also(&editor, makes_sampler);
     Ok(())
 }
 
 struct Lowering<'a> {
-    session: &'a Session,
     interface: &'a mut Interface,
     build: Builder<'a>,
     image: Value,
@@ -130,7 +129,7 @@ impl Lowering<'_> {
             }
             ("write_image", _, &[coordinate, value]) => {
                 let operands = [self.handle(), self.position(coordinate), resize_floats(build, value, texel)];
-                Ok(instruction(build, Op::ImageWrite, Effect::Writes, module.void_type(), &operands, 0))
+                Ok(statement(build, Op::ImageWrite, &operands, 0))
             }
             (_, "get_image_width", []) => size(self.sizes(), 0),
             (_, "get_image_height", []) if self.shape.axes() > 1 => size(self.sizes(), 1),
@@ -156,12 +155,12 @@ impl Lowering<'_> {
         let name = if self.view == "i" { c"spirv.SignedImage" } else { c"spirv.Image" };
         let parameters = [dimension as u32, 0, is_arrayed.into(), 0, if is_read_only { 1 } else { 2 }, 0];
         let ty = self.build.module().target_type(name, &[self.channel()], &parameters);
-        self.interface.descriptor(self.session, self.build, self.image, ty, &self.view.replace('h', "f"))
+        self.interface.descriptor(self.build, self.image, ty, &self.view.replace('h', "f"))
     }
 
     /// OpenCL gives three coordinates as four.
     fn position(&self, coordinate: Value) -> Value {
-        joined(self.build, &self.build.lanes(coordinate)[..self.shape.coordinates()])
+        self.build.join(&self.build.lanes(coordinate)[..self.shape.coordinates()])
     }
 
     /// The size along each axis, and then the count of layers.
@@ -201,10 +200,8 @@ impl Lowering<'_> {
 
         // Vulkan has coordinates in texels only for images of one or two dimensions that are no arrays.
         let must_normalize = self.shape.is_arrayed || axes == 3;
-        let made = sampler
-            .as_inst()
-            .filter(|call| call.callee().is_some_and(|callee| callee.name() == MAKE_SAMPLER));
-        let sampler = match made.and_then(|call: Inst| call.integer_argument(0)) {
+        let made = sampler.as_inst().filter(|&call| makes_sampler(call));
+        let sampler = match made.and_then(|call| call.integer_argument(0)) {
             Some(flags) => {
                 let mut flags = flags as u32;
                 if must_normalize && flags & NORMALIZED_COORDINATES == 0 {
@@ -213,10 +210,10 @@ impl Lowering<'_> {
                     }
                     flags |= NORMALIZED_COORDINATES;
                 }
-                self.interface.literal_sampler(self.session, build, sampler.ty(), flags)
+                self.interface.literal_sampler(build, sampler.ty(), flags)
             }
             None if sampler.kind() == Kind::Argument && !must_normalize => {
-                self.interface.descriptor(self.session, build, sampler, sampler.ty(), "")
+                self.interface.descriptor(build, sampler, sampler.ty(), "")
             }
             None => {
                 return Err(
@@ -224,15 +221,11 @@ impl Lowering<'_> {
                 );
             }
         };
-        let position = joined(build, &lanes.iter().map(|lane| lane.value).collect::<Vec<Value>>());
+        let position = build.join(&lanes.iter().map(|lane| lane.value).collect::<Vec<Value>>());
         let level = [module.i32(ImageOperands::LOD.bits()), module.float_of_width(32).zero()];
         let operands = [self.handle(), sampler, position, level[0], level[1]];
         Ok(instruction(build, Op::ImageSampleExplicitLod, Effect::Reads, texel, &operands, 0b1000))
     }
-}
-
-fn joined(build: Builder, lanes: &[Value]) -> Value {
-    if let [only] = lanes { *only } else { build.vector(lanes) }
 }
 
 /// Between halves and floats.

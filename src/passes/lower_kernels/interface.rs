@@ -21,6 +21,7 @@ pub struct Buffer {
     may_alias: bool,
 }
 
+#[derive(Default)]
 pub struct Interface {
     kernels: IndexMap<Function, Kernel>,
     /// By the argument, or the placeholder, that points to each.
@@ -37,14 +38,7 @@ pub struct Interface {
 impl Interface {
     /// Each argument that is a value becomes a load from a placeholder of their buffer.
     pub fn new(session: &Session, kernels: &[Function]) -> Result<Self> {
-        let mut interface = Self {
-            kernels: IndexMap::new(),
-            buffers: IndexMap::new(),
-            coherent: FxHashSet::default(),
-            samplers: IndexSet::new(),
-            symbols: IndexMap::new(),
-            variables: Vec::new(),
-        };
+        let mut interface = Self::default();
         kernels.iter().try_for_each(|&kernel| interface.bind(session, kernel))?;
         Ok(interface)
     }
@@ -88,10 +82,8 @@ impl Interface {
                     self.buffers.insert(argument, Buffer { kernel, binding, may_alias });
                 }
                 let kind = super::images::descriptor_kind(argument.ty());
-                Passed::Descriptor {
-                    binding,
-                    kind: kind.ok_or_else(|| refuse("has a type that Vulkan cannot bind"))?,
-                }
+                let kind = kind.ok_or_else(|| refuse("has a type that Vulkan cannot bind"))?;
+                Passed::Descriptor { binding, kind }
             };
             arguments.push(Argument { name: argument.name(), passed });
         }
@@ -119,14 +111,7 @@ impl Interface {
     }
 
     /// A pointer to the first element of a buffer.
-    pub fn buffer_start(
-        &mut self,
-        session: &Session,
-        build: Builder,
-        pointer: Value,
-        element: Type,
-        is_written: bool,
-    ) -> Value {
+    pub fn buffer_start(&mut self, build: Builder, pointer: Value, element: Type, is_written: bool) -> Value {
         let module = build.module();
         let Buffer { kernel, binding, may_alias } = self.buffers[&pointer];
         let parameters = [StorageClass::StorageBuffer as u32, is_written.into()];
@@ -144,54 +129,34 @@ impl Interface {
             decorations: decorations.into_iter().filter(|row| row.0).map(|row| vec![row.1 as u32]).collect(),
             ..Variable::default()
         });
-        let handle = self.handle(session, build, ty, symbol, [0, binding]);
+        let handle = self.handle(build, ty, symbol, [0, binding]);
         let getter = vulkan::get_pointer(build.editor(), element.pointer_in(STORAGE_BUFFER), ty);
         build.call(getter, &[handle, module.i32(0)]).value()
     }
 
     /// The handle of an argument that is an image or a sampler. Each `view` of an image has a variable of its own.
-    pub fn descriptor(
-        &mut self,
-        session: &Session,
-        build: Builder,
-        argument: Value,
-        ty: Type,
-        view: &str,
-    ) -> Value {
+    pub fn descriptor(&mut self, build: Builder, argument: Value, ty: Type, view: &str) -> Value {
         let Passed::Descriptor { binding, .. } = self.argument(argument).passed else {
             unreachable!("it is a handle")
         };
         let kernel = build.editor().function();
         let symbol = format!("{}.{binding}{view}", kernel.name());
-        if !self.symbols.contains_key(&symbol)
-            && vulkan::channel_type(ty).is_some()
-            && !vulkan::is_sampled(ty)
-        {
-            let decorations = vec![vec![Decoration::Coherent as u32]];
-            let is_read_too = argument.ty().parameter(6) == Some(2);
-            self.variables.extend(is_read_too.then(|| Variable {
-                symbol: Some(symbol.clone()),
-                decorations,
-                ..Variable::default()
-            }));
+        let is_storage = vulkan::channel_type(ty).is_some() && !vulkan::is_sampled(ty);
+        let is_read_too = argument.ty().parameter(6) == Some(2);
+        if is_storage && is_read_too && !self.symbols.contains_key(&symbol) {
+            self.variables.push(stand_ins::coherent(symbol.clone()));
         }
-        self.handle(session, build, ty, symbol, [0, binding])
+        self.handle(build, ty, symbol, [0, binding])
     }
 
     /// The handle of the sampler that the host makes of these flags.
-    pub fn literal_sampler(&mut self, session: &Session, build: Builder, ty: Type, flags: u32) -> Value {
+    pub fn literal_sampler(&mut self, build: Builder, ty: Type, flags: u32) -> Value {
         let binding = self.samplers.insert_full(flags).0 as u32;
-        self.handle(session, build, ty, format!("sampler.{flags}"), [SAMPLER_SET, binding])
+        self.handle(build, ty, format!("sampler.{flags}"), [SAMPLER_SET, binding])
     }
 
-    fn handle(
-        &mut self,
-        session: &Session,
-        build: Builder,
-        ty: Type,
-        symbol: String,
-        [set, binding]: [u32; 2],
-    ) -> Value {
+    fn handle(&mut self, build: Builder, ty: Type, symbol: String, [set, binding]: [u32; 2]) -> Value {
+        let session = build.editor().session();
         let name = *self.symbols.entry(symbol).or_insert_with_key(|symbol| session.add_text(symbol));
         let [set, binding, count, index] = [set, binding, 1, 0].map(|number| build.module().i32(number));
         build.call(build.editor().intrinsic(FROM_BINDING, &[ty]), &[set, binding, count, index, name]).value()
@@ -254,11 +219,7 @@ fn load_value(
             [slot, copied]
                 .into_iter()
                 .for_each(|it| editor.set_alignment(it.as_inst().expect("it is not folded"), alignment));
-            if slot.ty() == argument.ty() {
-                slot
-            } else {
-                build.cast(Opcode::AddrSpaceCast, slot, argument.ty())
-            }
+            build.cast(Opcode::AddrSpaceCast, slot, argument.ty())
         }
         None => build.load(argument.ty(), place),
     };

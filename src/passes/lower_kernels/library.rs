@@ -51,7 +51,7 @@ fn is_from_library(builtin: &Builtin) -> bool {
 /// as well. It keeps the sign, the parity and the fraction.
 fn limit_exponent(session: &Session, builtin: &Builtin) {
     let call = builtin.call;
-    let is_double: fn(Type) -> bool = |ty| ty.scalar().is_float() && ty.scalar().bits() == Some(64);
+    let is_double: fn(Type) -> bool = |ty| ty.float_width() == Some(64);
     if !matches!(&*builtin.name, "pow" | "powr") || !builtin.takes(&[is_double, is_double]) {
         return;
     }
@@ -111,11 +111,8 @@ fn adapt(session: &Session, builtin: &Builtin) {
         if widens && is_half(old.ty()) {
             build.cast(Opcode::FPTrunc, call(build, &name, old.ty().with_scalar(float), &arguments), old.ty())
         } else if widens && is_test {
-            build.resize(
-                call(build, &name, old.ty().with_scalar(float.integer(32)), &arguments),
-                old.ty(),
-                true,
-            )
+            let words = old.ty().with_scalar(float.integer(32));
+            build.resize(call(build, &name, words, &arguments), old.ty(), true)
         } else {
             call(build, &name, old.ty(), &arguments)
         }

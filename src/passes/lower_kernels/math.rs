@@ -25,7 +25,7 @@ pub fn lower(session: &Session, inst: Inst) {
     let editor = session.edit_at(inst);
     let build = editor.before(inst);
     if let Some(result) = of_c(build, inst).or_else(|| of_halves(build, &Builtin::of(inst)?)) {
-        if inst.ty().is_void() { editor.remove(inst) } else { editor.replace(inst, result) }
+        editor.replace_or_remove(inst, Some(result));
     }
 }
 
@@ -65,8 +65,7 @@ fn of_c(build: Builder, inst: Inst) -> Option<Value> {
         }
         ("frexp" | "modf" | "sincos", &[x]) if intrinsic.is_some() => {
             let second = ty.member(1).filter(|second| second.scalar() == word || *second == float)?;
-            let [first, second] = two_results(build, name, &[x], second);
-            build.insert(build.insert(ty.undef(), 0, first), 1, second)
+            build.compose(ty, two_results(build, name, &[x], second))
         }
         _ if intrinsic.is_some() => return None,
         ("frexp", &[x, to]) if ty == float && is_pointer(to) => store_second(name, &[x], word, to),
@@ -110,21 +109,14 @@ fn of_halves(build: Builder, builtin: &Builtin) -> Option<Value> {
 fn two_results(build: Builder, name: &str, arguments: &[Value], second: Type) -> [Value; 2] {
     let editor = build.editor();
     let slot = editor.before(editor.function().entry().first_after_phis()).alloca(second, c"");
-    let lanes: Vec<Vec<Value>> = arguments.iter().map(|&argument| build.lanes(argument)).collect();
-    let ty = arguments[0].ty();
-    let results: Vec<Value> = (0..ty.lanes() as usize)
-        .map(|index| {
-            let place = build.gep(second.scalar(), slot, &[build.module().i32(index as u32)]);
-            let place = if place.ty().address_space() == Some(0) {
-                place
-            } else {
-                build.cast(Opcode::AddrSpaceCast, place, place.ty().in_address_space(0))
-            };
-            let arguments: Vec<Value> = lanes.iter().map(|lanes| lanes[index]).chain([place]).collect();
-            overload(build, name, ty.scalar(), &arguments, Some(second.scalar()))
-        })
-        .collect();
-    [if ty.is_vector() { build.vector(&results) } else { results[0] }, build.load(second, slot)]
+    let mut indices = 0..;
+    let first = build.by_lane(arguments[0].ty(), arguments, |lanes| {
+        let index = build.module().i32(indices.next().expect("indices do not run out"));
+        let place = build.gep(second.scalar(), slot, &[index]);
+        let place = build.cast(Opcode::AddrSpaceCast, place, place.ty().in_address_space(0));
+        overload(build, name, lanes[0].ty(), &[lanes, &[place]].concat(), Some(second.scalar()))
+    });
+    [first, build.load(second, slot)]
 }
 
 /// Calls the builtin of this name that takes these scalars. A pointer among them is to a `pointee`.
@@ -144,8 +136,7 @@ fn overload(build: Builder, name: &str, result: Type, arguments: &[Value], point
 }
 
 pub fn call(build: Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
-    let signature =
-        result.function_of(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<Type>>());
+    let signature = result.function_taking(arguments);
     // A name that the module has with another signature is left to be reported as a function without a body.
     let name =
         if build.module().can_declare(name, signature) { name.to_owned() } else { format!("{name}.other") };

@@ -116,9 +116,7 @@ pub fn close(session: &Session, options: &Options) -> Result {
     host::refuse_constructors(session)?;
     kernels.iter().try_for_each(|&kernel| host::refuse_odd_floats(kernel))?;
     host::expand_relative_tables(session);
-    for function in module.definitions().filter(|function| !kernels.contains(function)).collect::<Vec<_>>() {
-        session.remove_global(function.value());
-    }
+    session.remove_globals(|it| it.as_function().is_some_and(|it| it.is_defined() && !kernels.contains(&it)));
     let mut interface = Interface::new(session, &kernels)?;
     for &kernel in &kernels {
         images::lower(session, kernel, &mut interface)?;

@@ -10,37 +10,35 @@
 //! Sums and products are exact to half an ulp, so each correction is made of those. Each long one is a function.
 
 use FloatPredicate::*;
-use gpu_spirv_fixups::GLSL_OPCODES;
 use gpu_spirv_fixups::spirv::GlslStd450Op as Glsl;
 
 use super::Options;
 use crate::dialects::intrinsics::is_one_of;
 use crate::dialects::opencl::Builtin;
-use crate::dialects::stand_ins::Effect;
-use crate::ir::{Builder, FloatPredicate, Function, Inst, IntPredicate, Opcode, Session, Type, Value};
+use crate::ir::{Builder, FloatPredicate, Function, Inst, IntPredicate, Opcode, Session, Value};
 use crate::utils::formula::Number;
 use crate::utils::stand_ins;
 
-type Formula = for<'e> fn(&Session, &[Number<'e>]) -> Number<'e>;
+type Formula = for<'e> fn(&[Number<'e>]) -> Number<'e>;
 
 /// The builtins of floats for which the device's own instruction will do.
 const NATIVE: &[(&str, usize, Formula)] = &[
-    ("native_cos", 1, |_, x| x[0].call("llvm.cos")),
-    ("native_divide", 2, |_, x| x[0].apply(Opcode::FDiv, x[1])),
-    ("native_exp", 1, |_, x| x[0].call("llvm.exp")),
-    ("native_exp10", 1, |_, x| x[0].call("llvm.exp10")),
-    ("native_exp2", 1, |_, x| x[0].call("llvm.exp2")),
-    ("native_log", 1, |_, x| x[0].call("llvm.log")),
-    ("native_log10", 1, |_, x| x[0].call("llvm.log10")),
-    ("native_log2", 1, |_, x| x[0].call("llvm.log2")),
-    ("native_powr", 2, |_, x| (x[0].call("llvm.log2") * x[1]).call("llvm.exp2")),
-    ("native_recip", 1, |_, x| x[0].float(1.0).apply(Opcode::FDiv, x[0])),
-    ("native_rsqrt", 1, |_, x| inverse_root(x[0])),
-    ("native_sin", 1, |_, x| x[0].call("llvm.sin")),
-    ("native_sqrt", 1, |_, x| x[0].call("llvm.sqrt")),
-    ("native_tan", 1, |_, x| x[0].call("llvm.tan")),
+    ("native_cos", 1, |x| x[0].call("llvm.cos")),
+    ("native_divide", 2, |x| x[0].apply(Opcode::FDiv, x[1])),
+    ("native_exp", 1, |x| x[0].call("llvm.exp")),
+    ("native_exp10", 1, |x| x[0].call("llvm.exp10")),
+    ("native_exp2", 1, |x| x[0].call("llvm.exp2")),
+    ("native_log", 1, |x| x[0].call("llvm.log")),
+    ("native_log10", 1, |x| x[0].call("llvm.log10")),
+    ("native_log2", 1, |x| x[0].call("llvm.log2")),
+    ("native_powr", 2, |x| (x[0].call("llvm.log2") * x[1]).call("llvm.exp2")),
+    ("native_recip", 1, |x| x[0].float(1.0).apply(Opcode::FDiv, x[0])),
+    ("native_rsqrt", 1, |x| inverse_root(x[0])),
+    ("native_sin", 1, |x| x[0].call("llvm.sin")),
+    ("native_sqrt", 1, |x| x[0].call("llvm.sqrt")),
+    ("native_tan", 1, |x| x[0].call("llvm.tan")),
     // Vulkan's has OpenCL's 2 ulp, but only for positive numbers.
-    ("rsqrt", 1, |_, x| {
+    ("rsqrt", 1, |x| {
         let at_zero = (x[0].to_bits() | x[0].float(f64::INFINITY).to_bits()).cast(Opcode::BitCast, x[0].ty());
         x[0].compare(OGT, 0.0)
             .select(inverse_root(x[0]), x[0].compare(OEQ, 0.0).select(at_zero, x[0].float(f64::NAN)))
@@ -50,7 +48,7 @@ const NATIVE: &[(&str, usize, Formula)] = &[
 fn native(builtin: &Builtin) -> Option<Formula> {
     let call = builtin.call;
     let &(_, count, formula) = NATIVE.iter().find(|row| row.0 == builtin.name)?;
-    let has_floats = call.ty().scalar().is_float() && call.ty().scalar().bits() == Some(32);
+    let has_floats = call.ty().float_width() == Some(32);
     (has_floats && call.argument_count() == count && call.arguments().all(|it| it.ty() == call.ty()))
         .then_some(formula)
 }
@@ -62,34 +60,34 @@ pub fn is_native(builtin: &Builtin) -> bool {
 pub fn lower(session: &Session, kernel: Function, options: &Options) {
     let fpmath = session.module().metadata_kind("fpmath");
     let editor = session.edit(kernel);
-    for inst in kernel.insts().filter(|inst| inst.ty().scalar().is_float()).collect::<Vec<Inst>>() {
+    for inst in kernel.insts_where(|inst| inst.ty().scalar().is_float()) {
         let native = Builtin::of(inst).as_ref().and_then(native);
         let has_tolerance = inst.metadata(fpmath).is_some() && !options.is_correctly_rounded;
         let corrected = || correction(inst, has_tolerance).filter(|_| options.is_precise);
         let Some(formula) = native.or_else(|| rounding(inst)).or_else(corrected) else { continue };
-        editor.replace(inst, by_lane(session, editor.before(inst), inst, formula));
+        editor.replace(inst, by_lane(editor.before(inst), inst, formula));
     }
 }
 
 fn correction(inst: Inst, has_tolerance: bool) -> Option<Formula> {
     let is_loose = has_tolerance || inst.ty().scalar().bits() == Some(16);
     Some(match inst.opcode() {
-        Opcode::FDiv if is_loose => |_, x| close_quotient(x[0], x[1]),
-        Opcode::FDiv => |session, x| call(session, "divide", x, nearest_quotient),
-        _ if is_one_of(inst, &["sqrt"]) && is_loose => |_, x| close_root(x[0]),
-        _ if is_one_of(inst, &["sqrt"]) => |session, x| call(session, "sqrt", x, nearest_root),
-        _ if is_one_of(inst, &["fma"]) => |session, x| fma(session, x[0], x[1], x[2]),
+        Opcode::FDiv if is_loose => |x| close_quotient(x[0], x[1]),
+        Opcode::FDiv => |x| call("divide", x, nearest_quotient),
+        _ if is_one_of(inst, &["sqrt"]) && is_loose => |x| close_root(x[0]),
+        _ if is_one_of(inst, &["sqrt"]) => |x| call("sqrt", x, nearest_root),
+        _ if is_one_of(inst, &["fma"]) => |x| fma(x[0], x[1], x[2]),
         _ => return None,
     })
 }
 
 fn rounding(inst: Inst) -> Option<Formula> {
     let formulas: [(&[&str], Formula); 5] = [
-        (&["rint", "nearbyint", "roundeven"], |_, x| nearest_whole(x[0].magnitude()).with_sign_of(x[0])),
-        (&["trunc"], |_, x| whole_below(x[0].magnitude()).with_sign_of(x[0])),
-        (&["floor"], |_, x| whole_beside(x[0], x[0].compare(OLT, 0.0))),
-        (&["ceil"], |_, x| whole_beside(x[0], x[0].compare(OGT, 0.0))),
-        (&["round"], |_, x| {
+        (&["rint", "nearbyint", "roundeven"], |x| nearest_whole(x[0].magnitude()).with_sign_of(x[0])),
+        (&["trunc"], |x| whole_below(x[0].magnitude()).with_sign_of(x[0])),
+        (&["floor"], |x| whole_beside(x[0], x[0].compare(OLT, 0.0))),
+        (&["ceil"], |x| whole_beside(x[0], x[0].compare(OGT, 0.0))),
+        (&["round"], |x| {
             whole_beside(x[0], (x[0].magnitude() - whole_below(x[0].magnitude())).compare(OGE, 0.5))
         }),
     ];
@@ -115,44 +113,41 @@ fn whole_beside<'e>(x: Number<'e>, goes_away: Number<'e>) -> Number<'e> {
 }
 
 /// Halves are computed as floats.
-fn by_lane(session: &Session, build: Builder, inst: Inst, formula: Formula) -> Value {
+fn by_lane(build: Builder, inst: Inst, formula: Formula) -> Value {
     let scalar = inst.ty().scalar();
     let is_half = scalar.bits() == Some(16);
-    let count = if inst.is_call() { inst.argument_count() } else { 2 };
-    build.by_lane(inst.ty(), &inst.operands().take(count).collect::<Vec<Value>>(), |lanes| {
+    build.by_lane(inst.ty(), &inst.inputs().collect::<Vec<Value>>(), |lanes| {
         let numbers = lanes.iter().map(|&value| Number { build, value });
         let widened = numbers
             .map(|it| if is_half { it.cast(Opcode::FPExt, build.module().float_of_width(32)) } else { it });
-        let result = formula(session, &widened.collect::<Vec<Number>>());
+        let result = formula(&widened.collect::<Vec<Number>>());
         if is_half { result.cast(Opcode::FPTrunc, scalar).value } else { result.value }
     })
 }
 
 /// Calls the function that computes `formula` for this type, and defines it if it is new.
-fn call<'e>(session: &Session, name: &str, arguments: &[Number<'e>], formula: Formula) -> Number<'e> {
+fn call<'e>(name: &str, arguments: &[Number<'e>], formula: Formula) -> Number<'e> {
     let first = arguments[0];
-    let parameters: Vec<Type> = arguments.iter().map(|argument| argument.ty()).collect();
+    let values: Vec<Value> = arguments.iter().map(|argument| argument.value).collect();
+    let session = first.build.editor().session();
     let name = format!("gpu.{name}.f{}", first.width());
-    let function = first.build.editor().declare(&name, first.ty().function_of(&parameters), &["nounwind"]);
+    let function = first.build.editor().declare(&name, first.ty().function_taking(&values), &["nounwind"]);
     if !function.is_defined() {
         let editor = session.edit(function);
         let build = editor.at_end(editor.append_block(""));
         let parameters: Vec<Number> = function.arguments().map(|value| Number { build, value }).collect();
-        build.ret(Some(formula(session, &parameters).value));
+        build.ret(Some(formula(&parameters).value));
         session.internalize(function.value());
     }
-    first.with(
-        first.build.call(function, &arguments.iter().map(|it| it.value).collect::<Vec<Value>>()).value(),
-    )
+    first.with(first.build.call(function, &values).value())
 }
 
-fn fma<'e>(session: &Session, a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
-    call(session, "fma", &[a, b, c], |_, x| fused(x[0], x[1], x[2]))
+fn fma<'e>(a: Number<'e>, b: Number<'e>, c: Number<'e>) -> Number<'e> {
+    call("fma", &[a, b, c], |x| fused(x[0], x[1], x[2]))
 }
 
 fn inverse_root(x: Number) -> Number {
-    let head = [GLSL_OPCODES + Glsl::InverseSqrt as u32, 0].map(|number| x.build.module().i32(number));
-    x.with(stand_ins::call(x.build, Effect::Pure, x.ty(), &[head[0], head[1], x.value], None).value())
+    x.with(stand_ins::extended(x.build, Glsl::InverseSqrt, &[x.value]))
 }
 
 /// The number of significant bits, and the least and the greatest exponent of a normal number.
@@ -272,11 +267,11 @@ fn lift(x: Number) -> (Number, i32) {
     (x.magnitude().compare(OLT, power_of_two(least + 2 * precision + 2)), 4 * precision)
 }
 
-fn nearest_quotient<'e>(session: &Session, operands: &[Number<'e>]) -> Number<'e> {
+fn nearest_quotient<'e>(operands: &[Number<'e>]) -> Number<'e> {
     let (is_tiny, exponent) = lift(operands[0]);
     let a = operands[0] * scale_if(is_tiny, operands[0], exponent);
     let b = operands[1];
-    let remainder = |quotient: Number<'e>| fma(session, quotient * a.float(-1.0), b, a);
+    let remainder = |quotient: Number<'e>| fma(quotient * a.float(-1.0), b, a);
     let rough = close_quotient(a, b);
     let close = corrections(a).fold(rough, |quotient, _| quotient + close_quotient(remainder(quotient), b));
     // The exact quotient lies between `close` and a neighbour, and never halfway.
@@ -287,10 +282,10 @@ fn nearest_quotient<'e>(session: &Session, operands: &[Number<'e>]) -> Number<'e
     is_plain.select(nearest, rough) * scale_if(is_tiny, a, -exponent)
 }
 
-fn nearest_root<'e>(session: &Session, operands: &[Number<'e>]) -> Number<'e> {
+fn nearest_root<'e>(operands: &[Number<'e>]) -> Number<'e> {
     let (is_tiny, exponent) = lift(operands[0]);
     let x = operands[0] * scale_if(is_tiny, operands[0], exponent);
-    let remainder = |a: Number<'e>, b: Number<'e>| fma(session, a * x.float(-1.0), b, x);
+    let remainder = |a: Number<'e>, b: Number<'e>| fma(a * x.float(-1.0), b, x);
     let rough = x.call("llvm.sqrt");
     let close =
         corrections(x).fold(rough, |root, _| root + remainder(root, root).apply(Opcode::FDiv, root + root));

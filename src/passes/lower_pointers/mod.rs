@@ -40,7 +40,7 @@ fn hoist_slots(session: &Session, function: Function) {
     let is_late = |slot: &Inst| {
         slot.opcode() == Opcode::Alloca && slot.block() != function.entry() && slot.operand(0).is_constant()
     };
-    let mut slots: Vec<Inst> = function.insts().filter(is_late).collect();
+    let mut slots = function.insts_where(is_late);
     if !slots.is_empty() && function.insts().any(|inst| is_chosen(inst.value())) {
         let cfg = Cfg::new(function);
         let cycles = session.outermost_cycles(&cfg);

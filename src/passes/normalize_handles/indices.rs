@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::plan::{Lattice, Plan};
 use super::slots::{SlotAccess, SlotId, Table};
-use crate::ir::{Builder, Inst, IntPredicate, Offset, Opcode, Value};
+use crate::ir::{Builder, Inst, Offset, Opcode, Value};
 use crate::utils::handles::codes::Encoding;
 use crate::utils::handles::web::{Flow, NodeId};
 
@@ -46,7 +46,7 @@ impl Encoding for Indices<'_> {
             (count_steps(build, offset, step).expect("there is a term"), step)
         });
         let wanted = (cell as i64).wrapping_sub(offset.constant) / step as i64;
-        let is_cell = build.compare(IntPredicate::EQ, count, build.module().i32(wanted as u32), c"");
+        let is_cell = build.equals(count, build.module().i32(wanted as u32));
         build.select(is_cell, inputs[0], inputs[1], Self::NAME)
     }
 

@@ -112,10 +112,10 @@ impl<'a> Plan<'a> {
 
     fn has_outside_use(&self, id: NodeId) -> bool {
         let Some(inst) = self.web.nodes[id].inst() else { return false };
-        inst.value().uses().iter().any(|usage| match usage.user.opcode() {
+        inst.users().any(|user| match user.opcode() {
             Opcode::Phi | Opcode::Select => false,
-            Opcode::Store => !self.sites.accesses.contains_key(&usage.user),
-            _ => self.web.find(usage.user.value()).is_none_or(|user| self.web.nodes[user].inst().is_none()),
+            Opcode::Store => !self.sites.accesses.contains_key(&user),
+            _ => self.web.find(user.value()).is_none_or(|user| self.web.nodes[user].inst().is_none()),
         })
     }
 

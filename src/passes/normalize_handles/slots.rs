@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::analysis::slots::AddressUse;
 use crate::dialects::handles::{MAX_HANDLES_IN_SLOT, is_handle};
 use crate::dialects::intrinsics::{self, Effect};
-use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type, Value};
+use crate::ir::{Function, Inst, Module, Offset, Opcode, Remark, Session, Type};
 
 define_index_type! {
     pub struct SlotId = u32;
@@ -66,11 +66,10 @@ impl HandleSites {
         let mut sites = Self::default();
         let mut layouts: FxHashMap<Type, Option<Layout>> = FxHashMap::default();
 
-        let holds_handle = |value: Value| is_handle(value.ty());
         for inst in function.insts() {
             match inst.opcode() {
                 Opcode::Alloca => {
-                    let ty = inst.value().inner_type().expect("a slot has a type");
+                    let ty = inst.inner_type().expect("a slot has a type");
                     let outcome = match layouts.entry(ty).or_insert_with(|| layout(module, ty)) {
                         Some(layout) => sites.add_slot(module, inst, layout),
                         None if ty.holds(is_handle) => {
@@ -84,12 +83,11 @@ impl HandleSites {
                         });
                     }
                 }
-                Opcode::Phi | Opcode::Select if holds_handle(inst.value()) => {
+                Opcode::Phi | Opcode::Select if is_handle(inst.ty()) => {
                     sites.merges.push(inst);
                     sites.events.push(inst);
                 }
-                Opcode::Load if holds_handle(inst.value()) => sites.events.push(inst),
-                Opcode::Store if holds_handle(inst.operand(0)) => sites.events.push(inst),
+                _ if inst.accessed_type().is_some_and(is_handle) => sites.events.push(inst),
                 Opcode::Call
                     if inst.operand_count() <= 3 && intrinsics::effect(inst) == Some(Effect::Lifetime) =>
                 {
@@ -122,8 +120,7 @@ impl HandleSites {
         let mut pointers: SmallVec<[_; 1]> = smallvec![(alloca.value(), Offset::default(), Some(0))];
         let cell = |index: usize| (CellId::new(self.cell_count + index), layout[index].0);
         while let Some((pointer, offset, reach)) = pointers.pop() {
-            let is_fixed_address =
-                offset.terms.is_empty() && alloca.block() == alloca.block().function().entry();
+            let is_fixed_address = offset.terms.is_empty() && alloca.block() == alloca.function().entry();
             for usage in pointer.uses() {
                 let user = usage.user;
                 let accessed = match AddressUse::of(usage) {
@@ -214,7 +211,6 @@ fn as_table<'a>(layout: &Layout, mut accesses: impl Iterator<Item = (Type, &'a O
 /// The most that a GEP's run-time indices add, if each is into a declared array. As in every source language, it stays there.
 fn reach_of(module: Module, gep: Inst) -> Option<u64> {
     let mut ty = gep
-        .value()
         .inner_type()
         .filter(|_| gep.operands().nth(1).is_none_or(|first| first.as_integer().is_some()))?;
     gep.operands().skip(2).try_fold(0u64, |reach, index| {

@@ -121,16 +121,15 @@ impl ConstantBuffers {
             session.remove_global(list);
         }
         for ConstantBuffer { handle, members } in &self.declared {
-            for store in handle.uses().into_iter().map(|usage| usage.user) {
+            for store in handle.user_insts() {
                 let editor = session.edit_at(store);
                 let creation = store.operand(0).as_inst();
                 editor.remove(store);
                 // The creation of an unused buffer stays, to take its turn among the back end's implicit bindings.
                 let is_replaced = members.iter().flatten().any(|&member| self.has_member(member));
-                creation
-                    .filter(|it| is_replaced && !it.value().is_used())
-                    .into_iter()
-                    .for_each(|it| editor.remove(it));
+                if let Some(creation) = creation.filter(|it| is_replaced && !it.value().is_used()) {
+                    editor.remove(creation);
+                }
             }
             members.iter().flatten().chain([handle]).for_each(|&global| session.remove_global(global));
         }

@@ -86,7 +86,7 @@ pub fn run(session: &Session, rules: Option<Rules>, language: Language) -> Resul
     for (function, accesses) in &work {
         session.remark(Remark::Passed, "Packed", *function, || "gave its buffers HLSL's layout".to_owned());
         let editor = session.edit(*function);
-        retype(session, &editor, |value| plan.new_handle_type(value), |_| None);
+        retype(&editor, |value| plan.new_handle_type(value), |_| None);
         let constant = plan.constant.handles_in(&editor);
         access_chains::rewrite(&editor, accesses, &|build, at| {
             constant.relocate(build, at).or_else(|| plan.relocate(build, at))
@@ -125,7 +125,7 @@ impl Repacking {
             let name = handles::creation(handle).and_then(|_| handles::resource_name(handle));
             // A `ConstantBuffer<T>` is a struct of one field, as a `cbuffer` is once it has its layout.
             let old = match vulkan::is_constant_buffer(handle.ty()) {
-                true if !handle.value().uses().iter().any(|usage| vulkan::is_get_pointer(usage.user)) => {
+                true if !handle.users().any(vulkan::is_get_pointer) => {
                     continue;
                 }
                 true => contents.member(0).filter(|_| name.is_some() && declarations.is_declared(&name)),
@@ -145,8 +145,7 @@ impl Repacking {
                 Some(Kind::Array { stride, .. }) => *stride,
                 _ => module.member_offset(old, 1).unwrap_or(0),
             };
-            let is_query = |user: &Inst| user.callee().is_some_and(|callee| callee.name_starts_with(STRIDE));
-            let queries = handle.value().uses().into_iter().map(|usage| usage.user).filter(is_query);
+            let queries = handle.users().filter(|user| user.calls(STRIDE));
             plan.strides.extend(queries.map(|query| (query, stride)));
         }
 
@@ -226,8 +225,7 @@ impl Repacking {
     fn check_handles(&self, function: Function) -> Result {
         let new_type = |value: Value| self.new_handle_type(value);
         for inst in function
-            .insts()
-            .filter(|inst| inst.operands().chain([inst.value()]).any(|it| new_type(it).is_some()))
+            .insts_where(|inst| inst.operands().chain([inst.value()]).any(|it| new_type(it).is_some()))
         {
             let is_plain = match inst.opcode() {
                 Opcode::Phi | Opcode::Select => {

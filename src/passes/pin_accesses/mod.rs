@@ -11,10 +11,10 @@ pub fn run(session: &Session, function: Function, language: Language) -> Result 
     let mut addresses = Addresses::before_optimizer(session.module());
     let calls: Vec<Inst> = cfg.reachable().filter(|&inst| may_be_merged(inst)).collect();
     let indices: Vec<(Inst, (usize, u64))> = cfg
-        .insts()
+        .reachable()
         // In other languages, an index may well lead out of its array and into the next member.
         .filter(|_| language == Language::Hlsl)
-        .filter_map(|(_, inst)| {
+        .filter_map(|inst| {
             let array = indexed_array(&mut addresses, inst).or_else(|| Some((1, addresses.row_count(inst)?)));
             Some((inst, array.filter(|&(operand, count)| is_open(session, inst, operand, count))?))
         })
@@ -44,8 +44,7 @@ fn may_be_merged(inst: Inst) -> bool {
 fn indexed_array(addresses: &mut Addresses, gep: Inst) -> Option<(usize, u64)> {
     let is_indexing =
         gep.opcode() == Opcode::GetElementPtr && gep.operand_count() == 3 && gep.operand(1).is_zero();
-    let array =
-        gep.value().inner_type().filter(|ty| is_indexing && !ty.is_struct() && ty.member_count() > 0)?;
+    let array = gep.inner_type().filter(|ty| is_indexing && !ty.is_struct() && ty.member_count() > 0)?;
     let Base::Object(object) = addresses.of(gep.operand(0)).base else { return None };
     let has_neighbours =
         |ty: Type| ty.is_struct() && ty.member_count() > 1 && ty.holds(|member| member == array);

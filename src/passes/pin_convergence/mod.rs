@@ -31,7 +31,7 @@ pub fn run(session: &Session, stage: Stage) -> Result {
     if operations.is_empty() || !module.knows_intrinsic(convergence::LOOP) {
         return Ok(());
     }
-    let holders = CallGraph::new(module).with_callers(operations.iter().map(|call| call.block().function()));
+    let holders = CallGraph::new(module).with_callers(operations.iter().map(|call| call.function()));
     let is_operation = if is_kernel { is_wave_operation_of_kernel } else { convergence::depends_on_lanes };
     let needs_lanes =
         |inst: Inst| is_operation(inst) || inst.callee().is_some_and(|callee| holders.contains(&callee));
@@ -47,16 +47,13 @@ pub fn run(session: &Session, stage: Stage) -> Result {
 
 /// clang calls every builtin of OpenCL `convergent`, so there the attribute counts only on an intrinsic.
 fn is_wave_operation_of_kernel(call: Inst) -> bool {
-    convergence::is_wave_operation(call)
-        && (convergence::is_known_convergent(call)
-            || call.callee().is_some_and(|it| it.name_starts_with("llvm.")))
+    convergence::is_wave_operation(call) && (convergence::is_known_convergent(call) || call.calls("llvm."))
 }
 
 /// Keeps the optimizer from copying an operation that its front end has not marked, or a call of a helper that holds one.
 fn declare_convergent(session: &Session, operations: &[Inst]) {
     let unmarked = operations.iter().filter(|call| !call.has_convergent_attribute());
-    let callers =
-        CallGraph::new(session.module()).with_callers(unmarked.clone().map(|call| call.block().function()));
+    let callers = CallGraph::new(session.module()).with_callers(unmarked.clone().map(|call| call.function()));
     for function in unmarked.filter_map(|call| call.callee()).chain(callers) {
         session.edit(function).add_attribute(function, "convergent");
     }
@@ -89,9 +86,8 @@ fn complete_tokens(session: &Session, needs_lanes: &dyn Fn(Inst) -> bool) -> Res
 
     for (cfg, loops) in &functions {
         let function = cfg.function();
-        for (_, call) in cfg
-            .insts()
-            .filter(|&(_, inst)| convergence::is_derivative(inst) && !inst.has_convergent_attribute())
+        for call in
+            cfg.reachable().filter(|&it| convergence::is_derivative(it) && !it.has_convergent_attribute())
         {
             session.edit(function).add_attribute(call, "convergent");
         }
@@ -100,7 +96,7 @@ fn complete_tokens(session: &Session, needs_lanes: &dyn Fn(Inst) -> bool) -> Res
                 && token_kind(*inst).is_none()
                 && inst.convergence_operand().is_none()
         };
-        let calls: Vec<Inst> = function.insts().filter(lacks_token).collect();
+        let calls = function.insts_where(lacks_token);
         if calls.is_empty()
             || !(adds_tokens || function.entry().insts().any(|inst| token_kind(inst).is_some()))
         {

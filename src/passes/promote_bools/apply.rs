@@ -7,6 +7,7 @@ use super::convert::Converter;
 use super::inventory::Inventory;
 use super::layout::Fix;
 use super::plan::{Form, FunctionPlan, Made, Want};
+use super::types::Types;
 use crate::dialects::convergence::{in_place_of, start_of};
 use crate::ir::{Block, Editor, Inst, Kind, Opcode, Retyper, Session, Type, Use, Value, reachable};
 
@@ -17,44 +18,27 @@ pub fn apply(session: &Session, inventory: &Inventory, plans: &[FunctionPlan], f
     for &global in inventory.globals.iter().filter(|&&global| !inventory.is_kept(global)) {
         let old = global.inner_type().expect("a global has a type");
         if let Some(function) = global.as_function() {
-            retype_attributes(
-                &retyper,
-                inventory,
-                global,
-                old,
-                function.arguments().map(Value::ty).collect(),
-            );
+            retype_attributes(&retyper, types, global, old, function.arguments().map(Value::ty).collect());
             function.arguments().for_each(|argument| retyper.set_type(argument, types.passed(argument.ty())));
         }
         retyper.set_inner_type(global, types.stored(old));
         retyper.set_type(global, types.stored(global.ty()));
     }
     let mut constants = Constants::new(inventory, &retyper);
-    for &global in inventory
-        .globals
-        .iter()
-        .filter(|&&global| !inventory.is_kept(global) || global.as_function().is_some())
+    for &global in
+        inventory.globals.iter().filter(|it| !inventory.is_kept(**it) || it.as_function().is_some())
     {
         for (index, old) in global.operands().enumerate().collect::<Vec<_>>() {
-            retyper.set_operand(
-                global,
-                index,
-                if global.is_variable() { constants.stored(old) } else { constants.get(old) },
-            );
+            let new = if global.is_variable() { constants.stored(old) } else { constants.get(old) };
+            retyper.set_operand(global, index, new);
         }
     }
     for plan in plans {
         let editor = session.edit(plan.function);
         let made = plan.made.iter().map(|made| (made.value, made)).collect();
-        Body {
-            editor: &editor,
-            retyper: &retyper,
-            inventory,
-            made,
-            converted: FxHashMap::default(),
-            spare: Vec::new(),
-        }
-        .apply(plan, &mut constants);
+        let converted = FxHashMap::default();
+        let body = Body { editor: &editor, retyper: &retyper, inventory, made, converted, spare: Vec::new() };
+        body.apply(plan, &mut constants);
     }
     constants.finish();
     for fix in fixes {
@@ -85,19 +69,13 @@ fn name_structs(retyper: &Retyper, inventory: &Inventory) {
 }
 
 /// Fits the attributes of a function or a call, given the old types of its signature and arguments.
-fn retype_attributes(
-    retyper: &Retyper,
-    inventory: &Inventory,
-    owner: Value,
-    signature: Type,
-    arguments: Vec<Type>,
-) {
-    retyper.map_attribute_types(owner, |ty| inventory.types.stored(ty));
+fn retype_attributes(retyper: &Retyper, types: &Types, owner: Value, signature: Type, arguments: Vec<Type>) {
+    retyper.map_attribute_types(owner, |ty| types.stored(ty));
     let result = (None, signature.subtypes()[0]);
     let positions = arguments.into_iter().enumerate().map(|(index, ty)| (Some(index), ty)).chain([result]);
     for (position, _) in positions.filter(|(_, ty)| ty.is_bool()) {
         let is_signed = owner.passing(position).sign_extended;
-        retyper.widen_range(owner, position, inventory.types.unit.integer_width(), is_signed);
+        retyper.widen_range(owner, position, types.unit.integer_width(), is_signed);
         if let Some(argument) = position.filter(|_| is_signed != owner.passing(None).sign_extended) {
             retyper.drop_attribute(owner, argument, "returned");
         }
@@ -118,25 +96,16 @@ impl Body<'_> {
     fn apply(mut self, plan: &FunctionPlan, constants: &mut Constants) {
         let retyper = self.retyper;
         let types = &self.inventory.types;
-        let old_types: FxHashMap<Use, Type> = plan
-            .wants
-            .iter()
-            .filter(|want| want.usage.user.is_call())
-            .map(|want| (want.usage, want.old))
-            .collect();
+        let of_calls = plan.wants.iter().filter(|want| want.usage.user.is_call());
+        let old_types: FxHashMap<Use, Type> = of_calls.map(|want| (want.usage, want.old)).collect();
         let mut lane_addresses = Vec::new();
         for &(inst, old) in &plan.inner {
             if inst.is_call() {
                 let old_type = |(operand, value): (usize, Value)| {
                     old_types.get(&Use { user: inst, operand }).copied().unwrap_or(value.ty())
                 };
-                retype_attributes(
-                    retyper,
-                    self.inventory,
-                    inst.value(),
-                    old,
-                    inst.arguments().enumerate().map(old_type).collect(),
-                );
+                let arguments = inst.arguments().enumerate().map(old_type).collect();
+                retype_attributes(retyper, types, inst.value(), old, arguments);
             } else if inst.opcode() == Opcode::GetElementPtr
                 && self.inventory.picks_packed_lane(old, &inst.operands().skip(1).collect::<Vec<_>>())
             {
@@ -148,12 +117,8 @@ impl Body<'_> {
         for made in &plan.made {
             retyper.set_type(made.value, made.form.ty);
             if made.old.is_bool() && made.value.opcode() == Some(Opcode::Load) {
-                let bits = made
-                    .form
-                    .ty
-                    .scalar()
-                    .integer_width()
-                    .filter(|_| Converter::has_lanes(made.form.ty, made.old));
+                let ty = made.form.ty;
+                let bits = ty.scalar().integer_width().filter(|_| Converter::has_lanes(ty, made.old));
                 retyper.widen_range(made.value, None, bits, false);
             }
         }
@@ -245,16 +210,11 @@ impl Body<'_> {
         }
         let after = self.place_after(value);
         let source = self.truncated_from(value, want.form);
-        let converter = after.map_or_else(
-            || self.converter(want.usage),
-            |before| {
-                let at = self.editor.before(before);
-                Converter {
-                    at: value.as_inst().filter(|inst| inst.has_location()).map_or(at, |inst| at.like(inst)),
-                    module: self.editor.module(),
-                }
-            },
-        );
+        let located = value.as_inst().filter(|inst| inst.has_location());
+        let converter = match after {
+            Some(before) => Converter { at: self.editor.before(before).like(located.unwrap_or(before)) },
+            None => self.converter(want.usage),
+        };
         let new = if let Some(source) = source {
             converter.low_bit(source)
         } else {
@@ -273,7 +233,7 @@ impl Body<'_> {
 
     /// The byte that a bool was cut from, if a byte is wanted again. A mask then does for two casts.
     fn truncated_from(&mut self, value: Value, wanted: Form) -> Option<Value> {
-        let cast = value.as_inst().filter(|inst| inst.opcode() == Opcode::Trunc && inst.ty().is_bool())?;
+        let cast = value.as_inst_of(Opcode::Trunc).filter(|inst| inst.ty().is_bool())?;
         let fits = Form::plain(cast.operand(0).ty()) == wanted && !self.made.contains_key(&cast.operand(0));
         if fits {
             self.spare.push(cast);
@@ -298,7 +258,7 @@ impl Body<'_> {
         if before.value() == usage.value() {
             before = self.split_edge(before, usage.user.block());
         }
-        Converter { at: self.editor.before(before), module: self.editor.module() }
+        Converter { at: self.editor.before(before) }
     }
 
     /// Returns the new block's branch. Unlike LLVM's own splitting, it keeps each phi's entries in order.
@@ -323,18 +283,12 @@ impl Body<'_> {
 
     /// Entries for one predecessor must be one value, but each may have been converted on its own.
     fn unify_phi_entries(&self, plan: &FunctionPlan) {
-        for wants in plan
-            .wants
-            .chunk_by(|a, b| a.usage.user == b.usage.user)
-            .filter(|wants| wants[0].usage.user.is_phi())
-        {
+        let by_user = plan.wants.chunk_by(|a, b| a.usage.user == b.usage.user);
+        for wants in by_user.filter(|wants| wants[0].usage.user.is_phi()) {
             let mut by_block = FxHashMap::default();
             for Want { usage, .. } in wants {
-                self.retyper.set_operand(
-                    usage.user.value(),
-                    usage.operand,
-                    *by_block.entry(usage.block()).or_insert(usage.value()),
-                );
+                let first = *by_block.entry(usage.block()).or_insert(usage.value());
+                self.retyper.set_operand(usage.user.value(), usage.operand, first);
             }
         }
     }

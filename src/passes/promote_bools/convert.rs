@@ -3,12 +3,11 @@
 use super::plan::Form;
 use super::types::Types;
 use crate::dialects::triple;
-use crate::ir::{Builder, Module, Opcode, Type, Value};
+use crate::ir::{Builder, Opcode, Type, Value};
 
 #[derive(Clone, Copy)]
 pub struct Converter<'e> {
     pub at: Builder<'e>,
-    pub module: Module,
 }
 
 impl Converter<'_> {
@@ -31,11 +30,7 @@ impl Converter<'_> {
     }
 
     pub fn low_bit(self, value: Value) -> Value {
-        let bools = if value.ty().is_vector() {
-            value.ty().with_subtypes(&[self.module.int_type(1)])
-        } else {
-            self.module.int_type(1)
-        };
+        let bools = value.ty().with_scalar(value.ty().integer(1));
         self.at.binary(Opcode::And, value, self.at.resize(bools.all_ones(), value.ty(), false))
     }
 
@@ -46,11 +41,11 @@ impl Converter<'_> {
 
     /// SPIR-V's bools have no bits, so its back end aborts on a cast of their vector. Shifts do the same.
     fn avoids_bitcasts(self) -> bool {
-        triple::is_spirv(self.module)
+        triple::is_spirv(self.at.module())
     }
 
     fn bits_of(self, ty: Type) -> Type {
-        self.module.int_type(ty.scalar().integer_width().unwrap_or(1) * ty.member_count().max(1) as u32)
+        self.at.module().int_type(ty.scalar().integer_width().unwrap_or(1) * ty.member_count().max(1) as u32)
     }
 
     fn narrow(self, value: Value, old: Type) -> Value {
@@ -60,13 +55,8 @@ impl Converter<'_> {
         let bits = self.at.cast(Opcode::BitCast, value, self.bits_of(value.ty()));
         if self.avoids_bitcasts() {
             let bit = |lane| self.at.binary(Opcode::LShr, bits, bits.ty().constant(lane));
-            return (0..old.lanes()).fold(old.undef(), |bools, lane| {
-                self.at.insert_lane(
-                    bools,
-                    self.module.i32(lane as u32),
-                    self.at.resize(bit(lane), old.scalar(), false),
-                )
-            });
+            let bools = (0..old.lanes()).map(|lane| self.at.resize(bit(lane), old.scalar(), false));
+            return self.at.compose(old, bools);
         }
         self.at.cast(Opcode::BitCast, self.at.resize(bits, self.bits_of(old), false), old)
     }
@@ -75,8 +65,8 @@ impl Converter<'_> {
         if bools.ty() == to.ty {
             return bools;
         }
-        if let Some(constant) =
-            if bools.is_constant() { self.module.widen_constant(bools, to.ty, to.is_signed) } else { None }
+        if bools.is_constant()
+            && let Some(constant) = self.at.module().widen_constant(bools, to.ty, to.is_signed)
         {
             return constant;
         }
@@ -88,8 +78,7 @@ impl Converter<'_> {
             let bools = self.at.freeze(bools);
             let word = self.bits_of(to.ty);
             let bits = (0..bools.ty().lanes()).fold(word.zero(), |bits, lane| {
-                let bit =
-                    self.at.resize(self.at.extract_lane(bools, self.module.i32(lane as u32)), word, false);
+                let bit = self.at.resize(self.at.member(bools, lane as u32), word, false);
                 self.at.binary(Opcode::Or, self.at.binary(Opcode::Shl, bit, word.constant(lane)), bits)
             });
             return self.at.cast(Opcode::BitCast, bits, to.ty);

@@ -165,7 +165,7 @@ impl<'s> Inventory<'s> {
         let is_affected = self.types.examine(ty);
         let mut changes = match opcode {
             Opcode::Alloca | Opcode::GetElementPtr => {
-                inst.value().inner_type().is_some_and(|ty| self.types.examine(ty)) || is_affected
+                inst.inner_type().is_some_and(|ty| self.types.examine(ty)) || is_affected
             }
             Opcode::Load | Opcode::Phi | Opcode::VAArg => is_affected,
             Opcode::Store => self.types.examine(inst.operand(0).ty()),
@@ -191,7 +191,7 @@ impl<'s> Inventory<'s> {
 
     fn takes_fixed(&self, Use { user, operand }: Use) -> bool {
         match user.opcode() {
-            Opcode::Return => self.kept.contains(&user.block().function()),
+            Opcode::Return => self.kept.contains(&user.function()),
             Opcode::InsertValue | Opcode::BitCast => self.is_fixed(user.value()),
             _ => operand < user.argument_count() && self.calls_kept(user),
         }
@@ -201,19 +201,15 @@ impl<'s> Inventory<'s> {
     fn goes_fixed(&mut self, inst: Inst) -> bool {
         let mut stack = vec![(inst, false)];
         while let Some((inst, users_done)) = stack.pop() {
-            let users = || inst.value().uses().into_iter().map(|usage| usage.user);
             if users_done {
-                self.fixed.insert(
-                    inst,
-                    inst.value().is_used()
-                        && inst.value().uses().into_iter().all(|usage| self.takes_fixed(usage)),
-                );
+                let uses = inst.value().uses();
+                self.fixed
+                    .insert(inst, inst.value().is_used() && uses.into_iter().all(|it| self.takes_fixed(it)));
             } else if !self.kept.is_empty() && !self.fixed.contains_key(&inst) {
                 self.fixed.insert(inst, false);
                 stack.push((inst, true));
-                stack.extend(
-                    users().filter(|user| user.opcode() == Opcode::InsertValue).map(|user| (user, false)),
-                );
+                let inserts = inst.users().filter(|user| user.opcode() == Opcode::InsertValue);
+                stack.extend(inserts.map(|user| (user, false)));
             }
         }
         self.is_fixed(inst.value())
@@ -221,7 +217,7 @@ impl<'s> Inventory<'s> {
 
     fn call_changes(&mut self, call: Inst) -> bool {
         let mut holds = self.holds_bool(call.value());
-        if call.value().inner_type().is_some_and(Type::is_variadic) {
+        if call.inner_type().is_some_and(Type::is_variadic) {
             holds = call.arguments().fold(holds, |holds, argument| self.types.examine(argument.ty()) | holds);
         }
         self.has_indirect_calls |= holds && call.callee().is_none() && !call.calls_assembly();
@@ -314,12 +310,8 @@ impl<'s> Inventory<'s> {
         if let Some(constant) = self.stubborn {
             bail!("the constant {} cannot be widened", session.name_of(constant));
         }
-        let members = self
-            .types
-            .affected()
-            .iter()
-            .filter(|ty| !ty.is_bool() && !ty.is_function())
-            .flat_map(|ty| ty.subtypes());
+        let compounds = self.types.affected().iter().filter(|ty| !ty.is_bool() && !ty.is_function());
+        let members = compounds.flat_map(|ty| ty.subtypes());
         let held = self.globals.iter().filter_map(|global| global.inner_type());
         for ty in members.chain(held).filter(|ty| ty.is_bool()) {
             let carrier = self.types.carrier(ty).map_err(Error::general)?;
@@ -327,11 +319,8 @@ impl<'s> Inventory<'s> {
                 bail!("with typed pointers, the data layout must align i1 and i8 alike");
             }
         }
-        for function in session
-            .module()
-            .functions()
-            .filter(|function| self.has_indirect_calls && self.kept.contains(function))
-        {
+        let may_be_called = |function: &Function| self.has_indirect_calls && self.kept.contains(function);
+        for function in session.module().functions().filter(may_be_called) {
             if self.types.is_affected(function.signature())
                 && function.calls().len() < function.value().users().len()
             {

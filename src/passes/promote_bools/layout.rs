@@ -69,23 +69,15 @@ pub fn check(session: &Session, inventory: &Inventory) -> Result<Vec<Fix>> {
     }
     let mut check =
         Check { session, module, inventory, widened, places: FxHashMap::default(), fixes: Vec::new() };
-    let insts = || module.functions().flat_map(|function| function.insts());
-    let slots = insts().filter(|inst| inst.opcode() == Opcode::Alloca).map(Inst::value);
+    let slots = module.insts_of(Opcode::Alloca).into_iter().map(Inst::value);
     for object in module.globals().filter(|global| global.is_variable()).chain(slots) {
         check.follow(object, object.inner_type().expect("an object has a type"), 0)?;
     }
     // Any other pointer is taken to lead to what it is first seen used as.
-    for inst in insts() {
-        let (pointer, ty) = match inst.opcode() {
-            Opcode::Load => (inst.operand(0), Some(inst.ty())),
-            Opcode::Store => (inst.operand(1), Some(inst.operand(0).ty())),
-            Opcode::GetElementPtr => (inst.operand(0), inst.value().inner_type()),
-            _ => continue,
-        };
+    for inst in module.insts() {
+        let Some((pointer, ty)) = inst.addressed() else { continue };
         let pointer = pointer.casts().take_while(|value| value.ty().is_pointer()).last().unwrap_or(pointer);
-        if let Some(ty) = ty.filter(|ty| {
-            check.widened.contains(ty) && !check.places.contains_key(&pointer) && !pointer.is_constant()
-        }) {
+        if check.widened.contains(&ty) && !check.places.contains_key(&pointer) && !pointer.is_constant() {
             // What lies beside it, at other offsets from the same base, must not be overwritten.
             let offset = (pointer.opcode() == Some(Opcode::GetElementPtr))
                 .then(|| module.offset_of(pointer))
@@ -112,12 +104,8 @@ impl Check<'_> {
             if let Some(function) =
                 pointer.owner().filter(|_| pointer.kind() == Kind::Argument && self.widened.contains(&object))
             {
-                self.fixes.extend(
-                    function
-                        .arguments()
-                        .position(|argument| argument == pointer)
-                        .map(|index| Fix::Parameter(function, index)),
-                );
+                let index = function.arguments().position(|argument| argument == pointer);
+                self.fixes.extend(index.map(|index| Fix::Parameter(function, index)));
             }
             for user in pointer.users() {
                 match user.opcode() {

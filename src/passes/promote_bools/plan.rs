@@ -45,27 +45,19 @@ pub fn function(inventory: &Inventory, function: Function) -> Result<FunctionPla
     for (index, value) in
         function.arguments().enumerate().filter(|(_, value)| !is_kept && types.is_affected(value.ty()))
     {
-        plan.made.push(Made {
-            value,
-            old: value.ty(),
-            form: passed(inventory, value.ty(), function.value(), Some(index)),
-        });
+        let form = passed(inventory, value.ty(), function.value(), Some(index));
+        plan.made.push(Made { value, old: value.ty(), form });
     }
     for inst in function.insts() {
         let value = inst.value();
-        let opcode = inst.opcode();
+
         let calls_kept = inst.is_call() && inventory.calls_kept(inst);
         if inst.is_must_tail_call() {
             refuse_unlike_tail_call(inventory, inst, calls_kept != is_kept)?;
         }
         let inner = value.inner_type().filter(|_| !calls_kept);
         plan.inner.extend(inner.filter(|&ty| inst.is_call() || types.is_affected(ty)).map(|ty| (inst, ty)));
-        let in_memory = match opcode {
-            Opcode::Load => Some(inst.ty()),
-            Opcode::Store => Some(inst.operand(0).ty()),
-            _ => inner,
-        };
-        if let Some(ty) = in_memory.filter(|&ty| types.is_affected(ty) && ty.is_bool()) {
+        if let Some(ty) = inst.accessed_type().or(inner).filter(|&ty| types.is_affected(ty) && ty.is_bool()) {
             types.carrier(ty).map_err(|problem| Error::at(inst, problem))?;
         }
 
@@ -89,7 +81,7 @@ pub fn function(inventory: &Inventory, function: Function) -> Result<FunctionPla
 
 /// Caller and callee must agree, and no conversion may follow.
 fn refuse_unlike_tail_call(inventory: &Inventory, call: Inst, keeps_only_one: bool) -> Result {
-    let function = call.block().function();
+    let function = call.function();
     let mut is_affected = inventory.types.is_affected(function.signature());
     function.value().visit_attribute_types(|ty| is_affected |= inventory.types.is_affected(ty));
     if keeps_only_one && is_affected {
@@ -125,9 +117,7 @@ fn made(inventory: &Inventory, inst: Inst, calls_kept: bool) -> Form {
         Opcode::ExtractValue if !inventory.is_fixed(inst.value()) => types.stored(old),
         Opcode::ExtractValue if inst.operand(0).opcode() != Some(Opcode::AtomicCmpXchg) => old,
         // Its flag stays an `i1`, but it may exchange a typed pointer.
-        Opcode::AtomicCmpXchg => old.with_subtypes(
-            &old.members().into_iter().map(|member| types.in_register(member)).collect::<Vec<_>>(),
-        ),
+        Opcode::AtomicCmpXchg => old.map_members(|member| types.in_register(member)),
         _ => types.in_register(old),
     })
 }
@@ -141,16 +131,14 @@ fn wanted(inventory: &Inventory, usage: Use, calls_kept: bool, in_kept: bool) ->
         _ if calls_kept && (is_argument || operand + 1 == user.operand_count()) => old,
         _ if is_argument => return passed(inventory, old, user.value(), Some(operand)),
         (Opcode::Return, _) if in_kept => old,
-        (Opcode::Return, _) => return passed(inventory, old, user.block().function().value(), None),
+        (Opcode::Return, _) => return passed(inventory, old, user.function().value(), None),
         (Opcode::Store, 0) => types.accessed(old),
         (Opcode::Phi, _) => types.passed(old),
         (Opcode::InsertValue, _) if inventory.is_fixed(user.value()) => old,
         (Opcode::InsertValue, _) => types.stored(old),
         (Opcode::ExtractValue, _) if inventory.is_fixed(user.value()) => {
-            return usage
-                .value()
-                .as_inst()
-                .map_or(Form::plain(old), |maker| made(inventory, maker, maker.is_call()));
+            let maker = usage.value().as_inst();
+            return maker.map_or(Form::plain(old), |maker| made(inventory, maker, maker.is_call()));
         }
         _ => types.in_register(old),
     })

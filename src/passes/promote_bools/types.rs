@@ -133,10 +133,8 @@ impl Types {
         }
         // Outer structs first: LLVM searches all the fields that are there for a cycle.
         for &ty in structs.iter().rev() {
-            self.stored[&ty].set_fields(
-                &ty.members().into_iter().map(|field| self.stored(field)).collect::<Vec<_>>(),
-                ty,
-            );
+            let fields: Vec<Type> = ty.members().into_iter().map(|field| self.stored(field)).collect();
+            self.stored[&ty].set_fields(&fields, ty);
         }
     }
 
@@ -145,11 +143,7 @@ impl Types {
     }
 
     pub fn passed(&self, ty: Type) -> Type {
-        match (ty.is_bool(), ty.is_vector()) {
-            (true, true) => ty.with_subtypes(&[self.unit]),
-            (true, false) => self.unit,
-            (false, _) => self.stored(ty),
-        }
+        if ty.is_bool() { ty.with_scalar(self.unit) } else { self.stored(ty) }
     }
 
     /// What a load or a store moves. For one bool that is the unit, whatever padding follows it.

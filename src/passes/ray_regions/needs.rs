@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::analysis::tracker::{Answer, Source, Tracker};
 use crate::dialects::dxil;
 use crate::dialects::rays::{self, Operation, Policy, Split};
 use crate::ir::{BlockId, Cfg, Error, Inst, Lists, Result, Session, Use};
@@ -63,16 +63,8 @@ fn other_users(session: &Session, cfg: &Cfg, calls: &[(BlockId, Inst)]) -> FxHas
     let operands: Vec<Use> = operands
         .filter(|usage| usage.value().ty().integer_width() == Some(32) && usage.value().as_inst().is_some())
         .collect();
-    let answers = Tracker::ask(
-        session,
-        cfg.function(),
-        operands.iter().map(|&operand| Query { operand, wanted: Wanted::Value }).collect(),
-    );
-    let is_query = |answer: &Answer| match answer {
-        Answer::Sources(sources) => {
-            sources.iter().any(|source| source.value.as_inst().and_then(rays::operation).is_some())
-        }
-        Answer::Unknown(_) => false,
-    };
+    let answers = Tracker::ask(session, cfg.function(), operands.iter().copied());
+    let is_operation = |source: &Source| source.value.as_inst().and_then(rays::operation).is_some();
+    let is_query = |answer: &Answer| answer.sources().is_some_and(|sources| sources.iter().any(is_operation));
     operands.iter().zip(answers).filter(|(_, answer)| is_query(answer)).map(|(usage, _)| usage.user).collect()
 }

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 
 use super::needs::{Need, RayCalls};
-use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::analysis::tracker::{Source, Tracker};
 use crate::dialects::rays::{self, Operation, Policy};
 use crate::ir::{BlockId, Cfg, Result, Session, Use};
 
@@ -38,27 +38,13 @@ impl Scopes {
         let uses: Vec<(BlockId, Use)> = uses
             .filter_map(|&(block, user, _)| Some((block, Use { user, operand: rays::query_argument(user)? })))
             .collect();
-        let answers = Tracker::ask(
-            session,
-            cfg.function(),
-            uses.iter().map(|&(_, operand)| Query { operand, wanted: Wanted::Value }).collect(),
-        );
+        let answers = Tracker::ask(session, cfg.function(), uses.iter().map(|&(_, operand)| operand));
         // For each block, the last block that a query from there is still alive in.
         let mut alive_until: IndexVec<BlockId, BlockId> = cfg.ids().collect();
         for (&(user, _), answer) in uses.iter().zip(answers) {
-            let origins = match answer {
-                Answer::Sources(sources) => sources
-                    .iter()
-                    .map(|source| {
-                        source
-                            .value
-                            .as_inst()
-                            .filter(|_| source.is_current)
-                            .and_then(|inst| cfg.id(inst.block()))
-                    })
-                    .collect(),
-                Answer::Unknown(_) => vec![None],
-            };
+            let home =
+                |source: &Source| cfg.id(source.value.as_inst().filter(|_| source.is_current)?.block());
+            let origins = answer.sources().map_or(vec![None], |sources| sources.iter().map(home).collect());
             // A query of unknown origin, or of an earlier iteration, is taken to live from the start.
             for origin in origins.into_iter().map(|origin| origin.unwrap_or(Cfg::ENTRY)) {
                 let shared = loops

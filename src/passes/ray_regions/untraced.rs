@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::needs::RayCalls;
-use crate::analysis::tracker::{Answer, Query, Tracker, Wanted};
+use crate::analysis::tracker::Tracker;
 use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::rays::{self, Operation};
 use crate::ir::Opcode::{BitCast, GetElementPtr, Store};
@@ -59,11 +59,8 @@ fn allocations(
         |value: Value| value.as_inst().filter(|&call| rays::operation(call) == Some(Operation::Allocate));
     let (plain, hidden): (Vec<Use>, Vec<Use>) =
         queries.partition(|query| allocation(query.value()).is_some());
-    let asked = hidden.iter().map(|&operand| Query { operand, wanted: Wanted::Value }).collect();
-    let answers = Tracker::ask(session, cfg.function(), asked).into_iter().map(|answer| match answer {
-        Answer::Sources(sources) => sources.iter().map(|source| allocation(source.value)).collect(),
-        Answer::Unknown(_) => None,
-    });
+    let answers = Tracker::ask(session, cfg.function(), hidden.iter().copied()).into_iter();
+    let answers = answers.map(|answer| answer.sources()?.iter().map(|it| allocation(it.value)).collect());
     let plain = plain.iter().map(|query| (query.user, allocation(query.value()).map(|call| vec![call])));
     plain.chain(hidden.iter().map(|query| query.user).zip(answers)).collect()
 }
@@ -82,7 +79,7 @@ impl Search<'_> {
     fn may_be_traced(&mut self, allocation: Inst, block: BlockId, proceed: Inst) -> bool {
         let traces = self.known.entry(allocation).or_insert_with(|| {
             let own = self.traces.remove(&allocation).unwrap_or_default();
-            (allocation.block().function() == self.cfg.function() && !is_handed_out(allocation))
+            (allocation.function() == self.cfg.function() && !is_handed_out(allocation))
                 .then(|| own.into_iter().collect())
         });
         let Some(traces) = traces else { return true };

@@ -126,7 +126,7 @@ impl Replacement {
 }
 
 pub fn apply(session: &Session, replacements: &[Replacement]) {
-    let function = |replacement: &Replacement| replacement.operand.user.block().function();
+    let function = |replacement: &Replacement| replacement.operand.user.function();
     for group in replacements.chunk_by(|a, b| function(a) == function(b)) {
         let editor = session.edit(function(&group[0]));
         for Replacement { operand, with, space } in group {

@@ -28,7 +28,7 @@ pub fn end_lanes(session: &Session, function: Function, form: Form) -> Result<bo
     }
 
     let annotations = Annotations::new(session.module());
-    for trap in function.insts().filter(|&inst| is_trap(inst)).collect::<Vec<_>>() {
+    for trap in function.insts_where(|&inst| is_trap(inst)) {
         let next = trap.next().expect("a call ends no block");
         let is_done = match form {
             // In a helper that was structurized before, the marked branch leads to the helper's return.

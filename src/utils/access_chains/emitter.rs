@@ -42,15 +42,11 @@ pub fn rewrite(editor: &Editor, accesses: &Accesses, relocate: Relocate) {
     // From the last to the first: an index may be the result of an earlier load, which must still be
     // there, and a block that is split then has only a short tail to move.
     for access in accesses.untyped.iter().rev() {
-        match emitter.emit(access) {
-            Some(result) => {
-                if result.as_inst().is_some() {
-                    editor.take_name(result, access.inst);
-                }
-                editor.replace(access.inst, result);
-            }
-            None => editor.remove(access.inst),
+        let result = emitter.emit(access);
+        if let Some(new) = result.and_then(Value::as_inst) {
+            editor.take_name(new, access.inst);
         }
+        editor.replace_or_remove(access.inst, result);
     }
     tidy(editor);
 }
@@ -120,14 +116,8 @@ impl Emitter<'_> {
             Object::Resource(call, contents) => {
                 let getter = call.callee().expect("it calls getpointer");
                 let root = Root::Resource { getter, handle: call.operand(0), original: Some(call) };
-                Location::in_resource(
-                    self.module,
-                    self.accesses.language,
-                    root,
-                    contents,
-                    call.operand(1),
-                    offset,
-                )
+                let language = self.accesses.language;
+                Location::in_resource(self.module, language, root, contents, call.operand(1), offset)
             }
         }
     }

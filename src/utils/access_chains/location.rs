@@ -31,12 +31,8 @@ pub struct Location {
 
 impl Location {
     pub fn in_variable(module: Module, variable: Value, declared: Type, offset: Linear) -> Self {
-        Self {
-            root: Root::Variable(variable),
-            declared,
-            place: Place::new(module, declared, offset),
-            has_moved: false,
-        }
+        let place = Place::new(module, declared, offset);
+        Self { root: Root::Variable(variable), declared, place, has_moved: false }
     }
 
     /// `offset` counts from the member that `getpointer` gives for `index`.
@@ -63,12 +59,8 @@ impl Location {
             _ => {
                 let field = index.as_integer().filter(|_| declared.is_struct()).unwrap_or(0);
                 let (start, end) = field_span(module, declared, field);
-                whole.enter(
-                    Step::Field(field),
-                    declared.member(field).expect("the member exists"),
-                    end - start,
-                    offset,
-                )
+                let member = declared.member(field).expect("the member exists");
+                whole.enter(Step::Field(field), member, end - start, offset)
             }
         };
         Self { root, declared, place, has_moved: false }
@@ -99,11 +91,8 @@ pub fn evaluate(build: Builder, linear: &Linear) -> Value {
         };
         let mut value = build.resize(narrow, ty, signed);
         if term.shift > 0 {
-            value = build.binary(
-                if signed { Opcode::AShr } else { Opcode::LShr },
-                value,
-                ty.constant(term.shift.into()),
-            );
+            let shift = if signed { Opcode::AShr } else { Opcode::LShr };
+            value = build.binary(shift, value, ty.constant(term.shift.into()));
         }
         if term.scale == 1 { value } else { build.binary(Opcode::Mul, value, ty.constant(term.scale as u64)) }
     });
@@ -118,10 +107,7 @@ pub fn divide(build: Builder, value: Value, divisor: i64) -> (Value, Value) {
         let quotient = build.binary(Opcode::LShr, value, constant(divisor.trailing_zeros().into()));
         return (quotient, build.binary(Opcode::And, value, constant(divisor - 1)));
     }
-    (
-        build.binary(Opcode::UDiv, value, constant(divisor)),
-        build.binary(Opcode::URem, value, constant(divisor)),
-    )
+    [Opcode::UDiv, Opcode::URem].map(|opcode| build.binary(opcode, value, constant(divisor))).into()
 }
 
 /// An index that is known to be one of `count`, as one term with that range.

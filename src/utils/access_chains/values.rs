@@ -77,22 +77,14 @@ impl Emitter<'_> {
         for index in 0..ty.member_count() {
             let start = self.module.member_offset(ty, index).expect("the member exists");
             let to = to.shifted(start as i64);
-            let lane = self.module.i32(index as u32);
+
             let piece = match request {
                 Request::Load(_, like) => Request::Load(ty.member(index).expect("the member exists"), like),
-                Request::Store(value, like) if ty.is_vector() => {
-                    Request::Store(build.extract_lane(value, lane), like)
-                }
-                Request::Store(value, like) => Request::Store(build.extract(value, index as u32), like),
+                Request::Store(value, like) => Request::Store(build.member(value, index as u32), like),
                 Request::Atomic(..) => unreachable!("an atomic is known to fit its member"),
             };
-            whole = whole.zip(self.access(at, &to, piece)).map(|(whole, member)| {
-                if ty.is_vector() {
-                    build.insert_lane(whole, lane, member)
-                } else {
-                    build.insert(whole, index as u32, member)
-                }
-            });
+            let member = self.access(at, &to, piece);
+            whole = whole.zip(member).map(|(whole, member)| build.with_member(whole, index as u32, member));
         }
         whole
     }

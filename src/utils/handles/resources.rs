@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::analysis::slots::is_never_written;
 use crate::dialects::handles::{self, ANNOTATE, Creation, NON_UNIFORM_METADATA};
 use crate::dialects::pattern;
-use crate::ir::{Builder, Function, Inst, Module, Opcode, Use, Value};
+use crate::ir::{Builder, Function, Inst, Module, Opcode, Type, Use, Value};
 
 /// A handle that is derived more often than this, as in a loop, is not made again.
 const MAX_DERIVATIONS: usize = 4;
@@ -55,15 +55,24 @@ pub fn naming_arguments(call: Inst, creation: Creation) -> impl Iterator<Item = 
         .map(move |operand| Use { user: call, operand })
 }
 
+/// Loads a library's resource of the type `ty` from a variable that is `held` as one, or as an array of them.
+pub fn load_element(at: Builder, variable: Value, held: Type, ty: Type, index: Index) -> Value {
+    let module = at.module();
+    if held == ty {
+        return at.load(ty, variable);
+    }
+    let pointer = at.gep(held, variable, &[module.i32(0), index.value]);
+    if let Some(gep) = pointer.as_inst().filter(|_| index.is_non_uniform) {
+        let one = module.metadata_node(&[module.metadata_i32(1)]);
+        at.editor().set_metadata(gep, module.metadata_kind(NON_UNIFORM_METADATA), Some(one));
+    }
+    at.load(ty, pointer)
+}
+
 impl Resources {
     pub fn new(module: Module, traced: FxHashMap<Use, Value>) -> Self {
-        Self {
-            module,
-            known: IndexVec::new(),
-            ids: FxHashMap::default(),
-            traced,
-            read_only: FxHashMap::default(),
-        }
+        let known = IndexVec::new();
+        Self { module, known, ids: FxHashMap::default(), traced, read_only: FxHashMap::default() }
     }
 
     pub fn example(&self, resource: ResourceId) -> Inst {
@@ -78,11 +87,8 @@ impl Resources {
     fn identity(&self, call: Inst, creation: Creation) -> Option<Identity> {
         let mut constants = SmallVec::from_elem(None, call.argument_count());
         for usage in naming_arguments(call, creation) {
-            constants[usage.operand] = Some(
-                Some(usage.value())
-                    .filter(|value| value.is_constant())
-                    .or_else(|| self.traced.get(&usage).copied())?,
-            );
+            let own = Some(usage.value()).filter(|value| value.is_constant());
+            constants[usage.operand] = Some(own.or_else(|| self.traced.get(&usage).copied())?);
         }
         Some(Identity { callee: call.callee(), constants, inner: None })
     }
@@ -105,10 +111,8 @@ impl Resources {
                 let marked = handles::marked_non_uniform(call.operand(index));
                 let is_flagged =
                     call.argument(flag).is_some_and(|flag| flag.ty().is_bool() && !flag.is_zero());
-                Index {
-                    value: marked.unwrap_or(call.operand(index)),
-                    is_non_uniform: is_flagged || marked.is_some(),
-                }
+                let is_non_uniform = is_flagged || marked.is_some();
+                Index { value: marked.unwrap_or(call.operand(index)), is_non_uniform }
             }
             Creation::Library { resource } => {
                 let (global, index) = self.element_of_global(original(call.operand(resource)), original)?;
@@ -126,9 +130,7 @@ impl Resources {
         resource: Value,
         original: impl Fn(Value) -> Value,
     ) -> Option<(Value, Index)> {
-        let load = resource
-            .as_inst()
-            .filter(|inst| inst.opcode() == Opcode::Load && !inst.is_volatile() && !inst.is_atomic())?;
+        let load = resource.as_inst_of(Opcode::Load).filter(|it| !it.is_volatile() && !it.is_atomic())?;
         let pointer = original(load.operand(0));
         let (global, offset) = match pointer.opcode() {
             Some(Opcode::GetElementPtr) => (pointer.first_operand(), self.module.offset_of(pointer)?),
@@ -154,13 +156,8 @@ impl Resources {
             _ => return None,
         };
         let marker = self.module.metadata_kind(NON_UNIFORM_METADATA);
-        Some((
-            global,
-            Index {
-                value,
-                is_non_uniform: pointer.as_inst().is_some_and(|gep| gep.metadata(marker).is_some()),
-            },
-        ))
+        let is_non_uniform = pointer.as_inst().is_some_and(|gep| gep.metadata(marker).is_some());
+        Some((global, Index { value, is_non_uniform }))
     }
 
     pub fn derive(&mut self, call: Inst, mut inner: ResourceId) -> Option<ResourceId> {
@@ -199,18 +196,17 @@ impl Resources {
                     if let Some(flag) = self.flag(*like) {
                         arguments[flag] = Some(self.module.bool(index.is_non_uniform));
                     } else if index.is_non_uniform {
-                        let ty = index.value.ty();
-                        let marker = at.editor().declare(
-                            handles::non_uniform_marker(*like),
-                            ty.function_of(&[ty]),
-                            &["nounwind"],
-                        );
+                        let signature = index.value.ty().function_taking(&[index.value]);
+                        let marker =
+                            at.editor().declare(handles::non_uniform_marker(*like), signature, &["nounwind"]);
                         arguments[operand] = Some(at.call(marker, &[index.value]).value());
                     }
                 }
                 Creation::Library { resource } => {
+                    let global = constants[resource].expect("it stands for the resource");
+                    let held = global.inner_type().expect("a global has a type");
                     arguments[resource] =
-                        constants[resource].map(|global| self.load(at, global, index, like.operand(resource)))
+                        Some(load_element(at, global, held, like.operand(resource).ty(), index));
                 }
                 Creation::Derived { inner } => arguments[inner] = handle,
             }
@@ -220,16 +216,5 @@ impl Resources {
             handle = Some(at.rematerialize(*like, arguments.enumerate()).value());
         }
         handle.expect("a chain is not empty")
-    }
-
-    fn load(&self, at: Builder, global: Value, index: Index, like: Value) -> Value {
-        let held = global.inner_type().expect("a global has a type");
-        let pointer =
-            if held == like.ty() { global } else { at.gep(held, global, &[self.module.i32(0), index.value]) };
-        if let Some(gep) = pointer.as_inst().filter(|_| index.is_non_uniform) {
-            let one = self.module.metadata_node(&[self.module.metadata_i32(1)]);
-            at.editor().set_metadata(gep, self.module.metadata_kind(NON_UNIFORM_METADATA), Some(one));
-        }
-        at.load(like.ty(), pointer)
     }
 }

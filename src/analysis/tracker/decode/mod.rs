@@ -5,7 +5,7 @@ mod values;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::answer::{Reason, Source};
@@ -68,16 +68,7 @@ impl Decoder<'_, '_> {
     fn body(mut self, function: Function) -> Body {
         let cfg = Cfg::new(function);
         let cycles = self.program.session.outermost_cycles(&cfg);
-        let mut body = Body {
-            parameters: Vec::new(),
-            registers: 0,
-            calls_itself: false,
-            slots: Vec::new(),
-            steps: Vec::new(),
-            blocks: Default::default(),
-            repeated: FxHashSet::default(),
-            private_slots: Default::default(),
-        };
+        let mut body = Body::default();
         for (index, argument) in function.arguments().enumerate() {
             let copy = function.value().passing(Some(index)).by_value().map(|ty| {
                 body.slots.push(Slot { size: self.program.size(ty), is_summary: false });
@@ -98,8 +89,7 @@ impl Decoder<'_, '_> {
             let is_on_cycle = cycles[id].is_some();
             cfg.block(id).insts().for_each(|inst| self.instruction(inst, is_on_cycle, &mut body));
             let terminator = cfg.terminator(id);
-            let decides = (terminator.is_branch() || terminator.opcode() == Opcode::Switch)
-                && cfg.successors(id).len() > 1;
+            let decides = terminator.has_condition();
             let edge = |(index, &to): (usize, &BlockId)| {
                 let label = match terminator.opcode() {
                     Opcode::Switch => {

@@ -90,9 +90,7 @@ impl Run<'_, '_> {
         for (&register, value) in &carried.values {
             frame.registers[register] = frame.registers[register].join(facts, value);
         }
-        for (slot, cell) in carried.memory.not_in(&Memory::default()) {
-            self.memory.add_cell(facts, slot, cell);
-        }
+        self.memory.add_changes(facts, &carried.memory, &Memory::default());
     }
 }
 
@@ -101,9 +99,7 @@ fn arrive(arrival: &mut Option<Arrival>, memory: &Memory, facts: &mut Facts) {
         *arrival = Some(Arrival { joined: memory.clone(), last: memory.clone() });
         return;
     };
-    for (slot, cell) in memory.not_in(&std::mem::replace(last, memory.clone())) {
-        joined.add_cell(facts, slot, cell);
-    }
+    joined.add_changes(facts, memory, &std::mem::replace(last, memory.clone()));
 }
 
 /// The fact as the next iteration sees it: what an instruction on a cycle made is no longer current.

@@ -118,9 +118,7 @@ impl Run<'_, '_> {
                 .for_each(|&index| self.memory.free(context.first_slot + index, 1));
             if context.is_reentered {
                 self.is_stable &= !recursion.add_value(facts, 0, &frame.result);
-                for (slot, cell) in self.memory.not_in(&frame.entered) {
-                    self.is_stable &= !recursion.memory.add_cell(facts, slot, cell);
-                }
+                self.is_stable &= !recursion.memory.add_changes(facts, &self.memory, &frame.entered);
             }
         } else {
             self.memory.free(context.first_slot, frame.body.slots.len());
@@ -151,15 +149,11 @@ impl Run<'_, '_> {
         for (register, argument) in arguments.iter().enumerate() {
             self.is_stable &= !carried.add_value(facts, register, argument);
         }
-        for (slot, cell) in self.memory.not_in(&frame.entered) {
-            self.is_stable &= !carried.memory.add_cell(facts, slot, cell);
-        }
+        self.is_stable &= !carried.memory.add_changes(facts, &self.memory, &frame.entered);
         // What held at the frame's start covers this call's start too, once rounds are stable.
         self.memory = frame.entered.clone();
         let recursion = context.recursion.get_or_insert_default();
-        for (slot, cell) in recursion.memory.not_in(&Memory::default()) {
-            self.memory.add_cell(facts, slot, cell);
-        }
+        self.memory.add_changes(facts, &recursion.memory, &Memory::default());
         recursion.values.get(&0).cloned().unwrap_or_default()
     }
 }

@@ -30,25 +30,18 @@ pub fn build_all(session: &Session, source: &TranslationUnit, options: &Options)
         session.rename(wrapper.value(), options.entry_name.as_ref().unwrap_or(&entry.result.name));
         build(session, wrapper, callee, entry, options)?;
     }
-    let is_left = |global: &Value| {
+    session.remove_globals(|global| {
         matches!(global.ty().address_space(), Some(vulkan::INPUT | vulkan::OUTPUT)) && !global.is_used()
-    };
-    module
-        .globals()
-        .filter(is_left)
-        .collect::<Vec<Value>>()
-        .into_iter()
-        .for_each(|global| session.remove_global(global));
+    });
     Ok(())
 }
 
 /// Finds the function that clang's entry point calls, and empties the entry point of all but its constructors.
 fn user_function(session: &Session, wrapper: Function) -> Option<Function> {
-    let is_constructor =
-        |inst: Inst| inst.callee().is_some_and(|callee| callee.name_starts_with("_GLOBAL__"));
-    let is_kept =
-        |inst: Inst| inst.is_terminator() || is_constructor(inst) || convergence::token_kind(inst).is_some();
-    let old: Vec<Inst> = wrapper.insts().filter(|&inst| !is_kept(inst)).collect();
+    let is_kept = |inst: Inst| {
+        inst.is_terminator() || inst.calls("_GLOBAL__") || convergence::token_kind(inst).is_some()
+    };
+    let old = wrapper.insts_where(|&inst| !is_kept(inst));
     let mut callee = old.iter().filter_map(|inst| inst.callee()).find(|callee| callee.is_defined())?;
     let editor = session.edit(wrapper);
     old.into_iter().rev().for_each(|inst| editor.remove(inst));

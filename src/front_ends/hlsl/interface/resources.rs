@@ -9,8 +9,7 @@ use super::Options;
 use super::bindings::{Binding, Bindings};
 use super::signature::row_shape;
 use crate::dialects::handles::{self, Creation};
-use crate::dialects::shapes::Rules;
-use crate::dialects::shapes::{self, Buffer, Buffers, Scalar, Shape};
+use crate::dialects::shapes::{self, Buffer, Buffers, Rules, Scalar, Shape};
 use crate::dialects::{hlsl, ordered, vulkan};
 use crate::front_ends::hlsl::repairs;
 use crate::front_ends::hlsl::source::{Declaration, Resource, TranslationUnit};
@@ -83,14 +82,8 @@ pub fn bind(session: &Session, source: &TranslationUnit, options: &Options) -> R
         if let Some(calls) = counters.get(name) {
             let Binding { set, number } = bindings.counters[name.as_str()];
             for &counter in calls {
-                rebind(
-                    session,
-                    counter,
-                    COUNTER_FROM_BINDING,
-                    &[counter.ty(), counter.operand(0).ty()],
-                    [number, set],
-                    1,
-                );
+                let overloads = [counter.ty(), counter.operand(0).ty()];
+                rebind(session, counter, COUNTER_FROM_BINDING, &overloads, [number, set], 1);
             }
             // The back end misreads either number if it equals the length of some array.
             let decorations =

@@ -9,7 +9,7 @@ use super::system_values::{Form, Point, SystemValue};
 use crate::dialects::layout::{describe_matrix, describe_vector};
 use crate::dialects::shapes::{Scalar, Shape, stored_type};
 use crate::dialects::vulkan;
-use crate::ir::{Builder, Error, IntPredicate, Module, Opcode, Result, Session, Type, Value};
+use crate::ir::{Builder, Error, Module, Opcode, Result, Session, Type, Value};
 
 const INTERPOLATIONS: [(&str, Decoration); 4] = [
     ("nointerpolation", Decoration::Flat),
@@ -31,9 +31,7 @@ pub fn convert(build: Builder, value: Value, from: Scalar, to: Scalar, ty: Type)
             let is_true = build.compare_floats(crate::ir::FloatPredicate::UNE, value, value.ty().zero());
             build.resize(is_true, ty, false)
         }
-        (_, Scalar::Bool) => {
-            build.resize(build.compare(IntPredicate::NE, value, value.ty().zero(), c""), ty, false)
-        }
+        (_, Scalar::Bool) => build.resize(build.is_nonzero(value), ty, false),
         (Scalar::Float(from), Scalar::Float(to)) => {
             build.cast(if from < to { Opcode::FPExt } else { Opcode::FPTrunc }, value, ty)
         }
@@ -135,7 +133,7 @@ impl Wrapper<'_> {
                 }
             } else {
                 let values: Vec<Value> = cells.map(|cell| self.read_cell(cell)).collect();
-                build.store(if lanes == 1 { values[0] } else { build.vector(&values) }, pointer);
+                build.store(build.join(&values), pointer);
             }
         }
     }
@@ -186,7 +184,7 @@ impl Wrapper<'_> {
             Form::Array => (0..).zip(lanes).for_each(|(index, lane)| {
                 build.store(lane, build.access_chain(whole, variable, &[module.i32(0), module.i32(index)]));
             }),
-            _ => drop(build.store(if count == 1 { lanes[0] } else { build.vector(&lanes) }, variable)),
+            _ => drop(build.store(build.join(&lanes), variable)),
         }
         Ok(())
     }
@@ -291,12 +289,8 @@ impl Wrapper<'_> {
         description: Variable,
     ) -> Value {
         let module = self.build.module();
-        let variable = self.session.add_stage_variable(
-            name,
-            ty,
-            if is_input { vulkan::INPUT } else { vulkan::OUTPUT },
-            is_input,
-        );
+        let space = if is_input { vulkan::INPUT } else { vulkan::OUTPUT };
+        let variable = self.session.add_stage_variable(name, ty, space, is_input);
         let node = |words: &Vec<u32>| {
             module.metadata_node(&words.iter().map(|&word| module.metadata_i32(word)).collect::<Vec<_>>())
         };

@@ -82,9 +82,7 @@ pub fn define_values(session: &Session) {
     for inst in session.module().insts() {
         let editor = || session.edit_at(inst);
         match inst.opcode() {
-            Opcode::FPToSI | Opcode::FPToUI
-                if inst.value().uses().iter().any(|usage| usage.user.opcode() != Opcode::Freeze) =>
-            {
+            Opcode::FPToSI | Opcode::FPToUI if inst.users().any(|user| user.opcode() != Opcode::Freeze) => {
                 let editor = editor();
                 let frozen =
                     editor.before(inst.next().expect("a cast ends no block")).freeze(inst.ty().undef());
@@ -98,12 +96,9 @@ pub fn define_values(session: &Session) {
                 }
             }
             Opcode::GetElementPtr if inst.operand_count() == 3 && is_open(inst.operand(2)) => {
-                let count = inst.value().inner_type().map_or(0, |array| array.member_count());
+                let count = inst.inner_type().map_or(0, |array| array.member_count());
                 let is_own = matches!(inst.ty().address_space(), Some(0 | vulkan::PRIVATE));
-                if count > 0
-                    && is_own
-                    && !inst.value().uses().iter().all(|usage| usage.user.opcode() == Opcode::Store)
-                {
+                if count > 0 && is_own && !inst.users().all(|user| user.opcode() == Opcode::Store) {
                     clamp_index(&editor(), inst, 2, count);
                 }
             }
@@ -115,9 +110,7 @@ pub fn define_values(session: &Session) {
 /// Whether an index is neither a constant nor clamped already.
 fn is_open(index: Value) -> bool {
     let narrow = if index.opcode() == Some(Opcode::ZExt) { index.first_operand() } else { index };
-    let clamp = narrow
-        .as_inst()
-        .filter(|call| call.callee().is_some_and(|callee| callee.name_starts_with("llvm.umin.")));
+    let clamp = narrow.as_inst().filter(|call| call.calls("llvm.umin."));
     !index.is_constant() && !clamp.is_some_and(|clamp| clamp.operand(1).is_constant())
 }
 
@@ -153,18 +146,16 @@ pub fn reveal(session: &Session) {
     }
     for (opcode, prefix) in DIVISIONS {
         module.calls_of(prefix).into_iter().for_each(|call| reveal_division(session, call, opcode));
-        let declarations: Vec<Function> =
-            module.functions().filter(|function| function.name_starts_with(prefix)).collect();
-        declarations.into_iter().for_each(|function| session.remove_global(function.value()));
+        session.remove_globals(|global| global.as_function().is_some_and(|it| it.name_starts_with(prefix)));
     }
 }
 
 fn reveal_division(session: &Session, call: Inst, opcode: Opcode) {
-    let editor = session.edit_at(call);
-    let quotient = editor.before(call).binary(opcode, call.operand(0), call.operand(1));
-    // LLVM folds a constant that is divided by zero into poison.
-    editor
-        .replace(call, if quotient.is_constant() { editor.before(call).freeze(quotient) } else { quotient });
+    session.replace(call, |build| {
+        let quotient = build.binary(opcode, call.operand(0), call.operand(1));
+        // LLVM folds a constant that is divided by zero into poison.
+        if quotient.is_constant() { build.freeze(quotient) } else { quotient }
+    });
 }
 
 /// Notes which integers the shader needs of the device: those that the source names and the live code computes with, or

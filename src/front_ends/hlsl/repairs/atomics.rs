@@ -8,7 +8,7 @@ use gpu_spirv_fixups::spirv::{Op, Scope};
 use super::{header, texels};
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::vulkan;
-use crate::ir::{AtomicRMWBinOp, Builder, Error, Inst, Opcode, Result, Session, Value, bail};
+use crate::ir::{AtomicRMWBinOp, Builder, Inst, Opcode, Result, Session, Value, bail};
 use crate::utils::stand_ins::instruction;
 
 const OPERATIONS: [(Op, AtomicRMWBinOp); 9] = [
@@ -33,10 +33,8 @@ pub fn lower(session: &Session) -> Result {
     {
         for call in module.calls_of(name) {
             let editor = session.edit_at(call);
-            editor.replace(
-                call,
-                atomic(editor.before(call), call, opcode, call.operand(0), &[call.operand(1)])?,
-            );
+            let old = atomic(editor.before(call), call, opcode, call.operand(0), &[call.operand(1)])?;
+            editor.replace(call, old);
         }
     }
     // Its arguments are the opcode, the destination, the value, and for a comparison what the destination should hold.
@@ -63,10 +61,8 @@ fn destination(build: Builder, value: Value) -> Option<(Value, Vec<Inst>)> {
         Opcode::Load => Some((read.operand(0), vec![read])),
         Opcode::ExtractElement => {
             let load = only_use(read.operand(0)).filter(|load| load.opcode() == Opcode::Load)?;
-            Some((
-                build.gep(load.ty(), load.operand(0), &[build.module().i32(0), read.operand(1)]),
-                vec![read, load],
-            ))
+            let lane = build.gep(load.ty(), load.operand(0), &[build.module().i32(0), read.operand(1)]);
+            Some((lane, vec![read, load]))
         }
         _ => None,
     }
@@ -75,11 +71,8 @@ fn destination(build: Builder, value: Value) -> Option<(Value, Vec<Inst>)> {
 fn atomic(build: Builder, call: Inst, opcode: Op, pointer: Value, values: &[Value]) -> Result<Value> {
     let module = build.module();
     let object = pointer.underlying_object();
-    let scope = pointer
-        .ty()
-        .address_space()
-        .and_then(vulkan::shared_within)
-        .ok_or_else(|| Error::at(call, NO_DESTINATION))?;
+    let scope = pointer.ty().address_space().and_then(vulkan::shared_within);
+    let Some(scope) = scope else { bail!(call, "{NO_DESTINATION}") };
     if let Some(texel) = object.as_inst().filter(|&inst| texels::is_texel_pointer(inst)) {
         if pointer != object || texels::channels(texel) != 1 {
             bail!(call, "an atomic needs a texel of one integer; declare the image with int or uint");

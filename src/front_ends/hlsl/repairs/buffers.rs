@@ -22,9 +22,8 @@ pub fn ask_for_strides(session: &Session) {
             let editor = session.edit(method);
             let callee =
                 stand_ins::declare(&editor, STRIDE, session.module().int_type(32), &[handle], Memory::None);
-            editor
-                .before(store)
-                .store(editor.before(store).call(callee, &[handle]).value(), store.operand(1));
+            let build = editor.before(store);
+            build.store(build.call(callee, &[handle]).value(), store.operand(1));
             editor.remove(store);
         }
     }
@@ -46,12 +45,8 @@ pub fn mark_ordered(session: &Session) {
 /// Keeps the optimizer from reusing what it has read from a `globallycoherent` resource, whose handles have these types.
 #[cfg(with_vulkan)]
 pub fn keep_coherent(session: &Session, types: &[Type]) {
-    for access in session.module().insts().into_iter().filter(|_| !types.is_empty()) {
-        let pointer = match access.opcode() {
-            Opcode::Load => access.operand(0),
-            Opcode::Store => access.operand(1),
-            _ => continue,
-        };
+    for access in session.module().insts_where(|_| !types.is_empty()) {
+        let Some((pointer, _)) = access.accessed() else { continue };
         let getter = pointer.underlying_object().as_inst().filter(|&call| handles::gives_pointer(call));
         if getter.is_some_and(|getter| types.contains(&getter.operand(0).ty())) {
             session.edit_at(access).set_volatile(access, true);
@@ -86,11 +81,11 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
         types.insert(handle, handle.with_type_parameter(module.struct_type(&[contents], true)));
     }
     let bytes = module.int_type(8).array_of(0);
-    let byte_calls = module.insts().into_iter().filter(|inst| {
+    let byte_calls = module.insts_where(|inst| {
         handles::is_resource_intrinsic(*inst)
             && inst.argument(0).is_some_and(|it| vulkan::buffer_contents(it.ty()) == Some(bytes))
     });
-    for call in byte_calls.collect::<Vec<Inst>>() {
+    for call in byte_calls {
         types.insert(call.operand(0).ty(), call.operand(0).ty().with_type_parameter(word.array_of(0)));
         count_in_words(session, call);
     }
@@ -111,7 +106,7 @@ pub fn use_one_kind_of_pointer(session: &Session) -> Result {
         }
         let new_type = |ty: Type| holds_changed(ty).then(|| replace_in(ty, &types));
         let new_type_of = |value: Value| new_type(value.ty()).filter(|_| !is_kept(value));
-        retype(session, &session.edit(function), new_type_of, new_type);
+        retype(&session.edit(function), new_type_of, new_type);
     }
     for call in base_pointers {
         let editor = session.edit_at(call);
@@ -151,9 +146,8 @@ fn count_in_words(session: &Session, call: Inst) {
 /// Only what starts with a 16-bit number may lie in the second half of a word.
 fn may_access_halves(module: Module, pointer: Inst) -> bool {
     let is_half = |ty: Type| ty.holds(|member| member.bits() == Some(16));
-    pointer.value().uses().into_iter().any(|usage| match usage.user.opcode() {
-        Opcode::Load => is_half(usage.user.ty()),
-        Opcode::Store => is_half(usage.user.operand(0).ty()),
+    pointer.users().any(|user| match user.opcode() {
+        Opcode::Load | Opcode::Store => user.accessed_type().is_some_and(is_half),
         Opcode::AtomicRMW | Opcode::AtomicCmpXchg => false,
         _ => hlsl::has_16_bit_types(module),
     })

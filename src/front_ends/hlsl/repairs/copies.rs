@@ -7,25 +7,18 @@ use crate::ir::{Builder, Cfg, Function, Inst, Opcode, Session, Value};
 use crate::utils::tidy::{remove_lifetime_markers, sweep};
 
 pub fn read_in_place(session: &Session, function: Function) {
-    let copies: Vec<Inst> = function.insts().filter(|&inst| fills_slot_from_buffer(inst)).collect();
+    let copies = function.insts_where(|&inst| fills_slot_from_buffer(inst));
     if copies.is_empty() {
         return;
     }
     let cfg = Cfg::new(function);
     let dominators = session.dominators(&cfg);
     for copy in copies {
-        let follows = |load: Inst| match cfg.id(copy.block()).zip(cfg.id(load.block())) {
-            Some((from, to)) if from == to => {
-                std::iter::successors(copy.next(), |it| it.next()).any(|it| it == load)
-            }
-            Some((from, to)) => dominators.contains(from, to),
-            None => false,
-        };
         let users = pointer_uses::ends(copy.operand(0), is_derived).filter_map(|usage| usage.user.as_inst());
         let (markers, loads): (Vec<Inst>, Vec<Inst>) =
             users.filter(|&user| user != copy).partition(|&user| effect(user) == Some(Effect::Lifetime));
         let is_plain = |load: Inst| load.opcode() == Opcode::Load && !load.is_volatile() && !load.is_atomic();
-        if !loads.iter().all(|&load| is_plain(load) && follows(load)) {
+        if !loads.iter().all(|&load| is_plain(load) && cfg.dominates(&dominators, copy, load)) {
             continue;
         }
         let editor = session.edit(function);
@@ -48,7 +41,7 @@ fn fills_slot_from_buffer(inst: Inst) -> bool {
     {
         return false;
     }
-    let module = inst.block().function().module();
+    let module = inst.function().module();
     let held = inst.operand(0).inner_type();
     let size = held.and_then(|ty| module.size_of(ty)).map(|size| size.allocated);
     let is_element = |getter: Inst| {

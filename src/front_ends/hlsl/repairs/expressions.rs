@@ -13,8 +13,7 @@ pub fn repair_inserted_bools(session: &Session) {
     for insert in session.module().insts_of(Opcode::InsertElement) {
         let word = insert.operand(1);
         if insert.ty().is_bool() && !word.ty().is_bool() {
-            let is_true =
-                session.edit_at(insert).before(insert).compare(IntPredicate::NE, word, word.ty().zero(), c"");
+            let is_true = session.edit_at(insert).before(insert).is_nonzero(word);
             session.retype().set_operand(insert.value(), 1, is_true);
         }
     }
@@ -32,7 +31,7 @@ fn repair_constructor(session: &Session, first: Inst) {
     let editor = session.edit_at(first);
     // clang widens each vector by one shuffle and appends it by another. It appends a scalar by an insertion.
     let next = |step: &Inst| {
-        let user = step.value().uses().first()?.user;
+        let user = step.users().next()?;
         matches!(user.opcode(), Opcode::ShuffleVector | Opcode::InsertElement).then_some(user)
     };
     let steps: Vec<Inst> = std::iter::successors(next(&first), next).skip(1).collect();
@@ -41,12 +40,7 @@ fn repair_constructor(session: &Session, first: Inst) {
         let mut last = start;
         let lanes_of = |before: Inst, part: Value| {
             if is_taken_for_vector(part) {
-                vec![editor.before(before).compare(
-                    IntPredicate::NE,
-                    part.first_operand(),
-                    part.first_operand().ty().zero(),
-                    c"",
-                )]
+                vec![editor.before(before).is_nonzero(part.first_operand())]
             } else {
                 editor.before(before).lanes(part)
             }
@@ -62,10 +56,8 @@ fn repair_constructor(session: &Session, first: Inst) {
         for &step in rest {
             if lanes.len() < count {
                 let is_scalar = step.opcode() == Opcode::InsertElement;
-                lanes.extend(lanes_of(
-                    step,
-                    if is_scalar { step.operand(1) } else { step.operand(1).as_inst()?.operand(0) },
-                ));
+                let part = if is_scalar { step.operand(1) } else { step.operand(1).as_inst()?.operand(0) };
+                lanes.extend(lanes_of(step, part));
                 last = step;
             }
         }
@@ -114,37 +106,30 @@ pub fn repair_stored_bool(session: &Session, narrowed: Inst) {
     {
         let editor = session.edit_at(load);
         editor.set_metadata(load, session.module().metadata_kind("range"), None);
-        editor.replace(
-            narrowed,
-            editor.before(narrowed).compare(IntPredicate::NE, word, word.ty().zero(), c""),
-        );
+        editor.replace(narrowed, editor.before(narrowed).is_nonzero(word));
     }
 }
 
 /// `m[r][c] = x` and `m[r] = v` load and store the whole matrix, and so undo what other invocations write to it meanwhile.
 pub fn repair_element_store(session: &Session, store: Inst) {
     let pointer = store.operand(1);
-    let as_insert = |value: Value| {
-        value.as_inst().filter(|inst| inst.opcode() == Opcode::InsertElement && !inst.ty().is_bool())
-    };
+    let as_insert =
+        |value: Value| value.as_inst_of(Opcode::InsertElement).filter(|inst| !inst.ty().is_bool());
     let inserts: Vec<Inst> =
         std::iter::successors(as_insert(store.operand(0)), |insert| as_insert(insert.operand(0))).collect();
     let load = inserts.last().and_then(|first| first.operand(0).as_inst());
     let Some(load) = load.filter(|load| load.opcode() == Opcode::Load && load.operand(0) == pointer) else {
         return;
     };
-    let mut between =
-        std::iter::successors(load.next(), |inst| inst.next()).take_while(|&inst| inst != store);
+    let mut between = load.following().take_while(|&inst| inst != store);
     let is_one_step = load.block() == store.block()
         && !between.any(|inst| inst.is_call() || inst.opcode() == Opcode::Store);
     if is_one_step && pointer.ty().address_space() != Some(0) {
         let editor = session.edit_at(store);
         let build = editor.before(store);
         for insert in inserts.into_iter().rev() {
-            build.store(
-                insert.operand(1),
-                build.gep(load.ty(), pointer, &[session.module().i32(0), insert.operand(2)]),
-            );
+            let element = build.gep(load.ty(), pointer, &[session.module().i32(0), insert.operand(2)]);
+            build.store(insert.operand(1), element);
         }
         editor.remove(store);
     }
@@ -169,7 +154,7 @@ pub fn repair_guard(session: &Session, call: Inst) {
         build.store(module.i32(1), flag);
         editor.remove(call);
     } else {
-        let is_first = build.compare(IntPredicate::EQ, build.load(word, flag), word.zero(), c"");
+        let is_first = build.equals(build.load(word, flag), word.zero());
         editor.replace(call, build.resize(is_first, call.ty(), false));
     }
 }

@@ -20,7 +20,7 @@ struct Columns {
 #[cfg(with_vulkan)]
 pub fn multiply_elements(session: &Session) {
     for call in session.module().calls_of(MULTIPLY) {
-        let function = call.block().function();
+        let function = call.function();
         if !function.name_starts_with("_ZN4hlsl") && call.operand(0).ty() == call.operand(1).ty() {
             session.replace(call, |build| (Number { build, value: call.operand(0) } * call.operand(1)).value);
         }
@@ -31,11 +31,10 @@ pub fn multiply_elements(session: &Session) {
 pub fn repair_truncations(session: &Session, casts: &[crate::front_ends::hlsl::source::Truncation]) {
     for shuffle in session.module().insts_of(Opcode::ShuffleVector) {
         let matrix = shuffle.operand(0);
-        let editor = || session.edit_at(shuffle);
+
         let mut fitting = casts.iter().filter(|cast| u64::from(cast.lanes()) == matrix.ty().lanes());
         if let Some(cast) = fitting.find(|cast| shuffle.mask().flatten().eq(cast.emitted())) {
-            let editor = editor();
-            editor.replace(shuffle, editor.before(shuffle).shuffle(matrix, cast.right()));
+            session.replace(shuffle, |build| build.shuffle(matrix, cast.right()));
         }
     }
 }
@@ -44,21 +43,14 @@ pub fn expand_intrinsics(session: &Session) {
     let size =
         |call: Inst, argument: usize| call.integer_argument(argument).expect("it is an immediate") as u32;
     for call in session.module().calls_of("llvm.matrix.transpose") {
-        let editor = session.edit_at(call);
         let rows = size(call, 1);
         let columns = size(call, 2);
         let lanes = (0..rows).flat_map(|row| (0..columns).map(move |column| column * rows + row));
-        editor.replace(call, editor.before(call).shuffle(call.operand(0), lanes));
+        session.replace(call, |build| build.shuffle(call.operand(0), lanes));
     }
     for call in session.module().calls_of(MULTIPLY) {
-        let editor = session.edit_at(call);
-        let product = multiply(
-            editor.before(call),
-            call.operand(0),
-            call.operand(1),
-            [2, 3, 4].map(|at| size(call, at)),
-        );
-        editor.replace(call, product);
+        let sizes = [2, 3, 4].map(|at| size(call, at));
+        session.replace(call, |build| multiply(build, call.operand(0), call.operand(1), sizes));
     }
 }
 
@@ -87,14 +79,8 @@ pub fn access_by_vectors(session: &Session) -> Result {
     let module = session.module();
     let mut addresses = Addresses::before_optimizer(module);
     let candidates = module.insts().into_iter().filter_map(|inst| {
-        let (pointer, ty) = match inst.opcode() {
-            Opcode::Load => (inst.operand(0), inst.ty()),
-            Opcode::Store => (inst.operand(1), inst.operand(0).ty()),
-            Opcode::GetElementPtr if inst.operand_count() == 3 => {
-                (inst.operand(0), inst.value().inner_type()?)
-            }
-            _ => return None,
-        };
+        let is_other_gep = inst.opcode() == Opcode::GetElementPtr && inst.operand_count() != 3;
+        let (pointer, ty) = inst.addressed().filter(|_| !is_other_gep)?;
         let address = Some(pointer)
             .filter(|_| ty.is_vector() && pointer.ty().address_space() != Some(0))
             .map(|it| addresses.of(it))?;
@@ -107,10 +93,8 @@ pub fn access_by_vectors(session: &Session) -> Result {
         let lanes = vectors.ty.lanes();
         let place = |number: u64| build.offset(pointer, number * vectors.stride, vectors.ty);
         let mark = |access: Inst| {
-            editor.set_alignment(
-                access,
-                inst.alignment().min(vectors.ty.scalar().bits().map_or(4, |bits| u64::from(bits / 8))),
-            );
+            let lane_size = vectors.ty.scalar().bits().map_or(4, |bits| u64::from(bits / 8));
+            editor.set_alignment(access, inst.alignment().min(lane_size));
             editor.set_volatile(access, inst.is_volatile());
             access.value()
         };
@@ -125,11 +109,8 @@ pub fn access_by_vectors(session: &Session) -> Result {
             }
             Opcode::Store => {
                 for number in 0..vectors.count {
-                    let vector = build.shuffle(
-                        inst.operand(0),
-                        (number * lanes..(number + 1) * lanes).map(|lane| lane as u32),
-                    );
-                    mark(build.store(vector, place(number)));
+                    let picked = (number * lanes..(number + 1) * lanes).map(|lane| lane as u32);
+                    mark(build.store(build.shuffle(inst.operand(0), picked), place(number)));
                 }
                 editor.remove(inst);
             }

@@ -25,15 +25,12 @@ pub fn check(session: &Session) -> Result {
         ];
         known.into_iter().find_map(|(is_it, problem)| is_it.then_some(problem))
     };
-    let wrong: Vec<(Inst, &str)> = module
-        .functions()
-        .flat_map(Function::insts)
-        .filter_map(|inst| Some((inst, problem(inst)?)))
-        .collect();
-    let first = wrong.iter().find(|(inst, _)| live.contains(&inst.block().function()));
+    let insts = module.insts().into_iter();
+    let wrong: Vec<(Inst, &str)> = insts.filter_map(|inst| Some((inst, problem(inst)?))).collect();
+    let first = wrong.iter().find(|(inst, _)| live.contains(&inst.function()));
     let error = first.map(|&(inst, problem)| match inst.next().filter(|next| next.has_location()) {
         Some(next) if wrong.iter().all(|(other, _)| *other != next) => Error::at(next, problem),
-        _ => Error::at(inst.block().function(), problem),
+        _ => Error::at(inst.function(), problem),
     });
     // clang goes on to optimize after an error, and would crash on these invalid instructions. So they go.
     for (inst, _) in wrong {
@@ -44,7 +41,7 @@ pub fn check(session: &Session) -> Result {
 
 /// A cast of a constant buffer's struct counts its padding among the fields of the unpadded copy.
 fn names_no_field(inst: Inst) -> bool {
-    let Some(mut ty) = inst.value().inner_type().filter(|_| inst.opcode() == Opcode::GetElementPtr) else {
+    let Some(mut ty) = inst.inner_type().filter(|_| inst.opcode() == Opcode::GetElementPtr) else {
         return false;
     };
     inst.operands().skip(2).any(|index| {
@@ -71,7 +68,7 @@ fn names_no_lane(inst: Inst) -> bool {
             inst.mask().flatten().any(|lane| u64::from(lane) >= 2 * inst.operand(0).ty().lanes())
         }
         Opcode::GetElementPtr if inst.operand_count() == 3 => {
-            let vector = inst.value().inner_type().filter(|ty| ty.is_vector());
+            let vector = inst.inner_type().filter(|ty| ty.is_vector());
             vector.zip(inst.operand(2).as_integer()).is_some_and(|(vector, lane)| lane >= vector.lanes())
         }
         _ => false,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Builder, Cfg, FloatPredicate, Function, Inst, IntPredicate, Opcode, Session, Type, Value};
+use crate::ir::{Builder, Cfg, FloatPredicate, Function, Inst, Opcode, Session, Type, Value};
 use crate::utils::bits;
 
 fn has_one_lane(ty: Type) -> bool {
@@ -15,7 +15,7 @@ pub fn unwrap_components(session: &Session) {
         if !inst.operands().chain([inst.value()]).any(|value| has_one_lane(value.ty())) {
             continue;
         }
-        let editor = || session.edit_at(inst);
+
         let is_cast = matches!(
             inst.opcode(),
             Opcode::BitCast | Opcode::FPExt | Opcode::FPTrunc | Opcode::Trunc | Opcode::ZExt | Opcode::SExt
@@ -24,9 +24,7 @@ pub fn unwrap_components(session: &Session) {
             && !inst.ty().is_vector()
             && inst.operand(0).ty().scalar().is_float() != inst.ty().is_float()
         {
-            let editor = editor();
-            let build = editor.before(inst);
-            editor.replace(inst, convert(build, build.lanes(inst.operand(0))[0], inst.ty()));
+            session.replace(inst, |build| convert(build, build.lanes(inst.operand(0))[0], inst.ty()));
             continue;
         }
         for (index, operand) in inst.operands().enumerate().collect::<Vec<(usize, Value)>>() {
@@ -37,15 +35,11 @@ pub fn unwrap_components(session: &Session) {
                     && operand.ty().lanes() == 1
             };
             let Some(wanted) = wanted_type(inst, index).filter(is_mismatch) else { continue };
-            let editor = editor();
+            let editor = session.edit_at(inst);
             let build =
                 editor.before(if inst.is_phi() { inst.incoming_block(index).terminator() } else { inst });
             let lane = build.lanes(operand)[0];
-            let value = if wanted.is_vector() {
-                build.insert_lane(wanted.undef(), session.module().i32(0), lane)
-            } else {
-                lane
-            };
+            let value = if wanted.is_vector() { build.compose(wanted, [lane]) } else { lane };
             session.retype().set_operand(inst.value(), index, value);
         }
     }
@@ -58,26 +52,18 @@ fn convert(build: Builder, number: Value, ty: Type) -> Value {
         return build.cast(Opcode::SIToFP, number, ty);
     }
     let is_negative = build.compare_floats(FloatPredicate::OLT, number, number.ty().zero());
-    build.select(
-        is_negative,
-        build.cast(Opcode::FPToSI, number, ty),
-        build.cast(Opcode::FPToUI, number, ty),
-        c"",
-    )
+    let [signed, unsigned] = [Opcode::FPToSI, Opcode::FPToUI].map(|opcode| build.cast(opcode, number, ty));
+    build.select(is_negative, signed, unsigned, c"")
 }
 
 fn wanted_type(inst: Inst, index: usize) -> Option<Type> {
     use Opcode::*;
     let scalar = inst.operand(index).ty().scalar();
     match inst.opcode() {
-        Call => inst
-            .value()
-            .inner_type()?
-            .subtypes()
-            .get(index + 1)
-            .copied()
-            .filter(|_| index < inst.argument_count()),
-        Return => Some(inst.block().function().return_type()),
+        Call => {
+            inst.inner_type()?.subtypes().get(index + 1).copied().filter(|_| index < inst.argument_count())
+        }
+        Return => Some(inst.function().return_type()),
         Select if index == 0 => (!has_one_lane(inst.ty())).then_some(scalar),
         Phi | Select => Some(inst.ty()),
         _ if inst.is_terminator() || inst.opcode() == GetElementPtr => Some(scalar),
@@ -117,7 +103,7 @@ pub fn widen_bool_sums(session: &Session, function: Function) {
                 if matches!(inst.opcode(), Add | Sub) || (takes_number && !is_not) =>
             {
                 let wide = build.binary(inst.opcode(), number(0), number(1));
-                let truth = build.compare(IntPredicate::NE, wide, wide.ty().zero(), c"");
+                let truth = build.is_nonzero(wide);
                 numbers.insert(truth, wide);
                 editor.replace(inst, truth);
             }

@@ -9,7 +9,7 @@ use crate::dialects::pattern::{self, Pattern::Named};
 use crate::dialects::stand_ins::Effect;
 use crate::dialects::{shapes, vulkan};
 use crate::ir::{Builder, Inst, Opcode, Result, Session, Type, Value, bail};
-use crate::utils::stand_ins::instruction;
+use crate::utils::stand_ins::{instruction, statement};
 
 /// The attribute of a `getpointer` that says how many channels its texel has, from one to four.
 const CHANNELS: [&str; 4] = ["gpu-channels-1", "gpu-channels-2", "gpu-channels-3", "gpu-channels-4"];
@@ -20,8 +20,8 @@ pub fn is_texel_pointer(inst: Inst) -> bool {
 }
 
 pub fn note_channels(session: &Session) {
-    for pointer in session.module().insts().into_iter().filter(|&inst| is_texel_pointer(inst)) {
-        let method = pointer.block().function();
+    for pointer in session.module().insts_where(|&inst| is_texel_pointer(inst)) {
+        let method = pointer.function();
         let bits = vulkan::channel_type(pointer.operand(0).ty()).and_then(Type::bits).map_or(32, u64::from);
         let call = method.calls().pop().filter(|call| call.ty().is_pointer());
         let count = call.map_or(0, |call| 8 * call.dereferenceable_bytes() / bits);
@@ -41,7 +41,7 @@ pub fn channels(pointer: Inst) -> u64 {
 pub fn lower(session: &Session) -> Result {
     let module = session.module();
     let has_bindings = module.note(shapes::BUFFERS).is_some();
-    for pointer in module.insts().into_iter().filter(|&inst| is_texel_pointer(inst)) {
+    for pointer in module.insts_where(|&inst| is_texel_pointer(inst)) {
         // `gpu-lower-pointers` and the back end can do more with a typed buffer, and give it an implicit binding.
         let is_typed_buffer = vulkan::is_typed_buffer(pointer.operand(0).ty());
         let Some(accesses) = accesses(pointer).filter(|_| has_bindings || !is_typed_buffer) else {
@@ -61,7 +61,7 @@ pub fn lower(session: &Session) -> Result {
                 editor.remove(access);
             }
         }
-        pointer.value().uses().into_iter().for_each(|gep| editor.remove(gep.user));
+        pointer.users().for_each(|gep| editor.remove(gep));
         editor.remove(pointer);
     }
     Ok(())
@@ -71,17 +71,11 @@ pub fn lower(session: &Session) -> Result {
 fn accesses(pointer: Inst) -> Option<Vec<(Inst, Option<Inst>)>> {
     let channel =
         vulkan::channel_type(pointer.operand(0).ty()).filter(|ty| ty.bits() != Some(64) || !ty.is_float())?;
-    let is_access = |user: Inst| match user.opcode() {
-        Opcode::Load => user.ty().scalar() == channel,
-        Opcode::Store => user.operand(0).ty().scalar() == channel,
-        _ => false,
-    };
+    let is_access = |user: Inst| user.accessed_type().is_some_and(|ty| ty.scalar() == channel);
     let mut accesses = Vec::new();
-    for user in pointer.value().uses().into_iter().map(|usage| usage.user) {
+    for user in pointer.users() {
         match user.opcode() {
-            Opcode::GetElementPtr => {
-                accesses.extend(user.value().uses().into_iter().map(|usage| (usage.user, Some(user))))
-            }
+            Opcode::GetElementPtr => accesses.extend(user.users().map(|access| (access, Some(user)))),
             _ => accesses.push((user, None)),
         }
     }
@@ -170,7 +164,7 @@ impl Texel<'_> {
         if lanes.len() == 3 {
             lanes.push(own.undef());
         }
-        let texel = if lanes.len() == 1 { lanes[0] } else { build.vector(&lanes) };
+        let texel = build.join(&lanes);
         let wide = texel.ty().with_scalar(stored);
         let texel = if own.is_float() {
             build.cast(Opcode::FPExt, texel, wide)
@@ -178,6 +172,6 @@ impl Texel<'_> {
             build.resize(texel, wide, self.image().ty().name() == "spirv.SignedImage")
         };
         let operands = [self.image(), self.pointer.operand(1), texel];
-        instruction(build, Op::ImageWrite, Effect::Writes, build.module().void_type(), &operands, 0);
+        statement(build, Op::ImageWrite, &operands, 0);
     }
 }

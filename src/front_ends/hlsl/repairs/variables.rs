@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::pointer_uses;
-use crate::dialects::intrinsics::{self, Effect};
 use crate::dialects::{hlsl, triple, vulkan};
 use crate::ir::{Function, Inst, Kind, Module, Opcode, Remark, Session, Type, Value};
 use crate::utils::same_layout;
@@ -44,27 +43,19 @@ pub fn externalize_constant_buffers(session: &Session) {
 
 /// The list stays in a library that exports a function, which has nothing else to initialize its globals.
 pub fn unlist_constructors(session: &Session) {
-    let module = session.module();
-    let list = module.global("llvm.global_ctors");
-    list.filter(|_| !triple::exports_functions(module))
-        .into_iter()
-        .for_each(|list| session.remove_global(list));
+    if !triple::exports_functions(session.module()) {
+        session.remove_globals(|global| global.name() == "llvm.global_ctors");
+    }
 }
 
 /// The slot for an `out bool4` is declared as `<4 x i1>`, and then accessed as the `<4 x i32>` that bools are
 /// in memory. SROA would drop all that lies past its first byte.
 pub fn repair_bool_slot(session: &Session, slot: Inst) {
-    let Some(bools) = slot.value().inner_type().filter(|ty| ty.is_bool() && slot.ty().pointee().is_none())
-    else {
+    let Some(bools) = slot.inner_type().filter(|ty| ty.is_bool() && slot.ty().pointee().is_none()) else {
         return;
     };
     let words = bools.with_scalar(bools.integer(32));
-    let is_as_words = |access: Inst| match access.opcode() {
-        Opcode::Load => access.ty() == words,
-        Opcode::Store => access.operand(0).ty() == words,
-        _ => false,
-    };
-    if slot.value().uses().iter().any(|usage| is_as_words(usage.user)) {
+    if slot.users().any(|access| access.accessed_type() == Some(words)) {
         session.remark(Remark::Passed, "Repaired", slot, || {
             format!("made room for {words} in a slot of {bools}")
         });
@@ -90,7 +81,7 @@ pub fn renumber_fields(session: &Session) {
         let is_member_access = gep.opcode() == Opcode::GetElementPtr
             && gep.operand_count() == 3
             && gep.operand(1) == module.i32(0);
-        let Some(ty) = gep.value().inner_type().filter(|&ty| is_member_access && is_padded(ty)) else {
+        let Some(ty) = gep.inner_type().filter(|&ty| is_member_access && is_padded(ty)) else {
             continue;
         };
         let mut fields = (0..).zip(ty.members()).filter(|&(_, member)| !vulkan::is_padding(member));
@@ -107,20 +98,17 @@ pub fn renumber_fields(session: &Session) {
 /// clang copies an `inout` argument into its slot, and only then starts the slot's lifetime, which tells the
 /// optimizer that the value is undefined.
 pub fn repair_lifetimes(session: &Session, function: Function) {
-    let is_marker = |inst: Inst| intrinsics::effect(inst) == Some(Effect::Lifetime);
     let mut used = FxHashSet::default();
     let mut late = Vec::new();
     for inst in function.insts() {
         for slot in inst.operands().filter(|operand| operand.opcode() == Some(Opcode::Alloca)) {
-            let starts = is_marker(inst)
-                && inst.callee().is_some_and(|callee| callee.name_starts_with("llvm.lifetime.start"));
-            if !used.insert(slot) && starts {
+            if !used.insert(slot) && inst.calls("llvm.lifetime.start") {
                 late.push(slot);
             }
         }
     }
     for slot in late {
-        remove_lifetime_markers(session, function, slot.uses().into_iter().map(|usage| usage.user));
+        remove_lifetime_markers(session, function, slot.user_insts());
     }
 }
 

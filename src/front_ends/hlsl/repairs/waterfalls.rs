@@ -35,8 +35,5 @@ fn served_values(session: &Session, function: Function) -> FxHashSet<Value> {
     let users = operations.flat_map(|(_, operation)| operation.value().uses()).map(|usage| usage.user);
     let is_equality = |test: &Inst| matches!(test.predicate(), Some(IntPredicate::EQ | IntPredicate::NE));
     let tests = users.filter(|test| is_equality(test) && !test.operands().any(Value::is_constant));
-    reachable(tests.flat_map(Inst::operands), |value| {
-        value.uses().into_iter().map(|usage| usage.user).map(Inst::value)
-    })
-    .collect()
+    reachable(tests.flat_map(Inst::operands), |value| value.user_insts().map(Inst::value)).collect()
 }

@@ -60,11 +60,7 @@ pub fn run(source: &mut TranslationUnit, trees: &[Tree], unit: Unit) {
             );
             let is_global = node.kind() == "FunctionDecl"
                 || source.resources.iter().any(|it| it.declaration.name == name_of(node));
-            source.problems.push(Problem {
-                position: node.position(),
-                message,
-                scope: is_global.then(|| name_of(node).to_owned()),
-            });
+            source.problems.push(Problem::at(node, &message, is_global.then(|| name_of(node))));
         }
         let Some(attribute) = Attribute::read(node).filter(|_| node.kind() == "AnnotateAttr") else {
             continue;
@@ -72,7 +68,7 @@ pub fn run(source: &mut TranslationUnit, trees: &[Tree], unit: Unit) {
         source.is_precise |= attribute.name == "precise";
         if attribute.name.starts_with("vk::") && !HONOURED.contains(&attribute.name.as_str()) {
             let message = format!("the attribute {} is not supported; do without it", attribute.name);
-            source.problems.push(Problem { position: node.position(), message, scope: None });
+            source.problems.push(Problem::at(node, &message, None));
         }
     }
     let pushed = source.push_constants.iter().map(|declaration| (declaration, false));
@@ -92,11 +88,8 @@ pub fn run(source: &mut TranslationUnit, trees: &[Tree], unit: Unit) {
         if let Some(problem) = too_large(&declaration.shape).or_else(misplaced).or_else(misordered) {
             let position = declaration.position.clone();
             let scope = Some(declaration.name.clone());
-            source.problems.push(Problem {
-                position,
-                message: format!("{} holds {problem}", declaration.name),
-                scope,
-            });
+            let message = format!("{} holds {problem}", declaration.name);
+            source.problems.push(Problem { position, message, scope });
         }
     }
 }
@@ -117,18 +110,12 @@ fn note_widths(source: &mut TranslationUnit, node: Node) {
 }
 
 fn holds_matrix(shape: &Shape) -> bool {
-    match shape {
-        Shape::Array(element, _) => holds_matrix(element),
-        Shape::Struct(whole) => whole.fields.iter().any(|field| holds_matrix(&field.shape)),
-        _ => matches!(shape, Shape::Matrix(_)),
-    }
+    shape.find_leaf(&|leaf| matches!(leaf, Shape::Matrix(_))).is_some()
 }
 
 fn too_large(shape: &Shape) -> Option<String> {
-    match shape {
-        Shape::Opaque(name) => Some(name.clone()).filter(|name| name.ends_with(PAST_LIMITS)),
-        Shape::Array(element, _) => too_large(element),
-        Shape::Struct(whole) => whole.fields.iter().find_map(|field| too_large(&field.shape)),
+    match shape.find_leaf(&|leaf| matches!(leaf, Shape::Opaque(name) if name.ends_with(PAST_LIMITS)))? {
+        Shape::Opaque(name) => Some(name.clone()),
         _ => None,
     }
 }

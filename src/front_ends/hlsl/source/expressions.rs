@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::syntax::{
-    callee, is_function, is_initialized, is_matrix, is_operator, matrix_size, type_of, without_casts,
+    callee, implicit_casts, is_function, is_initialized, is_matrix, is_operator, matrix_size, references,
+    type_of, without_casts,
 };
 use super::types::name_of;
 use super::{Problem, TranslationUnit, checks, truncations};
@@ -13,6 +14,7 @@ use crate::ir::LLVM_VERSION;
 use crate::ir::clang::{Node, Tree};
 
 /// What the checks know of the whole source.
+#[derive(Default)]
 struct Context<'t> {
     has_header: bool,
     is_row_major: bool,
@@ -113,11 +115,8 @@ pub fn run(source: &mut TranslationUnit, trees: &[Tree]) {
         has_header: source.has_header,
         is_row_major: checks::has_row_major_flag(),
         functions: nodes().filter(|&node| is_function(node)).map(Node::identity).collect(),
-        constants: FxHashSet::default(),
         is_eager: source.is_eager,
-        writers: FxHashSet::default(),
-        lane_users: FxHashSet::default(),
-        with_three_lanes: FxHashSet::default(),
+        ..Context::default()
     };
     for variable in nodes()
         .filter(|&node| node.kind() == "VarDecl" && type_of(node).contains("const") && is_initialized(node))
@@ -148,13 +147,9 @@ pub fn run(source: &mut TranslationUnit, trees: &[Tree]) {
     let mut work: Vec<(Node, Option<&str>)> = trees.iter().rev().map(|tree| (tree.root(), None)).collect();
     while let Some((node, outer)) = work.pop() {
         // The name of an operator or of an instance of a template is not the one that the IR gives.
-        let is_plain = is_function(node) && !node.children().any(|child| child.kind() == "TemplateArgument");
+        let is_plain = is_function(node) && node.child("TemplateArgument").is_none();
         let function = Some(name_of(node)).filter(|name| is_plain && !name.starts_with("operator")).or(outer);
-        let problem = |message: &str| Problem {
-            position: node.position(),
-            message: message.to_owned(),
-            scope: function.map(str::to_owned),
-        };
+        let problem = |message: &str| Problem::at(node, message, function);
         source.problems.extend(
             faults.iter().find(|fault| (fault.is_at)(node, &context)).map(|fault| problem(fault.message)),
         );
@@ -201,9 +196,7 @@ impl Context<'_> {
     /// Whether clang can fold an expression, or the initializer of a variable.
     fn is_constant(&self, node: Node) -> bool {
         let names_constant = |text: &str| {
-            let variable = text
-                .split_once(" Var 0x")
-                .and_then(|(_, rest)| usize::from_str_radix(rest.split(' ').next()?, 16).ok());
+            let variable = references(text, " Var 0x").next();
             text.contains(" EnumConstant ")
                 || variable.is_some_and(|variable| self.constants.contains(&variable))
         };
@@ -245,10 +238,7 @@ fn assigns_in_integers(node: Node, _: &Context) -> bool {
     let operands = node
         .children()
         .filter(|_| is_compound || (is_matrix(node) && is_operator(node, &["+", "-", "*", "/"])));
-    let casts = operands.flat_map(|operand| {
-        std::iter::successors(Some(operand), |cast| cast.children().next())
-            .take_while(|it| it.kind() == "ImplicitCastExpr")
-    });
+    let casts = operands.flat_map(implicit_casts);
     let is_whole = |part: Node| match part.kind() {
         "FloatingLiteral" => part
             .text()
@@ -339,9 +329,8 @@ fn uses_folded_comparison(node: Node, context: &Context) -> bool {
 
 fn truncates_argument(call: Node, context: &Context) -> bool {
     let is_cut = |argument: Node| {
-        let mut casts = std::iter::successors(Some(argument), |cast| cast.children().next())
-            .take_while(|it| it.kind() == "ImplicitCastExpr");
-        casts.any(|cast| cast.text().contains("<HLSLMatrixTruncation>") && !is_matrix(cast))
+        implicit_casts(argument)
+            .any(|cast| cast.text().contains("<HLSLMatrixTruncation>") && !is_matrix(cast))
     };
     callee(call).is_some_and(|(_, function)| !context.functions.contains(&function))
         && call.children().skip(1).any(is_cut)

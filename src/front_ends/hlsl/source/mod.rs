@@ -21,7 +21,7 @@ pub use truncations::Truncation;
 
 use crate::dialects::hlsl;
 use crate::dialects::shapes::Shape;
-use crate::ir::clang::Unit;
+use crate::ir::clang::{Node, Unit};
 use crate::ir::{PREPROCESSED, Session};
 
 thread_local! {
@@ -84,6 +84,12 @@ pub struct Problem {
     pub message: String,
     /// The function or the buffer that it is in. It counts only if the shader uses that. With `None` it always counts.
     pub scope: Option<String>,
+}
+
+impl Problem {
+    fn at(node: Node, message: &str, scope: Option<&str>) -> Self {
+        Self { position: node.position(), message: message.to_owned(), scope: scope.map(str::to_owned) }
+    }
 }
 
 pub fn remember(unit: Unit) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::attributes::{Attribute, Attributes};
+use super::syntax::references;
 use super::types::{Types, add_field, spelling};
 use super::{Declaration, Entry, Resource, TranslationUnit, checks, expressions, literals};
 use crate::dialects::shapes::{Shape, Struct};
@@ -121,15 +122,14 @@ impl Reader {
     /// `gpu-clang` gives clang an entry point of its own, which only names the user's.
     fn entries(&mut self, functions: &[Node]) {
         let by_identity: FxHashMap<usize, Node> = functions.iter().map(|&it| (it.identity(), it)).collect();
-        let has_body = |function: &Node| function.children().any(|child| child.kind() == "CompoundStmt");
+        let has_body = |function: &Node| function.child("CompoundStmt").is_some();
         for &function in functions.iter().filter(|function| has_body(function)) {
             let attributes: Vec<Attribute> = function.children().filter_map(Attribute::read).collect();
             let has = |name: &str| attributes.iter().any(|attribute| attribute.name == name);
             self.source.has_header |= has("gpu::header");
             let named = || {
-                let words = function.descendants().flat_map(|node| node.text().split(" Function 0x").skip(1));
                 let mut named =
-                    words.filter_map(|rest| usize::from_str_radix(rest.split(' ').next()?, 16).ok());
+                    function.descendants().flat_map(|node| references(node.text(), " Function 0x"));
                 named.find_map(|identity| by_identity.get(&identity).copied())
             };
             let entry = if has("gpu::entry") { named() } else { Some(function).filter(|_| has("shader")) };

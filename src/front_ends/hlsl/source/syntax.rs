@@ -46,6 +46,17 @@ pub fn without_casts<'t, 'u>(node: Node<'t, 'u>) -> Node<'t, 'u> {
         .unwrap_or(node)
 }
 
+/// The node and those below it, for as long as they are implicit casts.
+pub fn implicit_casts<'t, 'u>(node: Node<'t, 'u>) -> impl Iterator<Item = Node<'t, 'u>> {
+    let chain = std::iter::successors(Some(node), |cast| cast.children().next());
+    chain.take_while(|it| it.kind() == "ImplicitCastExpr")
+}
+
+/// The identities of the declarations that a line refers to, after a `marker` such as ` Var 0x`.
+pub fn references(text: &str, marker: &'static str) -> impl Iterator<Item = usize> {
+    text.split(marker).skip(1).filter_map(|rest| usize::from_str_radix(rest.split(' ').next()?, 16).ok())
+}
+
 /// The name and the identity of the function that a call names.
 pub fn callee<'t>(call: Node<'t, '_>) -> Option<(&'t str, usize)> {
     let reference = without_casts(call.children().next().filter(|_| call.kind() == "CallExpr")?);

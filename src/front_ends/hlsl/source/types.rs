@@ -204,12 +204,8 @@ impl Types {
     }
 
     fn read_record(&mut self, name: &str, record: Node) -> Type {
-        if record
-            .children()
-            .find(|child| child.kind() == "FieldDecl")
-            .is_some_and(|field| name_of(field) == "__handle")
-        {
-            let argument = record.children().find(|child| child.kind() == "TemplateArgument");
+        if record.child("FieldDecl").is_some_and(|field| name_of(field) == "__handle") {
+            let argument = record.child("TemplateArgument");
             let contents = match argument.and_then(|argument| inner_types(argument).next()) {
                 Some(argument) => self.read(argument, None),
                 None => Shape::Scalar(Scalar::Unsigned(32)).into(),
@@ -244,7 +240,7 @@ impl Types {
             }
             let (declaration, ty) = self.read_declaration(node);
             (size, depth) = (size + ty.size, depth.max(ty.depth + 1));
-            let width = node.children().find(|child| child.kind() == "ConstantExpr").and_then(|width| {
+            let width = node.child("ConstantExpr").and_then(|width| {
                 width.children().find_map(|value| value.text().strip_prefix("Int ")?.parse().ok())
             });
             add_field(&mut members, &declaration, width);

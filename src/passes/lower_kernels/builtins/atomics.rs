@@ -2,14 +2,13 @@
 
 use AtomicRMWBinOp::*;
 
-use super::Lowered;
 use crate::dialects::opencl::Builtin;
 use crate::ir::{AtomicRMWBinOp, Builder, Value};
 
 /// The scope is narrowed when the object is known.
 const SCOPE: &str = "device";
 
-pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn lower(build: Builder, builtin: &Builtin) -> Option<Value> {
     let name = builtin.name.strip_prefix("atomic_").or(builtin.name.strip_prefix("atom_"))?;
     let ty = builtin.call.ty();
     let arguments: Vec<Value> = builtin.call.arguments().collect();
@@ -21,7 +20,7 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let by_sign = |signed, unsigned| if builtin.is_unsigned(0) { unsigned } else { signed };
     let (operation, value) = match (name, values) {
         ("cmpxchg", &[expected, value]) => {
-            return Some(Lowered::Value(build.compare_exchange(pointer, expected, value, SCOPE)));
+            return Some(build.compare_exchange(pointer, expected, value, SCOPE));
         }
         ("inc", []) => (Add, ty.constant(1)),
         ("dec", []) => (Sub, ty.constant(1)),
@@ -35,5 +34,5 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
         ("max", &[value]) => (by_sign(Max, UMax), value),
         _ => return None,
     };
-    Some(Lowered::Value(build.atomic_update(operation, pointer, value, SCOPE)))
+    Some(build.atomic_update(operation, pointer, value, SCOPE))
 }

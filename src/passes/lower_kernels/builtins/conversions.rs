@@ -1,12 +1,11 @@
 //! OpenCL's `convert_*`.
 
-use super::Lowered;
 use crate::dialects::opencl::{self, Builtin, Rounding, is_numeric};
-use crate::ir::{Builder, IntPredicate, Opcode, Type};
+use crate::ir::{Builder, IntPredicate, Opcode, Type, Value};
 use crate::utils::conversions;
 use crate::utils::formula::Number;
 
-pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn lower(build: Builder, builtin: &Builtin) -> Option<Value> {
     let ty = builtin.call.ty();
     if !builtin.name.starts_with("convert_") || !builtin.takes(&[is_numeric]) || !is_numeric(ty) {
         return None;
@@ -17,13 +16,7 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let result = match (source.ty().scalar().is_float(), ty.scalar().is_float()) {
         _ if source.ty().lanes() != ty.lanes() => return None,
         (false, false) => source.with(conversions::between_integers(build, builtin)),
-        (true, false) => to_integer(
-            source,
-            ty,
-            !builtin.name.starts_with("convert_u"),
-            builtin.name.contains("_sat"),
-            rounding,
-        ),
+        (true, false) => to_integer(source, ty, &builtin.name),
         (true, true) if source.ty() == ty => source,
         (is_float, true) if ty.scalar().bits() == Some(16) => {
             // An integer that a float cannot hold exactly is too large for a half anyway.
@@ -42,32 +35,25 @@ pub fn lower(build: Builder, builtin: &Builtin) -> Option<Lowered> {
             Some(directed) => conversions::narrow(source, 32, directed).cast(Opcode::BitCast, ty),
         },
     };
-    Some(Lowered::Value(result.value))
+    Some(result.value)
 }
 
-fn to_integer(
-    source: Number,
-    ty: Type,
-    is_signed: bool,
-    saturates: bool,
-    rounding: Option<Rounding>,
-) -> Number {
-    let whole = match rounding {
+/// The builtin's `name` says whether the result is signed and saturates, and how it rounds.
+fn to_integer<'e>(source: Number<'e>, ty: Type, name: &str) -> Number<'e> {
+    let is_signed = !name.starts_with("convert_u");
+    let whole = match opencl::split_rounding(name).1 {
         Some(Rounding::ToNearestEven) => source.call("llvm.roundeven"),
         Some(Rounding::Up) => source.call("llvm.ceil"),
         Some(Rounding::Down) => source.call("llvm.floor"),
         Some(Rounding::TowardZero) | None => source,
     };
-    if !saturates {
+    if !name.contains("_sat") {
         // Out of range, OpenCL gives some number, and LLVM poison.
-        return whole.with(
-            whole.build.freeze(whole.cast(if is_signed { Opcode::FPToSI } else { Opcode::FPToUI }, ty).value),
-        );
+        let cast = whole.cast(if is_signed { Opcode::FPToSI } else { Opcode::FPToUI }, ty);
+        return whole.with(whole.build.freeze(cast.value));
     }
-    let intrinsic = whole
-        .build
-        .editor()
-        .intrinsic(if is_signed { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" }, &[ty, whole.ty()]);
+    let name = if is_signed { "llvm.fptosi.sat" } else { "llvm.fptoui.sat" };
+    let intrinsic = whole.build.editor().intrinsic(name, &[ty, whole.ty()]);
     whole.with(whole.build.call(intrinsic, &[whole.value]).value())
 }
 

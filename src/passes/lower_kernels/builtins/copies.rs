@@ -1,6 +1,5 @@
 //! The builtins that loop over memory.
 
-use super::Lowered;
 use super::work_items::{self, Query};
 use crate::dialects::opencl::{Builtin, is_integer};
 use crate::dialects::vulkan::WORKGROUP;
@@ -9,11 +8,11 @@ use crate::utils::control_flow;
 use crate::utils::formula::Number;
 
 /// `async_work_group_copy` and its strided form copy at once, each invocation its share. Waiting is then a barrier.
-pub fn asynchronous(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn asynchronous(build: Builder, builtin: &Builtin) -> Option<Value> {
     let call = builtin.call;
     let any = |_| true;
     let is_strided = match &*builtin.name {
-        "prefetch" if call.ty().is_void() => return Some(Lowered::Nothing),
+        "prefetch" if call.ty().is_void() => return Some(call.value()),
         "async_work_group_copy" if builtin.takes(&[Type::is_pointer, Type::is_pointer, is_integer, any]) => {
             false
         }
@@ -44,7 +43,7 @@ pub fn asynchronous(build: Builder, builtin: &Builtin) -> Option<Lowered> {
         });
         build.store(build.load(element, from), to);
     });
-    Some(Lowered::Value(event))
+    Some(event)
 }
 
 /// A type with the size of what the first parameter points to, as in `(float vector[3] AS3*, ...)`.
@@ -66,7 +65,7 @@ fn pointee(build: Builder, parameters: &str) -> Option<Type> {
 }
 
 /// C's `memcmp`, and the `bcmp` that LLVM makes of it.
-pub fn compare(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn compare(build: Builder, builtin: &Builtin) -> Option<Value> {
     let call = builtin.call;
     let has_signature =
         builtin.takes(&[Type::is_pointer, Type::is_pointer, is_integer]) && is_integer(call.ty());
@@ -77,21 +76,20 @@ pub fn compare(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let module = build.module();
     let byte = module.int_type(8);
     let count = build.resize(call.operand(2), module.int_type(32), false);
-    let [_, order] =
-        control_flow::fold(editor, call, count, [module.i32(0), call.ty().zero()], |at, [index, order]| {
-            let build = editor.before(at);
-            let [left, right] = [0, 1].map(|side| {
-                let value = build.load(byte, build.gep(byte, call.operand(side), &[index]));
-                Number { build, value: build.resize(value, call.ty(), false) }
-            });
-            let order = left.with(order);
-            [(left.with(index) + 1).value, order.is(IntPredicate::EQ, 0).select(left - right, order).value]
+    let [order] = control_flow::fold(editor, call, count, [call.ty().zero()], |at, index, [order]| {
+        let build = editor.before(at);
+        let [left, right] = [0, 1].map(|side| {
+            let value = build.load(byte, build.gep(byte, call.operand(side), &[index]));
+            Number { build, value: build.resize(value, call.ty(), false) }
         });
-    Some(Lowered::Value(order))
+        let order = left.with(order);
+        [order.is(IntPredicate::EQ, 0).select(left - right, order).value]
+    });
+    Some(order)
 }
 
 /// C's `strlen`, which LLVM also makes of a loop.
-pub fn measure(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn measure(build: Builder, builtin: &Builtin) -> Option<Value> {
     let call = builtin.call;
     if builtin.name != "strlen" || !builtin.takes(&[Type::is_pointer]) || !is_integer(call.ty()) {
         return None;
@@ -109,5 +107,5 @@ pub fn measure(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let next = letter.with(length.value()) + 1;
     build.branch_if(letter.is(IntPredicate::EQ, 0).value, done, step);
     editor.set_incoming(length, [(call.ty().zero(), before), (next.value, step)]);
-    Some(Lowered::Value(length.value()))
+    Some(length.value())
 }

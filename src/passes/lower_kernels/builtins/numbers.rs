@@ -3,15 +3,14 @@
 use FloatPredicate::UNO;
 use IntPredicate::*;
 
-use super::Lowered;
 use crate::dialects::opencl::{Builtin, is_half};
-use crate::ir::{Builder, FloatPredicate, IntPredicate, Opcode, Type};
+use crate::ir::{Builder, FloatPredicate, IntPredicate, Opcode, Type, Value};
 use crate::utils::formula::Number;
 
 const QUIET_HALF_NAN: u32 = 0x7e00;
 
 /// The builtins that depend on the format of a half, so that a float cannot stand in for it.
-pub fn of_halves(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn of_halves(build: Builder, builtin: &Builtin) -> Option<Value> {
     let ty = builtin.call.ty();
     let arguments: Vec<Number> = builtin.call.arguments().map(|value| Number { build, value }).collect();
     let result = match (&*builtin.name, &arguments[..]) {
@@ -38,21 +37,21 @@ pub fn of_halves(build: Builder, builtin: &Builtin) -> Option<Lowered> {
         }
         _ => return None,
     };
-    Some(Lowered::Value(result.value))
+    Some(result.value)
 }
 
 /// `mad_sat` of `long`. libclc's overflows for a product of zero and a negative number.
-pub fn saturated_product(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn saturated_product(build: Builder, builtin: &Builtin) -> Option<Value> {
     let ty = builtin.call.ty();
     let is_long: fn(Type) -> bool = |ty| ty.scalar().integer_width() == Some(64);
     if builtin.name != "mad_sat" || !builtin.takes(&[is_long; 3]) || !is_long(ty) || builtin.is_unsigned(0) {
         return None;
     }
     let arguments: Vec<_> = builtin.call.arguments().collect();
-    Some(Lowered::Value(build.by_lane(ty, &arguments, |lanes| {
+    Some(build.by_lane(ty, &arguments, |lanes| {
         let [a, b, c] = [0, 1, 2].map(|index| Number { build, value: lanes[index] }.resize(128, true));
         let sum = a * b + c;
         let [low, high] = [sum, sum >> 64].map(|half| half.resize(64, false));
         high.is(EQ, low.sign_mask()).select(low, high.sign_mask() ^ (low.ones() >> 1)).value
-    })))
+    }))
 }

@@ -1,13 +1,12 @@
 //! The builtins that load, store and pick lanes.
 
-use super::Lowered;
 use crate::dialects::opencl::{Builtin, VectorAccess, is_numeric};
-use crate::ir::{Builder, IntPredicate, Opcode, Value};
+use crate::ir::{Builder, Inst, IntPredicate, Opcode, Value};
 use crate::utils::conversions;
 use crate::utils::formula::Number;
 
 /// `vloadN`, `vstoreN` and their forms for halves. The pointer is aligned only like one lane.
-pub fn access(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn access(build: Builder, builtin: &Builtin) -> Option<Value> {
     let call = builtin.call;
     let access = VectorAccess::of(builtin)?;
     let value_type = access.value_type(call);
@@ -18,22 +17,16 @@ pub fn access(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     if access.is_store {
         let value = Number { build, value: call.operand(0) };
         let stored = if access.converts { conversions::narrow(value, 16, access.rounding) } else { value };
-        for (lane, pointer) in stored.lanes().zip(pointers) {
-            build.store(lane.value, pointer);
-        }
-        return Some(Lowered::Nothing);
+        let stores = stored.lanes().zip(pointers).map(|(lane, pointer)| build.store(lane.value, pointer));
+        return stores.collect::<Vec<_>>().pop().map(Inst::value);
     }
     let lanes: Vec<Value> = pointers.map(|pointer| build.load(lane, pointer)).collect();
     let value = if value_type.is_vector() { build.vector(&lanes) } else { lanes[0] };
-    Some(Lowered::Value(if access.converts {
-        conversions::from_half(Number { build, value }).value
-    } else {
-        value
-    }))
+    Some(if access.converts { conversions::from_half(Number { build, value }).value } else { value })
 }
 
 /// `shuffle`, `shuffle2`, `select` and `bitselect`, which only move bits.
-pub fn choose(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn choose(build: Builder, builtin: &Builtin) -> Option<Value> {
     let ty = builtin.call.ty();
     let arguments: Vec<Number> = builtin.call.arguments().map(|value| Number { build, value }).collect();
     let (&mask, sources) = arguments.split_last()?;
@@ -60,11 +53,11 @@ pub fn choose(build: Builder, builtin: &Builtin) -> Option<Lowered> {
         }
         _ => return None,
     };
-    Some(Lowered::Value(result))
+    Some(result)
 }
 
 /// The least and the greatest of floats. libclc's would order the two zeros, which OpenCL does not ask and Vulkan does not do.
-pub fn bound(build: Builder, builtin: &Builtin) -> Option<Lowered> {
+pub fn bound(build: Builder, builtin: &Builtin) -> Option<Value> {
     let ty = builtin.call.ty();
     let arguments: Vec<Value> = builtin.call.arguments().collect();
     if !ty.scalar().is_float() || arguments.iter().any(|it| ![ty, ty.scalar()].contains(&it.ty())) {
@@ -73,12 +66,12 @@ pub fn bound(build: Builder, builtin: &Builtin) -> Option<Lowered> {
     let apply = |intrinsic: &str, operands: [Value; 2]| {
         build.intrinsic(intrinsic, &operands.map(|it| if it.ty() == ty { it } else { build.splat(it, ty) }))
     };
-    Some(Lowered::Value(match (&*builtin.name, &arguments[..]) {
+    Some(match (&*builtin.name, &arguments[..]) {
         ("fmin" | "min", &[a, b]) => apply("llvm.minnum", [a, b]),
         ("fmax" | "max", &[a, b]) => apply("llvm.maxnum", [a, b]),
         ("clamp", &[a, least, most]) => apply("llvm.minnum", [apply("llvm.maxnum", [a, least]), most]),
         _ => return None,
-    }))
+    })
 }
 
 /// Each bit of the index halves the lanes. Bits beyond those do not count.

@@ -9,7 +9,7 @@ use crate::dialects::opencl::is_integer;
 use crate::dialects::pattern;
 use crate::dialects::pattern::Pattern::{self, Builtin, Prefix};
 use crate::dialects::stand_ins::Effect;
-use crate::ir::{Builder, Inst, IntPredicate, Opcode, Value};
+use crate::ir::{Builder, Inst, Opcode, Value};
 use crate::utils::stand_ins;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,8 +73,7 @@ fn of_any_dimension(build: Builder, query: Query, dimension: Value) -> Value {
         Some(known @ 0..3) => answer(build, query, known as u32),
         Some(_) => beyond,
         None => (0..3).fold(beyond, |otherwise, candidate| {
-            let is_it =
-                build.compare(IntPredicate::EQ, dimension, dimension.ty().constant(candidate.into()), c"");
+            let is_it = build.equals(dimension, dimension.ty().constant(candidate.into()));
             build.select(is_it, answer(build, query, candidate), otherwise, c"")
         }),
     }
@@ -89,11 +88,10 @@ fn answer(build: Builder, query: Query, dimension: u32) -> Value {
         GroupId => built_in("llvm.spv.group.id"),
         GroupCount => built_in("llvm.spv.num.workgroups"),
         GlobalOffset => module.i32(0),
-        GlobalSize => build.binary(
-            Opcode::Mul,
-            answer(build, GroupCount, dimension),
-            answer(build, LocalSize, dimension),
-        ),
+        GlobalSize => {
+            let [count, size] = [GroupCount, LocalSize].map(|query| answer(build, query, dimension));
+            build.binary(Opcode::Mul, count, size)
+        }
         LocalSize => match required_size(build.editor().function()) {
             Some(size) => module.i32(size[dimension as usize]),
             None => specialization_constant(build, dimension),

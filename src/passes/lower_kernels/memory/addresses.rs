@@ -68,17 +68,13 @@ pub fn of_constant(module: Module, objects: &Objects, mut pointer: Value) -> Opt
 /// Replaces each constant `ptrtoint`, as of a null pointer that is cast to another address space.
 pub fn fold_constants(editor: &Editor, objects: &Objects) {
     for inst in editor.function().insts() {
-        for (index, cast) in inst
-            .operands()
-            .enumerate()
-            .filter(|(_, it)| it.is_constant() && it.opcode() == Some(Opcode::PtrToInt))
-        {
-            if let Some(address) = of_constant(editor.module(), objects, cast.first_operand()) {
-                editor.set_operand(
-                    inst,
-                    index,
-                    editor.before(inst).resize(cast.ty().integer(64).constant(address), cast.ty(), false),
-                );
+        for (index, cast) in inst.operands().enumerate() {
+            if cast.is_constant()
+                && cast.opcode() == Some(Opcode::PtrToInt)
+                && let Some(address) = of_constant(editor.module(), objects, cast.first_operand())
+            {
+                let address = cast.ty().integer(64).constant(address);
+                editor.set_operand(inst, index, editor.before(inst).resize(address, cast.ty(), false));
             }
         }
     }
@@ -164,14 +160,13 @@ impl<'a> Pointers<'a> {
             matches!(inst.opcode(), Opcode::ICmp | Opcode::PtrToInt) && inst.operand(0).ty().is_pointer()
         };
         let mut replaced = Vec::new();
-        for inst in editor.function().insts().filter(is_wanted).collect::<Vec<Inst>>() {
+        for inst in editor.function().insts_where(is_wanted) {
             let build = editor.before(inst);
             let [high, low] = self.address(build, inst.operand(0)).words(build);
             let result = match inst.predicate() {
                 Some(predicate) => {
                     let [other_high, other_low] = self.address(build, inst.operand(1)).words(build);
-                    let unsigned = [ULT, ULE, UGT, UGE].into_iter().find(|&it| bits::signed(it) == predicate);
-                    let within = low.is(unsigned.unwrap_or(predicate), other_low);
+                    let within = low.is(bits::unsigned(predicate), other_low);
                     if high.value == other_high.value {
                         within
                     } else {

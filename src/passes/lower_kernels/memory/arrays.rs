@@ -90,13 +90,11 @@ pub fn declare(
         if matches!(storage, Storage::Private | Storage::Slot) && bytes > Some(MAX_PRIVATE_BYTES) {
             bail!(first.located(), "{} has over {MAX_PRIVATE_BYTES} bytes; pass it as a buffer", name());
         }
-        let kernel = interface.buffers.get(&pointer).map_or(first.block().function(), |buffer| buffer.kernel);
+        let kernel = interface.buffers.get(&pointer).map_or(first.function(), |buffer| buffer.kernel);
         let editor = session.edit(kernel);
         let build = editor.before(kernel.entry().first_after_phis());
         let start = match storage {
-            Storage::Buffer => {
-                interface.buffer_start(session, build, pointer, element, usage.first_write.is_some())
-            }
+            Storage::Buffer => interface.buffer_start(build, pointer, element, usage.first_write.is_some()),
             Storage::Slot => build.alloca(array, c""),
             Storage::Workgroup if pointer.kind() == Kind::Argument => {
                 let variable =

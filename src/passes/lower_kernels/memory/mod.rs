@@ -100,13 +100,8 @@ fn accesses_of(session: &Session, inst: Inst) -> Vec<Access> {
         } else {
             inst.alignment()
         };
-        Access {
-            operand,
-            ty: Some(ty),
-            grain: 1 << (alignment | size).trailing_zeros(),
-            writes,
-            targets: Vec::new(),
-        }
+        let grain = 1 << (alignment | size).trailing_zeros();
+        Access { operand, ty: Some(ty), grain, writes, targets: Vec::new() }
     };
     let bulk = |operand: usize| {
         let alignment = inst.value().argument_attribute(operand, "align").unwrap_or(1);
@@ -139,18 +134,13 @@ fn rewrite(
         let build = editor.before(*inst);
         let addresses: Vec<Address> =
             accesses.iter().map(|it| pointers.address(build, inst.operand(it.operand))).collect();
-        let count = if inst.is_call() { inst.argument_count() } else { inst.operand_count() };
+
         let copier = Copier { editor, starts, original: *inst };
-        let result = copier.each_target(*inst, accesses, &addresses, inst.operands().take(count).collect());
+        let result = copier.each_target(*inst, accesses, &addresses, inst.inputs().collect());
         replaced.push((*inst, result));
     }
-    for (old, new) in replaced {
-        match new {
-            Some(new) => editor.replace(old, new),
-            None => editor.remove(old),
-        }
-    }
-    for atomic in kernel.insts().filter(|inst| inst.is_atomic()).collect::<Vec<Inst>>() {
+    replaced.into_iter().for_each(|(old, new)| editor.replace_or_remove(old, new));
+    for atomic in kernel.insts_where(|inst| inst.is_atomic()) {
         match atomic.operand(0).ty().address_space().and_then(vulkan::shared_within) {
             Some(_) if atomic.operand(1).ty().bits() < Some(32) => {
                 bail!(atomic.located(), "Vulkan has atomics only of 32 and 64 bits; widen the number");

@@ -18,6 +18,7 @@ pub enum Storage {
     Slot,
 }
 
+#[derive(Default)]
 pub struct Objects {
     /// By the argument, the global or the `alloca` that points to each.
     pub all: IndexMap<Value, Storage>,
@@ -53,12 +54,7 @@ impl Objects {
         let all =
             arguments.chain(variables).chain(slots).map(|pointer| (pointer, storage(pointer))).collect();
 
-        let mut objects = Self {
-            all,
-            chosen: FxHashMap::default(),
-            decoded: FxHashMap::default(),
-            exposed: FxHashMap::default(),
-        };
+        let mut objects = Self { all, ..Self::default() };
         for (index, &pointer) in objects.all.keys().enumerate() {
             let mut seen = FxHashSet::default();
             for PointerUse { user, .. } in pointer_uses::walk(pointer, is_derived_or_chosen) {
@@ -87,7 +83,7 @@ impl Objects {
         let mut targets = self.chosen.get(&root).cloned().unwrap_or_default();
         targets.extend(self.all.get_index_of(&root));
         if let Some(&cast) = self.decoded.get(&root) {
-            let kernel = access.block().function();
+            let kernel = access.function();
             if kernel.module().size_of(cast.ty()).is_some_and(|size| size.stored < 8) {
                 let problem = "this pointer comes from memory or from an integer, and has too few bits to name its object; \
                                compile for a target of 64 bits, or keep an index instead";

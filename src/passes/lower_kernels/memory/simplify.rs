@@ -59,8 +59,7 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
         }
         Freeze if inst.ty().is_pointer() => editor.replace(inst, inst.operand(0)),
         // A copy is complete when its call returns, so its event says nothing.
-        Load if is_event(inst.ty()) => editor.remove(inst),
-        Store if is_event(inst.operand(0).ty()) => editor.remove(inst),
+        Load | Store if inst.accessed_type().is_some_and(is_event) => editor.remove(inst),
         Load | Store | AtomicRMW | AtomicCmpXchg if inst.is_atomic() => relax(editor, inst)?,
         Load if inst.ty().is_pointer() => {
             let address = build.copy_as(inst, integer_for(build, inst.ty()), &[inst.operand(0)]);
@@ -75,31 +74,21 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
         }
         Load => {
             if let Some(words) = packed_type(inst.ty()) {
-                editor.replace(
-                    inst,
-                    build.cast(BitCast, build.copy_as(inst, words, &[inst.operand(0)]).value(), inst.ty()),
-                );
+                let packed = build.copy_as(inst, words, &[inst.operand(0)]).value();
+                editor.replace(inst, build.cast(BitCast, packed, inst.ty()));
             }
         }
         Store => {
             if let Some(words) = packed_type(inst.operand(0).ty()) {
-                build.copy_as(
-                    inst,
-                    inst.ty(),
-                    &[build.cast(BitCast, inst.operand(0), words), inst.operand(1)],
-                );
+                let packed = build.cast(BitCast, inst.operand(0), words);
+                build.copy_as(inst, inst.ty(), &[packed, inst.operand(1)]);
                 editor.remove(inst);
             }
         }
         IntToPtr => {
             if let Some(origin) = origin(inst.operand(0)) {
                 let pointer = moved(build, origin, inst.operand(0));
-                let pointer = if pointer.ty() == inst.ty() {
-                    pointer
-                } else {
-                    build.cast(AddrSpaceCast, pointer, inst.ty())
-                };
-                editor.replace(inst, pointer);
+                editor.replace(inst, build.cast(AddrSpaceCast, pointer, inst.ty()));
             }
         }
         _ => {}
@@ -110,9 +99,8 @@ fn simplify(editor: &Editor, inst: Inst) -> Result {
 /// Whether an intrinsic takes or gives a pointer in a way that no later phase follows.
 fn is_unknown_use(call: Inst) -> bool {
     let is_known = matches!(intrinsics::effect(call), Some(Effect::Copy | Effect::Fill))
-        || call
-            .callee()
-            .is_some_and(|callee| callee.name_starts_with("llvm.spv.") || callee.name_starts_with("gpu."));
+        || call.calls("llvm.spv.")
+        || call.calls("gpu.");
     !is_known && call.arguments().chain([call.value()]).any(|value| value.ty().is_pointer())
 }
 
@@ -130,11 +118,8 @@ fn integer_for(build: Builder, ty: Type) -> Type {
 }
 
 fn as_integer(build: Builder, value: Value) -> Value {
-    build.cast(
-        if value.ty().is_pointer() { PtrToInt } else { BitCast },
-        value,
-        integer_for(build, value.ty()),
-    )
+    let opcode = if value.ty().is_pointer() { PtrToInt } else { BitCast };
+    build.cast(opcode, value, integer_for(build, value.ty()))
 }
 
 /// The pointer into the same object that has this address.
@@ -183,7 +168,7 @@ fn relax(editor: &Editor, atomic: Inst) -> Result {
         (AtomicCmpXchg, _) => {
             let [expected, value] = [1, 2].map(|operand| as_integer(build, atomic.operand(operand)));
             let old = build.compare_exchange(atomic.operand(0), expected, value, "");
-            let is_swapped = build.compare(crate::ir::IntPredicate::EQ, old, expected, c"");
+            let is_swapped = build.equals(old, expected);
             let pair = build.insert(atomic.ty().undef(), 0, from_integer(old, atomic.operand(1).ty()));
             editor.replace(atomic, build.insert(pair, 1, is_swapped));
         }

@@ -31,10 +31,8 @@ pub fn widen(editor: &Editor, phis: &[Inst]) {
     }
     for &phi in phis {
         if phi.value().is_used() {
-            editor.replace_uses(
-                phi,
-                editor.before(in_place_of(editor, phi)).resize(wide[&phi.value()][0], phi.ty(), false),
-            );
+            let build = editor.before(in_place_of(editor, phi));
+            editor.replace_uses(phi, build.resize(wide[&phi.value()][0], phi.ty(), false));
         }
         editor.remove(phi);
     }

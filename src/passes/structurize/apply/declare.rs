@@ -50,11 +50,8 @@ impl Rewriter<'_> {
         for block in own_latches(self.input.cfg, &self.input.dominators, natural) {
             let old = self.blocks[Plan::node_of(block)].bottom.terminator();
             if let Some(properties) = old.metadata(hints.loop_kind) {
-                self.editor.set_metadata(
-                    latch,
-                    hints.loop_kind,
-                    latch.metadata(hints.loop_kind).or(Some(properties)),
-                );
+                let kept = latch.metadata(hints.loop_kind).unwrap_or(properties);
+                self.editor.set_metadata(latch, hints.loop_kind, Some(kept));
                 self.editor.set_metadata(old, hints.loop_kind, None);
             }
         }

@@ -36,17 +36,11 @@ impl Rewriter<'_> {
             let blocks = self.blocks[added.node];
             let name = if added.is_selector { c"goal" } else { c"carried" };
             let operand = |index: usize| made.get(added.operands[index]);
+            let at_end = || editor.before(blocks.bottom.terminator());
             let value = added.is_used.then(|| match added.operation {
                 Operation::Phi => editor.add_phi(blocks.top, added.ty, added.operands.len(), name).value(),
-                Operation::Select => {
-                    editor.before(blocks.bottom.terminator()).select(operand(0), operand(1), operand(2), name)
-                }
-                Operation::Equal => editor.before(blocks.bottom.terminator()).compare(
-                    IntPredicate::EQ,
-                    operand(0),
-                    operand(1),
-                    c"is.case",
-                ),
+                Operation::Select => at_end().select(operand(0), operand(1), operand(2), name),
+                Operation::Equal => at_end().compare(IntPredicate::EQ, operand(0), operand(1), c"is.case"),
                 Operation::Copy(original) => {
                     start = start.filter(|&(node, _)| node == added.node);
                     let copy = editor
@@ -86,13 +80,10 @@ impl Rewriter<'_> {
             let blocks = self.plan.incoming[node].iter().map(|edge| self.blocks[edge.from].bottom);
             self.editor.set_incoming(phi, operands.iter().map(|&operand| made.get(operand)).zip(blocks));
         };
-        for (id, added) in self
-            .values
-            .added
-            .iter_enumerated()
-            .filter(|(_, added)| added.is_used && added.operation == Operation::Phi)
-        {
-            fill(made.inst(id), added.node, &added.operands);
+        for (id, added) in self.values.added.iter_enumerated() {
+            if added.is_used && added.operation == Operation::Phi {
+                fill(made.inst(id), added.node, &added.operands);
+            }
         }
         for (phi, node, operands) in &self.values.rewritten {
             fill(inst(*phi), *node, operands);

@@ -15,7 +15,7 @@ use crate::dialects::convergence::start_of;
 use crate::dialects::structure::Annotations;
 use crate::dialects::triple::Target;
 use crate::ir::{Block, Editor, Function, Inst};
-use crate::utils::structure::{erase, mark_added};
+use crate::utils::structure::{erase, mark};
 
 /// The blocks of a node. A loop header that must also head a selection has two.
 #[derive(Clone, Copy)]
@@ -43,21 +43,14 @@ pub fn apply<'a>(input: &'a Input, structure: &'a Structure, values: &'a Values<
     let plan = structure.plan();
     let avoids_bool_phis = !matches!(Target::of(input.session.module()), Target::Vulkan | Target::Dxil)
         && input.options.extent != Extent::IrreducibleCycles
-        && values
-            .added
-            .iter()
-            .any(|added| added.is_used && added.operation == Operation::Phi && added.ty.is_bool())
+        && values.added.iter().any(|it| it.is_used && it.operation == Operation::Phi && it.ty.is_bool())
         && bool_phis(cfg.function()).next().is_none();
     let editor = input.session.edit(cfg.function());
     if annotated {
         cfg.ids().for_each(|block| erase(&editor, &annotations, cfg.block(block)));
     }
-    let blocks = plan
-        .nodes
-        .iter()
-        .map(|node| cfg.block(node.near))
-        .map(|block| Halves { top: block, bottom: block })
-        .collect();
+    let near = plan.nodes.iter().map(|node| cfg.block(node.near));
+    let blocks = near.map(|block| Halves { top: block, bottom: block }).collect();
     let mut rewriter = Rewriter { structure, input, plan, values, editor, blocks };
     let added = rewriter.arrange_blocks();
     let made = rewriter.add_instructions();
@@ -70,7 +63,7 @@ pub fn apply<'a>(input: &'a Input, structure: &'a Structure, values: &'a Values<
         bytes::widen(&rewriter.editor, &bool_phis(cfg.function()).collect::<Vec<_>>());
     }
     rewriter.declare(&annotations);
-    mark_added(&rewriter.editor, &annotations, added.into_iter());
+    added.into_iter().for_each(|block| mark(&rewriter.editor, block.terminator(), annotations.added));
     if input.options.omits_metadata {
         for end in cfg.function().blocks().map(Block::terminator) {
             annotations.kinds().into_iter().for_each(|kind| rewriter.editor.set_metadata(end, kind, None));

@@ -7,7 +7,7 @@ use super::Rewriter;
 use super::instructions::NewValues;
 use crate::dialects::structure::Annotations;
 use crate::ir::{Block, Inst, IntPredicate, Opcode, Value};
-use crate::utils::structure::mark_unreachable;
+use crate::utils::structure::mark;
 
 impl Rewriter<'_> {
     pub(super) fn write_terminators(&self, made: &NewValues) {
@@ -53,7 +53,7 @@ impl Rewriter<'_> {
             let branch = self.editor.before(terminator).branch(self.target(link));
             self.editor.copy_metadata(branch, terminator);
             if terminator.opcode() == Opcode::Unreachable {
-                mark_unreachable(&self.editor, &Annotations::new(self.editor.module()), branch);
+                mark(&self.editor, branch, Annotations::new(self.editor.module()).unreachable);
             }
             self.editor.remove(terminator);
             return;

@@ -7,6 +7,7 @@ pub mod control_flow;
 #[cfg(with_vulkan)]
 pub mod conversions;
 pub mod cut_points;
+pub mod data_layout;
 pub mod formula;
 pub mod handles;
 pub mod inliner;

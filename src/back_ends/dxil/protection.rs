@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use crate::dialects::{convergence, dxil};
 use crate::ir::{Module, Session};
+use crate::utils::data_layout;
 
 /// The note that keeps the module's own data layout meanwhile.
 const DATA_LAYOUT: &CStr = c"gpu.dxil.layout";
@@ -22,11 +23,8 @@ pub fn protect(session: &Session) {
         return;
     }
     // Under minimum precision an `i16` may have more bits, so the optimizer must narrow nothing.
-    let layout = module.data_layout();
-    let kept: Vec<&str> =
-        layout.split('-').filter(|part| !part.is_empty() && !part.starts_with('n')).chain(["n32"]).collect();
-    session.set_note(DATA_LAYOUT, &layout);
-    session.set_data_layout(&kept.join("-"));
+    session.set_note(DATA_LAYOUT, &module.data_layout());
+    data_layout::narrow(session, &[]);
     for function in module.definitions() {
         let editor = session.edit(function);
         editor.add_attribute(function, NO_VECTORS);
@@ -42,11 +40,10 @@ pub fn protect(session: &Session) {
 }
 
 pub fn unprotect(session: &Session) {
-    let module = session.module();
-    let Some(layout) = module.note(DATA_LAYOUT) else { return };
-    session.set_data_layout(&layout);
-    session.remove_named_metadata(DATA_LAYOUT);
-    for function in module.definitions() {
+    if !data_layout::restore(session, DATA_LAYOUT) {
+        return;
+    }
+    for function in session.module().definitions() {
         session.remove_attribute(function, NO_VECTORS);
         session.edit(function).set_attribute(NO_BUILTINS, None);
         for call in function.insts().filter(|&inst| dxil::is_operation(inst)) {

@@ -29,6 +29,7 @@ use crate::dialects::kernels::{self, SPIR_KERNEL};
 use crate::dialects::triple::Target;
 use crate::dialects::types::NEEDED_WIDTHS;
 use crate::ir::{Error, Function, Inst, LLVM_VERSION, Module, Opcode, Remark, Result, Session, bail};
+use crate::utils::data_layout;
 use crate::utils::stand_ins;
 use interface::Interface;
 
@@ -183,8 +184,5 @@ fn narrow_indices(session: &Session) {
             8 * module.size_of(module.int_type(8).pointer_in(space)).expect("a pointer has a size").stored;
         format!("p{space}:{bits}:{bits}:{bits}:{}", bits.min(32))
     };
-    let layout = module.data_layout();
-    let kept = layout.split('-').filter(|part| !part.is_empty() && !part.starts_with(['n', 'p']));
-    let parts: Vec<String> = kept.map(str::to_owned).chain(ADDRESS_SPACES.map(pointer)).collect();
-    session.set_data_layout(&format!("{}-n32", parts.join("-")));
+    data_layout::narrow(session, &Vec::from_iter(ADDRESS_SPACES.map(pointer)));
 }

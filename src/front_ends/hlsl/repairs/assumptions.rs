@@ -5,6 +5,7 @@ use std::ffi::CStr;
 use crate::dialects::vulkan;
 use crate::ir::{Function, Inst, Memory, Opcode, Session, Value};
 use crate::utils::bits::clamp_index;
+use crate::utils::data_layout;
 use crate::utils::stand_ins;
 
 /// The note that keeps a module's own data layout while the optimizer runs.
@@ -116,34 +117,20 @@ fn is_open(index: Value) -> bool {
 
 /// Has the optimizer compute indices in 32 bits, so that it adds no `i64`. No size and no alignment changes.
 pub fn narrow_data_layout(session: &Session) {
-    let module = session.module();
+    use vulkan::{PRIVATE, PUSH_CONSTANT, STORAGE_BUFFER, UNIFORM, WORKGROUP};
     let layout = session.module().data_layout();
-    if module.note(DATA_LAYOUT).is_none()
-        && !layout.is_empty()
-        && !layout.split('-').any(|part| part.starts_with('p'))
-    {
-        let spaces = [
-            0,
-            vulkan::WORKGROUP,
-            vulkan::PRIVATE,
-            vulkan::STORAGE_BUFFER,
-            vulkan::UNIFORM,
-            vulkan::PUSH_CONSTANT,
-        ];
-        let pointers: String = spaces.iter().map(|space| format!("-p{space}:64:64:64:32")).collect();
-        let kept: Vec<&str> = layout.split('-').filter(|part| !part.starts_with('n')).collect();
+    let is_default = !layout.is_empty() && !layout.split('-').any(|part| part.starts_with('p'));
+    if is_default && session.module().note(DATA_LAYOUT).is_none() {
+        let spaces = [0, WORKGROUP, PRIVATE, STORAGE_BUFFER, UNIFORM, PUSH_CONSTANT];
         session.set_note(DATA_LAYOUT, &layout);
-        session.set_data_layout(&format!("{}{pointers}-n32", kept.join("-")));
+        data_layout::narrow(session, &spaces.map(|space| format!("p{space}:64:64:64:32")));
     }
 }
 
 /// Undoes [`hide_divisions`] and [`narrow_data_layout`], once the optimizer has run.
 pub fn reveal(session: &Session) {
     let module = session.module();
-    if let Some(layout) = module.note(DATA_LAYOUT) {
-        session.set_data_layout(&layout);
-        session.remove_named_metadata(DATA_LAYOUT);
-    }
+    data_layout::restore(session, DATA_LAYOUT);
     for (opcode, prefix) in DIVISIONS {
         module.calls_of(prefix).into_iter().for_each(|call| reveal_division(session, call, opcode));
         session.remove_globals(|global| global.as_function().is_some_and(|it| it.name_starts_with(prefix)));

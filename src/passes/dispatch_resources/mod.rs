@@ -14,13 +14,13 @@
 //! | [`accesses`] | finds the instructions that use a resource |
 //! | [`variables`] | finds the memory that still holds handles, and can hold codes instead |
 //! | [`families`] | finds the resources that each choice can give, by [the web](crate::utils::handles), and numbers them |
-//! | [`numbers`] | says what a code holds |
+//! | [`encoding`] | says what a code holds |
 //! | [`switches`] | builds the switches |
 
 mod accesses;
+mod encoding;
 mod families;
 mod helpers;
-mod numbers;
 mod pointers;
 mod switches;
 mod variables;
@@ -55,7 +55,7 @@ pub fn run(session: &Session, limit: usize) -> Result {
 
     let encoded = || families.web.nodes.indices().filter(|&id| families.is_encoded(id));
     let nodes = encoded().map(|id| &families.web.nodes[id]);
-    let insts = nodes.flat_map(|node| node.inst().into_iter().chain(node.sites.iter().copied()));
+    let insts = nodes.flat_map(|node| node.inst().into_iter().chain(node.carriers.iter().copied()));
     let changed: FxHashSet<Function> = insts.map(|inst| inst.function()).collect();
     let codes = Codes::build(session, &families.web, &families, encoded());
     for group in groups.iter().rev() {

@@ -62,7 +62,7 @@ pub fn apply(session: &Session, plan: &Plan) -> Option<String> {
     }
     going.iter().for_each(|&(_, inst)| editor.remove(inst));
     for slot in &slots {
-        slot.helpers.iter().chain([&slot.alloca]).for_each(|&inst| editor.remove(inst));
+        slot.address_insts.iter().chain([&slot.alloca]).for_each(|&inst| editor.remove(inst));
     }
     remove_unused_creations(&editor, plan);
     let merges = going.iter().filter(|(_, inst)| inst.opcode() != Opcode::Load).count();

@@ -21,7 +21,7 @@ define_index_type! {
 pub struct Slot {
     pub alloca: Inst,
     /// The slot's GEPs, casts and lifetime markers, and the loads and stores that copy its address.
-    pub helpers: Vec<Inst>,
+    pub address_insts: Vec<Inst>,
     pub stores: SmallVec<[Inst; 2]>,
     pub is_scalar: bool,
     pub table: Option<Table>,
@@ -111,7 +111,7 @@ impl HandleSites {
         }
         let mut slot = Slot {
             alloca,
-            helpers: Vec::new(),
+            address_insts: Vec::new(),
             stores: SmallVec::new(),
             is_scalar: layout.len() == 1,
             table: None,
@@ -140,7 +140,7 @@ impl HandleSites {
                             moved.terms.extend(step.terms);
                             reach = reach.and_then(|reach: u64| reach.checked_add(reach_of(module, user)?));
                         }
-                        slot.helpers.push(user);
+                        slot.address_insts.push(user);
                         pointers.push((user.value(), moved, reach));
                         continue;
                     }
@@ -149,11 +149,11 @@ impl HandleSites {
                     }
                     AddressUse::Spill(loads) if is_fixed_address => {
                         pointers.extend(loads.iter().map(|load| (load.value(), offset.clone(), reach)));
-                        slot.helpers.extend(loads.into_iter().chain([user]));
+                        slot.address_insts.extend(loads.into_iter().chain([user]));
                         continue;
                     }
                     AddressUse::LifetimeMarker => {
-                        slot.helpers.push(user);
+                        slot.address_insts.push(user);
                         if offset.constant == 0 && offset.terms.is_empty() {
                             accesses.push((user, None, Offset::default(), None));
                         }

@@ -158,9 +158,9 @@ fn add_join(web: &mut Web, cfg: &Cfg, block: BlockId) -> NodeId {
     let live = cfg.predecessors(block).iter().map(|&from| cfg.terminator(from));
     let dead =
         cfg.block(block).predecessors().filter(|&from| cfg.id(from).is_none()).map(|from| from.terminator());
-    let sites: Vec<Inst> = live.chain(dead).collect();
-    let join = web.push(Flow::Join(cfg.block(block)), smallvec![Web::UNDEFINED; sites.len()]);
-    web.nodes[join].sites = sites;
+    let carriers: Vec<Inst> = live.chain(dead).collect();
+    let join = web.push(Flow::Join(cfg.block(block)), smallvec![Web::UNDEFINED; carriers.len()]);
+    web.nodes[join].carriers = carriers;
     join
 }
 

@@ -16,7 +16,7 @@ pub fn run(session: &Session, function: Function, language: Language) -> Result 
         .filter(|_| language == Language::Hlsl)
         .filter_map(|inst| {
             let array = indexed_array(&mut addresses, inst).or_else(|| Some((1, addresses.row_count(inst)?)));
-            Some((inst, array.filter(|&(operand, count)| is_open(session, inst, operand, count))?))
+            Some((inst, array.filter(|&(operand, count)| may_overrun(session, inst, operand, count))?))
         })
         .collect();
     if calls.is_empty() && indices.is_empty() {
@@ -52,7 +52,7 @@ fn indexed_array(addresses: &mut Addresses, gep: Inst) -> Option<(usize, u64)> {
 }
 
 /// Whether an index of a GEP has no known bound below `count`.
-fn is_open(session: &Session, gep: Inst, operand: usize, count: u64) -> bool {
+fn may_overrun(session: &Session, gep: Inst, operand: usize, count: u64) -> bool {
     let index = gep.operand(operand);
     if index.is_constant() || index.ty().is_vector() {
         return false;

@@ -118,12 +118,12 @@ impl<'a, E: Encoding> Codes<'a, E> {
         node.inputs.iter().for_each(|&input| self.require(input));
         if let Some(phi) = self.built[&id] {
             let editor = self.session.edit(phi.owner().expect("a phi is in a function"));
-            let sources = node.sites.iter().map(|branch| branch.block());
+            let sources = node.carriers.iter().map(|branch| branch.block());
             return merges::fill(&editor, &[phi], sources, |build, edge| {
                 smallvec![self.of(build, id, node.inputs[edge])]
             });
         }
-        for (&store, &input) in node.sites.iter().zip(&node.inputs) {
+        for (&store, &input) in node.carriers.iter().zip(&node.inputs) {
             let editor = self.session.edit_at(store);
             let build = editor.before(store);
             build.store(self.of(build, id, input), self.encoding.address(build, store));

@@ -37,8 +37,8 @@ pub enum Flow {
 pub struct Node {
     pub flow: Flow,
     pub inputs: SmallVec<[NodeId; 2]>,
-    /// For a phi or a join, the branch that brings each input. For memory, the store of each.
-    pub sites: Vec<Inst>,
+    /// The instruction that brings each input: a branch for a phi or a join, and a store for memory.
+    pub carriers: Vec<Inst>,
 }
 
 impl Node {
@@ -70,7 +70,7 @@ impl Web {
     pub const UNDEFINED: NodeId = NodeId::from_raw_unchecked(0);
 
     pub fn new(loads: FxHashSet<Inst>, has_aliases: bool) -> Self {
-        let nodes = index_vec![Node { flow: Flow::Undefined, inputs: SmallVec::new(), sites: Vec::new() }];
+        let nodes = index_vec![Node { flow: Flow::Undefined, inputs: SmallVec::new(), carriers: Vec::new() }];
         Self { nodes, users: Lists::new(0, []), ids: FxHashMap::default(), loads, has_aliases }
     }
 
@@ -79,7 +79,7 @@ impl Web {
     }
 
     pub fn push(&mut self, flow: Flow, inputs: SmallVec<[NodeId; 2]>) -> NodeId {
-        self.nodes.push(Node { flow, inputs, sites: Vec::new() })
+        self.nodes.push(Node { flow, inputs, carriers: Vec::new() })
     }
 
     /// Finds or adds the node of a value.
@@ -104,7 +104,7 @@ impl Web {
 
     /// Adds memory from which each of the loads may read what any of the stores has written.
     pub fn add_memory(&mut self, loads: &[Inst], stores: Vec<Inst>) -> NodeId {
-        let memory = self.nodes.push(Node { flow: Flow::Memory, inputs: SmallVec::new(), sites: stores });
+        let memory = self.nodes.push(Node { flow: Flow::Memory, inputs: SmallVec::new(), carriers: stores });
         for load in loads {
             let load = self.node_of(load.value());
             self.nodes[load].inputs = smallvec![memory];
@@ -116,15 +116,19 @@ impl Web {
     pub fn connect(&mut self, is_live: impl Fn(Block) -> bool) {
         let mut id = Self::UNDEFINED;
         while let Some(node) = self.nodes.get_mut(id) {
-            let if_live =
-                |site: Inst, value: Value| if is_live(site.block()) { value } else { value.ty().undef() };
+            let if_live = |carrier: Inst, value: Value| {
+                if is_live(carrier.block()) { value } else { value.ty().undef() }
+            };
             let values: Vec<Value> = match (node.flow, node.inst()) {
                 (Flow::Memory, _) => {
-                    node.sites.iter().map(|&store| if_live(store, store.operand(0))).collect()
+                    node.carriers.iter().map(|&store| if_live(store, store.operand(0))).collect()
                 }
                 (Flow::Merge(phi), _) if phi.is_phi() => {
-                    node.sites = phi.incoming().map(|(_, from)| from.terminator()).collect();
-                    phi.operands().zip(&node.sites).map(|(value, &branch)| if_live(branch, value)).collect()
+                    node.carriers = phi.incoming().map(|(_, from)| from.terminator()).collect();
+                    phi.operands()
+                        .zip(&node.carriers)
+                        .map(|(value, &branch)| if_live(branch, value))
+                        .collect()
                 }
                 (_, Some(inst)) => {
                     inputs(inst.value()).into_iter().map(|value| if_live(inst, value)).collect()

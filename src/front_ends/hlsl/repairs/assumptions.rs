@@ -92,11 +92,11 @@ pub fn define_values(session: &Session) {
             }
             Opcode::ExtractElement | Opcode::InsertElement => {
                 let index = inst.operand_count() - 1;
-                if is_open(inst.operand(index)) {
+                if is_unclamped(inst.operand(index)) {
                     clamp_index(&editor(), inst, index, inst.operand(0).ty().lanes());
                 }
             }
-            Opcode::GetElementPtr if inst.operand_count() == 3 && is_open(inst.operand(2)) => {
+            Opcode::GetElementPtr if inst.operand_count() == 3 && is_unclamped(inst.operand(2)) => {
                 let count = inst.inner_type().map_or(0, |array| array.member_count());
                 let is_own = matches!(inst.ty().address_space(), Some(0 | vulkan::PRIVATE));
                 if count > 0 && is_own && !inst.users().all(|user| user.opcode() == Opcode::Store) {
@@ -109,7 +109,7 @@ pub fn define_values(session: &Session) {
 }
 
 /// Whether an index is neither a constant nor clamped already.
-fn is_open(index: Value) -> bool {
+fn is_unclamped(index: Value) -> bool {
     let narrow = if index.opcode() == Some(Opcode::ZExt) { index.first_operand() } else { index };
     let clamp = narrow.as_inst().filter(|call| call.calls("llvm.umin."));
     !index.is_constant() && !clamp.is_some_and(|clamp| clamp.operand(1).is_constant())

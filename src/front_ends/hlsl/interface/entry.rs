@@ -15,15 +15,14 @@ use crate::ir::{Error, Function, Inst, Result, Session, Type, Value, bail};
 use crate::utils::stand_ins;
 use crate::utils::tidy::sweep;
 
-/// The entry point that `gpu-clang` gives clang. It passes the user's function to one that has no body.
-const PLACEHOLDER: &str = "__gpu_entry";
-
 pub fn build_all(session: &Session, source: &TranslationUnit, options: &Options) -> Result {
     let module = session.module();
     for wrapper in module.functions().filter(|&it| kernels::marks_itself(it)).collect::<Vec<Function>>() {
         let name = wrapper.name();
-        let found = source.entries.iter().find(|entry| name == PLACEHOLDER || entry.result.name == name);
-        let (Some(entry), Some(callee)) = (found, user_function(session, wrapper)) else {
+        let found =
+            source.entries.iter().find(|it| *it.placeholder.as_ref().unwrap_or(&it.result.name) == name);
+        let Some((entry, callee)) = found.and_then(|it| Some((it, user_function(session, wrapper, it)?)))
+        else {
             bail!(wrapper, "this entry point is not as clang emits one");
         };
         session.rename(callee.value(), &format!("{}.source", callee.name()));
@@ -37,7 +36,7 @@ pub fn build_all(session: &Session, source: &TranslationUnit, options: &Options)
 }
 
 /// Finds the function that clang's entry point calls, and empties the entry point of all but its constructors.
-fn user_function(session: &Session, wrapper: Function) -> Option<Function> {
+fn user_function(session: &Session, wrapper: Function, entry: &Entry) -> Option<Function> {
     let is_kept = |inst: Inst| {
         inst.is_terminator() || inst.calls("_GLOBAL__") || convergence::token_kind(inst).is_some()
     };
@@ -45,7 +44,7 @@ fn user_function(session: &Session, wrapper: Function) -> Option<Function> {
     let mut callee = old.iter().filter_map(|inst| inst.callee()).find(|callee| callee.is_defined())?;
     let editor = session.edit(wrapper);
     old.into_iter().rev().for_each(|inst| editor.remove(inst));
-    if wrapper.name() == PLACEHOLDER {
+    if entry.placeholder.is_some() {
         let placeholder = callee;
         callee = placeholder.insts().flat_map(Inst::arguments).find_map(Value::as_function)?;
         session.remove_global(placeholder.value());

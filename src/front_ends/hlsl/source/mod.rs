@@ -74,6 +74,9 @@ pub struct Resource {
 }
 
 pub struct Entry {
+    /// The name of the entry point that `gpu-clang` gives clang in this one's place. That passes the user's function to
+    /// one that has no body.
+    pub placeholder: Option<String>,
     /// The function's name and attributes, and the shape of its result.
     pub result: Declaration,
     pub parameters: Vec<Declaration>,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::{Attribute, Attributes};
 use super::syntax::references;
-use super::types::{Types, add_field, spelling};
+use super::types::{Types, add_field, name_of, spelling};
 use super::{Declaration, Entry, Resource, TranslationUnit, checks, expressions, literals};
 use crate::dialects::shapes::{Shape, Struct};
 use crate::ir::clang::{Node, Tree, Unit};
@@ -136,7 +136,12 @@ impl Reader {
             if let Some(entry) = entry {
                 let parameters = entry.children().filter(|child| child.kind() == "ParmVarDecl");
                 let parameters = parameters.map(|parameter| self.types.declaration(parameter)).collect();
-                self.source.entries.push(Entry { result: self.types.declaration(entry), parameters });
+                let placeholder = has("gpu::entry").then(|| name_of(function).to_owned());
+                self.source.entries.push(Entry {
+                    placeholder,
+                    result: self.types.declaration(entry),
+                    parameters,
+                });
             }
         }
     }

@@ -5,6 +5,7 @@ pub mod convergence;
 pub mod counters;
 pub mod divergence;
 pub mod entry_points;
+pub mod idioms;
 pub mod memory;
 pub mod numbers;
 pub mod paths;

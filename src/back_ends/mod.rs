@@ -1,6 +1,7 @@
 //! What one consumer of the IR needs, and what it gets wrong.
 
 pub mod dxil;
+mod operations;
 pub mod spirv;
 #[cfg(with_vulkan)]
 pub mod vetoes;
@@ -15,7 +16,7 @@ pub fn type_rules(module: Module, target: Target) -> TypeRules {
     rules.without_operations(match rules.target {
         Target::Dxil => return dxil::type_rules(module, rules),
         Target::OpenCl if triple::is_spirv(module) => spirv::operations::lacks_for_opencl,
-        Target::OpenCl => spirv::operations::lacks_everywhere,
+        Target::OpenCl => operations::lacks_everywhere,
         _ => spirv::operations::lacks_for_vulkan,
     })
 }

@@ -1,6 +1,6 @@
 //! Takes numbers apart into bits, and puts them together again. The first part holds the lowest bits.
 
-use crate::ir::{Builder, Editor, Inst, IntPredicate, Opcode, Type, Value};
+use crate::ir::{Builder, IntPredicate, Opcode, Type, Value};
 
 /// A run of bits: the lowest `width` of an integer whose other bits are zero.
 #[derive(Clone, Copy)]
@@ -61,22 +61,6 @@ pub fn keep_low(build: Builder, value: Value, width: u32) -> Value {
         return value;
     }
     build.binary(Opcode::And, value, value.ty().constant((1 << width) - 1))
-}
-
-/// Keeps the index that is this operand below `count`.
-pub fn clamp_index(editor: &Editor, user: Inst, operand: usize, count: u64) {
-    let build = editor.before(user);
-    let index = user.operand(operand);
-    // Clamp the 32-bit index, not clang's extension of it: a 64-bit `umin` needs the Int64 capability.
-    let narrow = if matches!(index.opcode(), Some(Opcode::ZExt | Opcode::SExt)) {
-        index.first_operand()
-    } else {
-        index
-    };
-    let word = if narrow.ty().bits() < Some(32) { index } else { narrow };
-    let last = word.ty().constant(count - 1);
-    let clamped = if count == 1 { last } else { build.intrinsic("llvm.umin", &[word, last]) };
-    editor.set_operand(user, operand, build.resize(clamped, index.ty(), false));
 }
 
 /// The same comparison of signed numbers.

@@ -19,7 +19,7 @@ mod unused;
 
 pub use protection::{is_protected, protect, unprotect};
 
-use super::spirv::operations;
+use super::operations;
 use crate::dialects::dxil::{self, flag};
 use crate::dialects::intrinsics::{Effect, effect, is_one_of};
 use crate::dialects::types::TypeRules;

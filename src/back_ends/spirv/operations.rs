@@ -1,19 +1,12 @@
 //! The operations that LLVM's SPIR-V back end lacks or gets wrong. `gpu-legalize-types` has a formula for each.
 
+use crate::analysis::idioms::{inner_cast, reads_sign_bits};
+use crate::back_ends::operations::{lacks_everywhere, lacks_in_shaders};
 use crate::dialects::intrinsics::is_one_of;
 use crate::ir::{FloatPredicate, Inst, Opcode};
-use crate::passes::legalize_types::{inner_cast, reads_sign_bits};
 
-#[rustfmt::skip]
-const EVERYWHERE: &[&str] = &[
-    "sadd.with.overflow", "ssub.with.overflow", "smul.with.overflow", "smul.fix.sat", "umul.fix.sat", "sshl.sat", "ushl.sat",
-    "experimental.cttz.elts",
-];
 /// The back end lacks these. For `minimum` and `maximum` it emits instructions that lose a NaN.
 const IN_SPIRV: &[&str] = &["fptosi.sat", "fptoui.sat", "minimumnum", "maximumnum", "minimum", "maximum"];
-/// OpenCL has these, or lowers them well, for its own types.
-const IN_SHADERS: &[&str] =
-    &["uadd.sat", "usub.sat", "sadd.sat", "ssub.sat", "bswap", "ctlz", "cttz", "fshl", "fshr"];
 #[rustfmt::skip]
 const ON_VULKAN: &[&str] = &[
     // These would need an extension.
@@ -25,14 +18,6 @@ const ON_OPENCL: &[&str] = &["bitreverse", "umul.with.overflow"];
 /// Vulkan has these for 32 bits only.
 const BIT_COUNTS: &[&str] =
     &["ctpop", "bitreverse", "spv.firstbituhigh", "spv.firstbitshigh", "spv.firstbitlow"];
-
-pub fn lacks_everywhere(inst: Inst) -> bool {
-    is_one_of(inst, EVERYWHERE)
-}
-
-pub fn lacks_in_shaders(inst: Inst) -> bool {
-    lacks_everywhere(inst) || is_one_of(inst, IN_SHADERS)
-}
 
 /// The back end hands OpenCL's `all` and `any` of integers to instructions that take bools.
 pub fn lacks_for_opencl(inst: Inst) -> bool {

@@ -33,7 +33,6 @@ use crate::ir::{Cfg, Function, Inst, Remark, Result, Session, bail};
 use crate::utils::aggregates;
 use crate::utils::tidy::tidy;
 use legality::{has_illegal_type, holds_illegal};
-pub use operations::{inner_cast, reads_sign_bits};
 use signatures::Signatures;
 
 pub fn run(session: &Session, mut rules: TypeRules, failures: Failures) -> Result {

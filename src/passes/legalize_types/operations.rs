@@ -4,6 +4,7 @@
 use IntPredicate::*;
 use When::*;
 
+use crate::analysis::idioms::{inner_cast, reads_sign_bits};
 use crate::dialects::pattern::{self, Pattern};
 use crate::dialects::triple::Target;
 use crate::dialects::types::{TypeRules, computed_types};
@@ -179,26 +180,10 @@ pub fn expand(editor: &Editor, rules: TypeRules) {
     }
 }
 
-/// Whether the call is OpenCL's `all` or `any` of integers.
-pub fn reads_sign_bits(call: Inst) -> bool {
-    pattern::matches(&[Pattern::Builtin("all"), Pattern::Builtin("any")], call)
-        && call.callee().is_some_and(|callee| !callee.is_defined() && callee.name_starts_with("_Z"))
-        && call.argument_count() == 1
-        && [call.ty(), call.operand(0).ty().scalar()].iter().all(|ty| ty.integer_width() > Some(1))
-}
-
 fn by_sign_bits<'e>(operands: &[Number<'e>], call: Inst) -> Vec<Number<'e>> {
     let combine: fn(Number<'e>, Number<'e>) -> Number<'e> =
         if pattern::matches(&[Pattern::Builtin("all")], call) { |a, b| a & b } else { |a, b| a | b };
     vec![fold(operands[0].lanes(), combine).is(SLT, 0).cast(Opcode::ZExt, call.ty())]
-}
-
-/// The `trunc` or `sext` that a `zext` undoes in part, also behind a phi that has only one value.
-pub fn inner_cast(zext: Inst) -> Option<Inst> {
-    let operand = zext.operand(0).as_inst()?;
-    let inner = if operand.is_phi() { operand.simplified()?.as_inst()? } else { operand };
-    (matches!(inner.opcode(), Opcode::Trunc | Opcode::SExt) && inner.operand(0).ty() != zext.ty())
-        .then_some(inner)
 }
 
 fn as_mask<'e>(operands: &[Number<'e>], zext: Inst) -> Vec<Number<'e>> {

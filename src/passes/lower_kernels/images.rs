@@ -1,12 +1,11 @@
 //! OpenCL's `read_image*`, `write_image*` and `get_image_*`.
 
-use gpu_spirv_fixups::DescriptorKind;
-use gpu_spirv_fixups::spirv::{Dim, ImageOperands, Op};
+use gpu_spirv_fixups::spirv::{ImageOperands, Op};
 
+use super::descriptors::ImageType;
 use super::interface::Interface;
 use crate::dialects::opencl::Builtin;
 use crate::dialects::stand_ins::Effect;
-use crate::dialects::vulkan;
 use crate::ir::{Builder, Error, Function, Inst, Kind, Opcode, Result, Session, Type, Value};
 use crate::utils::formula::Number;
 use crate::utils::stand_ins::{instruction, statement};
@@ -15,58 +14,6 @@ use crate::utils::tidy::sweep_also;
 const NORMALIZED_COORDINATES: u32 = 1;
 /// The ends of the builtins' names, each of which sees the channels as another type.
 const VIEWS: [&str; 4] = ["f", "h", "ui", "i"];
-
-/// An image's type, as clang spells it.
-#[derive(Clone, Copy)]
-struct Shape {
-    dimension: Dim,
-    is_arrayed: bool,
-    is_read_only: bool,
-}
-
-impl Shape {
-    /// `None` for an image of depths or of several samples, and for any other type.
-    fn of(ty: Type) -> Option<Self> {
-        vulkan::channel_type(ty).filter(|_| ty.parameter(1) == Some(0) && ty.parameter(3) == Some(0))?;
-        Some(Self {
-            dimension: Dim::from_u32(ty.parameter(0)?)?,
-            is_arrayed: ty.parameter(2)? == 1,
-            is_read_only: ty.parameter(6)? == 0,
-        })
-    }
-
-    /// How many coordinates lie within a layer.
-    fn axes(self) -> usize {
-        match self.dimension {
-            Dim::Dim2D => 2,
-            Dim::Dim3D => 3,
-            _ => 1,
-        }
-    }
-
-    fn coordinates(self) -> usize {
-        self.axes() + usize::from(self.is_arrayed)
-    }
-
-    fn has_levels(self) -> bool {
-        self.is_read_only && self.dimension != Dim::DimBuffer
-    }
-}
-
-pub fn descriptor_kind(ty: Type) -> Option<DescriptorKind> {
-    if ty.is_pointer() {
-        return Some(DescriptorKind::StorageBuffer);
-    } else if ty.name() == "spirv.Sampler" {
-        return Some(DescriptorKind::Sampler);
-    }
-    let shape = Shape::of(ty)?;
-    Some(match (shape.dimension, shape.is_read_only) {
-        (Dim::DimBuffer, true) => DescriptorKind::UniformTexelBuffer,
-        (Dim::DimBuffer, false) => DescriptorKind::StorageTexelBuffer,
-        (_, true) => DescriptorKind::SampledImage,
-        (_, false) => DescriptorKind::StorageImage,
-    })
-}
 
 pub fn is_builtin(builtin: &Builtin) -> bool {
     ["read_image", "write_image", "get_image_"].iter().any(|prefix| builtin.name.starts_with(prefix))
@@ -89,7 +36,7 @@ pub fn lower(session: &Session, kernel: Function, interface: &mut Interface) -> 
         let refuse = |problem: &str| Error::at(call.located(), problem);
         let image = call.argument(0).filter(|image| image.kind() == Kind::Argument);
         let (image, shape) = image
-            .and_then(|image| Some((image, Shape::of(image.ty())?)))
+            .and_then(|image| Some((image, ImageType::of(image.ty())?)))
             .ok_or_else(|| refuse("this image is no argument of the kernel; compile for SPIR-V, and use each image by its name"))?;
         // A query takes the view that the kernel has anyway.
         let any_view = || views.iter().find(|row| row.0 == Some(image)).map_or("f", |row| row.1);
@@ -106,7 +53,7 @@ struct Lowering<'a> {
     interface: &'a mut Interface,
     build: Builder<'a>,
     image: Value,
-    shape: Shape,
+    shape: ImageType,
     view: &'static str,
 }
 
@@ -151,7 +98,7 @@ impl Lowering<'_> {
     }
 
     fn handle(&mut self) -> Value {
-        let Shape { dimension, is_arrayed, is_read_only } = self.shape;
+        let ImageType { dimension, is_arrayed, is_read_only } = self.shape;
         let name = if self.view == "i" { c"spirv.SignedImage" } else { c"spirv.Image" };
         let parameters = [dimension as u32, 0, is_arrayed.into(), 0, if is_read_only { 1 } else { 2 }, 0];
         let ty = self.build.module().target_type(name, &[self.channel()], &parameters);

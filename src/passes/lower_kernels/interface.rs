@@ -5,6 +5,7 @@ use gpu_spirv_fixups::{Argument, Kernel, Passed, SAMPLER_SET, Variable, WORK_DIM
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashSet;
 
+use super::descriptors::descriptor_kind;
 use crate::dialects::kernels::required_size;
 use crate::dialects::opencl::is_numeric;
 use crate::dialects::vulkan::{self, FROM_BINDING, STORAGE_BUFFER, WORKGROUP};
@@ -81,7 +82,7 @@ impl Interface {
                     let may_alias = kernel.value().argument_attribute(index, "noalias").is_none();
                     self.buffers.insert(argument, Buffer { kernel, binding, may_alias });
                 }
-                let kind = super::images::descriptor_kind(argument.ty());
+                let kind = descriptor_kind(argument.ty());
                 let kind = kind.ok_or_else(|| refuse("has a type that Vulkan cannot bind"))?;
                 Passed::Descriptor { binding, kind }
             };

@@ -9,7 +9,7 @@
 //! | [`open`], before the optimizer | [`bodies`] | inlines all that a kernel calls, and ends its lane at a panic |
 //! | | [`builtins`], [`math`], [`library`] | give builtins their bodies |
 //! | [`close`], after it | [`host`] | undoes or refuses what was meant for a CPU |
-//! | | [`interface`] | binds the arguments |
+//! | | [`interface`], [`descriptors`] | bind the arguments |
 //! | | [`images`], [`barriers`] | build the instructions that the optimizer must not see through |
 //! | | [`precision`] | corrects Vulkan's arithmetic where it is looser than the source's |
 //! | | [`memory`] | makes each object a flat array, and each pointer two integers |
@@ -17,6 +17,7 @@
 mod barriers;
 mod bodies;
 mod builtins;
+mod descriptors;
 mod host;
 mod images;
 mod interface;

@@ -44,7 +44,7 @@ use crate::ir::{
 };
 use crate::utils::access_chains::location::{Location, Root, evaluate};
 use crate::utils::access_chains::{self, Moved};
-use crate::utils::handles::retype::retype;
+use crate::utils::retype::retype;
 use crate::utils::stand_ins;
 
 /// A module has this note once its buffers have their layout.

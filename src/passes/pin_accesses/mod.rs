@@ -4,7 +4,7 @@ use crate::analysis::memory::addresses::{Addresses, Base};
 use crate::dialects::handles::is_handle;
 use crate::dialects::language::Language;
 use crate::ir::{Cfg, Function, Inst, Opcode, Result, Session, Type};
-use crate::utils::bits::clamp_index;
+use crate::utils::indices::clamp_index;
 
 pub fn run(session: &Session, function: Function, language: Language) -> Result {
     let cfg = Cfg::new(function);

@@ -9,10 +9,8 @@
 //! | [`sources`] | finds the resources that can arrive at each node of the web |
 //! | [`codes`] | builds the phis, selects, loads and stores of the codes |
 //! | [`resources`] | tells which resource a call names, and makes a handle of it at another index |
-//! | [`retype`] | changes the types of handles in place |
 
 pub mod codes;
 pub mod resources;
-pub mod retype;
 pub mod sources;
 pub mod web;

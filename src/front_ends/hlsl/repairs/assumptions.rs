@@ -4,8 +4,8 @@ use std::ffi::CStr;
 
 use crate::dialects::vulkan;
 use crate::ir::{Function, Inst, Memory, Opcode, Session, Value};
-use crate::utils::bits::clamp_index;
 use crate::utils::data_layout;
+use crate::utils::indices::clamp_index;
 use crate::utils::stand_ins;
 
 /// The note that keeps a module's own data layout while the optimizer runs.

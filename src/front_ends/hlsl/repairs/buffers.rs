@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::dialects::stand_ins::STRIDE;
 use crate::dialects::{handles, hlsl, ordered, pattern, vulkan};
 use crate::ir::{Function, Inst, Memory, Module, Opcode, Result, Session, Type, Value, bail};
-use crate::utils::handles::retype::retype;
+use crate::utils::retype::retype;
 use crate::utils::{stand_ins, tokens};
 
 const GET_BASE_POINTER: &str = "llvm.spv.resource.getbasepointer";

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::objects::{self, Objects};
 use crate::analysis::memory::linear::Linear;
 use crate::analysis::pointer_uses::{is_chosen, is_derived};
-use crate::ir::{Builder, Cfg, Editor, Inst, IntPredicate, Interval, Kind, Module, Opcode, Value};
+use crate::ir::{Builder, Cfg, Editor, Inst, IntPredicate, Interval, Module, Opcode, Value};
 use crate::utils::access_chains::location::evaluate;
 use crate::utils::bits;
 use crate::utils::formula::Number;
@@ -45,9 +45,7 @@ impl Address {
 /// The address of a constant pointer, as one integer.
 pub fn of_constant(module: Module, objects: &Objects, mut pointer: Value) -> Option<u64> {
     let mut offset = 0i64;
-    while is_derived(pointer)
-        || (pointer.kind() == Kind::Global && !pointer.is_variable() && pointer.as_function().is_none())
-    {
+    while is_derived(pointer) {
         if pointer.opcode() == Some(Opcode::GetElementPtr) {
             offset =
                 offset.wrapping_add(module.offset_of(pointer).filter(|it| it.terms.is_empty())?.constant);

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::buffers::{Declarations, Packed};
 use super::guess;
@@ -16,6 +16,7 @@ use crate::dialects::{convergence, handles, vulkan};
 use crate::ir::{Builder, Editor, Inst, Module, Opcode, Result, Session, Type, Value, bail};
 use crate::utils::access_chains::Moved;
 use crate::utils::access_chains::location::{Location, Root};
+use crate::utils::same_layout;
 
 /// A buffer that has a member in use.
 struct Buffer {
@@ -115,11 +116,9 @@ impl ConstantBuffers {
             return;
         }
         session.remove_named_metadata(hlsl::CONSTANT_BUFFERS);
-        // clang 23 lists the handles there, so that they outlive the optimizer.
-        let list = session.module().global("llvm.compiler.used");
-        if let Some(list) = list {
-            session.remove_global(list);
-        }
+        // clang 23 lists the handles as used, so that they outlive the optimizer.
+        let globals = self.declared.iter().flat_map(|it| it.members.iter().flatten().chain([&it.handle]));
+        unlist(session, &globals.copied().collect());
         for ConstantBuffer { handle, members } in &self.declared {
             for store in handle.user_insts() {
                 let editor = session.edit_at(store);
@@ -157,6 +156,21 @@ impl Handles<'_> {
             let offset = offset.shifted(start).plus(&at.place.offset);
             Location::in_resource(module, Language::Hlsl, root, packed.declared, module.i32(0), offset)
         }))
+    }
+}
+
+/// Takes these globals out of `@llvm.used` and `@llvm.compiler.used`. A list that is then empty goes.
+fn unlist(session: &Session, globals: &FxHashSet<Value>) {
+    for list in ["llvm.used", "llvm.compiler.used"].into_iter().filter_map(|it| session.module().global(it)) {
+        let entries = list.initializer().into_iter().flat_map(Value::operands);
+        let kept: Vec<Value> =
+            entries.filter(|entry| !entry.casts().any(|it| globals.contains(&it))).collect();
+        let Some(first) = kept.first() else {
+            session.remove_global(list);
+            continue;
+        };
+        let ty = first.ty().array_of(kept.len() as u64);
+        same_layout::redeclare(session, list, ty, Some(ty.aggregate(&kept)));
     }
 }
 

@@ -48,7 +48,7 @@ pub fn is_integer(ty: Type) -> bool {
 
 /// A half, or a vector of them.
 pub fn is_half(ty: Type) -> bool {
-    ty.float_width() == Some(16)
+    ty.float_width() == Some(16) && !ty.scalar().is_bfloat()
 }
 
 /// A scalar or a vector, of integers or of floats.

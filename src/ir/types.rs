@@ -231,6 +231,11 @@ impl Type {
         self.bits().is_some() && self.integer_width().is_none()
     }
 
+    /// A float of 16 bits that is no `half`: it has the exponent of a `float`.
+    pub fn is_bfloat(self) -> bool {
+        self.kind() == Kind::LLVMBFloatTypeKind
+    }
+
     /// The bits of a floating-point number, or of each lane of a vector of them.
     pub fn float_width(self) -> Option<u32> {
         self.scalar().bits().filter(|_| self.scalar().is_float())

@@ -129,6 +129,7 @@ impl Number<'_> {
     /// How many bits a floating-point number's fraction has, and the bias of its exponent.
     pub fn float_format(self) -> (u32, u32) {
         match self.width() {
+            16 if self.ty().scalar().is_bfloat() => (7, 127),
             16 => (10, 15),
             32 => (23, 127),
             _ => (52, 1023),

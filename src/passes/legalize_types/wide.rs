@@ -84,13 +84,16 @@ fn divide<'e>(editor: &'e Editor, inst: Inst) -> Number<'e> {
     }
 }
 
-/// The highest bits are converted, with the lowest of them set if any below is, so that there is only one rounding.
 fn to_float(a: Number, ty: Type) -> Number {
-    if ty.bits() < Some(32) {
-        // A half ends at 65,504, and a float holds all of those numbers exactly.
-        return to_float(a, a.build.module().float_of_width(32)).cast(Opcode::FPTrunc, ty);
+    match ty.bits().expect("it is a float") {
+        // A float holds 24 bits exactly, so only the step from that to the narrow type rounds.
+        16 => convert_highest(a, 24, a.build.module().float_of_width(32)).cast(Opcode::FPTrunc, ty),
+        bits => convert_highest(a, bits, ty),
     }
-    let kept = ty.bits().expect("it is a float");
+}
+
+/// Converts the `kept` highest bits, with the lowest of them set if any below is, so that there is only one rounding.
+fn convert_highest(a: Number, kept: u32, ty: Type) -> Number {
     let mut top = a;
     let mut scale = a.with(ty.splat_float(1.0));
     let steps = (0..11).rev().map(|power| 1u32 << power).filter(|step| kept - 1 + step < a.width());

@@ -182,31 +182,47 @@ impl Group {
     }
 
     /// Builds the selector, in which several choices are digits, and lists what it may select.
+    ///
+    /// A digit is the source's number in its family. Where those overflow the selector, it is the source's position among
+    /// those of its choice, which costs a few selects. Then there are only as many labels as copies.
     fn cases(&self, build: Builder, codes: &Codes<&Families>) -> (Value, Vec<Case>) {
+        let families = codes.encoding;
+        let mut open = self.choices.iter().filter(|&&choice| families.sources.of(choice).len() > 1);
+        let times_base =
+            |product: u32, &choice| product.checked_mul(families.family(choice).numbers.len() as u32);
+        let fits_numbers = open.try_fold(1, times_base).is_some();
         let mut selector = build.module().i32(0);
         let mut cases = vec![Case { label: 0, sources: Vec::new() }];
         for &choice in &self.choices {
-            let family = codes.encoding.family(choice);
-            let sources: Vec<Source> = codes.encoding.sources.of(choice).collect();
+            let family = families.family(choice);
+            let sources: Vec<Source> = families.sources.of(choice).collect();
             if sources.len() < 2 {
                 cases.iter_mut().for_each(|case| case.sources.push(sources.first().copied()));
                 continue;
             }
-            let base = family.numbers.len() as u32;
+            let numbers: Vec<u32> = sources.iter().map(|source| family.numbers[source].number).collect();
+            let base = if fits_numbers { family.numbers.len() } else { sources.len() } as u32;
             let shifted = build.binary(Opcode::Mul, selector, build.module().i32(base));
-            selector =
-                build.binary(Opcode::Add, shifted, family.number_in(build, codes.of(build, choice, choice)));
-            let extended = |case: &Case, source: Source| Case {
-                label: case.label * base + family.numbers[&source].number,
-                sources: [&case.sources[..], &[Some(source)]].concat(),
+            let number = family.number_in(build, codes.of(build, choice, choice));
+            let digit = if fits_numbers { number } else { position_among(build, number, &numbers) };
+            selector = build.binary(Opcode::Add, shifted, digit);
+            let extended = |case: &Case, position: usize| Case {
+                label: case.label * base + if fits_numbers { numbers[position] } else { position as u32 },
+                sources: [&case.sources[..], &[Some(sources[position])]].concat(),
             };
-            cases = cases
-                .iter()
-                .flat_map(|case| sources.iter().map(move |&source| extended(case, source)))
-                .collect();
+            cases =
+                cases.iter().flat_map(|case| (0..sources.len()).map(move |it| extended(case, it))).collect();
         }
         (selector, cases)
     }
+}
+
+/// Builds the position of `number` among `numbers`, which hold it.
+fn position_among(build: Builder, number: Value, numbers: &[u32]) -> Value {
+    let module = build.module();
+    (1..).zip(&numbers[1..]).fold(module.i32(0), |others, (position, &candidate)| {
+        build.select(build.equals(number, module.i32(candidate)), module.i32(position), others, c"")
+    })
 }
 
 struct Case {

@@ -96,7 +96,7 @@ impl Session {
     pub fn set_initializer(&self, variable: Value, initializer: Value) {
         assert!(variable.is_variable() && initializer.is_constant());
         assert!(variable.inner_type() == Some(initializer.ty()));
-        self.changed.set(true);
+        self.note_change(variable.initializer() != Some(initializer));
         // SAFETY: it is a live variable, and that a live constant of its type.
         unsafe { LLVMSetInitializer(variable.0, initializer.0) }
     }

@@ -22,7 +22,7 @@ pub fn select_elements(session: &Session) -> Result {
         let divergent = divergence::find(session, &Cfg::new(function)).insts;
         let differs =
             |index: Value| index.as_inst().map_or(!index.is_constant(), |inst| divergent.contains(&inst));
-        let editor = session.edit(function);
+        let mut has_changed = false;
         for load in loads {
             let (base, indices) = whole_chain(load.operand(0));
             // The operands of the chain that may differ, each with the length of its array.
@@ -35,10 +35,13 @@ pub fn select_elements(session: &Session) -> Result {
             if open.iter().fold(1, |product, &(_, count)| count.saturating_mul(product)) > MAX_ELEMENTS {
                 bail!(load, "lanes index over {MAX_ELEMENTS} push constants differently; use a buffer");
             } else if !open.is_empty() {
-                editor.replace(load, select(editor.before(load), load, base, indices, &open));
+                session.replace(load, |build| select(build, load, base, indices, &open));
+                has_changed = true;
             }
         }
-        crate::utils::tidy::sweep(&editor);
+        if has_changed {
+            crate::utils::tidy::sweep(&session.edit(function));
+        }
     }
     Ok(())
 }

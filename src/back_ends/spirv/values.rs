@@ -76,16 +76,14 @@ pub fn avoid_poison_and_fma(session: &Session) {
         let operands: Vec<Value> = call.arguments().collect();
         session.replace(call, |build| stand_ins::extended(build, GlslStd450Op::Fma, &operands));
     }
-    for function in module.definitions() {
-        let editor = session.edit(function);
-        for freeze in function.insts_where(|inst| inst.opcode() == Opcode::Freeze) {
-            editor.replace(freeze, freeze.operand(0));
-        }
-        for inst in function.insts() {
-            for (index, operand) in
-                inst.operands().enumerate().filter(|(_, operand)| !is_handle(operand.ty()))
-            {
-                editor.set_operand(inst, index, without_poison(operand));
+    for freeze in module.insts_of(Opcode::Freeze) {
+        session.replace(freeze, |_| freeze.operand(0));
+    }
+    for inst in module.insts() {
+        for (index, old) in inst.operands().enumerate().filter(|(_, operand)| !is_handle(operand.ty())) {
+            let new = without_poison(old);
+            if new != old {
+                session.edit_at(inst).set_operand(inst, index, new);
             }
         }
     }

@@ -64,8 +64,8 @@ impl Signatures {
     }
 
     pub fn apply(&self, session: &Session, rules: TypeRules) {
-        let retyper = session.retype();
         for &function in &self.functions {
+            let retyper = session.retype();
             let old = function.signature();
             let new = old
                 .with_subtypes(&old.subtypes().into_iter().map(|ty| passed(rules, ty)).collect::<Vec<_>>());

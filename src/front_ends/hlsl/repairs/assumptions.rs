@@ -56,11 +56,13 @@ pub fn drop_all(session: &Session) {
 pub fn hide_divisions(session: &Session) {
     for division in session.module().insts() {
         let Some((_, prefix)) = DIVISIONS.iter().find(|row| row.0 == division.opcode()) else { continue };
-        let editor = session.edit_at(division);
         let operands = [division.operand(0), division.operand(1)];
         if !is_safe_divisor(operands[1]) {
-            let callee = stand_ins::declare(&editor, prefix, division.ty(), &operands, Memory::None);
-            editor.replace(division, editor.before(division).call(callee, &operands).value());
+            session.replace(division, |build| {
+                let callee =
+                    stand_ins::declare(build.editor(), prefix, division.ty(), &operands, Memory::None);
+                build.call(callee, &operands).value()
+            });
         }
     }
 }

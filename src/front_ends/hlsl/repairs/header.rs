@@ -14,10 +14,9 @@ pub fn mangled(name: &str) -> String {
 pub fn remove_annotations(session: &Session) {
     let module = session.module();
     for call in module.insts_where(|inst| inst.callee().is_some_and(|it| it.name().contains(".annotation"))) {
-        let editor = session.edit_at(call);
         match intrinsics::effect(call) {
-            Some(IntrinsicEffect::Identity) => editor.replace(call, call.operand(0)),
-            Some(IntrinsicEffect::Nothing) => editor.remove(call),
+            Some(IntrinsicEffect::Identity) => session.replace(call, |_| call.operand(0)),
+            Some(IntrinsicEffect::Nothing) => session.remove(call),
             _ => {}
         }
     }

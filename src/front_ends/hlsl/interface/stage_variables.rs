@@ -248,12 +248,9 @@ impl Wrapper<'_> {
             other => other,
         };
         let name = format!("gl_{built_in:?}");
-        let known = self
-            .variables
-            .iter()
-            .filter_map(|variable| variable.symbol.as_ref())
-            .find(|&symbol| *symbol == name);
-        if let Some(variable) = known.and_then(|symbol| self.build.module().global(symbol)) {
+        // An input may be read twice, as `BaseVertex` is. The output `SampleMask` is not the input of that name.
+        let is_declared = is_input && self.variables.iter().any(|it| it.symbol.as_ref() == Some(&name));
+        if is_declared && let Some(variable) = self.build.module().global(&name) {
             return (variable, ty);
         }
         let mut description = self.reflect(signal);

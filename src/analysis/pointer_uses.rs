@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Opcode, Value};
+use crate::ir::{Opcode, Value, chain};
 
 #[derive(Clone, Copy)]
 pub struct PointerUse {
@@ -38,7 +38,7 @@ pub fn is_derived(value: Value) -> bool {
 
 /// The pointer, and each that it is derived from in turn.
 pub fn derivation(pointer: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(Some(pointer), |&step| is_derived(step).then(|| step.first_operand()))
+    chain(Some(pointer), |&step| is_derived(step).then(|| step.first_operand()))
 }
 
 /// Whether the value is a phi or a select of pointers.

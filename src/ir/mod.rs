@@ -58,4 +58,4 @@ pub use namer::Namer;
 pub use retype::Retyper;
 pub use session::Session;
 pub use value::{Kind, Use};
-pub use walk::reachable;
+pub use walk::{chain, reachable};

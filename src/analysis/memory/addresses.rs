@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::linear::Linear;
 use super::place::Place;
-use crate::analysis::pointer_uses::{is_chosen, is_derived};
+use crate::analysis::pointer_uses::{derivation, is_chosen};
 use crate::dialects::language::Language;
 use crate::dialects::vulkan;
 use crate::ir::{Inst, Interval, Kind, Module, Opcode, Type, Value};
@@ -114,13 +114,16 @@ impl Addresses {
         Self { trusts_rows: true, ..Self::new(module, Language::Hlsl) }
     }
 
-    /// The pointer must be in reachable code, where no GEP can be its own base.
+    /// In dead code a GEP can be its own base, which is then unknown.
     pub fn of(&mut self, pointer: Value) -> Address {
         let mut steps = Vec::new();
         let mut current = pointer;
-        while !self.known.contains_key(&current) && is_derived(current) {
+        let mut bases = derivation(pointer).skip(1);
+        while !self.known.contains_key(&current)
+            && let Some(base) = bases.next()
+        {
             steps.push(current);
-            current = current.first_operand();
+            current = base;
         }
         let mut address = self.known.entry(current).or_insert_with(|| start(current)).clone();
         for step in steps.into_iter().rev() {

@@ -1,6 +1,7 @@
 //! Reads an array in the push constants only by indices that all lanes share (VUID 04745).
 
 use crate::analysis::divergence;
+use crate::analysis::pointer_uses::derivation;
 use crate::dialects::vulkan;
 use crate::ir::{Builder, Cfg, Inst, Opcode, Result, Session, Value, bail};
 
@@ -47,14 +48,11 @@ pub fn select_elements(session: &Session) -> Result {
 }
 
 /// The variable and all indices of a typed access chain, which may be several GEPs.
-fn whole_chain(mut pointer: Value) -> (Value, Vec<Value>) {
-    let mut indices = Vec::new();
-    while pointer.opcode() == Some(Opcode::GetElementPtr) {
-        let kept = indices.into_iter().skip(1);
-        indices = pointer.operands().skip(1).chain(kept).collect();
-        pointer = pointer.first_operand();
-    }
-    (pointer, indices)
+fn whole_chain(pointer: Value) -> (Value, Vec<Value>) {
+    let geps = derivation(pointer).take_while(|step| step.opcode() == Some(Opcode::GetElementPtr));
+    geps.fold((pointer, Vec::new()), |(_, later), gep| {
+        (gep.first_operand(), gep.operands().skip(1).chain(later.into_iter().skip(1)).collect())
+    })
 }
 
 /// Loads each element and selects one. It recurses once for each open index.

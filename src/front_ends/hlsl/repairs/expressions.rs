@@ -1,6 +1,6 @@
 //! Repairs of single expressions. Each relies on the very instructions that clang emits.
 
-use crate::ir::{Inst, IntPredicate, Opcode, Session, Value};
+use crate::ir::{Inst, IntPredicate, Opcode, Session, Value, chain};
 use crate::utils::quirks::each;
 
 pub fn repair_comparisons(session: &Session) {
@@ -34,7 +34,7 @@ fn repair_constructor(session: &Session, first: Inst) {
         let user = step.users().next()?;
         matches!(user.opcode(), Opcode::ShuffleVector | Opcode::InsertElement).then_some(user)
     };
-    let steps: Vec<Inst> = std::iter::successors(next(&first), next).skip(1).collect();
+    let steps: Vec<Inst> = chain(next(&first), next).skip(1).collect();
     let rebuilt = steps.split_first().and_then(|(&start, rest)| {
         let count = start.ty().lanes() as usize;
         let mut last = start;
@@ -99,8 +99,7 @@ pub fn repair_stored_bool(session: &Session, narrowed: Inst) {
     let word = narrowed.operand(0);
     let picks_lanes =
         |value: &Value| matches!(value.opcode(), Some(Opcode::ExtractElement | Opcode::ShuffleVector));
-    let whole =
-        std::iter::successors(Some(word), |value| picks_lanes(value).then(|| value.first_operand())).last();
+    let whole = chain(Some(word), |value| picks_lanes(value).then(|| value.first_operand())).last();
     if let Some(load) =
         whole.and_then(Value::as_inst).filter(|load| load.opcode() == Opcode::Load && narrowed.ty().is_bool())
     {
@@ -116,7 +115,7 @@ pub fn repair_element_store(session: &Session, store: Inst) {
     let as_insert =
         |value: Value| value.as_inst_of(Opcode::InsertElement).filter(|inst| !inst.ty().is_bool());
     let inserts: Vec<Inst> =
-        std::iter::successors(as_insert(store.operand(0)), |insert| as_insert(insert.operand(0))).collect();
+        chain(as_insert(store.operand(0)), |insert| as_insert(insert.operand(0))).collect();
     let load = inserts.last().and_then(|first| first.operand(0).as_inst());
     let Some(load) = load.filter(|load| load.opcode() == Opcode::Load && load.operand(0) == pointer) else {
         return;

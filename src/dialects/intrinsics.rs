@@ -51,6 +51,11 @@ pub fn effect(inst: Inst) -> Option<Effect> {
     pattern::look_up(EFFECTS, inst).filter(has_arguments)
 }
 
+/// Whether it is a volatile load, store, copy or fill.
+pub fn is_volatile(access: Inst) -> bool {
+    access.is_volatile() || (matches!(effect(access), Some(Copy | Fill)) && !access.operand(3).is_zero())
+}
+
 /// The slot of a lifetime marker. Before LLVM 22, a size comes first.
 pub fn marked_slot(marker: Inst) -> Value {
     marker.operand(marker.argument_count() - 1)

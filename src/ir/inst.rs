@@ -162,6 +162,7 @@ impl Inst {
         self.0.is_terminator()
     }
 
+    /// Whether it is a volatile load or store. It is false for every call.
     pub fn is_volatile(self) -> bool {
         // SAFETY: it is a live load or store.
         matches!(self.opcode(), Opcode::Load | Opcode::Store) && unsafe { LLVMGetVolatile(self.raw()) != 0 }

@@ -5,7 +5,7 @@ use super::location::{Location, Root, evaluate};
 use super::request::Request;
 use crate::analysis::memory::place::{Step, stored_size};
 use crate::dialects::language::Language;
-use crate::dialects::vulkan;
+use crate::dialects::{intrinsics, vulkan};
 use crate::ir::{AtomicRMWBinOp, Builder, Inst, Opcode, Type, Value};
 use crate::utils::bits::{self, Part};
 
@@ -136,8 +136,7 @@ impl Emitter<'_> {
         // HLSL aligns a vector only like its lanes.
         let natural = self.module.size_of(ty.scalar()).expect("it was accessed").alignment;
         self.editor.set_alignment(access, natural);
-        let is_volatile_call = like.is_call() && like.integer_argument(3) == Some(1);
-        self.editor.set_volatile(access, like.is_volatile() || is_volatile_call);
+        self.editor.set_volatile(access, intrinsics::is_volatile(like));
         for kind in KEPT_METADATA.map(|name| self.module.metadata_kind(name)) {
             self.editor.set_metadata(access, kind, like.metadata(kind));
         }

@@ -1,7 +1,7 @@
 //! Reads a struct of a read-only buffer where it lies, in place of its copy in a slot.
 
 use crate::analysis::pointer_uses::{self, is_derived};
-use crate::dialects::intrinsics::{Effect, effect};
+use crate::dialects::intrinsics::{Effect, effect, is_volatile};
 use crate::dialects::vulkan;
 use crate::ir::{Builder, Cfg, Function, Inst, Opcode, Session, Value};
 use crate::utils::tidy::{remove_lifetime_markers, sweep};
@@ -36,7 +36,7 @@ pub fn read_in_place(session: &Session, function: Function) {
 /// A constant buffer does not count, since its structs have another layout than a slot's.
 fn fills_slot_from_buffer(inst: Inst) -> bool {
     if effect(inst) != Some(Effect::Copy)
-        || inst.is_volatile()
+        || is_volatile(inst)
         || inst.operand(0).opcode() != Some(Opcode::Alloca)
     {
         return false;

@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
 use crate::dialects::vulkan;
-use crate::ir::{BlockId, Cfg, Inst, Opcode, Session};
+use crate::ir::{BlockId, Cfg, Inst, Opcode, Session, Value};
 
 pub struct Divergence {
     pub blocks: IndexVec<BlockId, bool>,
@@ -17,7 +17,7 @@ pub struct Divergence {
 /// The analysis errs towards divergence: all that is computed under a divergent branch counts as divergent itself.
 pub fn find(session: &Session, cfg: &Cfg) -> Divergence {
     let post_dominators = session.post_dominators(cfg);
-    let arguments = cfg.function().arguments().flat_map(|argument| argument.uses()).map(|usage| usage.user);
+    let arguments = cfg.function().arguments().flat_map(Value::user_insts);
     let mut work: Vec<Inst> = cfg.reachable().filter(|&inst| is_source(inst)).chain(arguments).collect();
     work.reverse();
     let mut seen = FxHashSet::default();

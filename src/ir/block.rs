@@ -64,6 +64,6 @@ impl Block {
 
     /// The source of each edge into the block, from dead blocks too.
     pub fn predecessors(self) -> impl Iterator<Item = Self> {
-        Value::from(self).uses().into_iter().map(|usage| usage.user.block())
+        Value::from(self).user_insts().map(Inst::block)
     }
 }

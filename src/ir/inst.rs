@@ -236,7 +236,7 @@ impl Inst {
         let mut pending = VecDeque::from([self]);
         let nearest_first = std::iter::from_fn(|| {
             let inst = pending.pop_front()?;
-            pending.extend(inst.value().uses().iter().rev().map(|usage| usage.user));
+            pending.extend(inst.users().rev());
             Some(inst)
         });
         nearest_first.take(MAX_STEPS).find(|inst| inst.has_location()).unwrap_or(self)

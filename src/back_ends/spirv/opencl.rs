@@ -73,9 +73,7 @@ fn point_at_lanes(session: &Session) {
         } else {
             access.value_type(call).scalar()
         };
-        let is_lane_pointer = base.as_inst().is_some()
-            && base.opcode() == Some(Opcode::GetElementPtr)
-            && base.inner_type() == Some(lane);
+        let is_lane_pointer = base.as_inst_of(Opcode::GetElementPtr).and_then(Inst::inner_type) == Some(lane);
         if is_lane_pointer && (offset.is_zero() || access.stride == access.lanes) {
             continue;
         }

@@ -65,8 +65,8 @@ pub fn hide_product(session: &Session, select: Inst) {
 }
 
 pub fn drop_flags(session: &Session) {
-    let insts = session.module().insts().into_iter().filter(|inst| inst.opcode() != Opcode::GetElementPtr);
-    insts.for_each(|inst| session.drop_assumptions(inst));
+    let insts = session.module().insts_where(|inst| inst.opcode() != Opcode::GetElementPtr);
+    insts.into_iter().for_each(|inst| session.drop_assumptions(inst));
 }
 
 /// SPIR-V has no poison without the extension, so an undefined value needs no `freeze`.

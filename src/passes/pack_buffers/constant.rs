@@ -181,5 +181,5 @@ fn only_creation(global: Value) -> Option<Inst> {
         let creation = Some(user).filter(|user| user.opcode() == Opcode::Store)?.operand(0).as_inst()?;
         handles::creation(creation).filter(|_| creation.arguments().all(Value::is_constant)).map(|_| creation)
     };
-    global.uses().into_iter().map(|usage| stored(usage.user)).collect::<Option<Vec<Inst>>>()?.pop()
+    global.user_insts().map(stored).collect::<Option<Vec<Inst>>>()?.pop()
 }

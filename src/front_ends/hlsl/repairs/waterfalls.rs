@@ -32,7 +32,7 @@ fn served_values(session: &Session, function: Function) -> FxHashSet<Value> {
     let cycles = session.outermost_cycles(&cfg);
     let operations =
         cfg.insts().filter(|&(block, inst)| cycles[block].is_some() && convergence::is_wave_operation(inst));
-    let users = operations.flat_map(|(_, operation)| operation.value().uses()).map(|usage| usage.user);
+    let users = operations.flat_map(|(_, operation)| operation.users());
     let is_equality = |test: &Inst| matches!(test.predicate(), Some(IntPredicate::EQ | IntPredicate::NE));
     let tests = users.filter(|test| is_equality(test) && !test.operands().any(Value::is_constant));
     reachable(tests.flat_map(Inst::operands), |value| value.user_insts().map(Inst::value)).collect()

@@ -65,7 +65,7 @@ impl Rewriter<'_> {
     /// Removes the lifetime markers that would need a phi, and moves the hoisted stack slots to the entry.
     pub(super) fn settle_slots(&self) {
         let function = self.editor.function();
-        let users = self.values.unmarked.iter().flat_map(|slot| slot.uses()).map(|usage| usage.user);
+        let users = self.values.unmarked.iter().flat_map(|slot| slot.user_insts());
         remove_lifetime_markers(self.input.session, function, users);
         let at = self.editor.before(start_of(function.entry()));
         for slot in self.values.hoisted.iter().copied().map(inst) {

@@ -126,7 +126,7 @@ pub fn flags_of(inst: Inst) -> u64 {
         inst.operands().map(Value::ty).chain([inst.ty()]).map(Type::scalar).any(test)
     };
     let is = |operation| pattern::matches(&[operation], inst);
-    let has_doubles = has(|ty| ty.is_float() && ty.bits() == Some(64));
+    let has_doubles = has(|ty| ty.float_width() == Some(64));
     let rows = [
         (flag::DOUBLES, has_doubles),
         (

@@ -10,6 +10,7 @@ mod non_uniform;
 mod opencl;
 mod poison;
 mod stand_ins;
+mod switches;
 mod text;
 mod types;
 mod unused;
@@ -32,6 +33,7 @@ impl Fixups {
         let non_uniform = stand_ins::replace(&mut spirv, self)?;
         variables::declare(&mut spirv, self)?;
         images::complete(&mut spirv)?;
+        switches::restore_labels(&mut spirv);
         unused::remove_instructions(&mut spirv);
         non_uniform::decorate(&mut spirv, non_uniform);
         memory::correct_semantics(&mut spirv);

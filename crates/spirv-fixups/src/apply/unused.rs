@@ -6,14 +6,14 @@ use rustc_hash::FxHashSet;
 
 use super::editor::{Editor, has_decoration, id_at, is_access_chain, used_ids};
 
-/// Removes the handles, pointers and slots that the back end leaves behind.
+/// Removes the handles, pointers and slots that the back end leaves behind, and the flipped selectors of switches.
 pub fn remove_instructions(spirv: &mut Editor) {
     let definitions = spirv.definitions();
     let has_no_effect = |inst: &Instruction| {
         let opcode = inst.class.opcode;
         let loads_handle = opcode == Op::Load
             && matches!(spirv.opcode(inst.result_type.unwrap_or(0)), Op::TypeImage | Op::TypeSampler);
-        loads_handle || is_access_chain(opcode) || matches!(opcode, Op::CopyObject | Op::Variable)
+        loads_handle || is_access_chain(opcode) || matches!(opcode, Op::CopyObject | Op::Variable | Op::BitwiseXor)
     };
     let roots = spirv.code().filter(|inst| !has_no_effect(inst));
     let live = reachable(roots.flat_map(used_ids).collect(), |id| definitions.get(&id));

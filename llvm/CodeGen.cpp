@@ -8,10 +8,31 @@
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
+
+namespace {
+
+/// Leaves out the back end's structurizer, and the passes before it that bring a function into its
+/// shape. `-start-after` would also leave out those that lower intrinsics.
+class WithoutStructurizer : public legacy::PassManager {
+  bool IsSkipping = false;
+
+public:
+  void add(Pass *Next) override {
+    const PassInfo *Info = Pass::lookupPassInfo(Next->getPassID());
+    StringRef Name = Info ? Info->getPassArgument() : "";
+    if (!IsSkipping && Name != "loop-simplify")
+      return legacy::PassManager::add(Next);
+    IsSkipping = Name != "spirv-structurizer";
+    delete Next;
+  }
+};
+
+} // namespace
 
 extern "C" {
 
@@ -43,12 +64,14 @@ GpuText gpuCommandLine(TargetMachine *Machine) {
 }
 
 /// Runs the back end, and hands over the object file. Under `llc -stop-after` it does neither.
-bool gpuEmitObject(LLVMModuleRef M, TargetMachine *Machine, GpuSink Sink) {
+bool gpuEmitObject(LLVMModuleRef M, TargetMachine *Machine, bool Structurizes, GpuSink Sink) {
   if (!TargetPassConfig::willCompleteCodeGenPipeline())
     return false;
   SmallString<0> Object;
   raw_svector_ostream Stream(Object);
-  legacy::PassManager Passes;
+  legacy::PassManager All;
+  WithoutStructurizer Fewer;
+  legacy::PassManager &Passes = Structurizes ? All : Fewer;
   Passes.add(createTargetTransformInfoWrapperPass(Machine->getTargetIRAnalysis()));
   Passes.add(new TargetLibraryInfoWrapperPass(unwrap(M)->getTargetTriple()));
   if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::ObjectFile))

@@ -82,8 +82,10 @@ void gpuRunStep(LLVMModuleRef M, ModuleAnalysisManager *Analyses, GpuPass Pass) 
   (Manager.*Run)(*unwrap(M), *Analyses);
 }
 
-/// Adds passes at the start or at the end of the default pipelines, that for link time included.
-void gpuExtendDefaultPipelines(PassBuilder *Builder, GpuText Pipeline, bool AtEnd) {
+enum class GpuExtensionPoint { Start, Middle, End };
+
+/// Adds passes to the default pipelines, that for link time included.
+void gpuExtendDefaultPipelines(PassBuilder *Builder, GpuText Pipeline, GpuExtensionPoint Point) {
   // The pipeline may itself name a default one.
   auto IsParsing = std::make_shared<bool>(false);
   auto Add = [=, Text = Pipeline.ref().str()](ModulePassManager &Manager, auto...) {
@@ -93,23 +95,32 @@ void gpuExtendDefaultPipelines(PassBuilder *Builder, GpuText Pipeline, bool AtEn
       Manager.addPass(Failure("GPU_LEGALIZE_PASSES: " + toString(std::move(Problem))));
     *IsParsing = false;
   };
-  AtEnd ? Builder->registerOptimizerLastEPCallback(Add)
-        : Builder->registerPipelineStartEPCallback(Add);
+  if (Point == GpuExtensionPoint::Start)
+    Builder->registerPipelineStartEPCallback(Add);
+  if (Point == GpuExtensionPoint::End)
+    Builder->registerOptimizerLastEPCallback(Add);
 #if LLVM_VERSION_MAJOR >= 15
-  AtEnd ? Builder->registerFullLinkTimeOptimizationLastEPCallback(Add)
-        : Builder->registerFullLinkTimeOptimizationEarlyEPCallback(Add);
+  if (Point == GpuExtensionPoint::Start)
+    Builder->registerFullLinkTimeOptimizationEarlyEPCallback(Add);
+  if (Point == GpuExtensionPoint::Middle)
+    Builder->registerOptimizerEarlyEPCallback(Add);
+  if (Point == GpuExtensionPoint::End)
+    Builder->registerFullLinkTimeOptimizationLastEPCallback(Add);
 #endif
 }
 
 #if LLVM_VERSION_MAJOR >= 22
-/// Asks `Skips` before each optional pass runs on a loop that has a preheader.
-void gpuRegisterVeto(PassBuilder *Builder,
-                     bool (*Skips)(GpuText Pass, LLVMBasicBlockRef Preheader)) {
+/// Asks `Skips` before each optional pass runs on a loop or a function. It gets the loop's
+/// preheader, or the function's entry block.
+void gpuRegisterVeto(PassBuilder *Builder, bool (*Skips)(GpuText Pass, LLVMBasicBlockRef Start)) {
   if (auto *Callbacks = Builder->getPassInstrumentationCallbacks())
     Callbacks->registerShouldRunOptionalPassCallback([=](StringRef Pass, Any Unit) {
-      const Loop **L = any_cast<const Loop *>(&Unit);
-      BasicBlock *Preheader = L ? (*L)->getLoopPreheader() : nullptr;
-      return !Preheader || !Skips(GpuText::of(Pass), wrap(Preheader));
+      const BasicBlock *Start = nullptr;
+      if (const Loop **L = any_cast<const Loop *>(&Unit))
+        Start = (*L)->getLoopPreheader();
+      else if (const Function **F = any_cast<const Function *>(&Unit); F && !(*F)->empty())
+        Start = &(*F)->getEntryBlock();
+      return !Start || !Skips(GpuText::of(Pass), wrap(Start));
     });
 }
 #endif

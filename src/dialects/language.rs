@@ -14,6 +14,8 @@ pub enum Stage {
     Emitted,
     /// After `gpu-inline-helpers`, and before the optimizer.
     Inlined,
+    /// Between the optimizer's two halves: it has simplified the code, and is about to tune it for a CPU.
+    Simplified,
     /// After the optimizer, or after passes that we know nothing of.
     Optimized,
     /// After `gpu-structurize`.

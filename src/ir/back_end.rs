@@ -57,15 +57,22 @@ impl BackEnd {
         String::from_utf8_lossy(unsafe { bridge::gpuCommandLine(self.machine) }.bytes()).into_owned()
     }
 
-    /// Runs the back end, unless the user has told it to stop early.
+    /// Runs the back end, with its own structurizer or without, unless the user has told it to stop early.
     ///
     /// # Safety
     /// No handle to a part of the module is used afterwards.
-    pub unsafe fn emit_object(&self) -> Option<Vec<u8>> {
+    pub unsafe fn emit_object(&self, structurizes: bool) -> Option<Vec<u8>> {
         let mut object = Vec::new();
         // SAFETY: the module and the machine are live.
-        unsafe { bridge::gpuEmitObject(self.module.0, self.machine, bridge::Sink::of_bytes(&mut object)) }
-            .then_some(object)
+        unsafe {
+            bridge::gpuEmitObject(
+                self.module.0,
+                self.machine,
+                structurizes,
+                bridge::Sink::of_bytes(&mut object),
+            )
+        }
+        .then_some(object)
     }
 
     /// Writes to the host's output.

@@ -47,6 +47,16 @@ pub enum Remark {
     Analysis,
 }
 
+/// Where passes join the host's default pipelines.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum ExtensionPoint {
+    Start,
+    /// Between the passes that simplify and those that tune for the target. LLVM 14 has no such point.
+    Middle,
+    End,
+}
+
 /// What a function does to memory.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -172,7 +182,7 @@ unsafe extern "C" {
     pub fn gpuAddToFunctionManager(manager: *mut c_void, pass: Pass);
     pub fn gpuAddToModuleManager(manager: *mut c_void, pass: Pass);
     pub fn gpuRunStep(module: LLVMModuleRef, module_analyses: *mut c_void, pass: Pass);
-    pub fn gpuExtendDefaultPipelines(builder: *mut c_void, pipeline: Text, at_end: bool);
+    pub fn gpuExtendDefaultPipelines(builder: *mut c_void, pipeline: Text, point: ExtensionPoint);
     #[cfg(with_vulkan)]
     pub fn gpuRegisterVeto(builder: *mut c_void, skips: unsafe extern "C" fn(Text, *mut c_void) -> bool);
     pub fn gpuHostVersion() -> c_uint;
@@ -320,7 +330,12 @@ unsafe extern "C" {
     pub fn gpuRunAlone(module: LLVMModuleRef, pass: Pass);
     pub fn gpuDisableOptimization(machine: *mut c_void);
     pub fn gpuCommandLine(machine: *mut c_void) -> Text<'static>;
-    pub fn gpuEmitObject(module: LLVMModuleRef, machine: *mut c_void, sink: Sink<Vec<u8>>) -> bool;
+    pub fn gpuEmitObject(
+        module: LLVMModuleRef,
+        machine: *mut c_void,
+        structurizes: bool,
+        sink: Sink<Vec<u8>>,
+    ) -> bool;
     pub fn gpuWrite(stream: *mut c_void, bytes: Text);
     // Functions.cpp
     pub fn gpuDropUnwinding(analyses: *mut c_void, function: LLVMValueRef, retired: Values);

@@ -9,7 +9,7 @@ use super::host;
 use super::pipelines::{self, Linking};
 use super::runner::{INTERNAL_ERROR, Instance, Runner, Scope};
 use crate::back_ends::spirv::{extensions, opencl};
-use crate::dialects::structure::Annotations;
+use crate::dialects::structure::{Annotations, Form};
 use crate::dialects::triple::{self, Target};
 use crate::ir::{BackEnd, Result, bail};
 use crate::passes::request_reconvergence::EXTENSION;
@@ -63,9 +63,10 @@ fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
     if !has_fixups || !matches!(file_type, ASSEMBLY | OBJECT) {
         return HOST_EMITS;
     }
+    let structurizes = target != Target::Vulkan || !host::hands_over_constructs();
     let fixups = Fixups { version: triple::spirv_version(module), ..stand_ins::fixups(module) };
     // SAFETY: no handle is held across it.
-    let Some(object) = (unsafe { back_end.emit_object() }) else { return HOST_EMITS };
+    let Some(object) = (unsafe { back_end.emit_object(structurizes) }) else { return HOST_EMITS };
     match if target == Target::Vulkan { fixups.apply(&object) } else { Binary::for_opencl(&object) } {
         _ if module.has_errors() => {}
         Ok(binary) if file_type == ASSEMBLY => back_end.write(binary.text().as_bytes()),
@@ -78,18 +79,21 @@ fn legalize_and_emit(back_end: &BackEnd, file_type: c_int) -> bool {
 fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
     let module = run.module();
     // A module in `form=spv` already has its merges as intrinsics, which legalizing it again would break.
-    let is_form_spv = Annotations::new(module).calls_intrinsics();
-    if !is_form_spv {
-        if !has_host_legalized(back_end) {
-            pipelines::legalize(run, Target::Vulkan, Linking::Closed);
-        }
+    let has_merges = Annotations::new(module).calls_intrinsics();
+    let form = if host::hands_over_constructs() { Form::Spv } else { Form::Strict };
+    if !has_merges && !has_host_legalized(back_end) {
+        pipelines::legalize(run, Target::Vulkan, Linking::Closed, form);
+    }
+    // Then the user starts `llc` after its structurizer, and has chosen the passes.
+    let is_users_route = has_merges && form == Form::Strict;
+    if !is_users_route {
         run.on_module(c"verify<gpu-vulkan>", crate::verify::vulkan::verify);
         run.request_reconvergence(extensions::allows(back_end, EXTENSION));
     }
     if let Some(problem) = extensions::problem(back_end).filter(|_| !module.has_errors()) {
         bail!("{problem}");
     }
-    run.prepare_back_end(is_form_spv);
+    run.prepare_back_end(is_users_route);
     // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
     if !module.has_errors()
         && let Some(problem) = back_end.verifier_error()
@@ -105,5 +109,6 @@ fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
 /// clang's pipeline ends with `gpu-legalize`, unless the user has replaced that or turned the pipeline off. `llc` has none.
 fn has_host_legalized(back_end: &BackEnd) -> bool {
     let clang = back_end.command_line();
-    !clang.is_empty() && !clang.contains("-disable-llvm-") && host::custom_passes().is_none()
+    let is_off = ["-disable-llvm-passes", "-disable-llvm-optzns"].iter().any(|flag| clang.contains(flag));
+    !clang.is_empty() && !is_off && host::custom_passes().is_none()
 }

@@ -55,11 +55,11 @@ unsafe extern "C" fn read_source(source: &bridge::ParsedSource) {
 }
 
 /// # Safety
-/// `preheader` is a block of a function.
+/// `start` is a block of a function.
 #[cfg(with_vulkan)]
-unsafe extern "C" fn is_vetoed(pass: Text, preheader: *mut c_void) -> bool {
+unsafe extern "C" fn is_vetoed(pass: Text, start: *mut c_void) -> bool {
     // SAFETY: the caller's promise.
-    unsafe { crate::ir::Block::lend(preheader, |block| crate::back_ends::vetoes::skips(pass.bytes(), block)) }
+    unsafe { crate::ir::Block::lend(start, |block| crate::back_ends::vetoes::skips(pass.bytes(), block)) }
 }
 
 /// Whether the host's LLVM is the one that the plugin is built for. Any other has another ABI.
@@ -94,9 +94,8 @@ unsafe extern "C" fn register(builder: *mut c_void) {
         if host::takes_part() {
             #[cfg(with_vulkan)]
             bridge::gpuRegisterVeto(builder, is_vetoed);
-            bridge::gpuExtendDefaultPipelines(builder, Text::new(host::FIRST_PASS), false);
-            for text in host::last_passes() {
-                bridge::gpuExtendDefaultPipelines(builder, Text::new(&text), true);
+            for (point, passes) in host::extensions() {
+                bridge::gpuExtendDefaultPipelines(builder, Text::new(&passes), point);
             }
         }
     }

@@ -1,5 +1,7 @@
 //! What the plugin adds to the host's default pipelines.
 
+use crate::ir::bridge::ExtensionPoint;
+
 /// The passes that the user wants those pipelines to end with, in place of `gpu-legalize`.
 pub fn custom_passes() -> Option<String> {
     std::env::var_os("GPU_LEGALIZE_PASSES").map(|text| text.to_string_lossy().trim().to_owned())
@@ -10,12 +12,24 @@ pub fn takes_part() -> bool {
     custom_passes().is_none_or(|text| !text.is_empty())
 }
 
-pub const FIRST_PASS: &str = "gpu-prepare";
+/// Whether the user wants the plugin's own constructs in the SPIR-V, in place of those that the back end would find.
+pub fn hands_over_constructs() -> bool {
+    std::env::var_os("GPU_LEGALIZE_FORM").is_some_and(|form| form == "spv")
+}
 
-pub fn last_passes() -> Vec<String> {
-    match custom_passes() {
-        None => vec!["gpu-legalize<gpu-only>".to_owned()],
-        // The user's passes need not know what `gpu-prepare` has added for the optimizer.
-        Some(text) => vec!["gpu-repair-hlsl<stage=optimized>".to_owned(), text, "gpu-drop-tokens".to_owned()],
+/// Each entry is parsed by itself, so that an error in the user's text spoils no other.
+pub fn extensions() -> Vec<(ExtensionPoint, String)> {
+    use ExtensionPoint::*;
+    let custom = custom_passes();
+    let mut passes = vec![(Start, "gpu-prepare")];
+    if cfg!(with_vulkan) {
+        passes.push((Middle, "gpu-repair-hlsl<stage=simplified>"));
     }
+    match &custom {
+        None if hands_over_constructs() => passes.push((End, "gpu-legalize<gpu-only;form=spv>")),
+        None => passes.push((End, "gpu-legalize<gpu-only>")),
+        // The user's passes need not know what `gpu-prepare` has added for the optimizer.
+        Some(text) => passes.extend([(End, "gpu-repair-hlsl<stage=optimized>"), (End, text), (End, "gpu-drop-tokens")]),
+    }
+    passes.into_iter().map(|(point, text)| (point, text.to_owned())).collect()
 }

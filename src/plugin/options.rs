@@ -23,11 +23,11 @@ pub fn target(module: Module, arguments: &Arguments) -> Target {
     arguments.choice("target", &[Vulkan, Dxil, OpenCl, Amdgpu, Other]).unwrap_or_else(|| Target::of(module))
 }
 
-pub const STAGE: Parameter = choice("stage", &["emitted", "inlined", "optimized", "structured"]);
+pub const STAGE: Parameter = choice("stage", &["emitted", "inlined", "simplified", "optimized", "structured"]);
 
 pub fn stage(module: Module, arguments: &Arguments) -> Stage {
     use Stage::*;
-    let named = arguments.choice("stage", &[Emitted, Inlined, Optimized, Structured]);
+    let named = arguments.choice("stage", &[Emitted, Inlined, Simplified, Optimized, Structured]);
     named.unwrap_or_else(|| front_ends::stage_of(module))
 }
 
@@ -78,7 +78,7 @@ pub fn structurize_options(arguments: &Arguments) -> structurize::Options {
         loops: forced("loop"),
         extent: extent.unwrap_or_default(),
         forbids_pointer_phis: arguments.flag("pointer-phis") == Some(false),
-        omits_metadata: false,
+        ..Default::default()
     }
 }
 

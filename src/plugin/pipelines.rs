@@ -35,9 +35,10 @@ pub fn prepare(run: &Runner, target: Target) {
     }
 }
 
-pub fn legalize(run: &Runner, target: Target, linking: Linking) {
+/// Only Vulkan's pipeline looks at `form`.
+pub fn legalize(run: &Runner, target: Target, linking: Linking, form: Form) {
     match target {
-        Target::Vulkan => legalize_vulkan(run, language_of(run.module()), stage_of(run.module())),
+        Target::Vulkan => legalize_vulkan(run, language_of(run.module()), stage_of(run.module()), form),
         Target::Dxil => legalize_dxil(run),
         Target::OpenCl => legalize_opencl(run, linking),
         Target::Amdgpu => legalize_amdgpu(run),
@@ -83,7 +84,7 @@ fn prepare_vulkan(run: &Runner, language: Language, stage: Stage) {
 
 /// A pass leaves what it cannot lower, since another writer of SPIR-V may accept that. `verify<gpu-vulkan>` reports it
 /// before LLVM's back end runs.
-fn legalize_vulkan(run: &Runner, language: Language, stage: Stage) {
+fn legalize_vulkan(run: &Runner, language: Language, stage: Stage, form: Form) {
     if language == Language::Hlsl {
         run.repair_hlsl(stage);
     }
@@ -105,7 +106,7 @@ fn legalize_vulkan(run: &Runner, language: Language, stage: Stage) {
     legalize_types(run, Target::Vulkan);
     run.place_interlock();
     // Each pass above may add blocks.
-    run.structurize(structurize::Options::new(Form::Strict));
+    run.structurize(structurize::Options { defers_long_exits: true, ..structurize::Options::new(form) });
     if language == Language::Hlsl {
         run.repair_hlsl(Stage::Structured);
     }

@@ -11,6 +11,7 @@ use super::{hlsl_options, kernel_options};
 use crate::analysis::{resources, structure};
 use crate::back_ends::dxil;
 use crate::back_ends::spirv;
+use crate::dialects::structure::Form;
 use crate::dialects::triple::Target;
 use crate::dialects::types;
 use crate::front_ends::hlsl::repairs;
@@ -62,7 +63,7 @@ const RAYS: &[Parameter] = &[
 ];
 
 pub const PASSES: &[Pass] = passes! {
-    c"gpu-legalize", Pipeline, &[TARGET, flag("gpu-only")],
+    c"gpu-legalize", Pipeline, &[TARGET, flag("gpu-only"), choice("form", &["strict", "spv"])],
         "Runs the passes that the module's target needs",
         |run, arguments| legalize(run, arguments);
     c"gpu-prepare", Pipeline, &[TARGET],
@@ -201,11 +202,12 @@ fn print_quirks() {
 }
 
 fn legalize(run: &Runner, arguments: &Arguments) {
+    let form = arguments.choice("form", &[Form::Strict, Form::Spv]).unwrap_or(Form::Strict);
     let target = target(run.module(), arguments);
     match arguments.flag("gpu-only") {
         Some(true) if target == Target::Other && arguments.get("target").is_none() => {}
-        Some(true) => pipelines::legalize(run, target, Linking::Open),
-        _ => pipelines::legalize(run, target, Linking::Closed),
+        Some(true) => pipelines::legalize(run, target, Linking::Open, form),
+        _ => pipelines::legalize(run, target, Linking::Closed, form),
     }
 }
 

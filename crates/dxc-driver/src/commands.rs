@@ -25,6 +25,16 @@ const QUIET: [&str; 7] = [
     "-Wno-shift-op-parentheses",
 ];
 
+/// These keep the optimizer from what suits only a CPU. They are options of the process, so the plugin cannot set them.
+const FOR_GPUS: [[&str; 2]; 3] = [
+    // With them, each `break` and `return` out of a scope becomes a store of a number and a switch on it.
+    ["-Xclang", "-disable-lifetime-markers"],
+    // It sinks the arithmetic of an unrolled loop below all its loads, whose values then all need a register.
+    ["-mllvm", "-instcombine-code-sinking=false"],
+    // A driver makes a select of a branch where that pays, and can never make a branch of a select.
+    ["-mllvm", "-phi-node-folding-threshold=0"],
+];
+
 pub struct Commands<'a> {
     tools: &'a Tools,
     options: &'a Options,
@@ -125,7 +135,10 @@ impl<'a> Commands<'a> {
             clang.args(for_front_end(["-ferror-limit", "0"]));
         }
         clang.env("GPU_LEGALIZE_HLSL", parameters.join(";")).args(self.tools.plugin_flags());
-        clang.args([options.level, "-E", PLACEHOLDER]).args(QUIET);
+        clang.args([options.level, "-E", PLACEHOLDER]).args(QUIET).args(FOR_GPUS.as_flattened());
+        if !options.emits_ir {
+            crate::hand_over_constructs(&mut clang);
+        }
         // The plugin reads this in the command line.
         clang.args(["-Xclang", &format!("-D__gpu_language={}", options.language_version)]);
 

@@ -197,6 +197,9 @@ fn compile(tools: &Tools, line: &Line) -> Result {
     succeed(first.arg(&lowered).arg(&line.input))?;
     let mut last = clang(TRIPLE);
     last.arg("-O0").arg(lowered);
+    if !line.emits_ir {
+        crate::hand_over_constructs(&mut last);
+    }
     let form: &[&str] = if line.emits_ir { &["-S", "-emit-llvm"] } else { &["-c"] };
     succeed(last.args(form).arg("-o").arg(&module))?;
 

@@ -122,6 +122,14 @@ fn run() -> Result {
     }
 }
 
+/// Has the plugin run the back end without its structurizer, unless the user has chosen a form.
+fn hand_over_constructs(clang: &mut Command) {
+    const FORM: &str = "GPU_LEGALIZE_FORM";
+    if std::env::var_os(FORM).is_none() {
+        clang.env(FORM, "spv");
+    }
+}
+
 fn has_directx(tools: &Tools) -> bool {
     let targets = Command::new(&tools.clang).arg("--print-targets").output();
     targets.is_ok_and(|targets| String::from_utf8_lossy(&targets.stdout).contains("dxil"))

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::counters::counts_on;
-use crate::ir::{Block, Cfg, Function, Inst, Kind, Opcode, Session, Value};
+use crate::dialects::structure::Annotations;
+use crate::ir::{Block, Cfg, Function, Inst, Kind, Opcode, Result, Session, Value};
 use crate::utils::tidy::sweep;
 
 /// A driver joins the accesses of `4 * i` and `4 * i + 1` only if it sees the sum.
@@ -11,6 +12,21 @@ pub fn restore_sum(session: &Session, or: Inst) {
     if or.never_wraps() && or.operand(1).is_constant() && !or.ty().scalar().is_bool() {
         session.replace(or, |build| build.binary(Opcode::Add, or.operand(0), or.operand(1)));
     }
+}
+
+/// A driver runs the default where no label matches. If some label goes straight to the merge, that takes a test of all.
+pub fn give_labels_a_case(session: &Session) -> Result {
+    let annotations = Annotations::new(session.module());
+    for function in session.module().definitions() {
+        for (header, merge) in annotations.read(function)? {
+            let branch = header.terminator();
+            let mut targets = branch.successors();
+            if branch.opcode() == Opcode::Switch && targets.next() != Some(merge.block) && targets.any(|it| it == merge.block) {
+                session.edit(function).split_predecessors(merge.block, &[header], c".case");
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The next value of a loop's counter passes the phis where the lanes that break meet the others, and so seems to differ

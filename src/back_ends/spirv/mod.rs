@@ -1,13 +1,14 @@
 //! LLVM's SPIR-V back end, for Vulkan.
 //!
 //! `gpu-prepare-back-end` makes the last edits before it runs. Each answers one row of [`QUIRKS`]. The module must be in
-//! `form=strict`, and what comes out suits nothing but that back end and the fixups of its binary.
+//! `form=strict` or `form=spv`, and what comes out suits nothing but that back end and the fixups of its binary.
 
 mod drivers;
 #[cfg(with_vulkan)]
 pub mod extensions;
 mod helpers;
 mod instructions;
+mod merges;
 #[cfg(with_vulkan)]
 pub mod opencl;
 pub mod operations;
@@ -49,6 +50,8 @@ const QUIRKS: &[Quirk] = quirks::table! {
         "It makes a FaceForward of a select that is none, or crashes on it";
     "disjoint-or", 22..=23, each(Or, drivers::restore_sum),
         "It drops the flag that says that an or is a sum";
+    "labels-at-merge", 22..=23, drivers::give_labels_a_case,
+        "It lets a label go straight to the merge, and a driver then tests all labels for the default";
     "loop-counters", 22..=23, in_each(drivers::step_counters_early),
         "It needs one exit for each loop, so a counter passes a join of divergent lanes";
     "flags", 22..=23, values::drop_flags,
@@ -69,6 +72,8 @@ const QUIRKS: &[Quirk] = quirks::table! {
         "It has no fragment interlock";
     "source-lines", 22..=23, instructions::add_lines,
         "It drops the source lines of instructions";
+    "merges", 22..=23, merges::move_to_terminators,
+        "It emits a merge instruction where its intrinsic stands, and SPIR-V wants that last";
 };
 
 pub fn prepare(session: &Session) -> Result {

@@ -33,7 +33,7 @@ pub fn remove_optnone(session: &Session) {
     functions.for_each(|function| session.remove_attribute(function, "optnone"));
 }
 
-/// In `form=strict` each operation is inside its loop's cycle, so the tokens have done their work.
+/// Each operation is inside its loop's construct, so the tokens have done their work.
 pub fn remove_tokens(session: &Session, function: Function) {
     if function.insts().any(|inst| convergence::token_kind(inst).is_some()) {
         tokens::remove_all(&session.edit(function));

@@ -343,6 +343,10 @@ fn funnel<'e>(kept: Number<'e>, other: Number<'e>, by: Number<'e>, shift: Opcode
         return kept;
     }
     let by = if width.is_power_of_two() { by & (width - 1) } else { by.apply(Opcode::URem, width) };
+    if let Some(count) = by.value.as_integer().filter(|&count| count > 0) {
+        return kept.apply(shift, by) | other.apply(back, width - count as u32);
+    }
+    // A shift by the whole width would be undefined.
     kept.apply(shift, by) | other.apply(back, 1).apply(back, by.constant(width - 1) - by)
 }
 

@@ -1,5 +1,6 @@
 //! Describes a function's blocks to the planner: their terminators, convergent calls and hints.
 
+use rustc_hash::FxHashSet;
 use gpu_structurize::{BlockInfo, Limits, Terminator};
 
 use crate::analysis::convergence::Convergence;
@@ -7,8 +8,11 @@ use crate::analysis::structure::terminator_kind;
 use crate::dialects::convergence::is_barrier;
 use crate::dialects::hints::Hints;
 use crate::dialects::structure::{Annotations, Form};
-use crate::ir::{BlockId, Cfg, Inst, Lists, Opcode, Result, Session, Tree};
+use crate::ir::{BlockId, Cfg, Inst, Lists, NaturalLoops, Opcode, Result, Session, Tree};
 use crate::utils::terminators;
+
+/// Past this many instructions, a selector costs less than to run them in several iterations.
+const LONG_EXIT: usize = 32;
 
 /// What one walk over the instructions finds.
 pub struct BlockFacts {
@@ -64,6 +68,31 @@ impl BlockFacts {
             |&(user, call): &(BlockId, Inst)| Some((cfg.id(call.convergence_token()?.block())?, user));
         let token_uses = calls.iter().filter_map(token_use).collect();
         Self { blocks, convergent: Lists::new(cfg.len(), calls), token_uses, instruction_count }
+    }
+
+    /// Code on a loop's way out that stays inside runs once for each iteration that some lane leaves in. So the planner
+    /// is told that the lanes of a long exit belong together, as those of a convergent call do. That takes a selector, which
+    /// then serves the loop's short exits too.
+    pub fn defer_long_exits(&mut self, cfg: &Cfg, dominators: &Tree<BlockId>, loops: &NaturalLoops) {
+        let own_length = |block: BlockId| match cfg.retreating(block) {
+            [] => cfg.block(block).insts().count(),
+            _ => LONG_EXIT + 1,
+        };
+        let mut lengths = cfg.ids().map(own_length).collect();
+        dominators.accumulate(&mut lengths, |a, b| a + b);
+        let loop_left = |block: BlockId| {
+            let left = loops.innermost(dominators.parent(block)?)?;
+            loops.around(block).all(|header| header != left).then_some((block, left))
+        };
+        let exits: Vec<(BlockId, BlockId)> = cfg.ids().filter_map(loop_left).collect();
+        let with_selector: FxHashSet<BlockId> =
+            exits.iter().filter(|exit| lengths[exit.0] > LONG_EXIT).map(|exit| exit.1).collect();
+        for (block, left) in exits {
+            if with_selector.contains(&left) && lengths[block] > 1 {
+                let convergence = &mut self.blocks[block.index()].convergence;
+                *convergence = gpu_structurize::Convergence::Convergent.max(*convergence);
+            }
+        }
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Options {
     pub forbids_pointer_phis: bool,
     /// Whether only the shape of the graph changes.
     pub omits_metadata: bool,
+    /// Whether much code on a loop's way out goes after the loop, even if that takes a selector.
+    pub defers_long_exits: bool,
 }
 
 impl Options {
@@ -167,8 +169,11 @@ fn is_done(session: &Session, function: Function, options: Options) -> bool {
 fn structurize(session: &Session, cfg: &Cfg, options: Options, annotated: bool) -> Result {
     let dominators = session.dominators(cfg);
     let loops = session.natural_loops(cfg, &dominators)?;
-    let input =
-        Input { session, options, cfg, facts: BlockFacts::new(session, cfg, &dominators), dominators };
+    let mut facts = BlockFacts::new(session, cfg, &dominators);
+    if options.defers_long_exits {
+        facts.defer_long_exits(cfg, &dominators, &loops);
+    }
+    let input = Input { session, options, cfg, facts, dominators };
     let function = gpu_structurize::Function {
         graph: cfg,
         dominators: &input.dominators,

@@ -13,7 +13,9 @@ pub fn remove_instructions(spirv: &mut Editor) {
         let opcode = inst.class.opcode;
         let loads_handle = opcode == Op::Load
             && matches!(spirv.opcode(inst.result_type.unwrap_or(0)), Op::TypeImage | Op::TypeSampler);
-        loads_handle || is_access_chain(opcode) || matches!(opcode, Op::CopyObject | Op::Variable | Op::BitwiseXor)
+        loads_handle
+            || is_access_chain(opcode)
+            || matches!(opcode, Op::CopyObject | Op::Variable | Op::BitwiseXor)
     };
     let roots = spirv.code().filter(|inst| !has_no_effect(inst));
     let live = reachable(roots.flat_map(used_ids).collect(), |id| definitions.get(&id));

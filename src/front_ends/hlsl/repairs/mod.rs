@@ -13,6 +13,7 @@ mod header;
 mod matrices;
 mod refusals;
 mod scalars;
+mod shapes;
 mod texels;
 mod variables;
 mod waterfalls;
@@ -26,7 +27,7 @@ pub use {
 };
 
 use crate::dialects::language::Stage;
-use crate::ir::Opcode::{Alloca, Call, Store, Trunc};
+use crate::ir::Opcode::{Alloca, Call, GetElementPtr, Store, Trunc};
 use crate::ir::{Result, Session};
 use crate::utils::quirks::{self, Quirk, each, in_each};
 
@@ -105,8 +106,17 @@ const INLINED: &[Quirk] = quirks::table! {
         "Nothing keeps the access of a waterfall loop in the round where its index is uniform";
     "groupshared-rows", 22..=23, variables::flatten_group_shared,
         "The optimizer folds an array's two indices into one offset, which only a division takes apart";
+    "groupshared-indices", 22..=23, each(GetElementPtr, shapes::hide_indices),
+        "The optimizer spreads the size of an element over the terms of its index";
+    "back-edges", 22..=23, in_each(shapes::join_back_edges),
+        "A loop with a continue has several back edges, and the optimizer makes a nest of it";
     "wide-indices", 22..=23, assumptions::narrow_data_layout,
         "The data layout has integers and indices of 64 bits, which the optimizer then prefers";
+};
+
+const SIMPLIFIED: &[Quirk] = quirks::table! {
+    "empty-latches", 22..=23, in_each(shapes::pin_latches),
+        "The optimizer removes an empty latch, and makes a nest of the loop that is left";
 };
 
 const STRUCTURED: &[Quirk] = quirks::table! {
@@ -115,7 +125,7 @@ const STRUCTURED: &[Quirk] = quirks::table! {
         "A pointer into a resource needs a convergence token if any other call has one";
 };
 
-pub const TABLES: [&[Quirk]; 4] = [EMITTED, EMITTED_OR_OPTIMIZED, INLINED, STRUCTURED];
+pub const TABLES: [&[Quirk]; 5] = [EMITTED, EMITTED_OR_OPTIMIZED, INLINED, SIMPLIFIED, STRUCTURED];
 
 pub fn run(session: &Session, stage: Stage) -> Result {
     #[cfg(with_vulkan)]
@@ -123,12 +133,14 @@ pub fn run(session: &Session, stage: Stage) -> Result {
     match stage {
         Stage::Emitted | Stage::Optimized => {
             assumptions::reveal(session);
+            shapes::reveal(session);
             if stage == Stage::Emitted {
                 quirks::answer(session, EMITTED)?;
             }
             quirks::answer(session, EMITTED_OR_OPTIMIZED)
         }
         Stage::Inlined => quirks::answer(session, INLINED),
+        Stage::Simplified => quirks::answer(session, SIMPLIFIED),
         Stage::Structured => quirks::answer(session, STRUCTURED),
     }
 }

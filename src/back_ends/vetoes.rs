@@ -14,6 +14,9 @@ const FOR_CPUS: &[&str] = &[
     "DFAJumpThreadingPass",
     // It parts the operands that the author has put together, and that a GPU takes in one instruction.
     "ReassociatePass",
+    // They narrow a division to 8 or 16 bits, and take a remainder apart. Each then costs masks that hide it from a driver.
+    "CorrelatedValuePropagationPass",
+    "DivRemPairsPass",
     // A driver takes each vector apart again.
     "LoopVectorizePass",
     "SLPVectorizerPass",

@@ -29,7 +29,9 @@ pub fn extensions() -> Vec<(ExtensionPoint, String)> {
         None if hands_over_constructs() => passes.push((End, "gpu-legalize<gpu-only;form=spv>")),
         None => passes.push((End, "gpu-legalize<gpu-only>")),
         // The user's passes need not know what `gpu-prepare` has added for the optimizer.
-        Some(text) => passes.extend([(End, "gpu-repair-hlsl<stage=optimized>"), (End, text), (End, "gpu-drop-tokens")]),
+        Some(text) => {
+            passes.extend([(End, "gpu-repair-hlsl<stage=optimized>"), (End, text), (End, "gpu-drop-tokens")])
+        }
     }
     passes.into_iter().map(|(point, text)| (point, text.to_owned())).collect()
 }

@@ -23,7 +23,8 @@ pub fn target(module: Module, arguments: &Arguments) -> Target {
     arguments.choice("target", &[Vulkan, Dxil, OpenCl, Amdgpu, Other]).unwrap_or_else(|| Target::of(module))
 }
 
-pub const STAGE: Parameter = choice("stage", &["emitted", "inlined", "simplified", "optimized", "structured"]);
+pub const STAGE: Parameter =
+    choice("stage", &["emitted", "inlined", "simplified", "optimized", "structured"]);
 
 pub fn stage(module: Module, arguments: &Arguments) -> Stage {
     use Stage::*;

@@ -21,7 +21,10 @@ pub fn give_labels_a_case(session: &Session) -> Result {
         for (header, merge) in annotations.read(function)? {
             let branch = header.terminator();
             let mut targets = branch.successors();
-            if branch.opcode() == Opcode::Switch && targets.next() != Some(merge.block) && targets.any(|it| it == merge.block) {
+            if branch.opcode() == Opcode::Switch
+                && targets.next() != Some(merge.block)
+                && targets.any(|it| it == merge.block)
+            {
                 session.edit(function).split_predecessors(merge.block, &[header], c".case");
             }
         }

@@ -40,7 +40,7 @@ impl Splitter for Integers {
         let narrow = |value: Number| Limbs::new(rules, build, ty, &[value.value]).masked();
         let result = match inst.opcode() {
             Add => operand(0).add(&operand(1), false),
-            Sub => operand(0).add(&operand(1).not(), true),
+            Sub => operand(0).subtract(&operand(1)),
             Mul => operand(0).multiply(&operand(1)),
             And | Or | Xor => operand(0).zip(&operand(1), |a, b| a.apply(inst.opcode(), b)),
             Shl | LShr | AShr => operand(0).shift(inst.opcode(), &operand(1)),

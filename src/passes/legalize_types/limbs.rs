@@ -101,6 +101,14 @@ impl<'e> Limbs<'e> {
         sum.masked()
     }
 
+    pub fn subtract(&self, other: &Self) -> Self {
+        if self.limbs.len() == 1 {
+            self.zip(other, |a, b| a - b).masked()
+        } else {
+            self.add(&other.not(), true)
+        }
+    }
+
     pub fn multiply(&self, other: &Self) -> Self {
         if self.limbs.len() == 1 {
             return self.zip(other, |a, b| a * b).masked();

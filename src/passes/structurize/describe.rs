@@ -1,7 +1,7 @@
 //! Describes a function's blocks to the planner: their terminators, convergent calls and hints.
 
-use rustc_hash::FxHashSet;
 use gpu_structurize::{BlockInfo, Limits, Terminator};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::convergence::Convergence;
 use crate::analysis::structure::terminator_kind;

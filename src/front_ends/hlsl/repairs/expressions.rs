@@ -73,6 +73,16 @@ fn repair_constructor(session: &Session, first: Inst) {
     editor.replace(first, first.ty().zero());
 }
 
+/// `zext (sext truth to <N x float>) to <N x i32>` is invalid IR. It becomes the `sext` that any other comparison gets.
+pub fn repair_half_comparison(session: &Session, second: Inst) {
+    let Some(first) = second.operand(0).as_inst_of(Opcode::SExt).filter(|it| it.ty().scalar().is_float())
+    else {
+        return;
+    };
+    session.replace(second, |build| build.cast(Opcode::SExt, first.operand(0), second.ty()));
+    session.remove(first);
+}
+
 /// A comparison of vectors that is used as numbers gives -1, as in OpenCL. In HLSL, true is 1.
 fn repair_comparison(session: &Session, widened: Inst) {
     let truth = widened.operand(0);

@@ -14,6 +14,7 @@ mod matrices;
 mod refusals;
 mod scalars;
 mod shapes;
+mod stores;
 mod texels;
 mod variables;
 mod waterfalls;
@@ -27,7 +28,8 @@ pub use {
 };
 
 use crate::dialects::language::Stage;
-use crate::ir::Opcode::{Alloca, Call, GetElementPtr, Store, Trunc};
+use crate::dialects::triple::Target;
+use crate::ir::Opcode::{Alloca, Call, GetElementPtr, Store, Trunc, ZExt};
 use crate::ir::{Result, Session};
 use crate::utils::quirks::{self, Quirk, each, in_each};
 
@@ -44,6 +46,8 @@ const EMITTED: &[Quirk] = quirks::table! {
         "The fields of a struct in a cbuffer are numbered without its padding";
     "inout-lifetimes", 22..=22, in_each(variables::repair_lifetimes),
         "An inout argument is copied into its slot before the slot's lifetime starts";
+    "half-comparisons", 22..=23, each(ZExt, expressions::repair_half_comparison),
+        "Without 16-bit types, a comparison of half vectors is widened to floats as if to integers";
     "vector-comparisons", 22..=23, expressions::repair_comparisons,
         "A comparison of vectors gives -1 for true, and ?: reads the sign of its condition";
     "stored-bools", 22..=23, each(Trunc, expressions::repair_stored_bool),
@@ -115,6 +119,8 @@ const INLINED: &[Quirk] = quirks::table! {
 };
 
 const SIMPLIFIED: &[Quirk] = quirks::table! {
+    "common-stores", 22..=23, in_each(stores::sink),
+        "The optimizer sinks a store below a join only if every branch ends with it";
     "empty-latches", 22..=23, in_each(shapes::pin_latches),
         "The optimizer removes an empty latch, and makes a nest of the loop that is left";
 };
@@ -140,6 +146,7 @@ pub fn run(session: &Session, stage: Stage) -> Result {
             quirks::answer(session, EMITTED_OR_OPTIMIZED)
         }
         Stage::Inlined => quirks::answer(session, INLINED),
+        Stage::Simplified if Target::of(session.module()) != Target::Vulkan => Ok(()),
         Stage::Simplified => quirks::answer(session, SIMPLIFIED),
         Stage::Structured => quirks::answer(session, STRUCTURED),
     }

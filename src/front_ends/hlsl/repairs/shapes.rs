@@ -2,7 +2,6 @@
 
 use crate::dialects::convergence::PIN;
 use crate::dialects::hints::Hints;
-use crate::dialects::triple::Target;
 use crate::dialects::vulkan;
 use crate::ir::{Block, Cfg, Function, Inst, Memory, Opcode, Session};
 use crate::utils::stand_ins;
@@ -37,9 +36,6 @@ pub fn join_back_edges(session: &Session, function: Function) {
 /// The optimizer's last SimplifyCFG removes an empty latch, and so undoes [`join_back_edges`]. A call keeps the latch.
 pub fn pin_latches(session: &Session, function: Function) {
     let module = session.module();
-    if Target::of(module) != Target::Vulkan {
-        return;
-    }
     let cfg = Cfg::new(function);
     for latch in cfg.ids().flat_map(|header| cfg.retreating(header)) {
         let jump = cfg.terminator(*latch);
@@ -60,7 +56,8 @@ pub fn hide_indices(session: &Session, gep: Inst) {
     }
     for operand in 1..gep.operand_count() {
         // clang widens each index to 64 bits. The call goes below that, so that the optimizer can narrow it again.
-        let widening = gep.operand(operand).as_inst().filter(|it| matches!(it.opcode(), Opcode::SExt | Opcode::ZExt));
+        let widening =
+            gep.operand(operand).as_inst().filter(|it| matches!(it.opcode(), Opcode::SExt | Opcode::ZExt));
         let (user, operand) = widening.map_or((gep, operand), |cast| (cast, 0));
         let index = user.operand(operand);
         if !index.is_constant() && !index.as_inst().is_some_and(|call| call.calls(INDEX)) {

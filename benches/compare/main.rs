@@ -1,29 +1,41 @@
-//! Prints the tables of docs/performance.md: each pass beside its peer in LLVM, and how it scales.
+//! Prints the tables of docs/performance.md: `gpu-clang` beside dxc, each pass beside its peer in LLVM, and how it scales.
 //!
 //! Arguments pick tables by name. `PLOT=FILE.svg` draws `time`, and `ROWS=TEXT` picks those rows of `scaling` that
 //! contain the text. `ci/bench` runs it.
 
 mod measure;
 mod plot;
+mod programs;
 mod real;
+#[allow(dead_code, reason = "the example uses the rest")]
+#[path = "../../examples/run-shader/vulkan.rs"]
+mod run_shader;
+mod shaders;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/suite/support/mod.rs"]
 mod support;
 
 use fastrand::Rng;
-use measure::{CHAIN, INSTCOMBINE, PATIENCE, cost, growth, heading, totals};
+use measure::{ANALYSES, CHAIN, INSTCOMBINE, PATIENCE, cost, growth, heading, instructions, totals};
 use support::dimensions::{self, Dimension, TRACKER};
 use support::graphs::{FAMILIES, Family};
 use support::shader_dimensions;
 use support::tools::compile_c;
 use support::{bools, kernels, scaled};
 
-const ANALYSES: &str = "function(require<domtree>,require<postdomtree>,require<loops>)";
+/// Where ten times the input takes more than this many times as long, instructions are counted too.
+const SUSPECT: f64 = 14.0;
 
 fn main() {
-    let wanted: Vec<String> =
-        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let tables: [(&str, fn()); 8] = [
+    let mut wanted: Vec<String> = std::env::args().skip(1).collect();
+    if programs::serve(&wanted) {
+        return;
+    }
+    wanted.retain(|argument| !argument.starts_with('-'));
+    let tables: [(&str, fn()); 11] = [
+        ("driver", shaders::driver),
+        ("compile", shaders::compile_time),
+        ("samples", shaders::samples),
         ("real", real::structurize),
         ("types", real::types),
         ("amdgpu", real::amdgpu),
@@ -162,7 +174,7 @@ fn peers() {
 }
 
 fn scaling() {
-    heading(&["Pass", "Input", "Size", "ms", "MB", "Time, over a tenth the size", "Memory"]);
+    heading(&["Pass", "Input", "Size", "ms", "MB", "Time, over a tenth the size", "Instructions", "Memory"]);
     let rows: &'static [Dimension] = &[
         ("gpu-structurize", "shader, blocks", 100_000, |size| graphs(Family::Shader, size, 1)),
         ("gpu-structurize", "threaded, blocks", 100_000, |size| graphs(Family::Threaded, size, 1)),
@@ -187,13 +199,19 @@ fn scaling() {
     let rows =
         rows.iter().chain(dimensions::all()).filter(|row| format!("{} {}", row.0, row.1).contains(&only));
     for &(pass, input, size, generate) in rows {
-        let [small, large] = [size / 10, size].map(|size| cost(pass, &generate(size)));
+        let sources = [size / 10, size].map(generate);
+        let [small, large] = sources.each_ref().map(|source| cost(pass, source));
+        let slowdown = large.seconds / small.seconds;
+        let work = if slowdown > SUSPECT {
+            format!("{:.1}", instructions(pass, &sources[1]) / instructions(pass, &sources[0]))
+        } else {
+            String::new()
+        };
         println!(
-            "| {} | {input} | {size} | {:.1} | {:.0} | {:.1} | {:.1} |",
+            "| {} | {input} | {size} | {:.1} | {:.0} | {slowdown:.1} | {work} | {:.1} |",
             title(pass),
             large.seconds * 1e3,
             large.megabytes,
-            large.seconds / small.seconds,
             large.megabytes / small.megabytes.max(1.0)
         );
     }

@@ -1,5 +1,6 @@
-//! Times passes, weighs the process that runs them, and counts what they add.
+//! Times passes and compilers, weighs the process that runs them, and counts what they add.
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::support::tools::{opt, opt_command, run};
@@ -8,6 +9,8 @@ use crate::support::tools::{opt, opt_command, run};
 pub const CHAIN: &str = "function(lower-switch,fix-irreducible,unify-loop-exits,structurizecfg)";
 
 pub const INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
+
+pub const ANALYSES: &str = "function(require<domtree>,require<postdomtree>,require<loops>)";
 
 const RUNS: usize = 5;
 /// A run that takes longer is stopped, and counts as this long.
@@ -31,12 +34,8 @@ pub fn cost(passes: &str, source: &str) -> Cost {
 }
 
 fn once(passes: &str, source: &str) -> Cost {
-    let opt = opt_command(passes, source);
-    let mut command = Command::new("time");
-    command
-        .args(["-f", "peak %M", "timeout", &PATIENCE.to_string()])
-        .arg(opt.get_program())
-        .args(opt.get_args());
+    let mut command =
+        under(&["time", "-f", "peak %M", "timeout", &PATIENCE.to_string()], &opt_command(passes, source));
     let outcome =
         run(command.args(["-disable-output", "-disable-verify", "-time-passes"]), source.as_bytes());
     let (report, is_late) = match outcome {
@@ -44,15 +43,47 @@ fn once(passes: &str, source: &str) -> Cost {
         Err(report) if report.contains("exit status: 124") => (report, true),
         Err(report) => panic!("{passes}: {report}"),
     };
-    let number_after = |text: &str, mark: &str| -> Option<f64> {
-        text.split_once(mark)?.1.split_whitespace().next()?.parse().ok()
-    };
     let totals =
         report.split("execution timing report").skip(1).filter_map(|part| number_after(part, "seconds ("));
     Cost {
         seconds: if is_late { PATIENCE } else { totals.sum() },
         megabytes: number_after(&report, "peak ").expect("GNU time reports the peak") / 1024.0,
     }
+}
+
+/// The instructions that the processor runs for the passes. Unlike the time, they do not depend on its caches.
+pub fn instructions(passes: &str, source: &str) -> f64 {
+    let count = |passes: &str| {
+        let counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=/dev/null"];
+        let mut command = under(&counter, &opt_command(passes, source));
+        let output = run(command.args(["-disable-output", "-disable-verify"]), source.as_bytes()).unwrap();
+        number_after(&String::from_utf8_lossy(&output.stderr).replace(',', ""), "refs:")
+            .expect("it reports the count")
+    };
+    count(passes) - count("no-op-module")
+}
+
+/// The least of several runs, with all processes that the command starts. `None` if it fails.
+pub fn processor_seconds(command: &Command) -> Option<f64> {
+    let mut timed = under(&["bash", "-c", "TIMEFORMAT='user %3U system %3S'; time \"$@\"", "bash"], command);
+    let mut once = |_| {
+        let report = String::from_utf8(run(&mut timed, b"").ok()?.stderr).unwrap();
+        let last = report.lines().last()?;
+        Some(number_after(last, "user ")? + number_after(last, "system ")?)
+    };
+    (0..RUNS).map(&mut once).try_fold(f64::MAX, |least, time| Some(least.min(time?)))
+}
+
+/// The command, as the arguments of a program that measures it.
+fn under(meter: &[&str], command: &Command) -> Command {
+    let mut whole = Command::new(meter[0]);
+    whole.args(&meter[1..]).arg(command.get_program()).args(command.get_args());
+    whole.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    whole
+}
+
+pub fn number_after(text: &str, mark: &str) -> Option<f64> {
+    text.split_once(mark)?.1.split_whitespace().next()?.parse().ok()
 }
 
 /// Blocks, phis and instructions.
@@ -81,4 +112,16 @@ pub fn growth(passes: &str, modules: &[String]) -> String {
 
 pub fn heading(columns: &[&str]) {
     println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}
+
+pub fn folder(variable: &str) -> PathBuf {
+    std::env::var_os(variable).expect("ci/bench names the inputs").into()
+}
+
+pub fn files(folder: &Path, suffix: &str) -> Vec<PathBuf> {
+    let mut files: Vec<PathBuf> =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.to_string_lossy().ends_with(suffix));
+    files.sort();
+    files
 }

@@ -5,10 +5,11 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use crate::measure::{CHAIN, INSTCOMBINE, cost, growth, heading};
+use crate::measure::{ANALYSES, CHAIN, INSTCOMBINE, cost, files, folder, growth, heading};
 use crate::support::tools::{PLUGIN, ROOT, clang, run};
 use crate::support::vulkan::hlsl_compiler;
 
+const AMDGPU: &str = "-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib";
 /// The one kernel of hashcat with much irreducible control flow: it inflates a ZIP entry.
 const IRREDUCIBLE: &str = "m17200_a1-pure.cl";
 /// Of hashcat's hundreds of kernels, each takes seconds to compile. Every so-manyth is used.
@@ -17,18 +18,6 @@ const HASHCAT_STEP: usize = 60;
 const HASHCAT_MACROS: &str = "KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) LOCAL_MEM_TYPE=1 VENDOR_ID=8 CUDA_ARCH=0 \
     VECT_SIZE=1 DEVICE_TYPE=4 DGST_R0=0 DGST_R1=3 DGST_R2=2 DGST_R3=1 DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=11 \
     ATTACK_KERN=0 ATTACK_MODE=0 FIXED_LOCAL_SIZE=8";
-
-fn folder(variable: &str) -> PathBuf {
-    std::env::var_os(variable).expect("ci/bench names the folders").into()
-}
-
-fn files(folder: &Path, suffix: &str) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> =
-        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    files.retain(|file| file.to_string_lossy().ends_with(suffix));
-    files.sort();
-    files
-}
 
 fn kernel_sets() -> [(&'static str, Vec<PathBuf>); 3] {
     let hashcat = folder("HASHCAT_KERNELS");
@@ -42,7 +31,7 @@ fn kernel_sets() -> [(&'static str, Vec<PathBuf>); 3] {
 fn opencl_compiler(file: &Path, target: &str) -> Command {
     let (mut clang, folder) = (clang(), file.parent().unwrap());
     clang.args("-cl-std=CL1.2 -O2 -w -S -o -".split(' ')).args(target.split(' ')).arg("-I").arg(folder);
-    if folder == self::folder("HASHCAT_KERNELS") {
+    if folder == crate::measure::folder("HASHCAT_KERNELS") {
         clang.args(HASHCAT_MACROS.split_whitespace().map(|definition| format!("-D{definition}")));
         clang.arg(format!("-DINCLUDE_PATH={}", folder.display()));
     }
@@ -70,19 +59,37 @@ static MODULES: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| {
     sets
 });
 
+fn milliseconds(passes: &str, modules: &[String]) -> f64 {
+    modules.iter().map(|module| cost(passes, module).seconds * 1e3).sum()
+}
+
 /// The times of two pipelines over all modules, and their ratio.
 fn times(both: [&str; 2], modules: &[String]) -> String {
-    let [ours, theirs] =
-        both.map(|passes| modules.iter().map(|module| cost(passes, module).seconds * 1e3).sum::<f64>());
+    let [ours, theirs] = both.map(|passes| milliseconds(passes, modules));
     format!("{ours:.1} | {theirs:.1} | {:.2}", ours / theirs)
 }
 
 pub fn structurize() {
-    heading(&["Programs", "Files", "ms", "LLVM's chain", "Ratio", "Growth", "LLVM's chain"]);
+    heading(&[
+        "Programs",
+        "Files",
+        "ms",
+        "LLVM's chain",
+        "Ratio",
+        "Of that, analyses",
+        "Growth",
+        "LLVM's chain",
+    ]);
     let both = ["gpu-structurize", CHAIN];
     for (name, modules) in MODULES.iter() {
         let growths = both.map(|passes| growth(passes, modules)).join(" | ");
-        println!("| {name} | {} | {} | {growths} |", modules.len(), times(both, modules));
+        let [ours, analyses] = [both[0], ANALYSES].map(|passes| milliseconds(passes, modules));
+        println!(
+            "| {name} | {} | {} | {:.2} | {growths} |",
+            modules.len(),
+            times(both, modules),
+            analyses / ours
+        );
     }
 }
 
@@ -93,33 +100,40 @@ pub fn types() {
     }
 }
 
-/// The code for gfx1030 from `clang -O2`, without the plugin and with it.
+/// The code for gfx1030 from `clang -O2`: without the plugin, with it, and with pipelines that it does not choose.
 pub fn amdgpu() {
-    heading(&["Kernels", "Instructions", "VGPRs", "VGPR spills", "SGPR spills", "Seconds"]);
-    for (name, files) in kernel_sets() {
-        let [stock, ours] = [false, true].map(|with_plugin| {
-            let (start, mut assembly) = (Instant::now(), String::new());
-            for file in &files {
-                let mut clang = opencl_compiler(file, "-target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib");
-                assembly += &output_of(clang.args(with_plugin.then(|| format!("-fpass-plugin={}", *PLUGIN))));
-            }
-            let numbers = |key: &str| -> Vec<u64> {
-                let values = assembly.lines().filter_map(|line| line.trim().strip_prefix(key));
-                values.map(|value| value.trim().parse().unwrap()).collect()
-            };
-            let is_instruction = |line: &&str| {
-                line.strip_prefix('\t').is_some_and(|rest| rest.starts_with(char::is_lowercase))
-            };
-            [
-                assembly.lines().filter(is_instruction).count() as u64,
-                numbers(".vgpr_count:").into_iter().max().unwrap(),
-                numbers(".vgpr_spill_count:").iter().sum(),
-                numbers(".sgpr_spill_count:").iter().sum(),
-                start.elapsed().as_secs(),
-            ]
-        });
-        let cells: Vec<String> =
-            stock.iter().zip(ours).map(|(stock, ours)| format!("{stock} → {ours}")).collect();
-        println!("| {name} | {} |", cells.join(" | "));
+    heading(&["Kernels", "Pipeline", "Instructions", "VGPRs", "VGPR spills", "SGPR spills", "Seconds"]);
+    let others = [Some("gpu-structurize<form=strict>"), None, Some("gpu-structurize<only=cycles>")];
+    for ((name, files), other) in kernel_sets().into_iter().zip(others) {
+        let row = |pipeline: &str, set_up: &dyn Fn(&mut Command) -> &mut Command| {
+            let start = Instant::now();
+            let compile = |file: &PathBuf| output_of(set_up(&mut opencl_compiler(file, AMDGPU)));
+            let figures = machine_figures(&files.iter().map(compile).collect::<String>());
+            println!("| {name} | {pipeline} | {figures} | {} |", start.elapsed().as_secs());
+        };
+        let load = format!("-fpass-plugin={}", *PLUGIN);
+        row("No plugin", &|clang| clang);
+        row("The plugin's", &|clang| clang.arg(&load));
+        if let Some(passes) = other {
+            let pipeline = format!("gpu-drop-tokens,{passes}");
+            row(&format!("`{passes}`"), &|clang| clang.arg(&load).env("GPU_LEGALIZE_PASSES", &pipeline));
+        }
     }
+}
+
+/// Instructions, the most vector registers of any kernel, and the spills of vector and of scalar registers.
+fn machine_figures(assembly: &str) -> String {
+    let numbers = |key: &'static str| {
+        let values = assembly.lines().filter_map(move |line| line.trim().strip_prefix(key));
+        values.map(|value| value.trim().parse::<usize>().unwrap())
+    };
+    let is_instruction =
+        |line: &&str| line.strip_prefix('\t').is_some_and(|rest| rest.starts_with(char::is_lowercase));
+    let figures = [
+        assembly.lines().filter(is_instruction).count(),
+        numbers(".vgpr_count:").max().unwrap(),
+        numbers(".vgpr_spill_count:").sum(),
+        numbers(".sgpr_spill_count:").sum(),
+    ];
+    figures.map(|figure| figure.to_string()).join(" | ")
 }

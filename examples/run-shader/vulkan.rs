@@ -29,7 +29,8 @@ pub struct Gpu {
     _library: ManuallyDrop<ash::Entry>,
     pub device: ash::Device,
     queue_family: u32,
-    host_memory: u32,
+    /// A driver without a GPU can compile, and has no memory.
+    host_memory: Option<usize>,
     pub name: String,
     pub subgroup_size: usize,
 }
@@ -60,7 +61,6 @@ impl Gpu {
             let memory = instance.get_physical_device_memory_properties(physical);
             let host_memory =
                 memory.memory_types.iter().position(|kind| kind.property_flags.contains(mappable));
-            let host_memory = host_memory.ok_or("the device has no mappable memory")? as u32;
 
             let queues = [vk::DeviceQueueCreateInfo::default()
                 .queue_family_index(queue_family)
@@ -172,7 +172,8 @@ impl Gpu {
         unsafe {
             let buffer =
                 device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
-            let allocation = vk::MemoryAllocateInfo::default().memory_type_index(self.host_memory);
+            let kind = self.host_memory.ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED)?;
+            let allocation = vk::MemoryAllocateInfo::default().memory_type_index(kind as u32);
             let memory = device.allocate_memory(
                 &allocation.allocation_size(device.get_buffer_memory_requirements(buffer).size),
                 None,
@@ -184,29 +185,35 @@ impl Gpu {
         }
     }
 
-    /// A set with these bindings, each with its kind and its count, and its layout.
+    /// The layout of a set with these bindings, each with its kind and its count.
+    pub fn set_layout(
+        &self,
+        bindings: &[(u32, vk::DescriptorType, u32)],
+    ) -> VkResult<vk::DescriptorSetLayout> {
+        let bindings = Vec::from_iter(bindings.iter().map(|&(binding, ty, count)| {
+            let layout = vk::DescriptorSetLayoutBinding::default()
+                .binding(binding)
+                .stage_flags(vk::ShaderStageFlags::ALL);
+            layout.descriptor_type(ty).descriptor_count(count)
+        }));
+        let description = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: as in `open`.
+        unsafe { self.device.create_descriptor_set_layout(&description, None) }
+    }
+
+    /// A set with these bindings, and its [layout](Self::set_layout).
     pub fn descriptor_set(
         &self,
         bindings: impl Iterator<Item = (u32, vk::DescriptorType, u32)>,
     ) -> VkResult<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
-        let (bindings, sizes): (Vec<_>, Vec<_>) = bindings
-            .map(|(binding, ty, descriptor_count)| {
-                let layout = vk::DescriptorSetLayoutBinding::default()
-                    .binding(binding)
-                    .stage_flags(vk::ShaderStageFlags::ALL);
-                (
-                    layout.descriptor_type(ty).descriptor_count(descriptor_count),
-                    vk::DescriptorPoolSize { ty, descriptor_count },
-                )
-            })
-            .unzip();
+        let bindings = Vec::from_iter(bindings);
+        let layouts = [self.set_layout(&bindings)?];
+        let sizes = Vec::from_iter(
+            bindings.iter().map(|&(_, ty, descriptor_count)| vk::DescriptorPoolSize { ty, descriptor_count }),
+        );
         let device = &self.device;
         // SAFETY: as in `open`.
         unsafe {
-            let layouts = [device.create_descriptor_set_layout(
-                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
-                None,
-            )?];
             let pool = device.create_descriptor_pool(
                 &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
                 None,

@@ -80,7 +80,7 @@ fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
     let module = run.module();
     // A module in `form=spv` already has its merges as intrinsics, which legalizing it again would break.
     let has_merges = Annotations::new(module).calls_intrinsics();
-    let form = if host::hands_over_constructs() { Form::Spv } else { Form::Strict };
+    let form = host::form()?;
     if !has_merges && !has_host_legalized(back_end) {
         pipelines::legalize(run, Target::Vulkan, Linking::Closed, form);
     }

@@ -1,6 +1,8 @@
 //! What the plugin adds to the host's default pipelines.
 
+use crate::dialects::structure::Form;
 use crate::ir::bridge::ExtensionPoint;
+use crate::ir::{Result, bail};
 
 /// The passes that the user wants those pipelines to end with, in place of `gpu-legalize`.
 pub fn custom_passes() -> Option<String> {
@@ -12,9 +14,17 @@ pub fn takes_part() -> bool {
     custom_passes().is_none_or(|text| !text.is_empty())
 }
 
-/// Whether the user wants the plugin's own constructs in the SPIR-V, in place of those that the back end would find.
+/// The form that the back end for Vulkan gets. With `form=spv`, it runs without its structurizer.
+pub fn form() -> Result<Form> {
+    match std::env::var_os("GPU_LEGALIZE_FORM").unwrap_or_default().to_str() {
+        Some("" | "strict") => Ok(Form::Strict),
+        Some("spv") => Ok(Form::Spv),
+        _ => bail!("GPU_LEGALIZE_FORM must be strict or spv"),
+    }
+}
+
 pub fn hands_over_constructs() -> bool {
-    std::env::var_os("GPU_LEGALIZE_FORM").is_some_and(|form| form == "spv")
+    matches!(form(), Ok(Form::Spv))
 }
 
 /// Each entry is parsed by itself, so that an error in the user's text spoils no other.

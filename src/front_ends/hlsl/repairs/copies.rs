@@ -24,13 +24,18 @@ pub fn read_in_place(session: &Session, function: Function) {
         let editor = session.edit(function);
         for load in loads {
             let build = editor.before(load);
-            let pointer = rebase(build, load.operand(0), copy.operand(1));
+            let pointer = rebase(build, load.operand(0), source(copy));
             editor.replace(load, build.copy_as(load, load.ty(), &[pointer]).value());
         }
         editor.remove(copy);
         remove_lifetime_markers(session, function, markers.into_iter());
         sweep(&editor);
     }
+}
+
+/// clang 22 casts the pointer into the buffer to the address space of the slot.
+fn source(copy: Inst) -> Value {
+    copy.operand(1).as_inst_of(Opcode::AddrSpaceCast).map_or(copy.operand(1), |cast| cast.operand(0))
 }
 
 /// A constant buffer does not count, since its structs have another layout than a slot's.
@@ -50,10 +55,7 @@ fn fills_slot_from_buffer(inst: Inst) -> bool {
         element == held && !vulkan::is_constant_buffer(handle) && handle.parameter(1) == Some(0)
     };
     size == inst.operand(2).as_integer()
-        && inst
-            .operand(1)
-            .as_inst()
-            .is_some_and(|getter| vulkan::is_get_pointer(getter) && is_element(getter))
+        && source(inst).as_inst().is_some_and(|getter| vulkan::is_get_pointer(getter) && is_element(getter))
 }
 
 /// The same steps from another start.

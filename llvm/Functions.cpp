@@ -5,6 +5,8 @@
 #include "Bridge.h"
 
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/ScalarizeMaskedMemIntrin.h"
@@ -14,6 +16,8 @@
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
 #include "llvm/Transforms/Utils/Mem2Reg.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 #endif
@@ -73,6 +77,40 @@ bool editCopy(FunctionAnalysisManager &Analyses, Function &F, GpuValues Retired,
 
 } // namespace
 
+/// For each slot that is stored twice, SROA walks all the blocks that those stores dominate. In a
+/// function of more blocks than this, that is most of its time.
+constexpr size_t ManyBlocks = 256;
+
+/// Promotes the slots that are only loaded and stored whole, and that no debugger looks for. The
+/// time for each is in step with its live range. Returns whether there were any.
+static bool promoteByLiveRange(Function &F, DominatorTree &Dominators) {
+  SmallVector<AllocaInst *> StoredOnce, StoredOften;
+  auto IsStore = [](User *U) { return isa<StoreInst>(U); };
+  auto IsPlain = [](User *U) {
+    return isa<LoadInst, StoreInst>(U) || cast<Instruction>(U)->isLifetimeStartOrEnd();
+  };
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      if (Slot->getAllocatedType()->isSingleValueType() && !Slot->isUsedByMetadata() &&
+          isAllocaPromotable(Slot) && all_of(Slot->users(), IsPlain))
+        (count_if(Slot->users(), IsStore) > 1 ? StoredOften : StoredOnce).push_back(Slot);
+  for (AllocaInst *Slot : StoredOften) {
+    // A fresh slot holds undef. The updater would take it for poison, which a mask does not clear.
+    IRBuilder<>(Slot->getNextNode()).CreateStore(UndefValue::get(Slot->getAllocatedType()), Slot);
+    SmallVector<Instruction *> Accesses;
+    for (User *U : make_early_inc_range(Slot->users()))
+      if (isa<LoadInst, StoreInst>(U))
+        Accesses.push_back(cast<Instruction>(U));
+      else
+        cast<Instruction>(U)->eraseFromParent();
+    SSAUpdater Updater;
+    LoadAndStorePromoter(Accesses, Updater, Slot->getName()).run(Accesses);
+    Slot->eraseFromParent();
+  }
+  PromoteMemToReg(StoredOnce, Dominators);
+  return !StoredOnce.empty() || !StoredOften.empty();
+}
+
 extern "C" {
 
 /// Frees the call, and hands over those that the callee's body brings along, in order.
@@ -92,8 +130,13 @@ bool gpuPromoteSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValue
 #else
   SROAPass Pass;
 #endif
-  return editCopy(*Analyses, function(F), Retired,
-                  [&](Function &Copy) { return !Pass.run(Copy, *Analyses).areAllPreserved(); });
+  return editCopy(*Analyses, function(F), Retired, [&](Function &Copy) {
+    bool Changed = false;
+    while (Copy.size() > ManyBlocks &&
+           promoteByLiveRange(Copy, Analyses->getResult<DominatorTreeAnalysis>(Copy)))
+      Changed = true;
+    return !Pass.run(Copy, *Analyses).areAllPreserved() || Changed;
+  });
 }
 
 bool gpuPromoteWholeSlots(FunctionAnalysisManager *Analyses, LLVMValueRef F, GpuValues Retired) {

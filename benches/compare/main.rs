@@ -1,7 +1,7 @@
 //! Prints the tables of docs/performance.md: `gpu-clang` beside dxc, each pass beside its peer in LLVM, and how it scales.
 //!
-//! Arguments pick tables by name. `PLOT=FILE.svg` draws `time`, and `ROWS=TEXT` picks those rows of `scaling` that
-//! contain the text. `ci/bench` runs it.
+//! Arguments pick tables by name. `PLOT=FILE.svg` draws `time`, and `ROWS='ONE|OTHER'` picks those rows of `scaling`
+//! that contain such a text. `ci/bench` runs it.
 
 mod measure;
 mod plot;
@@ -24,7 +24,7 @@ use support::tools::compile_c;
 use support::{bools, kernels, scaled};
 
 /// Where ten times the input takes more than this many times as long, instructions are counted too.
-const SUSPECT: f64 = 14.0;
+const SUSPECT: f64 = 11.0;
 
 fn main() {
     let mut wanted: Vec<String> = std::env::args().skip(1).collect();
@@ -196,8 +196,9 @@ fn scaling() {
         ("gpu-legalize-types", "operations on 33 bits", 100_000, |count| scaled::wide_arithmetic(count, 33)),
     ];
     let only = std::env::var("ROWS").unwrap_or_default();
-    let rows =
-        rows.iter().chain(dimensions::all()).filter(|row| format!("{} {}", row.0, row.1).contains(&only));
+    let is_wanted =
+        |row: &&Dimension| only.split('|').any(|text| format!("{} {}", row.0, row.1).contains(text));
+    let rows = rows.iter().chain(dimensions::all()).filter(is_wanted);
     for &(pass, input, size, generate) in rows {
         let sources = [size / 10, size].map(generate);
         let [small, large] = sources.each_ref().map(|source| cost(pass, source));

@@ -17,6 +17,10 @@ pub fn restore_sum(session: &Session, or: Inst) {
 /// A driver runs the default where no label matches. If some label goes straight to the merge, that takes a test of all.
 pub fn give_labels_a_case(session: &Session) -> Result {
     let annotations = Annotations::new(session.module());
+    // The back end's own structurizer mishandles labels that share a case.
+    if !annotations.calls_intrinsics() {
+        return Ok(());
+    }
     for function in session.module().definitions() {
         for (header, merge) in annotations.read(function)? {
             let branch = header.terminator();

@@ -22,8 +22,13 @@ extern "C" {
 GpuRange gpuRangeAt(FunctionAnalysisManager *Analyses, LLVMValueRef V, LLVMValueRef At) {
   Function &F = *instruction(At)->getFunction();
   // One knows the conditions on the way to `At`, and the other how often loops run.
-  ConstantRange ByBranches = Analyses->getResult<LazyValueAnalysis>(F).getConstantRange(
-      unwrap(V), instruction(At), /*UndefAllowed=*/false);
+  auto &Values = Analyses->getResult<LazyValueAnalysis>(F);
+  ConstantRange ByBranches =
+      Values.getConstantRange(unwrap(V), instruction(At), /*UndefAllowed=*/false);
+  // On the way into a loop, it forgets what it knows where the value is made.
+  if (auto *Maker = dyn_cast<Instruction>(unwrap(V)))
+    ByBranches = ByBranches.intersectWith(
+        Values.getConstantRange(Maker, Maker, /*UndefAllowed=*/false), ConstantRange::Signed);
   auto &Evolution = Analyses->getResult<ScalarEvolutionAnalysis>(F);
   ConstantRange Range = ByBranches.intersectWith(
       Evolution.getSignedRange(Evolution.getSCEV(unwrap(V))), ConstantRange::Signed);

@@ -46,6 +46,8 @@ const QUIRKS: &[Quirk] = quirks::table! {
         "It indexes push constants by what lanes do not share, which Vulkan forbids";
     "signed-remainder", 22..=23, each(SRem, values::expand_remainder),
         "It emits OpSRem, which is undefined for a negative number without maintenance8";
+    "bools-to-floats", 22..=23, values::select_floats,
+        "It makes a double or a half of a bool by way of an integer of that width, and so asks for shaderInt64 or shaderInt16";
     "face-forward", 22..=23, each(Select, values::hide_product),
         "It makes a FaceForward of a select that is none, or crashes on it";
     "disjoint-or", 22..=23, each(Or, drivers::restore_sum),

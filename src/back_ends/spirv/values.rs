@@ -5,6 +5,7 @@ use gpu_spirv_fixups::spirv::GlslStd450Op;
 use crate::dialects::handles::is_handle;
 use crate::dialects::{convergence, vulkan};
 use crate::ir::{Function, Inst, Kind, Opcode, Session, Type, Value};
+use crate::utils::formula::Number;
 use crate::utils::{stand_ins, tokens};
 
 pub fn remove_empty_constructors(session: &Session) {
@@ -47,6 +48,23 @@ pub fn expand_remainder(session: &Session, remainder: Inst) {
         let rounded = build.binary(Opcode::Mul, build.binary(Opcode::SDiv, dividend, divisor), divisor);
         build.binary(Opcode::Sub, dividend, rounded)
     });
+}
+
+/// The back end converts a bool by way of an integer as wide as the float, which the device may lack.
+pub fn select_floats(session: &Session) {
+    let casts =
+        [Opcode::UIToFP, Opcode::SIToFP].into_iter().flat_map(|opcode| session.module().insts_of(opcode));
+    for cast in casts.filter(|cast| cast.operand(0).ty().scalar().is_bool()) {
+        let truth = cast.operand(0);
+        session.replace(cast, |build| {
+            let one = Number { build, value: cast.value() }.float(if cast.opcode() == Opcode::SIToFP {
+                -1.0
+            } else {
+                1.0
+            });
+            build.select(truth, one.value, cast.ty().zero(), c"")
+        });
+    }
 }
 
 /// The back end makes a `FaceForward` of `dot(a, b) < 0 ? c : -c`, whatever the type of `c`, and crashes if that is a constant. It sees no product in a sum with 0.

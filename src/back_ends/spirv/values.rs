@@ -5,7 +5,6 @@ use gpu_spirv_fixups::spirv::GlslStd450Op;
 use crate::dialects::handles::is_handle;
 use crate::dialects::{convergence, vulkan};
 use crate::ir::{Function, Inst, Kind, Opcode, Session, Type, Value};
-use crate::utils::formula::Number;
 use crate::utils::{stand_ins, tokens};
 
 pub fn remove_empty_constructors(session: &Session) {
@@ -55,15 +54,8 @@ pub fn select_floats(session: &Session) {
     let casts =
         [Opcode::UIToFP, Opcode::SIToFP].into_iter().flat_map(|opcode| session.module().insts_of(opcode));
     for cast in casts.filter(|cast| cast.operand(0).ty().scalar().is_bool()) {
-        let truth = cast.operand(0);
-        session.replace(cast, |build| {
-            let one = Number { build, value: cast.value() }.float(if cast.opcode() == Opcode::SIToFP {
-                -1.0
-            } else {
-                1.0
-            });
-            build.select(truth, one.value, cast.ty().zero(), c"")
-        });
+        let one = cast.ty().splat_float(if cast.opcode() == Opcode::SIToFP { -1.0 } else { 1.0 });
+        session.replace(cast, |build| build.select(cast.operand(0), one, cast.ty().zero(), c""));
     }
 }
 

@@ -19,9 +19,9 @@ namespace {
 /// Leaves out the back end's structurizer, and the passes before it that bring a function into its
 /// shape. `-start-after` would also leave out those that lower intrinsics.
 class WithoutStructurizer : public legacy::PassManager {
+public:
   bool IsSkipping = false;
 
-public:
   void add(Pass *Next) override {
     const PassInfo *Info = Pass::lookupPassInfo(Next->getPassID());
     StringRef Name = Info ? Info->getPassArgument() : "";
@@ -76,7 +76,11 @@ bool gpuEmitObject(LLVMModuleRef M, TargetMachine *Machine, bool Structurizes, G
   Passes.add(new TargetLibraryInfoWrapperPass(unwrap(M)->getTargetTriple()));
   if (Machine->addPassesToEmitFile(Passes, Stream, nullptr, CodeGenFileType::ObjectFile))
     return false;
-  Passes.run(*unwrap(M));
+  if (Fewer.IsSkipping)
+    unwrap(M)->getContext().emitError(
+        "gpu-legalize: this back end has no structurizer to skip; set GPU_LEGALIZE_FORM=strict");
+  else
+    Passes.run(*unwrap(M));
   Sink(Object);
   return true;
 }

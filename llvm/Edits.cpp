@@ -78,6 +78,10 @@ void gpuSetIncoming(LLVMValueRef V, GpuList<Value> Values, GpuList<BasicBlock> B
     Phi->addIncoming(Values.Data[I], Blocks.Data[I]);
 }
 
+void gpuSetIncomingBlock(LLVMValueRef V, unsigned Index, LLVMBasicBlockRef From) {
+  unwrap<PHINode>(V)->setIncomingBlock(Index, unwrap(From));
+}
+
 /// Case I becomes what case Order[I] was, with its branch weight.
 void gpuPermuteCases(LLVMValueRef V, const unsigned *Order) {
   auto *Switch = unwrap<SwitchInst>(V);

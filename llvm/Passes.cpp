@@ -84,7 +84,7 @@ void gpuRunStep(LLVMModuleRef M, ModuleAnalysisManager *Analyses, GpuPass Pass) 
 
 enum class GpuExtensionPoint { Start, Middle, End };
 
-/// Adds passes to the default pipelines, that for link time included.
+/// Adds passes to the default pipelines. That for link time has only a start and an end.
 void gpuExtendDefaultPipelines(PassBuilder *Builder, GpuText Pipeline, GpuExtensionPoint Point) {
   // The pipeline may itself name a default one.
   auto IsParsing = std::make_shared<bool>(false);

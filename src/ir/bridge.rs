@@ -252,6 +252,7 @@ unsafe extern "C" {
     pub fn gpuFree(value: LLVMValueRef);
     pub fn gpuSplitBlock(before: LLVMValueRef, name: Text) -> LLVMBasicBlockRef;
     pub fn gpuMoveIntoPredecessor(block: LLVMBasicBlockRef);
+    pub fn gpuSetIncomingBlock(phi: Inst, index: u32, from: Block);
     pub fn gpuSetIncoming(phi: Inst, values: List, blocks: List<Block>);
     pub fn gpuPermuteCases(switch: LLVMValueRef, order: *const c_uint);
     pub fn gpuSetMetadata(inst: LLVMValueRef, kind: c_uint, node: LLVMMetadataRef);

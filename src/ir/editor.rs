@@ -186,6 +186,13 @@ impl Editor<'_> {
         unsafe { bridge::gpuSetIncoming(phi, List::new(&values), List::new(&blocks)) }
     }
 
+    /// Leaves the entry's value alone, which may not have the phi's type yet.
+    pub fn set_incoming_block(&self, phi: Inst, index: usize, from: Block) {
+        assert!(phi.is_phi() && index < phi.operand_count());
+        // SAFETY: it is a live phi that has this entry.
+        unsafe { bridge::gpuSetIncomingBlock(phi, index as u32, from) }
+    }
+
     pub fn set_metadata(&self, inst: Inst, kind: MetadataKind, node: Option<Metadata>) {
         // SAFETY: the instruction and the node are live; null removes the attachment.
         unsafe {

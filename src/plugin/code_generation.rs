@@ -84,16 +84,16 @@ fn finish_vulkan(run: &Runner, back_end: &BackEnd) -> Result {
     if !has_merges && !has_host_legalized(back_end) {
         pipelines::legalize(run, Target::Vulkan, Linking::Closed, form);
     }
-    // Then the user starts `llc` after its structurizer, and has chosen the passes.
-    let is_users_route = has_merges && form == Form::Strict;
-    if !is_users_route {
+    // A user who has written out `form=spv` for `llc -start-after=spirv-structurizer` has chosen the passes.
+    let user_skips_structurizer = has_merges && form == Form::Strict;
+    if !user_skips_structurizer {
         run.on_module(c"verify<gpu-vulkan>", crate::verify::vulkan::verify);
         run.request_reconvergence(extensions::allows(back_end, EXTENSION));
     }
     if let Some(problem) = extensions::problem(back_end).filter(|_| !module.has_errors()) {
         bail!("{problem}");
     }
-    run.prepare_back_end(is_users_route);
+    run.prepare_back_end(user_skips_structurizer);
     // clang 22 emits such IR for some casts of matrices, and the back end makes invalid SPIR-V of it.
     if !module.has_errors()
         && let Some(problem) = back_end.verifier_error()

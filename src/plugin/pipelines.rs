@@ -105,6 +105,9 @@ fn legalize_vulkan(run: &Runner, language: Language, stage: Stage, form: Form) {
     // An access of part of a member has become shifts and casts.
     legalize_types(run, Target::Vulkan);
     run.place_interlock();
+    if back_ends::spirv::discards::may_kill(run.module()) {
+        run.on_module(c"gpu-prepare-back-end", back_ends::spirv::prepare_branches);
+    }
     // Each pass above may add blocks.
     run.structurize(structurize::Options { defers_long_exits: true, ..structurize::Options::new(form) });
     if language == Language::Hlsl {

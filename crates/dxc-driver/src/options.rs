@@ -211,6 +211,10 @@ impl Options {
             }
             ("Xclang" | "mllvm", _) => match next()? {
                 value if value == "-emit-llvm" => self.emits_ir = true,
+                // The file is part of the source, and so is for the preprocessor alone.
+                value if matches!(value.as_str(), "-include" | "-imacros") => {
+                    self.for_preprocessor.extend([word.to_owned(), value, next()?, next()?])
+                }
                 value => self.for_clang.extend([word.to_owned(), value]),
             },
             ("fspv-extension", extension) => self.extensions.push(extension.to_owned()),

@@ -15,7 +15,7 @@ pub fn problem(back_end: &BackEnd) -> Option<String> {
         true if !allows(back_end, INTERLOCK_EXTENSION) => {
             ("a rasterizer-ordered resource needs the interlock", INTERLOCK_EXTENSION)
         }
-        true if is_called("llvm.spv.discard")
+        true if is_called(super::discards::DISCARD)
             && triple::is_before_spirv(module, 6)
             && !allows(back_end, DEMOTE) =>
         {

@@ -3,6 +3,7 @@
 //! `gpu-prepare-back-end` makes the last edits before it runs. Each answers one row of [`QUIRKS`]. The module must be in
 //! `form=strict` or `form=spv`, and what comes out suits nothing but that back end and the fixups of its binary.
 
+pub mod discards;
 mod drivers;
 #[cfg(with_vulkan)]
 pub mod extensions;
@@ -26,10 +27,17 @@ use crate::utils::quirks::{self, Quirk, each, in_each};
 
 /// The quirks for Vulkan, and those for OpenCL.
 pub const TABLES: &[&[Quirk]] = &[
+    BEFORE_STRUCTURE,
     QUIRKS,
     #[cfg(with_vulkan)]
     opencl::QUIRKS,
 ];
+
+/// These add blocks, and so cannot wait until the control flow is structured.
+const BEFORE_STRUCTURE: &[Quirk] = quirks::table! {
+    "discards", 22..=23, discards::isolate,
+        "It makes OpKill of a discard in the middle of a block, or on the way to a phi";
+};
 
 const QUIRKS: &[Quirk] = quirks::table! {
     "empty-constructors", 14..=23, values::remove_empty_constructors,
@@ -77,6 +85,10 @@ const QUIRKS: &[Quirk] = quirks::table! {
     "merges", 22..=23, merges::move_to_terminators,
         "It emits a merge instruction where its intrinsic stands, and SPIR-V wants that last";
 };
+
+pub fn prepare_branches(session: &Session) -> Result {
+    quirks::answer(session, BEFORE_STRUCTURE)
+}
 
 pub fn prepare(session: &Session) -> Result {
     quirks::answer(session, QUIRKS)

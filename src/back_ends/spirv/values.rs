@@ -49,7 +49,7 @@ pub fn expand_remainder(session: &Session, remainder: Inst) {
     });
 }
 
-/// The back end converts a bool by way of an integer as wide as the float, which the device may lack.
+/// Turns each conversion of a bool to a float into a choice between two constants.
 pub fn select_floats(session: &Session) {
     let casts =
         [Opcode::UIToFP, Opcode::SIToFP].into_iter().flat_map(|opcode| session.module().insts_of(opcode));

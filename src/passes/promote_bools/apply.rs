@@ -271,12 +271,9 @@ impl Body<'_> {
             editor.set_successor(terminator, index, between);
         }
         for phi in to.phis() {
-            let first = phi.incoming().position(|entry| entry.1 == from);
-            let entries = phi
-                .incoming()
-                .enumerate()
-                .map(|(index, (value, block))| (value, if Some(index) == first { between } else { block }));
-            editor.set_incoming(phi, entries);
+            let first =
+                phi.incoming().position(|entry| entry.1 == from).expect("a phi lists each predecessor");
+            editor.set_incoming_block(phi, first, between);
         }
         editor.at_end(between).like(terminator).branch(to)
     }

@@ -70,10 +70,13 @@ impl BlockFacts {
         Self { blocks, convergent: Lists::new(cfg.len(), calls), token_uses, instruction_count }
     }
 
-    /// Code on a loop's way out that stays inside runs once for each iteration that some lane leaves in. So the planner
-    /// is told that the lanes of a long exit belong together, as those of a convergent call do. That takes a selector, which
+    /// Has the code that follows a loop's exit placed after the loop, if there is much of it.
+    ///
+    /// The planner would leave that code inside the loop, where it runs once for each iteration in which some lane leaves.
+    /// So it is told that the lanes there belong together, as those of a convergent call do. That takes a selector, which
     /// then serves the loop's short exits too.
     pub fn defer_long_exits(&mut self, cfg: &Cfg, dominators: &Tree<BlockId>, loops: &NaturalLoops) {
+        // Any loop counts as long.
         let own_length = |block: BlockId| match cfg.retreating(block) {
             [] => cfg.block(block).insts().count(),
             _ => LONG_EXIT + 1,

@@ -1,5 +1,9 @@
 ; The result of an invoke is converted on its edge, and debug info follows the promoted values.
 ; RUN: %opt -enable-debugify -passes='gpu-promote-bools,verify<gpu-bools>' -S %s | FileCheck %s
+; RUN: %opt -passes='gpu-promote-bools<linkage=internal>' -S %s | FileCheck %s --check-prefix=KEPT
+; KEPT: %v = invoke i1 @test()
+; KEPT: [[WIDE:%.*]] = zext i1 %v to i8
+; KEPT: phi i8 {{.*}}[ [[WIDE]], %result ]
 declare signext i1 @test()
 declare i32 @personality(...)
 

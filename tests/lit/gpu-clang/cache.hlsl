@@ -16,6 +16,9 @@
 // A flag that changes the headers has a file of its own.
 // RUN: %gpu-clang -T cs_6_2 -enable-16bit-types %s -Fo narrow.spv && test "$(ls cache | wc -l)" = 2
 
+// A header that the user forces in is part of the source.
+// RUN: echo 'static const uint unused = 1;' > forced.h && same forced -Xclang -include -Xclang forced.h && not grep -r 'uint unused' cache
+
 // A folder that cannot be made is no error.
 // RUN: GPU_LEGALIZE_CACHE=%t/whole/cache same without
 

@@ -76,7 +76,7 @@ pub fn structurize() {
         "ms",
         "LLVM's chain",
         "Ratio",
-        "Of that, analyses",
+        "Share of analyses",
         "Growth",
         "LLVM's chain",
     ]);

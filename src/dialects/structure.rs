@@ -82,7 +82,6 @@ impl Annotations {
     }
 
     /// Whether any function of the module is in `form=spv`.
-    #[cfg(with_vulkan)]
     pub fn calls_intrinsics(&self) -> bool {
         let is_merge = |function: &Function| {
             [SELECTION_INTRINSIC, LOOP_INTRINSIC].iter().any(|name| function.name_starts_with(name))

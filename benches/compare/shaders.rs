@@ -79,8 +79,7 @@ pub fn compile_time() {
     heading(&["Peer", "Shaders that it compiles", "`gpu-clang`, ms a shader", "The peer", "Ratio"]);
     let scratch = tempfile::tempdir().unwrap();
     let module = scratch.path().join("shader.spv");
-    let peers: [(&str, fn() -> Command); 2] = [("Stock clang 23", stock_clang), ("dxc", dxc)];
-    for (name, peer) in peers {
+    for (name, peer) in [("Stock clang 23", stock_clang as fn() -> Command), ("dxc", dxc)] {
         let both = |shader: &PathBuf| {
             let time =
                 |mut compiler: Command| processor_seconds(compiler.arg(shader).arg("-Fo").arg(&module));

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::tools::{opt, opt_command, run};
+use crate::support::tools::{opt, opt_command, run, under};
 
 /// What LLVM's own GPU back ends run to structurize.
 pub const CHAIN: &str = "function(lower-switch,fix-irreducible,unify-loop-exits,structurizecfg)";
@@ -72,14 +72,6 @@ pub fn processor_seconds(command: &Command) -> Option<f64> {
         Some(number_after(last, "user ")? + number_after(last, "system ")?)
     };
     (0..RUNS).map(&mut once).try_fold(f64::MAX, |least, time| Some(least.min(time?)))
-}
-
-/// The command, as the arguments of a program that measures it.
-fn under(meter: &[&str], command: &Command) -> Command {
-    let mut whole = Command::new(meter[0]);
-    whole.args(&meter[1..]).arg(command.get_program()).args(command.get_args());
-    whole.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    whole
 }
 
 pub fn number_after(text: &str, mark: &str) -> Option<f64> {

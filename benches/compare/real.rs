@@ -63,9 +63,8 @@ fn milliseconds(passes: &str, modules: &[String]) -> f64 {
     modules.iter().map(|module| cost(passes, module).seconds * 1e3).sum()
 }
 
-/// The times of two pipelines over all modules, and their ratio.
-fn times(both: [&str; 2], modules: &[String]) -> String {
-    let [ours, theirs] = both.map(|passes| milliseconds(passes, modules));
+/// Our time, the peer's, and their ratio.
+fn times(ours: f64, theirs: f64) -> String {
     format!("{ours:.1} | {theirs:.1} | {:.2}", ours / theirs)
 }
 
@@ -83,11 +82,12 @@ pub fn structurize() {
     let both = ["gpu-structurize", CHAIN];
     for (name, modules) in MODULES.iter() {
         let growths = both.map(|passes| growth(passes, modules)).join(" | ");
-        let [ours, analyses] = [both[0], ANALYSES].map(|passes| milliseconds(passes, modules));
+        let [ours, theirs, analyses] =
+            [both[0], both[1], ANALYSES].map(|passes| milliseconds(passes, modules));
         println!(
             "| {name} | {} | {} | {:.2} | {growths} |",
             modules.len(),
-            times(both, modules),
+            times(ours, theirs),
             analyses / ours
         );
     }
@@ -96,7 +96,9 @@ pub fn structurize() {
 pub fn types() {
     heading(&["Programs", "ms", "`instcombine`", "Ratio"]);
     for (name, modules) in MODULES.iter() {
-        println!("| {name} | {} |", times(["gpu-legalize-types<no-strict>", INSTCOMBINE], modules));
+        let [ours, theirs] =
+            ["gpu-legalize-types<no-strict>", INSTCOMBINE].map(|passes| milliseconds(passes, modules));
+        println!("| {name} | {} |", times(ours, theirs));
     }
 }
 

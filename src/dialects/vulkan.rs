@@ -191,3 +191,8 @@ fn has_name(ty: Type, names: &[&str]) -> bool {
 pub fn is_block(variable: Value) -> bool {
     matches!(variable.ty().address_space(), Some(UNIFORM | PUSH_CONSTANT))
 }
+
+/// Whether the pointer is into memory of the invocation's own: a slot, or a `static` variable.
+pub fn is_own_memory(pointer: Type) -> bool {
+    matches!(pointer.address_space(), Some(0 | PRIVATE))
+}

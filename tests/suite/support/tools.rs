@@ -67,14 +67,17 @@ pub fn opt_command(passes: &str, source: &str) -> Command {
     command
 }
 
+/// The command, as the arguments of a program that limits or measures it.
+pub fn under(wrapper: &[&str], command: &Command) -> Command {
+    let mut whole = Command::new(wrapper[0]);
+    whole.args(&wrapper[1..]).arg(command.get_program()).args(command.get_args());
+    whole.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    whole
+}
+
 /// The output of a program that succeeds, or its messages. It gets 4 GB of address space and five minutes.
 pub fn run(command: &mut Command, input: &[u8]) -> Result<std::process::Output, String> {
-    let mut capped = Command::new("sh");
-    capped
-        .args(["-c", "ulimit -v 4000000; exec timeout 300 \"$@\"", "sh"])
-        .arg(command.get_program())
-        .args(command.get_args());
-    capped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut capped = under(&["sh", "-c", "ulimit -v 4000000; exec timeout 300 \"$@\"", "sh"], command);
     let piped = capped.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = piped.spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();

@@ -100,7 +100,7 @@ pub fn define_values(session: &Session) {
             }
             Opcode::GetElementPtr if inst.operand_count() == 3 && is_unclamped(inst.operand(2)) => {
                 let count = inst.inner_type().map_or(0, |array| array.member_count());
-                let is_own = matches!(inst.ty().address_space(), Some(0 | vulkan::PRIVATE));
+                let is_own = vulkan::is_own_memory(inst.ty());
                 if count > 0 && is_own && !inst.users().all(|user| user.opcode() == Opcode::Store) {
                     clamp_index(&editor(), inst, 2, count);
                 }

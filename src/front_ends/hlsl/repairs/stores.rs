@@ -32,7 +32,7 @@ fn last_store(jump: Inst) -> Option<(Destination, Inst)> {
     let store =
         jump.previous().filter(|store| store.opcode() == Opcode::Store && jump.successors().len() == 1)?;
     let gep = store.operand(1).as_inst_of(Opcode::GetElementPtr)?;
-    let is_own = matches!(gep.ty().address_space(), Some(0 | vulkan::PRIVATE));
+    let is_own = vulkan::is_own_memory(gep.ty());
     let is_indexed = !gep.operands().skip(1).all(Value::is_constant);
     if !is_own || !is_indexed || store.is_volatile() || store.is_atomic() {
         return None;
